@@ -1,0 +1,7 @@
+/** Something that was assumed, repaired or left out while reading, which the user must be told. */
+export interface Notice {
+  /** Two or three words for the explorer's title line: "line breaks restored". */
+  readonly label: string;
+  /** A whole sentence, with the way out if there is one. */
+  readonly text: string;
+}

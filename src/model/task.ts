@@ -1,0 +1,12 @@
+/**
+ * Long work that pauses every millisecond or so. The explorer runs it between keys and cancels it by not resuming it,
+ * so a task must leave shared caches valid at every pause. Commands run it straight through.
+ */
+export type Task<Result> = Generator<void, Result, void>;
+
+export function runToEnd<Result>(task: Task<Result>): Result {
+  for (;;) {
+    const step = task.next();
+    if (step.done) return step.value;
+  }
+}

@@ -1,0 +1,139 @@
+import type { ByteString } from '../model/byte-string';
+import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
+import type { Row } from '../model/rows';
+import { MILLISECOND, type Micros } from '../model/time';
+import { Segment, SEGMENT_BITS, SEGMENT_ROWS } from './segment';
+import { TraitsTable, type TraitsId } from './traits-table';
+
+const INDEX_MASK = SEGMENT_ROWS - 1;
+
+export interface StoreOptions {
+  /** False for a caller that only counts: every event's text is then empty. */
+  readonly keepText?: boolean;
+}
+
+/** A log's events in the order in which they are shown: bytes and typed columns, with no object for each event. */
+export class EventStore {
+  /** Oldest first. All but the last are full. */
+  readonly segments: Segment[] = [];
+  /** Above zero once old events have been dropped. */
+  firstRow: Row = 0;
+  endRow: Row = 0;
+  /** How far the log's own clock is ahead of UTC. Times are shown, and clock times in queries read, in that zone. */
+  zoneOffset: Micros = 0;
+  /** Rises when times that were already stored change, which makes anything computed from them stale. */
+  timeRevision = 0;
+  private readonly table = new TraitsTable();
+  private readonly keepText: boolean;
+  private sealedBytes = 0;
+
+  constructor(
+    private readonly decode: EventDecoder,
+    { keepText = true }: StoreOptions = {},
+  ) {
+    this.keepText = keepText;
+  }
+
+  get count(): number {
+    return this.endRow - this.firstRow;
+  }
+
+  get byteSize(): number {
+    return this.sealedBytes + (this.segments.at(-1)?.byteSize ?? 0);
+  }
+
+  /** Every combination seen so far, indexed by the ids in a segment's `traitsIds`. */
+  get allTraits(): readonly Traits[] {
+    return this.table.all;
+  }
+
+  append(event: ParsedEvent): void {
+    let segment = this.segments[this.segments.length - 1];
+    if (segment === undefined || segment.count === SEGMENT_ROWS) {
+      this.sealedBytes += segment?.byteSize ?? 0;
+      segment = new Segment(this.endRow, segment);
+      this.segments.push(segment);
+    }
+    segment.append(event, this.table.idOf(event), this.keepText);
+    this.endRow++;
+  }
+
+  /** Frees the whole segments that lie before `row`. The newest segment always stays. */
+  dropBefore(row: Row): void {
+    while (this.segments.length > 1 && this.firstRow + SEGMENT_ROWS <= row) {
+      this.sealedBytes -= this.segments.shift()!.byteSize;
+      this.firstRow += SEGMENT_ROWS;
+    }
+  }
+
+  /** For when a log reveals its year, or its first time, only after some events have been stored. */
+  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
+    for (const { times, traitsIds, count } of this.segments) {
+      for (let index = 0; index < count; index++) {
+        times[index] = revise(times[index]!, this.table.all[traitsIds[index]!]!);
+      }
+    }
+    this.timeRevision++;
+  }
+
+  has(row: Row): boolean {
+    return row >= this.firstRow && row < this.endRow;
+  }
+
+  segmentOf(row: Row): Segment {
+    return this.segments[(row - this.firstRow) >>> SEGMENT_BITS]!;
+  }
+
+  traitsId(row: Row): TraitsId {
+    return this.segmentOf(row).traitsIds[row & INDEX_MASK]!;
+  }
+
+  traits(row: Row): Traits {
+    return this.table.all[this.traitsId(row)]!;
+  }
+
+  /** NaN in a log that has no times. */
+  time(row: Row): Micros {
+    return this.segmentOf(row).times[row & INDEX_MASK]!;
+  }
+
+  /** A trace or a request is logged when it ends. Other events take no time. */
+  startTime(row: Row): Micros {
+    return this.time(row) - Math.round((this.durationMs(row) || 0) * MILLISECOND);
+  }
+
+  /** NaN if the event has none. */
+  durationMs(row: Row): number {
+    return this.segmentOf(row).durations[row & INDEX_MASK]!;
+  }
+
+  text(row: Row): string {
+    return this.segmentOf(row).text.read(row & INDEX_MASK, 'utf8');
+  }
+
+  /** The input's own bytes, envelope included, without the final newline. */
+  raw(row: Row): ByteString {
+    const { raw, text } = this.segmentOf(row);
+    const index = row & INDEX_MASK;
+    return (raw?.has(index) ? raw : text).read(index, 'latin1');
+  }
+
+  /** Parses the event's text afresh, at some microseconds a call: loops over a whole log use the columns first. */
+  event(row: Row): LogEvent {
+    const traits = this.traits(row);
+    const text = this.text(row);
+    return {
+      row,
+      time: unlessNaN(this.time(row)),
+      durationMs: unlessNaN(this.durationMs(row)),
+      inputLine: this.segmentOf(row).inputLines[row & INDEX_MASK]!,
+      text,
+      ...traits,
+      ...this.decode(text, traits),
+    };
+  }
+}
+
+function unlessNaN(value: number): number | undefined {
+  return Number.isNaN(value) ? undefined : value;
+}

@@ -1,0 +1,54 @@
+import type { ParsedEvent } from '../model/event';
+import type { Row } from '../model/rows';
+import { TextColumn } from './text-column';
+import type { TraitsId } from './traits-table';
+
+export const SEGMENT_BITS = 12;
+export const SEGMENT_ROWS = 1 << SEGMENT_BITS;
+
+/** The typed columns below and the text column's offset. */
+export const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
+
+/**
+ * The columns of up to 4,096 consecutive events, about a megabyte of log. A segment is the unit of scanning, of caching
+ * and of dropping old events, and the store grows without ever copying a column.
+ */
+export class Segment {
+  readonly times = new Float64Array(SEGMENT_ROWS);
+  /** Milliseconds; NaN where there is none. */
+  readonly durations = new Float64Array(SEGMENT_ROWS);
+  readonly traitsIds = new Uint32Array(SEGMENT_ROWS);
+  readonly inputLines = new Uint32Array(SEGMENT_ROWS);
+  readonly text: TextColumn;
+  /** Exists once an event's own bytes differ from its text. Events for which they are the same have no entry. */
+  raw: TextColumn | undefined;
+  count = 0;
+
+  constructor(
+    readonly firstRow: Row,
+    previous?: Segment,
+  ) {
+    this.text = new TextColumn(SEGMENT_ROWS, previous?.text.seal());
+    this.spareRawBuffer = previous?.raw?.seal();
+  }
+
+  private spareRawBuffer: Buffer | undefined;
+
+  get byteSize(): number {
+    return this.count * INDEX_BYTES_PER_ROW + this.text.byteLength + (this.raw?.byteLength ?? 0);
+  }
+
+  append(event: ParsedEvent, traitsId: TraitsId, keepText: boolean): void {
+    const index = this.count++;
+    this.times[index] = event.time;
+    this.durations[index] = event.durationMs;
+    this.traitsIds[index] = traitsId;
+    this.inputLines[index] = event.inputLine;
+    this.text.set(index, keepText ? event.text : '');
+    if (keepText && event.raw !== undefined) {
+      this.raw ??= new TextColumn(SEGMENT_ROWS, this.spareRawBuffer);
+      this.raw.set(index, event.raw);
+    }
+    if (this.raw || this.count === SEGMENT_ROWS) this.spareRawBuffer = undefined;
+  }
+}

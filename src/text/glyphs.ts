@@ -1,0 +1,61 @@
+/** Every character that kloupe draws with. Each is one cell wide. */
+export interface Glyphs {
+  readonly ellipsis: string;
+  readonly arrow: string;
+  readonly pointer: string;
+  readonly included: string;
+  readonly excluded: string;
+  readonly mark: string;
+  readonly times: string;
+  readonly separator: string;
+  readonly horizontal: string;
+  readonly vertical: string;
+  readonly teeDown: string;
+  readonly teeUp: string;
+  /** Time that a step owns. */
+  readonly barSolid: string;
+  /** A whole request or a span, which has parts. */
+  readonly barSpan: string;
+  /** Time that is shown, but counted elsewhere or not at all. */
+  readonly barFaint: string;
+  /** From least to most, for sparklines. */
+  readonly levels: string;
+}
+
+export const UNICODE_GLYPHS: Glyphs = {
+  ellipsis: '…',
+  arrow: '→',
+  pointer: '›',
+  included: '●',
+  excluded: '×',
+  mark: '◆',
+  times: '×',
+  separator: '·',
+  horizontal: '─',
+  vertical: '│',
+  teeDown: '┬',
+  teeUp: '┴',
+  barSolid: '█',
+  barSpan: '━',
+  barFaint: '░',
+  levels: '▁▂▃▄▅▆▇█',
+};
+
+export const ASCII_GLYPHS: Glyphs = {
+  ellipsis: '~',
+  arrow: '>',
+  pointer: '>',
+  included: '+',
+  excluded: '!',
+  mark: '*',
+  times: 'x',
+  separator: '-',
+  horizontal: '-',
+  vertical: '|',
+  teeDown: '+',
+  teeUp: '+',
+  barSolid: '#',
+  barSpan: '=',
+  barFaint: '.',
+  levels: '_.:-=+*#',
+};

@@ -1,0 +1,21 @@
+/** `1,234,567`. Written out, because the first use of `Intl` costs more than ten milliseconds of start-up. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** At most five cells: `99999`, `123k`, `4.5M`. */
+export function formatShortCount(count: number): string {
+  if (count < 100_000) return String(count);
+  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(count < 99_950_000 ? 1 : 0)}M`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  const power = Math.min(4, Math.floor(Math.log10(bytes) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${' kMGT'[power]}B`;
+}
+
+/** `1 event`, `1,200 events`. */
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { formatSpan } from '../../src/text/clock';
+import { formatDuration, parseDuration } from '../../src/text/duration';
+import { toOneLine } from '../../src/text/escape';
+import { fitLine, plainText, span } from '../../src/text/styled';
+import { fit, textWidth, wrap } from '../../src/text/width';
+
+const anyText = fc.string({ unit: fc.constantFrom('a', ' ', '界', '\u0301', '😀', '\x1b', '\t', '\n', '\u202e') });
+
+test('fitted text fills its column exactly', () => {
+  fc.assert(
+    fc.property(anyText, anyText, fc.nat(12), (left, right, width) => {
+      expect(textWidth(fit(toOneLine(left), width, '…'))).toBe(width);
+      const line = fitLine([span(toOneLine(left)), span(toOneLine(right))], width, '…');
+      expect(textWidth(plainText(line))).toBe(width);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('wrapping loses nothing and never overflows', () => {
+  fc.assert(
+    fc.property(anyText, fc.integer({ min: 2, max: 12 }), (text, width) => {
+      const lines = wrap(toOneLine(text), width);
+      expect(lines.join('')).toBe(toOneLine(text));
+      expect(Math.max(...lines.map(textWidth))).toBeLessThanOrEqual(width);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('escape sequences and direction overrides are spelled out', () => {
+  expect(toOneLine('a\x1b]0;x\x07\u202eb\x9b\r\n')).toBe('a\\x1b]0;x\\x07\\u202eb\\x9b\\x0d\\n');
+});
+
+test.each([
+  ['850ns', 0.00085],
+  ['15µs', 0.015],
+  ['15\xc2\xb5s', 0.015],
+  ['1.468726392s', 1468.726392],
+  ['1h0m0.5s', 3_600_500],
+  ['-5m', -300_000],
+  ['5', NaN],
+  ['5s later', NaN],
+])('the Go duration %s is %d ms', (text, ms) => {
+  expect(parseDuration(text)).toBe(ms);
+});
+
+test('durations round up into the next unit', () => {
+  expect([0.423, 999.6, 2162, 59_990, 512_000].map(formatDuration)).toEqual([
+    '0.42ms',
+    '1.00s',
+    '2.16s',
+    '1m00s',
+    '8m32s',
+  ]);
+});
+
+test('a span repeats only the part of the clock that changes', () => {
+  const at = (clock) => Date.parse(`2026-05-09T${clock}Z`) * 1000;
+
+  expect(formatSpan({ start: at('16:49:34.54'), end: at('16:49:36.90') }, 0)).toBe('16:49:34.5-36.9');
+  expect(formatSpan({ start: at('16:49:34.54'), end: at('16:52:10') }, 0)).toBe('16:49:34-16:52:10');
+});
