@@ -18,3 +18,18 @@ export function escapeControls(text: string): string {
 export function toOneLine(text: string): string {
   return escapeControls(text).replace(/\t/g, '  ').replace(/\n/g, '\\n');
 }
+
+/** The one spelling that JSON also reads. */
+function spellForJson(text: string): string {
+  return text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Leaves the value of a JSON text as it is, while making it safe to show. */
+export function escapeForJson(json: string): string {
+  return json.replace(UNSAFE, spellForJson);
+}
+
+/** For a terminal that does not read UTF-8, where a byte within a character can be a control. JSON stays valid. */
+export function escapeNonAscii(text: string): string {
+  return text.replace(/[^\x00-\x7f]+/g, spellForJson);
+}

@@ -1,0 +1,32 @@
+import type { Micros } from '../model/time';
+import { formatZone } from '../text/clock';
+import { toOneLine } from '../text/escape';
+
+interface RepeatOptions {
+  readonly inputs: readonly string[];
+  readonly query: string;
+  readonly output?: string;
+  readonly redact?: boolean;
+  readonly year?: number;
+  readonly zone?: Micros;
+}
+
+/** The `kloupe export` command line that writes the same slice, safe to show and to paste into bash or zsh. */
+export function repeatCommand({ inputs, query, output, redact, year, zone }: RepeatOptions): string {
+  const words = ['kloupe', 'export', ...inputs.map((input) => (/^-./s.test(input) ? `./${input}` : input))];
+  if (query !== '') words.push('-q', query);
+  if (year !== undefined) words.push('--year', String(year));
+  if (zone !== undefined) words.push('--tz', formatZone(zone));
+  if (redact) words.push('--redact');
+  if (output !== undefined) words.push('-o', output);
+  return words.map(quoteForShell).join(' ');
+}
+
+export function quoteForShell(word: string): string {
+  // zsh expands a word that starts with `=`.
+  if (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)) return word;
+  if (toOneLine(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
+  // Only this form can spell a control character. Bytes mean the same in every locale, which `\u` does not.
+  const bytes = Buffer.from(word).toString('latin1');
+  return `$'${bytes.replace(/[^ -~]|['\\!]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}'`;
+}
