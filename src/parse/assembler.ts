@@ -1,0 +1,110 @@
+import type { ByteString } from '../model/byte-string';
+import type { Reading } from './formats/format';
+import { plain } from './formats/plain';
+import { traceTail } from './formats/trace-tail';
+import { MAX_EVENT_BYTES, MAX_WAITING_EVENTS } from './limits';
+import type { Line } from './line';
+import { LogRecord } from './log-record';
+import { eventSplit } from './notices';
+import { idOfTraceLine } from './trace/trace-lines';
+
+const NOT_BLANK = /[^ \t\r]/;
+/** The start of a `key=<` value, or one of its lines. */
+const INSIDE_VALUE = /=<$|^\t/;
+
+/** Joins lines into records, keeping streams apart, and releases the records in the order in which they began. */
+export class Assembler {
+  private waiting: LogRecord[] = [];
+  private readonly latestByStream = new Map<string, LogRecord>();
+  private readonly openTraces = new Map<string, LogRecord>();
+  /** Blank lines with no record above them, which go with the next one. */
+  private leadingBlanks: ByteString = '';
+
+  constructor(
+    private readonly onRecord: (record: LogRecord) => void,
+    private readonly reading: Reading,
+  ) {}
+
+  add(line: Line): void {
+    const { format } = line;
+    if (format !== undefined && format !== traceTail) return this.begin(line);
+    if (format === undefined && !NOT_BLANK.test(line.text)) return this.addBlank(line);
+    const record = this.recordContinuedBy(line);
+    if (record === undefined) return this.begin(line);
+    const traceId = record.openTraceId;
+    record.add(line);
+    if (traceId !== record.openTraceId) this.openTraces.delete(traceKey(record.first, traceId));
+  }
+
+  /** Releases every record but those that are plainly unfinished. */
+  flush(): void {
+    const records = this.waiting;
+    this.waiting = [];
+    for (const record of records) {
+      const isUnfinished =
+        record.openTraceId !== undefined ||
+        (INSIDE_VALUE.test(record.lastLine) && record.text.includes('=<\n', 0)) ||
+        record.lastLine.endsWith('=<');
+      if (record.isLatest && isUnfinished) this.waiting.push(record);
+      else this.release(record);
+    }
+  }
+
+  end(): void {
+    for (const record of this.waiting.splice(0)) this.release(record);
+  }
+
+  private recordContinuedBy(line: Line): LogRecord | undefined {
+    const record =
+      line.format === traceTail
+        ? this.openTraces.get(traceKey(line, idOfTraceLine(line.text)))
+        : this.latestByStream.get(line.stream);
+    if (record === undefined) return undefined;
+    if (!(record.isTrace ? record.openTraceId !== undefined : record.format.continues?.(line.text))) return undefined;
+    return this.hasRoom(record, line) ? record : undefined;
+  }
+
+  private hasRoom(record: LogRecord, line: Line): boolean {
+    if (record.size + line.raw.length < MAX_EVENT_BYTES) return true;
+    this.reading.notify(eventSplit);
+    return false;
+  }
+
+  private addBlank(line: Line): void {
+    const record = this.latestByStream.get(line.stream) ?? this.waiting.at(-1);
+    if (record ? !this.hasRoom(record, line) : this.leadingBlanks.length > MAX_EVENT_BYTES) this.begin(line);
+    else if (record) record.addBlank(line);
+    else this.leadingBlanks += `${line.raw}\n`;
+  }
+
+  private begin(line: Line): void {
+    if (this.leadingBlanks !== '') {
+      line.raw = this.leadingBlanks + line.raw;
+      this.leadingBlanks = '';
+    }
+    const record = new LogRecord(line, line.format ?? plain);
+    const previous = this.latestByStream.get(line.stream);
+    if (previous) previous.isLatest = false;
+    this.latestByStream.set(line.stream, record);
+    if (record.openTraceId !== undefined) this.openTraces.set(traceKey(line, record.openTraceId), record);
+
+    const { waiting } = this;
+    waiting.push(record);
+    while (waiting.length > MAX_WAITING_EVENTS || (!waiting[0]!.isLatest && waiting[0]!.openTraceId === undefined)) {
+      this.release(waiting.shift()!);
+    }
+  }
+
+  private release(record: LogRecord): void {
+    if (record.isLatest) this.latestByStream.delete(record.first.stream);
+    if (record.openTraceId !== undefined) {
+      const key = traceKey(record.first, record.openTraceId);
+      if (this.openTraces.get(key) === record) this.openTraces.delete(key);
+    }
+    this.onRecord(record);
+  }
+}
+
+function traceKey(line: Line, id: string | undefined): string {
+  return `${id} ${line.stream}`;
+}

@@ -1,0 +1,27 @@
+import type { ByteString } from '../../model/byte-string';
+import type { EventDetails, ParsedEvent, Traits } from '../../model/event';
+import type { Notice } from '../../model/notice';
+import type { Clock } from '../clock';
+
+/** What a format may use of the input that is being read. */
+export interface Reading {
+  readonly clock: Clock;
+  /** Each kind of notice is passed on once. */
+  notify(notice: (input: string) => Notice): void;
+}
+
+/** One way in which programs write a record. */
+export interface Format {
+  readonly name: string;
+  /** First lines that this format must be the one to claim. */
+  readonly examples: readonly string[];
+  starts(line: ByteString): boolean;
+  /** Whether a line that starts no record belongs to the record above it. By default none does. */
+  continues?(line: ByteString): boolean;
+  /** The id of the trace that this first line opens, whose other lines may come after other records. */
+  traceId?(line: ByteString): string | undefined;
+  /** Fills in the time and traits from `event.text`. It runs for every event loaded, so it reads no more than it must. */
+  index(event: ParsedEvent, reading: Reading): void;
+  /** Reads the rest, when someone looks at the event. */
+  decode(text: string, traits: Traits): EventDetails;
+}

@@ -1,0 +1,78 @@
+import type { ParsedEvent } from '../../model/event';
+import { NO_FIELDS, type Fields } from '../../model/fields';
+import type { Severity } from '../../model/severity';
+import type { Subject } from '../kubernetes/resource-names';
+import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
+import { readClock, readDateTime, twoDigits } from '../syntax/dates';
+import { closingQuote, unescapeText } from '../syntax/go-string';
+import { readPairs } from '../syntax/pairs';
+import { decodeTrace, indexTrace } from '../trace/trace-event';
+import { idOfTraceHeader } from '../trace/trace-lines';
+import type { Format, Reading } from './format';
+import { describeMessage } from './message';
+
+/** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. */
+export const KLOG_HEADER =
+  /[IWEF](?:\d{4})?[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3,9} {1,20}\d{1,20} [^\s\]]{1,300}:\d{1,9}\] ?/y;
+
+const SEVERITIES: Readonly<Record<string, Severity>> = { I: 'info', W: 'warning', E: 'error', F: 'fatal' };
+
+export const klog: Format = {
+  name: 'klog',
+  examples: [
+    'I0509 16:49:05.636100       1 server.go:148] Version: v1.29.4',
+    'E0509 16:49:05.636100 4194301 filters/wrap.go:54] "Sync failed" err="no route" pod="shop/cart-0"',
+    'W20260509 16:49:05.636100 139872 main.cc:12] disk almost full',
+  ],
+  starts: (line) => messageStart(line) > 0,
+  continues: () => true,
+  traceId: (line) => idOfTraceHeader(line, messageStart(line)),
+
+  index(event, reading) {
+    const { text } = event;
+    const start = messageStart(text);
+    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
+    else event.resource = subjectOf(text.slice(start))?.resource ?? '';
+    indexHeader(event, start, reading);
+  },
+
+  decode(text, { isTrace }) {
+    const body = text.slice(messageStart(text));
+    if (isTrace) return decodeTrace(body);
+    const { message, fields } = readBody(body);
+    return describeMessage(message, fields, subjectOfFields(fields) ?? subjectOfPhrase(body));
+  },
+};
+
+/** 0 if the text has no header. */
+function messageStart(text: string): number {
+  KLOG_HEADER.lastIndex = 0;
+  return KLOG_HEADER.test(text) ? KLOG_HEADER.lastIndex : 0;
+}
+
+function indexHeader(event: ParsedEvent, end: number, { clock }: Reading): void {
+  const { text } = event;
+  const colon = text.lastIndexOf(':', end - 1);
+  const location = text.slice(text.lastIndexOf(' ', colon) + 1, colon);
+  event.severity = SEVERITIES[text[0]!]!;
+  event.source = location.slice(location.lastIndexOf('/') + 1);
+  event.line = parseInt(text.slice(colon + 1, end), 10);
+  event.time =
+    text[5] === ' '
+      ? clock.yearless(twoDigits(text, 1), twoDigits(text, 3), readClock(text, 6))
+      : clock.local(readDateTime(`${text.slice(1, 5)}-${text.slice(5, 7)}-${text.slice(7, 28)}`));
+}
+
+function subjectOf(body: string): Subject | undefined {
+  return (mayNameSubject(body) ? subjectOfFields(readBody(body).fields) : undefined) ?? subjectOfPhrase(body);
+}
+
+/** A printf message may start with a quote too: it is structured only if pairs, or nothing, follow. */
+function readBody(body: string): { message: string; fields: Fields } {
+  const close = body.startsWith('"') ? closingQuote(body, 0) : -1;
+  if (close > 0) {
+    const { fields, rest } = readPairs(body, close + 1);
+    if (rest === '' || rest.startsWith('\n')) return { message: unescapeText(body.slice(1, close)) + rest, fields };
+  }
+  return { message: body, fields: NO_FIELDS };
+}

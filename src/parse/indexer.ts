@@ -1,0 +1,90 @@
+import type { ParsedEvent, Traits } from '../model/event';
+import type { Notice } from '../model/notice';
+import type { Micros } from '../model/time';
+import { Clock, type ClockOptions } from './clock';
+import type { ExportedEvent } from './exported-event';
+import type { Reading } from './formats/format';
+import type { LogRecord } from './log-record';
+import { yearAssumed } from './notices';
+import { isPlausible } from './syntax/dates';
+
+export interface ParserSink {
+  /** The event is a fresh object, which the sink may keep. */
+  event(event: ParsedEvent): void;
+  /** Each comes at most once. */
+  notice(notice: Notice): void;
+  /** The log's own clock is not UTC. */
+  zone(offset: Micros): void;
+  /** The year, or the first time, was found after some events had been passed on. */
+  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void;
+}
+
+/** Turns whole records into events, in order, and tells the sink what was assumed on the way. */
+export class Indexer implements Reading {
+  readonly clock: Clock;
+  /** The names that this input's events go by: its own, and those of its streams. */
+  private readonly names = new Set<string>();
+  private lastName: string | undefined;
+  private lastTime: Micros = NaN;
+  private readonly notified = new Set<unknown>();
+
+  constructor(
+    private readonly input: string,
+    options: ClockOptions,
+    private readonly sink: ParserSink,
+  ) {
+    this.clock = new Clock(options, {
+      zone: (offset) => sink.zone(offset),
+      revise: (correct) => this.revise(correct),
+    });
+  }
+
+  add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
+    const event: ParsedEvent = {
+      severity: 'info',
+      source: '',
+      line: 0,
+      resource: '',
+      verb: '',
+      status: 0,
+      isTrace: false,
+      isRequest: false,
+      isLongRunning: false,
+      input: exported?.input ?? (first.stream || this.input),
+      format: format.name,
+      time: NaN,
+      durationMs: NaN,
+      inputLine: exported?.inputLine ?? first.number,
+      text,
+      raw,
+    };
+    this.clock.envelopeTime = exported?.time ?? first.time;
+    format.index(event, this);
+    if (exported && isPlausible(exported.time)) event.time = exported.time;
+    if (!isPlausible(event.time)) event.time = isPlausible(first.time) ? this.clock.exact(first.time) : this.lastTime;
+    if (Number.isNaN(this.lastTime) && !Number.isNaN(event.time)) this.revise(() => event.time);
+    this.lastTime = event.time;
+    if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
+    this.sink.event(event);
+  }
+
+  notify(notice: (input: string) => Notice): void {
+    if (this.notified.has(notice)) return;
+    this.notified.add(notice);
+    this.sink.notice(notice(this.input));
+  }
+
+  /** For when no more of the log is in sight, so that nothing is about to state the year. */
+  admitAssumptions(): void {
+    if (this.clock.assumedYear !== undefined) this.notify(this.yearNotice);
+  }
+
+  private readonly yearNotice = (input: string): Notice => yearAssumed(input, this.clock.assumedYear!);
+
+  private revise(correct: (time: Micros) => Micros): void {
+    if (this.names.size === 0) return;
+    const names = new Set(this.names);
+    this.lastTime = correct(this.lastTime);
+    this.sink.reviseTimes((time, { input }) => (names.has(input) ? correct(time) : time));
+  }
+}

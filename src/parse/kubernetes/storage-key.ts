@@ -1,0 +1,27 @@
+import { asResource, type Subject } from './resource-names';
+
+/** The root that etcd sees: the default, and OpenShift's two. The apiserver's own log leaves it out. */
+const ROOT = /^\/?(?:(?:registry|kubernetes\.io|openshift\.io)\/)?/;
+
+const RENAMED = new Map([
+  ['minions', 'nodes'],
+  ['controllers', 'replicationcontrollers'],
+  ['ingress', 'ingresses'],
+  ['podsecuritypolicy', 'podsecuritypolicies'],
+]);
+const NOT_OBJECTS = new Set(['masterleases', 'peerserverleases', 'ranges', 'health']);
+
+/** Reads an etcd key. A lone part after the resource may be a name or a namespace, so it is reported as neither. */
+export function subjectOfKey(key: string): Subject | undefined {
+  const parts = key.replace(ROOT, '').split('/', 5);
+  if (parts[0]!.includes('.')) parts.shift();
+  let prefix = parts.shift() ?? '';
+  if (prefix === 'services' && (parts[0] === 'specs' || parts[0] === 'endpoints')) {
+    if (parts.shift() === 'endpoints') prefix = 'endpoints';
+  }
+  const resource = RENAMED.get(prefix) ?? asResource(prefix);
+  if (resource === '' || NOT_OBJECTS.has(prefix)) return undefined;
+  const [first, second] = parts;
+  if (second !== undefined) return { resource, namespace: first, name: second || undefined };
+  return resource === 'nodes' || resource === 'namespaces' ? { resource, name: first || undefined } : { resource };
+}

@@ -1,0 +1,82 @@
+import type { Fields } from '../../model/fields';
+import { readRequest } from './request';
+import { resourceOfKind, resourceOfName, type Subject } from './resource-names';
+import { subjectOfKey } from './storage-key';
+
+type Reader = (value: string) => Subject | undefined;
+
+const named: Reader = (value) => ({ resource: resourceOfName(value) });
+const typed: Reader = (value) => (/^\*|(?:Kind|Resource)=/.test(value) ? named(value) : undefined);
+const keyed: Reader = (value) => (value.startsWith('/') ? subjectOfKey(value) : undefined);
+const located: Reader = (value) => {
+  const { resource, namespace, name } = readRequest('', value.replace(/^https?:\/\/[^/]*/, ''));
+  return { resource, namespace, name };
+};
+
+/** `ns/name` or `name` in text; an object with those two keys in JSON. */
+const reference =
+  (resource: string): Reader =>
+  (value) => {
+    const parts =
+      /^(?:(?<namespace>[\w.-]+)\/)?(?<name>[\w.:-]+)$/.exec(value) ??
+      /^\{"name":"(?<name>[^"]+)"(?:,"namespace":"(?<namespace>[^"]+)")?\}$/.exec(value);
+    return parts ? { resource, namespace: parts.groups!.namespace, name: parts.groups!.name } : undefined;
+  };
+
+/** Keys named after a kind, whose value refers to one object. An event about a pod on a node is about the pod. */
+const KINDS = (
+  'pod deployment replicaSet statefulSet daemonSet job cronJob service endpoints endpointSlice ingress secret ' +
+  'configMap serviceAccount lease persistentVolumeClaim persistentVolume podDisruptionBudget resourceQuota node'
+).split(' ');
+
+/** Structured keys that tell what an event is about, the most telling first. */
+const KEY_READERS: readonly (readonly [key: string, read: Reader])[] = [
+  ...['URI', 'uri', 'url', 'URL', 'path'].map((key) => [key, located] as const),
+  ...['resource', 'groupResource', 'gvr'].map((key) => [key, named] as const),
+  ['type', typed],
+  ['key', keyed],
+  ...KINDS.flatMap((kind) => {
+    const read = reference(resourceOfKind(kind));
+    return [...new Set([kind, kind.toLowerCase()])].map((key) => [key, read] as const);
+  }),
+  ['PVC', reference('persistentvolumeclaims')],
+  ['pvc', reference('persistentvolumeclaims')],
+  ['HPA', reference('horizontalpodautoscalers')],
+];
+
+/** Sentences of printf messages that name a resource in a fixed place. */
+const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
+  [/quota admission added evaluator for: \{?([\w.-]+ ?[\w-]*)/, (value) => named(value.split(' ').at(-1)!)],
+  [/(?:ailed to (?:list|watch)|[Ww]atch of|reflector|populated for|cacher \(?) ?(\*\w+\.[A-Z]\w*)/, named],
+  [/ailed to (?:list|watch) ([\w./-]*, (?:Kind|Resource)=\w+)/, named],
+  [
+    /(?:(?:Get|Put|Post|Patch|Delete|GET|PUT|POST|PATCH|DELETE)[ :]\\?"?(?:https?:\/\/[^/\s]{1,260})?)(\/apis?\/[^\s"\\]+)/,
+    located,
+  ],
+];
+
+const MAY_HAVE_KEY = new RegExp(` (?:${KEY_READERS.map(([key]) => key).join('|')})=`);
+
+/** A quick test that spares most structured messages the reading of their pairs. */
+export function mayNameSubject(pairs: string): boolean {
+  return MAY_HAVE_KEY.test(pairs);
+}
+
+export function subjectOfFields(fields: Fields): Subject | undefined {
+  if (fields.size === 0) return undefined;
+  for (const [key, read] of KEY_READERS) {
+    const value = fields.get(key);
+    const subject = value ? read(value) : undefined;
+    if (subject?.resource) return subject;
+  }
+  return undefined;
+}
+
+export function subjectOfPhrase(text: string): Subject | undefined {
+  for (const [phrase, read] of PHRASE_READERS) {
+    const value = phrase.exec(text)?.[1];
+    const subject = value ? read(value) : undefined;
+    if (subject?.resource) return subject;
+  }
+  return undefined;
+}

@@ -1,0 +1,51 @@
+import type { ByteString } from '../model/byte-string';
+import type { Format } from './formats/format';
+import type { Line } from './line';
+import { endsTrace } from './trace/trace-lines';
+
+/** The lines of one event, while more may come. */
+export class LogRecord {
+  text: ByteString;
+  /** Undefined while it is the same as `text`. */
+  raw: ByteString | undefined;
+  lastLine: ByteString;
+  /** Set until the trace's END line comes. */
+  openTraceId: string | undefined;
+  /** Whether it is the newest record of its stream. */
+  isLatest = true;
+  readonly isTrace: boolean;
+  /** Blank lines count as text only if more text follows them. */
+  private blanks = '';
+
+  constructor(
+    readonly first: Line,
+    readonly format: Format,
+  ) {
+    this.text = this.lastLine = first.text;
+    this.raw = first.raw === first.text ? undefined : first.raw;
+    const traceId = format.traceId?.(first.text);
+    this.isTrace = traceId !== undefined;
+    this.openTraceId = this.isTrace && !endsTrace(first.text) ? traceId : undefined;
+  }
+
+  get size(): number {
+    return (this.raw ?? this.text).length;
+  }
+
+  add(line: Line): void {
+    if (this.raw !== undefined || line.raw !== line.text) this.addRaw(line.raw);
+    this.text += `${this.blanks}\n${line.text}`;
+    this.blanks = '';
+    this.lastLine = line.text;
+    if (this.openTraceId !== undefined && endsTrace(line.text)) this.openTraceId = undefined;
+  }
+
+  addBlank(line: Line): void {
+    this.addRaw(line.raw);
+    this.blanks += `\n${line.text}`;
+  }
+
+  private addRaw(raw: ByteString): void {
+    this.raw = `${this.raw ?? this.text}\n${raw}`;
+  }
+}

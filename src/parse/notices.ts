@@ -1,0 +1,22 @@
+import type { Notice } from '../model/notice';
+import { MAX_EVENT_BYTES } from './limits';
+
+export const lineBreaksRestored = (input: string): Notice => ({
+  label: 'line breaks restored',
+  text: `${input} has lost its line breaks; they were restored before each record.`,
+});
+
+export const yearAssumed = (input: string, year: number): Notice => ({
+  label: `year ${year} assumed`,
+  text: `${input} does not state its year; ${year} is assumed from its date. Set another with --year.`,
+});
+
+export const traceCut = (input: string): Notice => ({
+  label: 'incomplete trace',
+  text: `${input} lacks part of at least one trace, which is marked as incomplete.`,
+});
+
+export const eventSplit = (input: string): Notice => ({
+  label: 'huge event split',
+  text: `${input} has an event over ${MAX_EVENT_BYTES >> 20} MB, shown as several. Shorten its lines first, with cut -c.`,
+});

@@ -1,0 +1,52 @@
+import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../../model/time';
+
+const ZERO = 0x30;
+const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
+
+/** From 1; 0 for anything but an English abbreviation. */
+export function monthNumber(name: string): number {
+  return MONTHS.indexOf(name) + 1;
+}
+
+export function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
+}
+
+export function startOfDay(year: number, month: number, day: number): Micros {
+  return Date.UTC(year, month - 1, day) * MILLISECOND;
+}
+
+export function yearOf(time: Micros): number {
+  return new Date(Math.floor(time / MILLISECOND)).getUTCFullYear();
+}
+
+/** The same date and clock, some years later. */
+export function addYears(time: Micros, years: number): Micros {
+  const date = new Date(Math.floor(time / DAY) * (DAY / MILLISECOND));
+  const midnight = date.getTime();
+  return time + (date.setUTCFullYear(date.getUTCFullYear() + years) - midnight) * MILLISECOND;
+}
+
+/** Reads `HH:MM:SS` and any fraction, which the caller knows to be at `at`, as the time since midnight. */
+export function readClock(text: string, at: number): Micros {
+  let time = twoDigits(text, at) * HOUR + twoDigits(text, at + 3) * MINUTE + twoDigits(text, at + 6) * SECOND;
+  const separator = text[at + 8];
+  if (separator !== '.' && separator !== ',') return time;
+  for (let index = at + 9, unit = SECOND / 10; unit >= 1; index++, unit /= 10) {
+    const digit = text.charCodeAt(index) - ZERO;
+    if (!(digit >= 0 && digit <= 9)) break;
+    time += digit * unit;
+  }
+  return time;
+}
+
+/** Reads `YYYY-MM-DD HH:MM:SS`, with any separators, as if it were UTC. The caller knows it to be at `at`. */
+export function readDateTime(text: string, at = 0): Micros {
+  const year = twoDigits(text, at) * 100 + twoDigits(text, at + 2);
+  return startOfDay(year, twoDigits(text, at + 5), twoDigits(text, at + 8)) + readClock(text, at + 11);
+}
+
+/** False for NaN, and for what a damaged date yields: times that microseconds in a double cannot hold. */
+export function isPlausible(time: Micros): boolean {
+  return time >= 0 && time <= Number.MAX_SAFE_INTEGER;
+}

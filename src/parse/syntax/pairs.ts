@@ -1,0 +1,76 @@
+import { closingQuote, unescapeText } from './go-string';
+
+const KEY = / *([^\s="]+)=/y;
+/** The form of klog's own keys only, since a bare value may hold spaces and equals signs. */
+const NEXT_KEY = / (?=[A-Za-z_][\w./-]{0,63}=)|\n|$/g;
+const BLANK_REST = /:?\s*$/y;
+/** A flattened log has the closing mark on the same line. */
+const BLOCK_END = /\n ?>(?= |\n|$)/g;
+const FLAT_BLOCK_END = / >(?= [\w.-]+=|\s*$)/g;
+/** One tab, or what journald makes of it. */
+const BLOCK_INDENT = /\n(?:\t| {1,8})?/g;
+
+export interface Pairs {
+  readonly fields: Map<string, string>;
+  /** Whatever follows the last pair. */
+  readonly rest: string;
+}
+
+interface Value {
+  readonly text: string;
+  readonly end: number;
+}
+
+/** Reads `key=value` pairs as klog and logrus write them. Of a repeated key, the last value is kept. */
+export function readPairs(text: string, start = 0): Pairs {
+  const fields = new Map<string, string>();
+  let at = start;
+  for (;;) {
+    KEY.lastIndex = at;
+    const key = KEY.exec(text);
+    if (!key) break;
+    const value = readValue(text, KEY.lastIndex);
+    fields.set(key[1]!, value.text);
+    at = value.end;
+  }
+  BLANK_REST.lastIndex = at;
+  return { fields, rest: BLANK_REST.test(text) ? '' : text.slice(at) };
+}
+
+function readValue(text: string, start: number): Value {
+  const first = text[start];
+  if (first === '"') {
+    const close = closingQuote(text, start);
+    const end = close < 0 ? text.length : close;
+    return { text: unescapeText(text.slice(start + 1, end)), end: Math.min(end + 1, text.length) };
+  }
+  if (first === '<' && /^\s?$/.test(text.charAt(start + 1))) return readBlock(text, start + 1);
+  const end = endOfBareValue(text, start);
+  return { text: text.slice(start, end), end };
+}
+
+function readBlock(text: string, start: number): Value {
+  const closer = text[start] === '\n' ? BLOCK_END : FLAT_BLOCK_END;
+  closer.lastIndex = start;
+  const close = closer.exec(text);
+  const body = text.slice(start, close?.index).replace(BLOCK_INDENT, '\n');
+  return { text: body.slice(1), end: close ? closer.lastIndex : text.length };
+}
+
+/** JSON and Go's debug form hold spaces, so a value runs on while a bracket is open. */
+function endOfBareValue(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const character = text[at];
+    if (character === '{' || character === '[') depth++;
+    else if (character === '}' || character === ']') depth--;
+    else if (character === '"' && depth > 0) {
+      at = closingQuote(text, at);
+      if (at < 0) break;
+    } else if (depth <= 0 && (character === ' ' || character === '\n')) {
+      NEXT_KEY.lastIndex = at;
+      return NEXT_KEY.exec(text)!.index;
+    }
+  }
+  return text.length;
+}

@@ -1,0 +1,48 @@
+import { decodeEvent } from '../../src/parse/decode';
+import { LogParser } from '../../src/parse/log-parser';
+import { EventStore } from '../../src/store/event-store';
+
+/** The file date that logs without a year are read with: 1 July 2026. */
+const MODIFIED = Date.UTC(2026, 6, 1) * 1000;
+
+/** A parser that fills a store. `options` are the parser's. */
+export function openParser(options = {}) {
+  const store = new EventStore(decodeEvent);
+  store.zoneOffset = options.zone ?? 0;
+  const notices = [];
+  const parser = new LogParser(
+    { input: 'test.log', modified: MODIFIED, ...options },
+    {
+      event: (event) => store.append(event),
+      notice: (notice) => notices.push(notice),
+      zone: (offset) => (store.zoneOffset = offset),
+      reviseTimes: (revise) => store.reviseTimes(revise),
+    },
+  );
+  return { parser, store, notices };
+}
+
+/** Reads a whole log. `cuts` are the byte offsets, in rising order, at which it is cut into chunks. */
+export function parse(text, { cuts = [], ...options } = {}) {
+  const { parser, store, notices } = openParser(options);
+  const bytes = Buffer.from(text).toString('latin1');
+  [0, ...cuts].forEach((start, index) => parser.write(bytes.slice(start, cuts[index])));
+  parser.end();
+  return { store, notices };
+}
+
+export const storeOf = (text, options = {}) => parse(text, options).store;
+
+export const eventsIn = (store) =>
+  Array.from({ length: store.count }, (_, index) => store.event(store.firstRow + index));
+
+export const eventsOf = (text, options = {}) => eventsIn(storeOf(text, options));
+
+/** What a raw export of the whole store holds. */
+export const rawOf = (store) =>
+  Buffer.from(
+    eventsIn(store)
+      .map(({ row }) => `${store.raw(row)}\n`)
+      .join(''),
+    'latin1',
+  );
