@@ -13,6 +13,10 @@ export default defineConfig(
     rules: { 'no-control-regex': 'off' },
   },
   {
+    files: ['**/*.js'],
+    languageOptions: { globals: { console: 'readonly', process: 'readonly' } },
+  },
+  {
     files: ['src/**'],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],

@@ -1,0 +1,4 @@
+import { afterEach } from 'vitest';
+import { closeSessions } from './pty';
+
+afterEach(closeSessions);
