@@ -1,0 +1,44 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { openLog } from '../../src/workspace/load';
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'kloupe-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Line `n` is logged `n` milliseconds after noon on 9 May. */
+export function klogLine(n) {
+  const clock = new Date(Date.UTC(2000, 0, 1, 12) + n).toISOString().slice(11, 23);
+  return `I0509 ${clock}000       1 server.go:10] event ${n}\n`;
+}
+
+export function klog(first, end, step = 1) {
+  let text = '';
+  for (let n = first; n < end; n += step) text += klogLine(n);
+  return text;
+}
+
+export function rawOf(store) {
+  let text = '';
+  for (let row = store.firstRow; row < store.endRow; row++) text += `${store.raw(row)}\n`;
+  return text;
+}
+
+export async function loaded(options) {
+  const load = await openLog(options);
+  onTestFinished(() => load.close());
+  await load.finished;
+  return load;
+}
+
+export function until(load, isMet) {
+  return new Promise((resolve, reject) => {
+    const check = () => (load.error ? reject(load.error) : isMet() && resolve(undefined));
+    load.subscribe(check);
+    check();
+  });
+}

@@ -1,0 +1,79 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import { expect, test } from 'vitest';
+import { UserError } from '../../src/model/errors';
+import { openLog } from '../../src/workspace/load';
+import { klog, loaded, rawOf, scratchFolder, until } from '../support/inputs';
+
+const INCIDENT = join(import.meta.dirname, '../../samples/incident.log');
+
+function fileOf(content) {
+  const path = join(scratchFolder(), 'apiserver.log');
+  writeFileSync(path, content);
+  return path;
+}
+
+test('a file loads whole, byte for byte', async () => {
+  const load = await loaded({ inputs: [INCIDENT] });
+  const bytes = readFileSync(INCIDENT, 'latin1');
+
+  expect(rawOf(load.store)).toBe(bytes);
+  expect(load).toMatchObject({ title: 'incident.log', paths: [INCIDENT], state: 'done' });
+  expect([load.bytesRead, load.totalBytes]).toEqual([bytes.length, bytes.length]);
+});
+
+test('an empty file is a log with no events', async () => {
+  expect((await loaded({ inputs: [fileOf('')] })).store.count).toBe(0);
+});
+
+test('the first events are there long before the last', async () => {
+  const counts = [];
+  await loaded({ inputs: [fileOf(klog(0, 20_000))], onSlice: (store) => void counts.push(store.count) });
+
+  expect(counts[0]).toBeGreaterThan(0);
+  expect(counts[0]).toBeLessThan(5000);
+  expect(counts.at(-1)).toBe(20_000);
+});
+
+test('closing stops the load', async () => {
+  const load = await openLog({ inputs: [fileOf(klog(0, 20_000))] });
+  load.subscribe(() => load.close());
+  await load.finished;
+
+  expect(load.store.count).toBeLessThan(5000);
+});
+
+test('an open pipe shows its events as they come, and closing lets go of it', async () => {
+  const stdin = new PassThrough();
+  const load = await openLog({ inputs: ['-'], stdin });
+  stdin.write(klog(0, 3));
+  await until(load, () => load.store.count === 3 && load.state === 'waiting');
+  stdin.write(klog(3, 5));
+  await until(load, () => load.store.count === 5);
+  load.close();
+  await load.finished;
+
+  expect(rawOf(load.store)).toBe(klog(0, 5));
+  expect(load).toMatchObject({ title: 'stdin', paths: [], totalBytes: undefined });
+  expect(stdin.destroyed).toBe(true);
+});
+
+test('a missing file is refused by name', async () => {
+  const opening = openLog({ inputs: ['no-such.log'] });
+
+  await expect(opening).rejects.toThrow(UserError);
+  await expect(opening).rejects.toThrow('Cannot read no-such.log: no such file or folder. Check the path.');
+});
+
+test('a binary file is refused by name', async () => {
+  await expect(openLog({ inputs: [process.execPath] })).rejects.toThrow(`${process.execPath} is a binary file`);
+});
+
+test('an error of whoever takes the slices fails the load', async () => {
+  const error = new UserError('The disk is full.');
+  const load = await openLog({ inputs: [INCIDENT], onSlice: () => Promise.reject(error) });
+
+  await expect(load.finished).rejects.toBe(error);
+  expect(load).toMatchObject({ state: 'failed', error });
+});
