@@ -1,0 +1,119 @@
+import type { EventStore } from '../store/event-store';
+import type { Classifier, Condition, Value } from './fields';
+import { durationMatcher, rowMatcher, timeMatcher, traitsMatcher } from './match/columns';
+import { literalMatcher } from './match/literal';
+import { allOf, anyOf, COST, not, type Matcher } from './match/matcher';
+import { regexMatcher } from './match/regex';
+import { TermCache } from './match/term-cache';
+import { textTest } from './names';
+import { escapeRegex } from './quoting';
+import { QueryError, type FieldTerm, type Query, type Term } from './syntax';
+import { resolveBound, type LogClock } from './time-bounds';
+
+/** What a query's meaning depends on, besides its text. */
+export interface Reading {
+  readonly clock: LogClock;
+  /** The words that stand in for a misspelt one. */
+  readonly corrections: ReadonlyMap<Term, readonly string[]>;
+}
+
+/** Text that a byte scan can find: ASCII, within one line. */
+const SCANNABLE = /[\x00-\x09\x0b-\x7f]+/g;
+
+/** Characters that neither a URL nor a quoted string has a reason to escape, and the escapes that hide them even so. */
+const UNESCAPED = /[\w.-]+/g;
+const NEEDLESS_ESCAPE = '(?:2[de]|3\\d|[46][1-9a-f]|[57][0-9a]|5f)';
+
+/** Turns syntax into matchers, which share what earlier queries found out. */
+export class Compiler {
+  private readonly cache = new TermCache();
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly classifier: Classifier | undefined,
+  ) {}
+
+  compile(query: Query, reading: Reading): Matcher {
+    switch (query.kind) {
+      case 'and':
+        return allOf(query.operands.map((operand) => this.compile(operand, reading)));
+      case 'or':
+        return anyOf(query.operands.map((operand) => this.compile(operand, reading)));
+      case 'not':
+        return not(this.compile(query.operand, reading));
+      case 'group':
+        return this.compile(query.operand, reading);
+      case 'word':
+      case 'phrase':
+      case 'fuzzy':
+        return anyOf((reading.corrections.get(query) ?? [query.text]).map((text) => this.text(text)));
+      case 'regex':
+        return this.regex(query.regex);
+      case 'key':
+        return this.key(query.key, query.value);
+      case 'field':
+        return anyOf(query.conditions.map((condition, at) => this.field(query, query.values[at]!, condition, reading)));
+    }
+  }
+
+  text(text: string): Matcher {
+    const scannable = longest(text, SCANNABLE);
+    if (scannable === text) return this.cache.remember(literalMatcher(text));
+    const exact = this.cache.remember(regexMatcher(new RegExp(escapeRegex(text), 'i')));
+    return scannable === '' ? exact : allOf([this.text(scannable), exact]);
+  }
+
+  private regex(regex: RegExp): Matcher {
+    return this.cache.remember(regexMatcher(regex));
+  }
+
+  private key(key: string, value: Value): Matcher {
+    const [wanted, test] = [key.toLowerCase(), textTest(value)];
+    const decoded = rowMatcher(JSON.stringify([wanted, value.text, value.isQuoted]), COST.decoding, this.store, (row) =>
+      [...this.store.event(row).fields].some(([name, actual]) => name.toLowerCase() === wanted && test(actual)),
+    );
+    const spellings = keySpellings(key, value.text).map((text) => this.text(text));
+    return anyOf([...spellings, allOf([this.mayHold(value.text), this.cache.remember(decoded)])]);
+  }
+
+  private field(term: FieldTerm, value: Value, condition: Condition, { clock }: Reading): Matcher {
+    const { store, classifier, cache } = this;
+    const key = JSON.stringify([term.field, term.operator, value.text, value.isQuoted]);
+    switch (condition.on) {
+      case 'traits':
+        return cache.remember(traitsMatcher(key, store, condition.test));
+      case 'duration':
+        return cache.remember(durationMatcher(key, condition.test));
+      case 'time':
+        return cache.remember(
+          timeMatcher(store, condition.bound, resolveBound(condition.bound, condition.moment, clock)),
+        );
+      case 'details': {
+        const decoded = rowMatcher(key, COST.decoding, store, (row) => condition.test(store.event(row)));
+        return allOf([this.mayHold(value.text), cache.remember(decoded)]);
+      }
+      case 'classifier':
+        if (!classifier) throw new QueryError('Patterns are not available here. Remove this term.', term.span);
+        return cache.remember(rowMatcher(key, COST.classifier, store, (row) => condition.test(classifier, row)));
+    }
+  }
+
+  /** Every event that could have this value once it is decoded, found without decoding. */
+  private mayHold(value: string): Matcher {
+    const plain = longest(value, UNESCAPED);
+    if (plain === '') return allOf([]);
+    const escaped = ['%', '\\u00'].map((sign) =>
+      allOf([this.text(sign), this.regex(new RegExp(escapeRegex(sign) + NEEDLESS_ESCAPE, 'i'))]),
+    );
+    return anyOf([this.text(plain), ...escaped]);
+  }
+}
+
+/** How `key=value` looks in a URL, in klog and in JSON. */
+export function keySpellings(key: string, value: string): string[] {
+  return [`${key}="${value}"`, `"${key}":"${value}"`, ...(value === '' ? [] : [`${key}=${value}`])];
+}
+
+function longest(text: string, runs: RegExp): string {
+  return (text.match(runs) ?? []).reduce((best: string, run) => (run.length > best.length ? run : best), '');
+}

@@ -1,0 +1,116 @@
+import type { Traits } from '../model/event';
+import { SEVERITIES } from '../model/severity';
+import type { Task } from '../model/task';
+import type { Scan } from './scan';
+import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax';
+
+const FACETS = ['severity', 'source', 'resource', 'input'] as const;
+const TRAITS_PER_PAUSE = 1024;
+
+/** A trait that has a pane. */
+export type Facet = (typeof FACETS)[number];
+
+export interface FacetValue {
+  readonly value: string;
+  readonly count: number;
+  readonly state: 'included' | 'excluded' | undefined;
+}
+
+export type FacetCounts = Record<Facet, readonly FacetValue[]>;
+
+export function belongsToPane(part: Query): boolean {
+  return FACETS.some((facet) => asFieldPart(part)?.term.field === facet);
+}
+
+/** For each of the term's values, whether it stands for this row of its pane. */
+export function namesValue({ values, conditions }: FieldTerm, value: string): boolean[] {
+  return conditions.map((each, at) => values[at]!.text === value || (each.on === 'traits' && !!each.names?.(value)));
+}
+
+export function stateOf(parts: readonly FieldPart[], value: string): FacetValue['state'] {
+  if (parts.length === 0) return undefined;
+  const names = ({ term }: FieldPart): boolean => namesValue(term, value).includes(true);
+  if (parts.some((part) => part.isNegated && names(part))) return 'excluded';
+  const wanted = parts.filter(({ isNegated }) => !isNegated);
+  return wanted.length > 0 && wanted.every(names) ? 'included' : undefined;
+}
+
+/** The terms of a query that belong to panes. */
+export class PaneFilters {
+  /** The same for filters that accept the same events. */
+  readonly key: string;
+  private readonly parts: readonly (readonly FieldPart[])[];
+
+  constructor(query: Query) {
+    this.parts = FACETS.map((facet) => fieldParts(query, facet));
+    this.key = JSON.stringify(this.parts);
+  }
+
+  readonly accepts = (traits: Traits): boolean => this.parts.every((parts) => satisfies(traits, parts));
+
+  /** A pane counts the events that pass every other pane, so that its own other choices stay visible. */
+  *count(scan: Scan, allTraits: readonly Traits[]): Task<FacetCounts> {
+    const totals = FACETS.map(() => new Map<string, number>());
+    for (const [position, id] of scan.seen.entries()) {
+      const traits = allTraits[id]!;
+      const passes = this.parts.map((parts) => satisfies(traits, parts));
+      FACETS.forEach((facet, pane) => {
+        if (traits[facet] === '' || passes.some((passed, other) => !passed && other !== pane)) return;
+        totals[pane]!.set(traits[facet], (totals[pane]!.get(traits[facet]) ?? 0) + scan.counts[id]!);
+      });
+      if ((position + 1) % TRAITS_PER_PAUSE === 0) yield;
+    }
+    const counts = {} as FacetCounts;
+    for (const [pane, facet] of FACETS.entries()) {
+      const list = facet === 'severity' ? listSeverities : listByCount;
+      counts[facet] = yield* list(totals[pane]!, this.parts[pane]!);
+    }
+    return counts;
+  }
+}
+
+function satisfies(traits: Traits, parts: readonly FieldPart[]): boolean {
+  return parts.every(
+    ({ term, isNegated }) => isNegated !== term.conditions.some((each) => each.on === 'traits' && each.test(traits)),
+  );
+}
+
+// eslint-disable-next-line require-yield
+function* listSeverities(totals: Map<string, number>, parts: readonly FieldPart[]): Task<FacetValue[]> {
+  // `severity>=warning` does not name fatal, so it brings no empty row with it.
+  const isNamed = (value: string): boolean =>
+    parts.some(({ term }) => namesValue(term, value).some((names, at) => names && startAlike(term, at, value)));
+  return SEVERITIES.toReversed()
+    .filter((value) => totals.has(value) || isNamed(value))
+    .map((value) => ({ value, count: totals.get(value) ?? 0, state: stateOf(parts, value) }));
+}
+
+function startAlike({ values }: FieldTerm, at: number, severity: string): boolean {
+  return values[at]!.text[0]!.toLowerCase() === severity[0];
+}
+
+/** Equal counts are in order of name, or where there are thousands, of appearance: sorting those would hold up a key. */
+function* listByCount(totals: Map<string, number>, parts: readonly FieldPart[]): Task<FacetValue[]> {
+  const byCount = new Map<number, FacetValue[]>();
+  const named: string[] = [];
+  const add = (value: string, count: number): void => {
+    if (!byCount.has(count)) byCount.set(count, []);
+    byCount.get(count)!.push({ value, count, state: stateOf(parts, value) });
+  };
+  let added = 0;
+  for (const [value, count] of totals) {
+    add(value, count);
+    if (parts.some(({ term }) => namesValue(term, value).includes(true))) named.push(value);
+    if (++added % TRAITS_PER_PAUSE === 0) yield;
+  }
+  for (const { term } of parts) {
+    term.values.forEach(({ text }, at) => {
+      if (text === '' || named.some((value) => namesValue(term, value)[at])) return;
+      named.push(text);
+      add(text, 0);
+    });
+  }
+  const groups = [...byCount].sort(([a], [b]) => b - a).map(([, group]) => group);
+  for (const group of groups) if (group.length < TRAITS_PER_PAUSE) group.sort((a, b) => (a.value < b.value ? -1 : 1));
+  return ([] as FacetValue[]).concat(...groups);
+}

@@ -1,0 +1,86 @@
+// The ways in which a typed value can name a resource, a source file, an input or a verb.
+
+import type { Value } from './fields';
+import { wildcardTest } from './wildcard';
+
+/** kubectl's short names. */
+const SHORT_NAMES: ReadonlyMap<string, string> = new Map([
+  ['cj', 'cronjobs'],
+  ['cm', 'configmaps'],
+  ['crd', 'customresourcedefinitions'],
+  ['crds', 'customresourcedefinitions'],
+  ['cs', 'componentstatuses'],
+  ['csr', 'certificatesigningrequests'],
+  ['deploy', 'deployments'],
+  ['ds', 'daemonsets'],
+  ['ep', 'endpoints'],
+  ['ev', 'events'],
+  ['hpa', 'horizontalpodautoscalers'],
+  ['ing', 'ingresses'],
+  ['ip', 'ipaddresses'],
+  ['limits', 'limitranges'],
+  ['netpol', 'networkpolicies'],
+  ['no', 'nodes'],
+  ['ns', 'namespaces'],
+  ['pc', 'priorityclasses'],
+  ['pdb', 'poddisruptionbudgets'],
+  ['po', 'pods'],
+  ['psp', 'podsecuritypolicies'],
+  ['pv', 'persistentvolumes'],
+  ['pvc', 'persistentvolumeclaims'],
+  ['quota', 'resourcequotas'],
+  ['rc', 'replicationcontrollers'],
+  ['rs', 'replicasets'],
+  ['sa', 'serviceaccounts'],
+  ['sc', 'storageclasses'],
+  ['sts', 'statefulsets'],
+  ['svc', 'services'],
+  ['vac', 'volumeattributesclasses'],
+]);
+
+const METHOD_VERBS: ReadonlyMap<string, string> = new Map([
+  ['post', 'create'],
+  ['put', 'update'],
+  ['apply', 'patch'],
+  ['head', 'get'],
+]);
+
+/** Everything that an unquoted value of each field can stand for, itself included. */
+export const READINGS = {
+  resource(typed: string): string[] {
+    const name = typed.toLowerCase().split('.')[0]!;
+    return [typed, name, SHORT_NAMES.get(name) ?? name, ...pluralsOf(name)];
+  },
+  source(typed: string): string[] {
+    const name = typed.toLowerCase();
+    return [typed, name, name.includes('.') ? name : `${name}.go`];
+  },
+  input: (typed: string): string[] => [typed, typed.toLowerCase()],
+};
+
+function pluralsOf(name: string): string[] {
+  if (/(ss|us|is)$/.test(name)) return [`${name}es`];
+  if (name.endsWith('s')) return [];
+  return [`${name}s`, /(x|z|ch|sh)$/.test(name) ? `${name}es` : name.replace(/y$/, 'ies')];
+}
+
+/** A quoted value names only itself, which is how a pane selects exactly what it counted. */
+export function nameTest(value: Pick<Value, 'text' | 'isQuoted'>, readings: string[]): (name: string) => boolean {
+  if (value.isQuoted) return (name) => name === value.text;
+  const tests = [...new Set(readings)].map(wildcardTest);
+  return (name) => name !== '' && tests.some((test) => test(name));
+}
+
+/** Any letter case; `*` is a wildcard outside quotes; `""` matches what is absent. */
+export function textTest({ text, isQuoted }: Value): (actual: string | undefined) => boolean {
+  const wanted = text.toLowerCase();
+  if (isQuoted) return (actual = '') => actual.toLowerCase() === wanted;
+  const test = wildcardTest(wanted);
+  return (actual) => actual !== undefined && actual !== '' && test(actual.toLowerCase());
+}
+
+export function verbTest(value: Value): (verb: string) => boolean {
+  if (value.isQuoted) return textTest(value);
+  const test = textTest({ ...value, text: METHOD_VERBS.get(value.text.toLowerCase()) ?? value.text });
+  return (verb) => test(verb) || test(METHOD_VERBS.get(verb));
+}
