@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, describe, expect, test } from 'vitest';
+import { PROGRAM, Session } from '../support/pty';
+import { sample } from '../support/shared';
+
+const ROOT = resolve(import.meta.dirname, '../..');
+const GIT_URL = `git+file://${ROOT}`;
+const scratch = mkdtempSync(join(tmpdir(), 'kloupe-install-'));
+
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+/** As in a user's shell: without the settings and the programs that `npm test` passes down. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
+  ),
+  PATH: process.env.PATH.replace(/[^:]*node_modules[^:]*:/g, ''),
+};
+
+async function run(cwd, file, ...args) {
+  return (await promisify(execFile)(file, args, { cwd, env })).stdout;
+}
+
+const npm = (cwd, ...args) => run(cwd, 'npm', ...args, '--prefer-offline', '--no-audit', '--no-fund');
+
+function emptyProject(name) {
+  const folder = join(scratch, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), '{}');
+  return folder;
+}
+
+async function expectToWork(kloupe) {
+  const summary = await run(scratch, kloupe, 'summary', '--json', sample('incident.log'));
+  expect(JSON.parse(summary).traces.count).toBeGreaterThan(0);
+
+  const explorer = new Session(kloupe, [sample('incident.log')], { cwd: scratch });
+  await explorer.waitFor(/severity/i);
+  explorer.press('q');
+  expect((await explorer.exited).exitCode).toBe(0);
+}
+
+test('the one file works when copied anywhere, with nothing beside it', async () => {
+  const copy = join(emptyProject('copy'), 'kloupe.mjs');
+  copyFileSync(PROGRAM, copy);
+
+  await expectToWork(copy);
+});
+
+// These need the npm registry and take a minute. The git URL gives the last commit, not the working tree.
+describe.runIf(process.env.KLOUPE_TEST_INSTALL)('with KLOUPE_TEST_INSTALL=1', { timeout: 900_000 }, () => {
+  test('a packed tarball installs, locally and globally, and brings no other package', async () => {
+    const project = emptyProject('tarball');
+    const [{ filename, files }] = JSON.parse(await npm(ROOT, 'pack', '--json', '--pack-destination', project));
+    await npm(project, 'install', `./${filename}`);
+    await npm(project, 'install', '--global', `./${filename}`, '--prefix', 'global');
+
+    expect(files.map(({ path }) => path).sort()).toEqual(['LICENSE', 'README.md', 'dist/kloupe.mjs', 'package.json']);
+    expect(readdirSync(join(project, 'node_modules')).filter((name) => name[0] !== '.')).toEqual(['kloupe']);
+    await expectToWork(join(project, 'node_modules/.bin/kloupe'));
+    await expectToWork(join(project, 'global/bin/kloupe'));
+  });
+
+  test('a git URL installs into a project', async () => {
+    const project = emptyProject('git');
+    await npm(project, 'install', GIT_URL);
+
+    await expectToWork(join(project, 'node_modules/.bin/kloupe'));
+  });
+
+  test('a git URL installs globally with --install-links', async () => {
+    const prefix = emptyProject('git-global');
+    await npm(scratch, 'install', '--global', '--install-links', GIT_URL, '--prefix', prefix);
+
+    await expectToWork(join(prefix, 'bin/kloupe'));
+  });
+});
