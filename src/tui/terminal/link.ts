@@ -4,6 +4,7 @@ const STATUS_QUERY = '\x1b[5n';
 const WINDOW_BYTES = 3000;
 const BYTES_PER_QUERY = 500;
 const SLOW_LINK_BYTES_PER_MS = 8;
+const SLOW_LINK_QUEUE_MS = 150;
 const LOST_REPLY_MS = 3000;
 const FIRST_REPLY_MS = { remote: 1500, local: 200 };
 
@@ -86,7 +87,7 @@ export class Link {
   /** How long to hold output back if no reply comes meanwhile. */
   private delayMs(): number {
     const now = performance.now();
-    if (!this.answers) return this.isRemote ? this.slowLinkIdleAt - now - WINDOW_BYTES / SLOW_LINK_BYTES_PER_MS : 0;
+    if (!this.answers) return this.isRemote ? this.slowLinkIdleAt - now - SLOW_LINK_QUEUE_MS : 0;
     const isFull = this.queries.length > 0 && this.sent - this.arrived >= WINDOW_BYTES;
     return isFull ? this.lastQueryAt + LOST_REPLY_MS - now : 0;
   }

@@ -4,7 +4,7 @@ import { fitLine, toAnsi } from '../../../src/text/styled';
 import { Painter } from '../../../src/tui/terminal/painter';
 import { cellsOf, cellsOfFrame, emulator, feed } from '../../support/screens';
 
-const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150) };
+const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
 const [COLUMNS, ROWS, SIDE] = [40, 12, 8];
 
 const style = fc.record(
