@@ -1,0 +1,32 @@
+import type { FlagName } from './flags';
+import type { Host } from './host';
+import type { Options } from './options';
+import type { Printer } from './printer';
+
+export const EXIT = {
+  done: 0,
+  /** `export` matched nothing, or `--fail-on` was met. */
+  flagged: 1,
+  failed: 2,
+  /** A fault in kloupe: EX_SOFTWARE of sysexits.h, as in the explorer. */
+  crashed: 70,
+} as const;
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+export interface Invocation {
+  readonly options: Options;
+  readonly host: Host;
+  readonly out: Printer;
+}
+
+/** Help, completions and the check of flags all come from this. */
+export interface Command {
+  /** Empty for the explorer. */
+  readonly name: string;
+  readonly operands: string;
+  readonly description: string;
+  readonly flags: readonly FlagName[];
+  readonly examples: readonly (readonly [purpose: string, command: string])[];
+  run(invocation: Invocation): Promise<ExitCode>;
+}

@@ -1,0 +1,110 @@
+import { serverVersion, summarize, type Counts, type Summary } from '../../analysis/summary';
+import { timeJson } from '../../export/json';
+import { SEVERITIES } from '../../model/severity';
+import { runToEnd } from '../../model/task';
+import { MILLISECOND } from '../../model/time';
+import { formatClock, formatDateTime, isSameDay } from '../../text/clock';
+import { formatDuration } from '../../text/duration';
+import { formatCount } from '../../text/numbers';
+import { fitLine, lineWidth, span, type Line } from '../../text/styled';
+import { EXIT, type Command } from '../command';
+import type { Printer } from '../printer';
+import { readSlice, type Slice } from '../reading';
+import { drawFact, drawTable, factLabel, FAINT, SEVERITY_STYLE } from '../table';
+
+const TOP_COUNTS = 10;
+const COLUMN_GAP = 4;
+
+export const summary: Command = {
+  name: 'summary',
+  operands: '[INPUT...]',
+  description: 'count events by severity, source file and resource',
+  flags: ['json', 'wide'],
+  examples: [
+    ['What is in this log?', 'kloupe summary apiserver.log'],
+    ['Where do the errors come from?', 'kloupe summary apiserver.log --severity error'],
+    ['For a script', 'kloupe summary apiserver.log --json | jq .severity.error'],
+  ],
+  async run(invocation) {
+    const { options, out } = invocation;
+    const slice = await readSlice(invocation);
+    const counted = runToEnd(summarize(slice.store, slice.rows));
+    await (options.has('json') ? out.json(summaryJson(counted, slice)) : out.lines(drawSummary(counted, slice, out)));
+    return EXIT.done;
+  },
+};
+
+function summaryJson({ events, severity, sources, resources, first, last, traces }: Summary, { load }: Slice): object {
+  return {
+    events,
+    severity,
+    sources: Object.fromEntries(sources),
+    resources: Object.fromEntries(resources),
+    first: timeJson(first),
+    last: timeJson(last),
+    traces: { ...traces, resources: Object.fromEntries(traces.resources) },
+    notices: load.notices.map(({ text }) => text),
+  };
+}
+
+function drawSummary(counted: Summary, { store, load }: Slice, out: Printer): Line[] {
+  const { events, severity, traces } = counted;
+  const version = serverVersion(store);
+  const severities = SEVERITIES.filter((name) => severity[name] > 0).reverse();
+  const ofAll = events === store.count ? '' : ` of ${formatCount(store.count)}`;
+  const slowest = traces.slowestMs === undefined ? '' : `, the slowest ${formatDuration(traces.slowestMs)}`;
+  const half = Math.floor((out.cutWidth - COLUMN_GAP) / 2);
+  return [
+    ...drawFact('Log', load.title + (version ? `, version ${version}` : ''), out),
+    ...(counted.first === undefined ? [] : drawFact('Time', describeSpan(counted, store.zoneOffset), out)),
+    [
+      factLabel('Events'),
+      span(formatCount(events) + ofAll),
+      ...severities.flatMap((name, index) => [
+        span(index === 0 ? ': ' : ', '),
+        span(`${formatCount(severity[name])} ${name}`, SEVERITY_STYLE[name]),
+      ]),
+    ],
+    ...drawFact('Traces', formatCount(traces.count) + slowest, out),
+    ...paragraph(
+      sideBySide(
+        drawCounts('SOURCE FILE', counted.sources, out, half),
+        drawCounts('RESOURCE', counted.resources, out, half),
+      ),
+    ),
+    ...paragraph(counted.inputs.size > 1 ? drawCounts('INPUT', counted.inputs, out, out.cutWidth) : []),
+  ];
+}
+
+function paragraph(lines: readonly Line[]): Line[] {
+  return lines.length > 0 ? [[], ...lines] : [];
+}
+
+function describeSpan({ first = 0, last = 0 }: Summary, zone: number): string {
+  const end = isSameDay(first, last, zone) ? formatClock(last, zone, 0) : formatDateTime(last, zone, 0);
+  return `${formatDateTime(first, zone, 0)} to ${end} (${formatDuration((last - first) / MILLISECOND)})`;
+}
+
+function drawCounts(title: string, counts: Counts, out: Printer, width: number): Line[] {
+  if (counts.size === 0) return [];
+  const shown = [...counts].slice(0, out.cutWidth === Infinity ? undefined : TOP_COUNTS);
+  const table = drawTable(
+    shown,
+    [
+      { title: 'EVENTS', text: ([, count]) => formatCount(count), alignRight: true },
+      { title, text: ([name]) => name, shrinksTo: 8 },
+    ],
+    out,
+    width,
+  );
+  const hidden = counts.size - shown.length;
+  return hidden > 0 ? [...table, [span(`${' '.repeat(8)}${formatCount(hidden)} more (--wide)`, FAINT)]] : table;
+}
+
+function sideBySide(left: readonly Line[], right: readonly Line[]): Line[] {
+  const width = left.reduce((most, line) => Math.max(most, lineWidth(line) + COLUMN_GAP), 0);
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, index) => [
+    ...fitLine(left[index] ?? [], width, ''),
+    ...(right[index] ?? []),
+  ]);
+}

@@ -1,0 +1,60 @@
+import { commandLine } from './arguments';
+import type { Command } from './command';
+import { COMMANDS, explore } from './commands';
+import { FILTER_FLAGS, FLAGS, GENERAL_FLAGS, listChoices, type FlagName } from './flags';
+
+const NAME_WIDTH = 24;
+
+const QUERY_EXAMPLES = [
+  ['webhook -"failing open"', 'a word, without a phrase; also a | b, ( ), /regex/'],
+  ['~webhok', 'the nearest words of this log'],
+  ['verb:update ns:kube-*', 'also name: agent: audit: trace: input: pattern:'],
+  ['status:5xx duration>1s', 'also is:trace is:request is:noise key=value'],
+] as const;
+
+export function helpText(command: Command): string {
+  const isTop = command === explore;
+  const sections = [
+    [`Usage: ${commandLine(command)} ${command.operands} [flags]`, '', sentence(command.description)],
+    command.operands.includes('INPUT') ? ['INPUT is a file, a folder, or - for standard input.'] : [],
+    isTop
+      ? section(
+          'Commands',
+          COMMANDS.map(({ name, description }) => entry(name, description, 12)),
+        )
+      : [],
+    section('Flags', command.flags.flatMap(flagEntry)),
+    section('Filters', FILTER_FLAGS.flatMap(flagEntry)),
+    section('General', GENERAL_FLAGS.flatMap(flagEntry)),
+    section(
+      'Queries',
+      QUERY_EXAMPLES.map(([query, meaning]) => entry(query, meaning)),
+    ),
+    section(
+      'Examples',
+      command.examples.flatMap(([purpose, line]) => [`  # ${purpose}`, `  ${line}`]),
+    ),
+    ['Exit code: 0 done; 1 export matched nothing or --fail-on was met; 2 an error.'],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
+}
+
+function sentence(text: string): string {
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? [`${title}:`, ...lines] : [];
+}
+
+function entry(name: string, description: string, width = NAME_WIDTH): string {
+  return `  ${name.padEnd(width)} ${description}`;
+}
+
+function flagEntry(name: FlagName): string[] {
+  const { short, value, choices, description } = FLAGS[name];
+  const spelling = `${short ? `-${short},` : '   '} --${name} ${value ?? ''}`;
+  return choices
+    ? [entry(spelling, `${listChoices(choices)};`), entry('', description)]
+    : [entry(spelling, description)];
+}

@@ -1,0 +1,104 @@
+import { describe, expect, test } from 'vitest';
+import { flagsOf, parseArguments } from '../../src/cli/arguments';
+import { COMMANDS, explore } from '../../src/cli/commands';
+import { readOptions } from '../../src/cli/options';
+import { HOUR, MINUTE } from '../../src/model/time';
+import { kloupe, linesOf } from '../support/cli';
+import { sample } from '../support/shared';
+
+const optionsOf = (...args) => readOptions(parseArguments(args));
+
+describe('operands', () => {
+  test.each([
+    [['007', '1e3', '0x10'], '', ['007', '1e3', '0x10']],
+    [['summary', 'export', '-'], 'summary', ['export', '-']],
+    [['a.log', 'summary'], '', ['a.log', 'summary']],
+    [['--', 'summary', '-q', '007'], '', ['summary', '-q', '007']],
+    [['summary', '--json', 'true'], 'summary', ['true']],
+    [['-f', 'false'], '', ['false']],
+    [['-q', 'export', 'traces', 'help'], 'traces', ['help']],
+  ])('%j stay as typed', (args, name, operands) => {
+    const parsed = parseArguments(args);
+
+    expect([parsed.command.name, parsed.operands]).toEqual([name, operands]);
+  });
+});
+
+describe('the query', () => {
+  test.each([
+    [['-q', '-is:noise'], '-is:noise'],
+    [['-q', '--etcd-servers'], '--etcd-servers'],
+    [['-q', '-force'], '-force'],
+    [['--query=-skipping'], '-skipping'],
+    [['-qwebhook'], 'webhook'],
+    [['-fq', '-qps'], '-qps'],
+    [['-q', '"failing open"'], '"failing open"'],
+    [['--query="failing open"'], '"failing open"'],
+    [['-q', '007'], '007'],
+    [['-q', ''], ''],
+    [['--since', '-5m'], 'since:-5m'],
+    [['--until', '2026-05-09 16:50'], 'until:"2026-05-09 16:50"'],
+    [['-q', 'a | b', '--resource', 'po*'], '(a | b) resource:po*'],
+    [['-q', 'a', '-q', 'b | c'], 'a (b | c)'],
+    [['--severity', 'W, E', '--severity', 'F'], 'severity:W,E,F'],
+    [['--severity', '>=warning'], 'severity>=warning'],
+    [['--source', 'a b) | c'], 'source:"a b) | c"'],
+  ])('of %j is %s', (args, query) => {
+    expect(optionsOf(...args).query).toBe(query);
+  });
+});
+
+test.each([
+  ['UTC', 0],
+  ['+08:00', 8 * HOUR],
+  ['-0330', -3 * HOUR - 30 * MINUTE],
+  ['-5', -5 * HOUR],
+])('--tz reads %s', (text, zone) => {
+  expect(optionsOf('--tz', text).zone).toBe(zone);
+});
+
+test.each([
+  [['--sevrity', 'error'], 'Did you mean --severity?'],
+  [['summary', '-json'], 'Did you mean --json?'],
+  [['-Z'], '-Z is not a flag. See kloupe --help.'],
+  [['--__proto__', 'x'], 'is not a flag'],
+  [['--constructor'], 'is not a flag'],
+  [['-q'], '--query needs a value'],
+  [['summary', '--json=no'], '--json takes no value'],
+  [['export', '--json'], '--format jsonl'],
+  [['summary', '--id', '1'], '--id goes with traces'],
+  [['--format', 'xml'], 'Use raw, jsonl, csv or markdown.'],
+  [['--year', '26'], '--year cannot be "26"'],
+  [['--tz', 'Mars'], '--tz cannot be "Mars"'],
+  [['--context', '-1'], '--context cannot be "-1"'],
+  [['--severity', 'loud'], 'loud'],
+  [['--severity', ''], '--severity is empty'],
+  [['-q', '(a', '-q', 'b)'], 'closing )'],
+])('%j is refused in one line', async (args, message) => {
+  const at = args[0] === 'summary' || args[0] === 'export' ? 1 : 0;
+  const { code, stdout, stderr } = await kloupe(args.toSpliced(at, 0, sample('healthy.log')));
+
+  expect([code, stdout, linesOf(stderr).length]).toEqual([2, '', 1]);
+  expect(stderr).toContain(message);
+});
+
+test('a missing file is named', async () => {
+  expect(await kloupe(['summary', 'no-such.log'])).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^kloupe: .*no-such\.log.*\n$/),
+  });
+});
+
+test('a mistyped command is not taken for a missing file', async () => {
+  expect((await kloupe(['sumary', 'a.log'])).stderr).toContain('Did you mean kloupe summary?');
+});
+
+test.each([explore, ...COMMANDS])('the help of "$name" fits 80 columns and names each flag', async (command) => {
+  const { code, stdout } = await kloupe([command.name, '--help'].filter(Boolean));
+
+  expect(code).toBe(0);
+  expect(linesOf(stdout).filter((line) => line.length > 80)).toEqual([]);
+  expect(stdout).toContain('Examples:');
+  for (const flag of flagsOf(command)) expect(stdout).toContain(`--${flag} `);
+});
