@@ -1,0 +1,12 @@
+import { Searcher } from '../query/searcher';
+import type { EventStore } from '../store/event-store';
+
+/** A log with the indexes that are built over it, which the explorer and the commands share. */
+export interface Workspace {
+  readonly store: EventStore;
+  readonly searcher: Searcher;
+}
+
+export function createWorkspace(store: EventStore, { autoFuzzy }: { autoFuzzy?: boolean } = {}): Workspace {
+  return { store, searcher: new Searcher(store, { autoFuzzy }) };
+}
