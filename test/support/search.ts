@@ -1,0 +1,6 @@
+import { runToEnd } from '../../src/model/task';
+import { Searcher } from '../../src/query/searcher';
+
+export const select = (store, query, options = {}) => runToEnd(new Searcher(store, options).select(query));
+
+export const rowsOf = (store, query, options = {}) => [...select(store, query, options).rows];
