@@ -1,0 +1,64 @@
+import type { ReactElement } from 'react';
+import { includesRow } from '../../model/rows';
+import { formatCount } from '../../text/numbers';
+import { plainText, restyle, span, type Line } from '../../text/styled';
+import { drawEventRow, gutter } from '../draw/event-row';
+import { asCursor, rule, wrapText } from '../draw/lines';
+import { CURSOR, HEADING, KEY, NOTICE, QUIET } from '../draw/styles';
+import type { Scene } from '../scene';
+import { visibleIndexes } from '../state/list-position';
+import { eventList } from '../views/event-cursor';
+import { eventsLayout } from '../views/events-layout';
+import { Block } from './block';
+
+export function EventList({ scene }: { readonly scene: Scene }): ReactElement {
+  const { listWidth, listHeight, hasHeading } = eventsLayout(scene);
+  const rows = drawRows(scene, listWidth);
+  const body = rows.length > 0 ? rows : wrapText(whyEmpty(scene), listWidth, NOTICE, 1);
+  const lines = hasHeading ? [drawHeading(scene, listWidth), ...body] : body;
+  return <Block scene={scene} width={listWidth} height={listHeight + Number(hasHeading)} lines={lines} />;
+}
+
+function drawHeading(scene: Scene, width: number): Line {
+  const { state, store, results } = scene;
+  const matches = formatCount(results.matches(state).length) + (results.selection.isPending ? '+' : '');
+  const modes = [
+    state.marks.size > 0 && `${state.marks.size} marked`,
+    state.showsContext && 'context',
+    state.showsRaw && 'raw',
+    state.sideways > 0 && `column ${state.sideways + 1}`,
+  ].filter(Boolean);
+  const name = span('EVENTS', state.focus === 'events' ? { ...HEADING, ...CURSOR } : HEADING);
+  const left = [span('0 ', KEY), name, span(` ${matches} of ${formatCount(store.count)}`)];
+  return rule(scene, left, modes.length > 0 ? [span(modes.join(', '), NOTICE)] : [], width);
+}
+
+function drawRows(scene: Scene, width: number): Line[] {
+  const { state, results, glyphs } = scene;
+  const listed = results.listed(state);
+  const matches = results.matches(state);
+  const window = eventList.window(scene);
+  return visibleIndexes(window).map((index) => {
+    const row = listed[index]!;
+    const isCursor = index === window.index;
+    const isHidden = state.showsContext && !includesRow(matches, row);
+    const edge = gutter(scene, isCursor, row);
+    const text = drawEventRow(scene, row, width - 1);
+    // Not every terminal can dim, so a row that is only context is also told by its gutter.
+    const line = isHidden
+      ? [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)]
+      : [edge, ...text];
+    if (!isCursor) return line;
+    return state.focus === 'events' ? asCursor(scene, line, width) : restyle(line, HEADING);
+  });
+}
+
+export function whyEmpty({ state, store, load, results }: Scene): string {
+  const { selection } = results;
+  if (selection.isPending) return 'Searching.';
+  if (store.count === 0) return load.state === 'done' ? 'This log is empty.' : 'Waiting for the first event.';
+  const term = selection.value?.emptiedBy;
+  const cause =
+    term === undefined || term === state.query ? `No event matches ${state.query}.` : `No event is left after ${term}.`;
+  return `${cause}\nu undoes the last change, U clears the filter, / edits it.`;
+}

@@ -1,0 +1,76 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import type { Severity } from '../../model/severity';
+import type { Facet } from '../../query/searcher';
+import { toOneLine } from '../../text/escape';
+import { formatShortCount } from '../../text/numbers';
+import { span, type Line } from '../../text/styled';
+import { asCursor, rule, spread } from '../draw/lines';
+import { CURSOR, HEADING, KEY, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../draw/styles';
+import type { Scene } from '../scene';
+import { visibleIndexes } from '../state/list-position';
+import { eventsLayout } from '../views/events-layout';
+import { FACETS, paneHeights, paneValues, paneWindow, type PaneValue } from '../views/pane-list';
+import { Block } from './block';
+
+export function FilterPanes({ scene }: { readonly scene: Scene }): ReactElement {
+  const { panesWidth } = eventsLayout(scene);
+  return (
+    <Box flexDirection="column" width={panesWidth}>
+      {[...paneHeights(scene)].map(([facet, height]) => (
+        <Block
+          key={facet}
+          scene={scene}
+          width={panesWidth}
+          height={height}
+          lines={drawPane(scene, facet, panesWidth)}
+        />
+      ))}
+    </Box>
+  );
+}
+
+function drawPane(scene: Scene, facet: Facet, width: number): Line[] {
+  const values = paneValues(scene, facet);
+  const window = paneWindow(scene, facet);
+  const isFocused = scene.state.focus === facet;
+  const unseen = values.length - window.height;
+  const place =
+    unseen <= 0
+      ? ''
+      : isFocused
+        ? `${window.index + 1}/${formatShortCount(values.length)}`
+        : `+${formatShortCount(unseen)}`;
+  const name = [
+    span(`${FACETS.indexOf(facet) + 1} `, KEY),
+    span(facet.toUpperCase(), isFocused ? { ...HEADING, ...CURSOR } : HEADING),
+  ];
+  const rows = visibleIndexes(window).map((index) => {
+    const isCursor = isFocused && index === window.index;
+    const row = drawValue(scene, facet, values[index]!, isCursor, width);
+    return isCursor ? asCursor(scene, row, width) : row;
+  });
+  const title = rule(scene, name, place ? [span(place, QUIET)] : [], width + 4).slice(2);
+  return [trimRule(title, width), ...(values.length === 0 ? [[span('  none', QUIET)]] : rows)];
+}
+
+/** A pane is too narrow to spend cells on the ends of its rule. */
+function trimRule(title: Line, width: number): Line {
+  let room = width;
+  return title.map(({ text, style }) => span(text.slice(0, Math.max(0, (room -= text.length) + text.length)), style));
+}
+
+function drawValue(
+  scene: Scene,
+  facet: Facet,
+  { value, count, state }: PaneValue,
+  isCursor: boolean,
+  width: number,
+): Line {
+  const { included, excluded, pointer } = scene.glyphs;
+  const sign =
+    state === 'included' ? span(included, SUCCESS) : state ? span(excluded, PROBLEM) : span(isCursor ? pointer : ' ');
+  const plain = facet === 'severity' ? SEVERITY_STYLES[value as Severity] : {};
+  const style = state === 'excluded' || count === 0 ? QUIET : state === 'included' ? { ...plain, bold: true } : plain;
+  return spread(scene, [sign, span(toOneLine(value), style)], [span(formatShortCount(count), style)], width);
+}

@@ -1,0 +1,63 @@
+import type { ReactElement } from 'react';
+import { serverVersion } from '../../analysis/summary';
+import type { EventStore } from '../../store/event-store';
+import { formatDay } from '../../text/clock';
+import { toOneLine } from '../../text/escape';
+import { formatBytes, plural } from '../../text/numbers';
+import { lineWidth, span, type Line } from '../../text/styled';
+import { truncate } from '../../text/width';
+import { spread } from '../draw/lines';
+import { HEADING, KEY, NOTICE, PROBLEM, QUIET } from '../draw/styles';
+import { memoizeLast } from '../memoize';
+import type { Scene } from '../scene';
+import { viewOf } from '../views';
+import { Block } from './block';
+
+const PROGRESS_CELLS = 10;
+
+/** The version is near the start of a log, so the answer cannot change once that much has loaded. */
+const versionOf = memoizeLast((store: EventStore, rowsSeen: number) =>
+  rowsSeen > 0 ? serverVersion(store) : undefined,
+);
+
+export function TitleBar({ scene }: { readonly scene: Scene }): ReactElement {
+  const { load, columns, glyphs } = scene;
+  const name = span(truncate(toOneLine(load.title), Math.floor(columns * 0.4), glyphs.ellipsis), HEADING);
+  const title = viewOf(scene.state).title?.(scene);
+  const left = title
+    ? [{ ...name, style: QUIET }, span(` ${glyphs.pointer} `, QUIET), ...title]
+    : [name, ...aboutLog(scene)];
+  const right = drawLoadState(scene) ?? (title ? [] : drawNotices(scene, columns - lineWidth(left) - 2));
+  return <Block scene={scene} lines={[spread(scene, left, lineWidth(right) < columns ? right : [], columns)]} />;
+}
+
+function aboutLog({ store }: Scene): Line {
+  const times = store.count === 0 ? [] : [store.time(store.firstRow), store.time(store.endRow - 1)];
+  const days = new Set(times.filter((time) => !Number.isNaN(time)).map((time) => formatDay(time, store.zoneOffset)));
+  const facts = [
+    versionOf(store, Math.min(store.endRow, 10_000)),
+    [...days].join(' to '),
+    plural(store.count, 'event'),
+  ];
+  return facts.filter(Boolean).map((fact) => span(`  ${toOneLine(fact!)}`));
+}
+
+function drawLoadState({ load, glyphs }: Scene): Line | undefined {
+  if (load.state === 'failed') return [span('incomplete: loading failed ', PROBLEM), span('(i)', KEY)];
+  if (load.state !== 'loading') return undefined;
+  if (!load.totalBytes) return [span(`loading ${formatBytes(load.bytesRead)}`, NOTICE)];
+  const fraction = Math.min(1, load.bytesRead / load.totalBytes);
+  const filled = Math.round(fraction * PROGRESS_CELLS);
+  return [
+    span(`loading ${glyphs.barSolid.repeat(filled)}`, NOTICE),
+    span(glyphs.barFaint.repeat(PROGRESS_CELLS - filled), QUIET),
+    span(`${Math.floor(fraction * 100)}%`.padStart(5), NOTICE),
+  ];
+}
+
+function drawNotices({ load }: Scene, room: number): Line {
+  const labels = [...new Set(load.notices.map(({ label }) => toOneLine(label)))];
+  if (labels.length === 0) return [];
+  const choices = [labels.join(', '), `${labels[0]} +${labels.length - 1}`, plural(labels.length, 'notice')];
+  return [span(`${choices.find((text) => text.length + 4 <= room) ?? choices[2]} `, NOTICE), span('(i)', KEY)];
+}

@@ -1,0 +1,101 @@
+import { describeRequest } from '../../analysis/traces';
+import { decodeUtf8 } from '../../model/byte-string';
+import type { Row } from '../../model/rows';
+import { SEVERITY_LETTER } from '../../model/severity';
+import { formatClock } from '../../text/clock';
+import { formatDuration } from '../../text/duration';
+import { toOneLine } from '../../text/escape';
+import { lineWidth, sliceLine, span, type Line, type Span } from '../../text/styled';
+import { padEnd } from '../../text/width';
+import type { Scene } from '../scene';
+import type { ShownEvent } from '../work/event-cache';
+import { column, highlight, numberColumn, spread } from './lines';
+import { categoryStyle, HEADING, KEY, NOTICE, QUIET, SEVERITY_STYLES } from './styles';
+
+/** From these widths of the list on, there is room for more columns. */
+const WIDTH_FOR_MILLISECONDS = 50;
+const WIDTH_FOR_CLOCK = 30;
+const WIDTH_FOR_SOURCE = 90;
+const WIDTH_FOR_CLIENT = 70;
+
+/** The cursor and the mark, which must both show without colour or inverse video. */
+export function gutter({ state, glyphs }: Scene, isCursor: boolean, row?: Row): Span {
+  if (row !== undefined && state.marks.has(row)) return span(glyphs.mark, KEY);
+  return span(isCursor ? glyphs.pointer : ' ', HEADING);
+}
+
+export function clockColumn({ store }: Scene, time: number | undefined, width: number): Line {
+  if (time === undefined || width < WIDTH_FOR_CLOCK) return [];
+  return [span(`${formatClock(time, store.zoneOffset, width < WIDTH_FOR_MILLISECONDS ? 0 : 3)} `, QUIET)];
+}
+
+/** One event as one row of `width` cells, without the gutter. `badge` goes before its text. */
+export function drawEventRow(scene: Scene, row: Row, width: number, badge: Line = []): Line {
+  const { state, store } = scene;
+  if (state.showsRaw) {
+    const text = decodeUtf8(store.raw(row).slice(0, (state.sideways + width) * 4));
+    return sliceLine(
+      highlight(scene, [span(toOneLine(text), SEVERITY_STYLES[store.traits(row).severity])]),
+      state.sideways,
+    );
+  }
+  const event = scene.events.get(row);
+  const start = [
+    ...clockColumn(scene, event.time, width),
+    span(`${SEVERITY_LETTER[event.severity]} `, event.severity === 'info' ? QUIET : SEVERITY_STYLES[event.severity]),
+    ...(width >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
+    ...badge,
+  ];
+  return [...start, ...drawGist(scene, event, width - lineWidth(start))];
+}
+
+/** What the event says, in `width` cells. */
+export function drawGist(scene: Scene, event: ShownEvent, width: number): Line {
+  const { sideways } = scene.state;
+  const isRequest = event.isTrace || event.isRequest;
+  const [left, right] = isRequest ? describeCall(scene, event, width) : [describeMessage(event, sideways + width), []];
+  return spread(scene, sliceLine(highlight(scene, left), sideways), right, width);
+}
+
+function describeCall(scene: Scene, event: ShownEvent, width: number): [left: Line, right: Line] {
+  const { verb, target, client } = describeRequest(event);
+  const duration = event.durationMs === undefined ? '?' : formatDuration(event.durationMs);
+  const left = [
+    numberColumn(duration, 6, event.isTrace && !event.isLongRunning ? HEADING : undefined),
+    span(`${padEnd(toOneLine(verb), 6)} ${toOneLine(target)}`),
+  ];
+  const outcome = outcomeOf(event);
+  if (width < 36) return [left, []];
+  if (width < WIDTH_FOR_CLIENT) return [left, [outcome]];
+  return [
+    left,
+    [
+      ...highlight(scene, [column(scene, client, width >= 90 ? 28 : 18, QUIET)]),
+      { ...outcome, text: padEnd(outcome.text, 12) },
+    ],
+  ];
+}
+
+function outcomeOf({ trace, attribution, status }: ShownEvent): Span {
+  if (trace?.complete === false) return span('incomplete', NOTICE);
+  if (attribution)
+    return span(attribution.headline, categoryStyle(attribution.breakdown[0]?.category ?? 'unattributed'));
+  return span(
+    status ? String(status) : '',
+    SEVERITY_STYLES[status >= 500 ? 'error' : status >= 400 ? 'warning' : 'info'],
+  );
+}
+
+/** The message and then its fields, up to about `cells`: an event can be megabytes long. */
+export function describeMessage({ message, fields, severity }: ShownEvent, cells: number): Line {
+  const flatten = (text: string): string => toOneLine(text.slice(0, cells * 2).replace(/\s*\n\s*/g, ' '));
+  const line = [span(flatten(message), SEVERITY_STYLES[severity])];
+  let used = line[0]!.text.length;
+  for (const [key, value] of fields) {
+    if (used > cells * 2) break;
+    if (value === message) continue;
+    line.push(span(` ${flatten(key)}=`, QUIET), span(flatten(value)));
+    used += key.length + value.length + 2;
+  }
+  return line;
+}

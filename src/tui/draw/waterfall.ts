@@ -1,0 +1,115 @@
+import type { Attribution, Bar } from '../../analysis/attribution';
+import { describeRequest } from '../../analysis/traces';
+import type { Row, Rows } from '../../model/rows';
+import type { TimeSpan } from '../../model/time';
+import { drawBar } from '../../text/bars';
+import { formatClock } from '../../text/clock';
+import { span, type Line, type Style } from '../../text/styled';
+import { padEnd } from '../../text/width';
+import type { Scene } from '../scene';
+import { clamp } from '../state/list-position';
+import { column, numberColumn } from './lines';
+import { categoryStyle, HEADING, QUIET } from './styles';
+
+/** A row of a chart. The cursor covers only the label, since a bar in inverse video would read as its opposite. */
+export interface ChartRow {
+  readonly label: Line;
+  readonly bar: Line;
+}
+
+const MS_WIDTH = 7;
+
+function widthsFor(width: number): { label: number; bar: number } {
+  const label = clamp(Math.round(width * 0.45), 8, 64);
+  return { label, bar: Math.max(0, width - label - MS_WIDTH - 4) };
+}
+
+function chartRow(
+  scene: Scene,
+  width: number,
+  label: string,
+  ms: string,
+  bar: (cells: number) => string,
+  style: Style,
+  labelStyle?: Style,
+): ChartRow {
+  const widths = widthsFor(width);
+  const edge = span(scene.glyphs.vertical, QUIET);
+  return {
+    label: [column(scene, label, widths.label, labelStyle), numberColumn(ms, MS_WIDTH, labelStyle)],
+    bar: widths.bar < 3 ? [] : [edge, span(bar(widths.bar), style), edge],
+  };
+}
+
+/** The heading of the number column, and the clock at both ends of the bars. */
+export function drawScale({ store }: Scene, { start, end }: TimeSpan, width: number): Line {
+  const { label, bar } = widthsFor(width);
+  const clocks =
+    Number.isNaN(start) || bar < 26 ? ['', ''] : [start, end].map((time) => formatClock(time, store.zoneOffset));
+  return [
+    span(
+      `${'ms'.padStart(label + 1 + MS_WIDTH)} ${padEnd(clocks[0]!, bar + 2 - clocks[1]!.length)}${clocks[1]}`,
+      QUIET,
+    ),
+  ];
+}
+
+/** A bar is solid where its time is counted, and faint where another bar already counts that time. */
+export function drawStep(scene: Scene, { bars }: Attribution, bar: Bar, width: number): ChartRow {
+  const { barSolid, barSpan, barFaint } = scene.glyphs;
+  const totalMs = bars[0]!.durationMs || 1;
+  const isWhole = bar.depth === 0 || bar.isSpan;
+  const fill = isWhole
+    ? barSpan
+    : bar.ownMs * 2 >= bar.durationMs && bar.category !== 'unattributed'
+      ? barSolid
+      : barFaint;
+  const webhook = bar.fields.get('webhook');
+  return chartRow(
+    scene,
+    width,
+    ' '.repeat(Math.min(bar.depth, 8)) + (bar.isSpan && webhook ? `Webhook ${webhook}` : bar.text),
+    `${bar.isUpperBound ? '<=' : ''}${Math.round(bar.durationMs)}`,
+    (cells) => drawBar(bar.startMs / totalMs, (bar.startMs + bar.durationMs) / totalMs, cells, fill),
+    bar.depth === 0 ? {} : fill === barFaint ? QUIET : categoryStyle(bar.category),
+    bar === largestBar(bars) ? HEADING : undefined,
+  );
+}
+
+export function largestBar(bars: readonly Bar[]): Bar {
+  return bars.reduce((largest, bar) => (bar.ownMs > largest.ownMs ? bar : largest));
+}
+
+export function spanOfTraces({ store }: Scene, rows: Rows): TimeSpan {
+  let [start, end] = [Infinity, -Infinity];
+  for (const row of rows) [start, end] = [Math.min(start, store.startTime(row)), Math.max(end, store.time(row))];
+  return { start, end };
+}
+
+export function drawTraceBar(
+  scene: Scene,
+  row: Row,
+  isOpen: boolean,
+  { start, end }: TimeSpan,
+  width: number,
+): ChartRow {
+  const { store, glyphs } = scene;
+  const event = scene.events.get(row);
+  const { verb, target } = describeRequest(event);
+  const fraction = (time: number): number => (time - start) / (end - start || 1);
+  return chartRow(
+    scene,
+    width,
+    `${isOpen ? '*' : ' '}${verb} ${target}`,
+    String(Math.round(event.durationMs ?? 0)),
+    (cells) =>
+      drawBar(
+        fraction(store.startTime(row)),
+        fraction(store.time(row)),
+        cells,
+        isOpen ? glyphs.barSolid : glyphs.barSpan,
+      ),
+    isOpen ? {} : categoryStyle(event.attribution?.breakdown[0]?.category ?? 'unattributed'),
+    isOpen ? HEADING : undefined,
+  );
+}

@@ -1,0 +1,75 @@
+import { findValues } from '../../query/fuzzy';
+import type { Facet, Selection } from '../../query/searcher';
+import type { Movable } from '../keys/movement';
+import { memoizeLast } from '../memoize';
+import type { Scene } from '../scene';
+import { LIST_START, windowAt, type ListWindow } from '../state/list-position';
+import { eventsLayout } from './events-layout';
+
+export type PaneValue = Selection['facets'][Facet][number];
+
+/** In the order of their keys, from 1. */
+export const FACETS: readonly Facet[] = ['severity', 'source', 'resource'];
+
+export function shownFacets(): readonly Facet[] {
+  return FACETS;
+}
+
+export function focusedFacet({ state }: Scene): Facet | undefined {
+  return FACETS.find((facet) => facet === state.focus);
+}
+
+const found = memoizeLast((values: readonly PaneValue[], typed: string): readonly PaneValue[] => {
+  const byValue = new Map(values.map((entry) => [entry.value, entry]));
+  return findValues([...byValue.keys()], typed).map((value) => byValue.get(value)!);
+});
+
+export function paneValues({ state: { prompt }, results }: Scene, facet: Facet): readonly PaneValue[] {
+  const values = results.selection.value?.facets[facet] ?? [];
+  const typed = prompt?.kind === 'find' && prompt.facet === facet ? prompt.editor.text : '';
+  return typed === '' ? values : found(values, typed);
+}
+
+/** Each pane's rows, with its title. Rows are dealt out in turn, and the focused pane takes three to the others' one. */
+export function paneHeights(scene: Scene): Map<Facet, number> {
+  const facets = shownFacets();
+  const focused = focusedFacet(scene);
+  let spare = eventsLayout(scene).middleHeight;
+  if (spare < facets.length * 2) return new Map([[focused ?? 'severity', spare]]);
+  const heights = new Map(facets.map((facet) => [facet, 2]));
+  spare -= facets.length * 2;
+  const deal = (facet: Facet, most: number): number => {
+    const dealt = Math.max(0, Math.min(most, spare, paneValues(scene, facet).length + 1 - heights.get(facet)!));
+    heights.set(facet, heights.get(facet)! + dealt);
+    spare -= dealt;
+    return dealt;
+  };
+  deal('severity', 3);
+  while (facets.reduce((dealt, facet) => dealt + deal(facet, facet === focused ? 3 : 1), 0) > 0);
+  return heights;
+}
+
+export function paneWindow(scene: Scene, facet: Facet): ListWindow {
+  const values = paneValues(scene, facet);
+  const height = Math.max(0, (paneHeights(scene).get(facet) ?? 0) - 1);
+  const cursor = scene.state.paneCursors[facet];
+  const isFocused = scene.state.focus === facet;
+  // Out of focus, a pane shows its largest values, unless that would hide what the filter has chosen.
+  const index = values.findIndex(({ value, state }) => (isFocused ? value === cursor?.value : state === 'included'));
+  const line = isFocused && cursor ? cursor.line : Infinity;
+  return windowAt(index < 0 ? LIST_START : { index, line }, values.length, height);
+}
+
+export const paneList: Movable = {
+  window: (scene) => paneWindow(scene, focusedFacet(scene)!),
+  moveTo: (scene, { index, line }) => {
+    const facet = focusedFacet(scene)!;
+    return {
+      paneCursors: { ...scene.state.paneCursors, [facet]: { value: paneValues(scene, facet)[index]!.value, line } },
+    };
+  },
+};
+
+export function selectedValue(scene: Scene): string | undefined {
+  return paneValues(scene, focusedFacet(scene)!)[paneList.window(scene).index]?.value;
+}

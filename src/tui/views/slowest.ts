@@ -1,0 +1,45 @@
+import type { Row, Rows } from '../../model/rows';
+import { plural } from '../../text/numbers';
+import { lineWidth, span } from '../../text/styled';
+import { clockColumn, drawEventRow, drawGist } from '../draw/event-row';
+import { drawPreview } from '../draw/preview';
+import { HEADING } from '../draw/styles';
+import { memoizeLast } from '../memoize';
+import { clamp } from '../state/list-position';
+import { openEvent } from '../state/transitions';
+import { tableView } from './table-view';
+
+const stillHeld = memoizeLast((rows: Rows | undefined, firstRow: Row) => rows?.filter((row) => row >= firstRow));
+
+export const slowestView = tableView<Row>({
+  name: 'slowest',
+  helpTitle: 'In the slowest traces',
+  opener: { keys: ['s'], hint: 'slowest', description: 'Slowest traces' },
+  title: ({ results }) => [span('slowest', HEADING), span(`  ${plural(results.slowest.value?.length ?? 0, 'trace')}`)],
+  items: ({ results, store }) => stillHeld(results.slowest.value, store.firstRow),
+  whyEmpty: ({ state }) =>
+    state.query === ''
+      ? 'This log has no traces. The apiserver prints one for a request that takes over 500 ms; from 1.31, only at -v=2 or more.'
+      : 'No trace matches the filter. Traces are all info, so a severity filter hides them. U clears the filter.',
+  rowOf: (row) => row,
+  row: (scene, row) => {
+    const width = scene.columns - 1;
+    if (scene.state.showsRaw) return drawEventRow(scene, row, width);
+    const event = scene.events.get(row);
+    const clock = clockColumn(scene, event.time, width);
+    return [...clock, ...drawGist(scene, event, width - lineWidth(clock))];
+  },
+  detail: {
+    height: ({ bodyHeight }) => clamp(Math.floor(bodyHeight * 0.37), 3, 12),
+    lines: drawPreview,
+  },
+  itemKeys: [
+    {
+      keys: ['enter'],
+      hint: 'open',
+      description: 'Open the trace',
+      run: ({ state }, row) => ({ ...openEvent(state, row), cursor: row, cursorLine: 4 }),
+    },
+  ],
+  footer: ['enter', '/', 'u', '*', 'm', 'x', '['],
+});
