@@ -1,0 +1,82 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { render } from 'ink-testing-library';
+import { onTestFinished } from 'vitest';
+import { App } from '../../src/tui/components/app';
+import { Explorer } from '../../src/tui/explorer';
+import { openLog } from '../../src/workspace/load';
+import { scratchFolder } from './inputs';
+
+export function logFile(text, name = 'test.log') {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, text);
+  return path;
+}
+
+/** `jj<enter>` is three keys. */
+export function keysOf(typed) {
+  return [...typed.matchAll(/<([a-z-]{2,})>|[^]/gu)].map(([character, name]) =>
+    name ? { name } : { name: character === ' ' ? 'space' : character, text: character },
+  );
+}
+
+/** The explorer on real files, drawn by stock Ink in ASCII. */
+export async function explore(inputs, { query = '', columns = 80, rows = 24, unicode = false, ...options } = {}) {
+  const paths = [inputs].flat();
+  const load = await openLog({ inputs: paths, follow: options.follow });
+  const baseline = options.baseline && (await openLog({ inputs: [options.baseline] }));
+  if (!options.follow) await Promise.all([load.finished, baseline?.finished]);
+  const copied = [];
+  const copy = (text) => text.length < 10_000 && copied.push(text) > 0;
+  const display = { columns, rows, color: true, unicode, redraw() {}, suspend() {}, copy };
+  const explorer = new Explorer({ load, baseline, inputs: paths, query }, display, () => {});
+  const ink = render(<></>);
+  Object.defineProperty(ink.stdout, 'columns', { get: () => display.columns });
+  let hasQuit = false;
+  explorer.finished.then(() => (hasQuit = true));
+
+  const settle = async () => {
+    do await nextTurn();
+    while (!hasQuit && !explorer.isIdle);
+  };
+  const styled = () => {
+    ink.rerender(<App {...explorer.frame()} />);
+    // The testing library keeps every frame.
+    ink.frames.length = 0;
+    return ink.lastFrame();
+  };
+  const screen = () => stripVTControlCharacters(styled());
+  const close = () => {
+    explorer.press(keysOf('<ctrl-c>'));
+    ink.unmount();
+    load.close();
+  };
+  onTestFinished(close);
+  await settle();
+
+  return {
+    explorer,
+    display,
+    copied,
+    screen,
+    styled,
+    close,
+    hasQuit: () => hasQuit,
+    query: () => explorer.frame().scene.state.query,
+    /** The keys arrive in one burst, as over a slow link. */
+    async press(typed) {
+      explorer.press(typeof typed === 'string' ? keysOf(typed) : typed);
+      await settle();
+      return screen();
+    },
+    /** The text of the list row or page line under the cursor. */
+    cursorLine: () =>
+      stripVTControlCharacters(
+        styled()
+          .split('\n')
+          .find((line) => /\x1b\[7m[>*]/.test(line)) ?? '',
+      ),
+  };
+}

@@ -1,0 +1,112 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { explore, logFile } from '../support/explorer';
+import { scratchFolder } from '../support/inputs';
+
+const START = 'I0301 10:00:01.000000       1 server.go:10] starting up\n';
+const TRACE = `I0301 10:00:03.000000       1 trace.go:236] Trace[7]: "Get" url:/api/v1/nodes/n1,verb:GET (01-Mar-2026 10:00:02.000) (total time: 1000ms):
+Trace[7]: ---"About to write a response" 999ms (10:00:02.999)
+Trace[7]: [1.000s] [1.000s] END
+`;
+const ERROR = 'E0301 10:00:04.000000       1 dispatcher.go:21] webhook gave up\n';
+
+async function setUp() {
+  const input = logFile(START + TRACE + ERROR);
+  const folder = scratchFolder();
+  const output = join(folder, 'out.log');
+  return {
+    ...(await explore(input, { columns: 200 })),
+    input,
+    folder,
+    output,
+    written: () => readFileSync(output, 'utf8'),
+  };
+}
+
+test('the slice is written, with its count and the command that repeats it', async () => {
+  const { press, input, output, written } = await setUp();
+
+  const screen = await press(`vvx${output}<enter>`);
+
+  expect(written()).toBe(ERROR);
+  expect(screen).toContain(`Wrote 1 event to ${output}`);
+  expect(screen).toContain(`kloupe export ${input} -q 'severity>=error' -o ${output}`);
+});
+
+test('the command for a corrected typo asks for the correction', async () => {
+  const { press, output } = await setUp();
+
+  expect(await press(`/webhok<enter>x${output}<enter>`)).toContain("-q '~webhok'");
+});
+
+test('traces that a severity filter hides can be put back', async () => {
+  const { press, output, written } = await setUp();
+
+  expect(await press('vx')).toContain('[ ] include 1 hidden trace');
+  expect(await press('<ctrl-t>')).toContain('EXPORT 2 events');
+  await press(`${output}<enter>`);
+
+  expect(written()).toBe(TRACE + ERROR);
+});
+
+test('marked events are exported in the order of the log', async () => {
+  const { press, output, written } = await setUp();
+
+  await press(`Gmgmx${output}<enter>`);
+
+  expect(written()).toBe(START + ERROR);
+});
+
+test('an open trace is exported whole', async () => {
+  const { press, output, written } = await setUp();
+
+  await press(`s<enter>x${output}<enter>`);
+
+  expect(written()).toBe(TRACE);
+});
+
+test('Tab changes the format by changing the extension', async () => {
+  const { press, folder, output } = await setUp();
+
+  await press(`x${output}<tab><enter>`);
+
+  expect(readdirSync(folder)).toEqual(['out.jsonl']);
+});
+
+test('a file is replaced only after y', async () => {
+  const { press, output, written } = await setUp();
+  writeFileSync(output, 'precious');
+
+  expect(await press(`vvx${output}<enter>`)).toContain('already exists');
+  await press('n');
+  expect(written()).toBe('precious');
+  await press('<enter>y');
+  expect(written()).toBe(ERROR);
+});
+
+test('the input is never replaced', async () => {
+  const { press, input } = await setUp();
+
+  await press(`vvx${input}<enter>y`);
+
+  expect(readFileSync(input, 'utf8')).toBe(START + TRACE + ERROR);
+});
+
+test('a failed export leaves no file, and keeps the name for correcting', async () => {
+  const { press, folder, hasQuit } = await setUp();
+
+  const screen = await press(`x${folder}/missing/out.log<enter>`);
+
+  expect(screen).toMatch(/folder/);
+  expect(screen).toContain(`File:  ${folder}/missing/out.log`);
+  expect([readdirSync(folder), hasQuit()]).toEqual([[], false]);
+});
+
+test('quitting straight after Enter still writes the file', async () => {
+  const { press, output, written, hasQuit } = await setUp();
+
+  await press(`x${output}<enter>q`);
+
+  expect([written(), hasQuit()]).toEqual([START + TRACE + ERROR, true]);
+});

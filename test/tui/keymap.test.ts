@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { KEY_SECTIONS } from '../../src/tui/keymap';
+import { keyLabel } from '../../src/tui/keys/binding';
+import { PROMPTS } from '../../src/tui/prompts';
+import { VIEWS } from '../../src/tui/views';
+
+const groups = [
+  ...KEY_SECTIONS.map(({ bindings }) => bindings),
+  ...VIEWS.flatMap(({ areas }) => areas.map(({ keys }) => keys)),
+];
+
+test('no group of keys binds a key twice', () => {
+  for (const bindings of groups) {
+    const keys = bindings.flatMap(({ keys }) => keys);
+    expect(keys).toEqual([...new Set(keys)]);
+  }
+});
+
+test('no action needs a key that screen, tmux or flow control takes', () => {
+  const bindings = [...groups.flat(), ...PROMPTS.flatMap(({ keys }) => keys)];
+
+  expect(bindings.filter(({ keys }) => keys.every((key) => /^ctrl-[absq]$/.test(key)))).toEqual([]);
+});
+
+test('the manual lists the keys that the program has (vitest -u rewrites it)', async () => {
+  const path = new URL('../../docs/keys.md', import.meta.url);
+  const introduction = readFileSync(path, 'utf8').split('\n## ')[0];
+  const tables = KEY_SECTIONS.map(({ title, bindings }) => {
+    const rows = bindings.map(
+      ({ keys, description }) => `| ${keys.map((key) => `\`${keyLabel(key)}\``).join(' ')} | ${description} |`,
+    );
+    return [`## ${title}`, '', '| Keys | Action |', '|---|---|', ...rows, ''].join('\n');
+  });
+
+  await expect([introduction, ...tables].join('\n')).toMatchFileSnapshot(path.pathname);
+});
