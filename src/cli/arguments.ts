@@ -35,8 +35,6 @@ export function parseArguments(args: readonly string[]): Arguments {
   for (const name of FLAG_NAMES) {
     if (parsed[name] === undefined) continue;
     if (!flagsOf(command).includes(name)) throw misplacedFlag(name, command);
-    if ([parsed[name]].flat().includes(false))
-      throw new UserError(`--${name} takes no value. Give it or leave it out.`);
     flags.set(name, FLAGS[name].value ? [parsed[name]].flat().map((value) => checkChoice(name, String(value))) : []);
   }
   return { command, operands: [...words.slice(named ? 1 : 0), ...((parsed['--'] ?? []) as string[])], flags };
@@ -101,8 +99,9 @@ function checkChoice(name: FlagName, value: string): string {
 function misusedFlag(message: string): UserError {
   const word = message.split(' ').at(-1)!;
   const name = flagSpelled(word.length === 1 ? `-${word}` : `--${word}`);
-  const value = name && FLAGS[name].value;
-  return new UserError(value ? `--${name} needs a value: --${name} ${value}.` : `${message}. See kloupe --help.`);
+  if (!name) return new UserError(`${message}. See kloupe --help.`);
+  const { value } = FLAGS[name];
+  return new UserError(value ? `--${name} needs a value: --${name} ${value}.` : `--${name} takes no value.`);
 }
 
 function unknownFlag(word: string, command: Command): UserError {

@@ -4,17 +4,17 @@ import { UserError } from '../model/errors';
 import type { Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
 import { findValues } from '../query/fuzzy';
-import { Searcher, type Selection } from '../query/searcher';
+import type { Searcher, Selection } from '../query/searcher';
 import { plural } from '../text/numbers';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
+import { createWorkspace, type Workspace } from '../workspace/workspace';
 import type { Invocation } from './command';
 
 /** There is nothing to read, so the user needs the usage rather than a complaint. */
 export class NoInputError extends UserError {}
 
 /** A whole log, and the events in it that the query selects. */
-export interface Slice {
-  readonly store: Load['store'];
+export interface Slice extends Workspace {
   readonly load: Load;
   readonly rows: Rows;
 }
@@ -47,7 +47,7 @@ export async function readSlice(invocation: Invocation, overrides: Partial<LoadO
   const load = await open(invocation, overrides);
   await load.finished;
   for (const { text } of load.notices) out.note(text);
-  const workspace = { store: load.store, searcher: new Searcher(load.store) };
+  const workspace = createWorkspace(load.store, { autoFuzzy: false });
   const selection = runToEnd(workspace.searcher.select(options.query));
   for (const { from, to } of selection.corrections) {
     if (to.length > 0) out.note(`Searched for ${to.join(', ')} in place of ${from}.`);

@@ -59,7 +59,7 @@ test.each([
 
 test.each([
   [['--sevrity', 'error'], 'Did you mean --severity?'],
-  [['summary', '-json'], 'Did you mean --json?'],
+  [['summary', '--jsno'], 'Did you mean --json?'],
   [['-Z'], '-Z is not a flag. See kloupe --help.'],
   [['--__proto__', 'x'], 'is not a flag'],
   [['--constructor'], 'is not a flag'],

@@ -1,4 +1,5 @@
-import type { Command } from '../command';
+import { EXIT, type Command } from '../command';
+import { inputsOf, open } from '../reading';
 import { exportEvents } from './export';
 
 export const explore: Command = {
@@ -12,5 +13,20 @@ export const explore: Command = {
     ['Start with a filter', "kloupe apiserver.log -q 'webhook severity>=warning'"],
     ["See a command's own flags", 'kloupe export --help'],
   ],
-  run: exportEvents.run,
+  async run(invocation) {
+    const { options, host } = invocation;
+    const hasScreen = host.stdout.isTTY && host.env.TERM !== 'dumb';
+    if (!hasScreen || exportEvents.flags.some(options.has)) return exportEvents.run(invocation);
+
+    const load = await open(invocation);
+    try {
+      // Imported here so that commands never evaluate React.
+      const { runExplorer } = await import('../../tui/run-explorer');
+      const { query, year, zone, color } = options;
+      await runExplorer({ load, query, inputs: inputsOf(invocation), year, zone, ascii: options.has('ascii'), color });
+    } finally {
+      load.close();
+    }
+    return EXIT.done;
+  },
 };

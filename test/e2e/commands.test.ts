@@ -1,0 +1,74 @@
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { version } from '../../package.json';
+import { klog, scratchFolder } from '../support/inputs';
+import { launch, PROGRAM } from '../support/pty';
+import { sample } from '../support/shared';
+
+const LOG = readFileSync(sample('incident.log'), 'utf8');
+
+let folder;
+beforeEach(() => {
+  folder = scratchFolder();
+  copyFileSync(sample('incident.log'), join(folder, 'a.log'));
+});
+
+function shell(script) {
+  const args = ['--norc', '-c', `set -o pipefail; kloupe() { "$NODE" "$PROGRAM" "$@"; }; ${script}`];
+  const env = { PATH: process.env.PATH, NODE: process.execPath, PROGRAM };
+  return spawnSync('bash', args, { cwd: folder, env, encoding: 'utf8' });
+}
+
+const contentOf = (name) => readFileSync(join(folder, name), 'utf8');
+
+test('--version prints the version', () => {
+  expect(shell('kloupe --version')).toMatchObject({ status: 0, stdout: `${version}\n` });
+});
+
+test('a pipe and a redirection are read', () => {
+  expect(shell('cat a.log | kloupe; kloupe export - < a.log').stdout).toBe(LOG + LOG);
+});
+
+test('with nothing to read, the usage is shown', async () => {
+  const session = await launch([]);
+
+  expect((await session.exited).exitCode).toBe(2);
+  expect(session.screen()).toContain('Usage: kloupe [INPUT...]');
+  expect(shell('kloupe summary < /dev/null')).toMatchObject({ status: 2, stdout: '' });
+});
+
+test('a closed pipe ends the command quietly', () => {
+  writeFileSync(join(folder, 'big.log'), klog(0, 50_000));
+
+  expect(shell('kloupe big.log --year 2026 | head -1')).toMatchObject({ status: 0, stdout: klog(0, 1), stderr: '' });
+});
+
+test.each(['kloupe a.log -o ./a.log --force', 'kloupe -o a.log --force < a.log', 'kloupe a.log >> a.log'])(
+  '%s leaves the input alone',
+  (command) => {
+    expect(shell(command)).toMatchObject({ status: 2, stderr: expect.stringContaining('input') });
+    expect(contentOf('a.log')).toBe(LOG);
+  },
+);
+
+test('-o /dev/stdout adds to whatever standard output is', () => {
+  expect(shell('kloupe a.log -o /dev/stdout | cat').stdout).toBe(LOG);
+  expect(shell('echo before > b.log; kloupe a.log -o /dev/stdout --force >> b.log').status).toBe(0);
+  expect(contentOf('b.log')).toBe(`before\n${LOG}`);
+});
+
+test('a file that cannot be finished is absent', () => {
+  const { status, stderr } = shell('ulimit -f 8; kloupe a.log -o b.log');
+
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^kloupe: Cannot write b\.log: .*\n$/)]);
+  expect(readdirSync(folder)).toEqual(['a.log']);
+});
+
+test('redirected output that is cut short is an error', () => {
+  expect(shell('ulimit -f 1; kloupe summary a.log --json > b.json')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Cannot write the output'),
+  });
+});
