@@ -7,7 +7,7 @@ import { handleKey } from './handle-key';
 import { KeyQueue } from './key-queue';
 import { KEY_SECTIONS } from './keymap';
 import type { Launch, Scene } from './scene';
-import { initialState, type Change, type Effect, type ExportPrompt, type State } from './state/state';
+import { initialState, type Change, type Effect, type ExportPrompt, type Message, type State } from './state/state';
 import type { Key } from './terminal/keys';
 import type { Terminal } from './terminal/terminal';
 import { viewOf } from './views';
@@ -26,6 +26,8 @@ export type Display = Pick<Terminal, 'columns' | 'rows' | 'color' | 'unicode' | 
 export class Explorer {
   /** Settles when the user quits and any export has been written. */
   readonly finished: Promise<void>;
+  /** What the last export reported. */
+  lastExport: Message | undefined;
   private state: State;
   private readonly load: Load;
   private readonly workspace: Workspace;
@@ -146,6 +148,7 @@ export class Explorer {
     const controller = new AbortController();
     const done = runExport(this.frame().scene, prompt, controller.signal).then((change) => {
       this.exporting = undefined;
+      if (change.message?.command) this.lastExport = change.message;
       this.apply(change);
       this.refresh();
     });

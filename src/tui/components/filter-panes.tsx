@@ -4,8 +4,8 @@ import type { Severity } from '../../model/severity';
 import type { Facet } from '../../query/searcher';
 import { toOneLine } from '../../text/escape';
 import { formatShortCount } from '../../text/numbers';
-import { span, type Line } from '../../text/styled';
-import { asCursor, rule, spread } from '../draw/lines';
+import { lineWidth, span, type Line } from '../../text/styled';
+import { asCursor, spread } from '../draw/lines';
 import { CURSOR, HEADING, KEY, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../draw/styles';
 import type { Scene } from '../scene';
 import { visibleIndexes } from '../state/list-position';
@@ -50,14 +50,10 @@ function drawPane(scene: Scene, facet: Facet, width: number): Line[] {
     const row = drawValue(scene, facet, values[index]!, isCursor, width);
     return isCursor ? asCursor(scene, row, width) : row;
   });
-  const title = rule(scene, name, place ? [span(place, QUIET)] : [], width + 4).slice(2);
-  return [trimRule(title, width), ...(values.length === 0 ? [[span('  none', QUIET)]] : rows)];
-}
-
-/** A pane is too narrow to spend cells on the ends of its rule. */
-function trimRule(title: Line, width: number): Line {
-  let room = width;
-  return title.map(({ text, style }) => span(text.slice(0, Math.max(0, (room -= text.length) + text.length)), style));
+  const end = place ? [span(` ${place}`, QUIET)] : [];
+  const dashes = scene.glyphs.horizontal.repeat(Math.max(0, width - lineWidth(name) - lineWidth(end) - 1));
+  const title = [...name, span(` ${dashes}`, QUIET), ...end];
+  return [title, ...(values.length === 0 ? [[span(' (no values)', QUIET)]] : rows)];
 }
 
 function drawValue(

@@ -37,7 +37,10 @@ function drawFooter(scene: Scene): Line {
     const binding = bindings.find(({ keys }) => keys.includes(key));
     if (!binding?.hint || binding.whyNot?.(scene)) return [];
     const isPair = binding.keys.length === 2 && binding.keys.every((each) => each.length === 1);
-    return [span(isPair ? binding.keys.join('/') : keyLabel(key), KEY), span(` ${binding.hint}  `)];
+    return [
+      span(isPair ? binding.keys.join(/[a-z]/.test(key) ? '/' : ' ') : keyLabel(key), KEY),
+      span(` ${binding.hint}  `),
+    ];
   };
   const prompt = promptOf(scene.state);
   const keys = prompt?.footer ?? areaOf(viewOf(scene.state), scene).footer(scene);
