@@ -80,6 +80,13 @@ test('half a query keeps the last result and cannot be kept', async () => {
   expect(query()).toBe('webhook');
 });
 
+test('a field that has no value yet is not searched for as a word', async () => {
+  const screen = await (await open()).press('/webhook severity:');
+
+  expect(listedSeconds(screen)).toBe('24');
+  expect(screen).toContain('needs a value');
+});
+
 test('Esc undoes the typing, and u undoes a kept query in one step', async () => {
   const { press, query } = await open({ query: 'pod' });
 

@@ -32,7 +32,9 @@ function mistakeIn(text: string): QueryError | undefined {
 /** The filter follows the typing, but half a query leaves the last good one in force. */
 function edit(scene: Scene, editor: Editor, more: Partial<QueryPrompt> = {}): Change {
   const prompt = { ...promptIn(scene), editor, completion: undefined, ...more };
-  return mistakeIn(editor.text) ? { prompt } : { prompt, query: editor.text.trim() };
+  // A moment ago `severity:` was the plain word `severity`, whose result is of no use to anyone.
+  const usable = [editor.text, editor.text.replace(/[-!]?[a-z]+(:|[<>]=?)$/, '')].find((text) => !mistakeIn(text));
+  return usable === undefined ? { prompt } : { prompt, query: usable.trim() };
 }
 
 function keep(scene: Scene): Change {

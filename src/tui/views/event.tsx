@@ -8,6 +8,7 @@ import { Block } from '../components/block';
 import { drawEventPage, type PageLine } from '../draw/event-page';
 import { gutter } from '../draw/event-row';
 import { asCursor, highlight } from '../draw/lines';
+import { sourceLocation } from '../draw/preview';
 import { HEADING, KEY, NOTICE, QUIET } from '../draw/styles';
 import { jumpKey, jumpKeys, type JumpTrack } from '../keys/jumps';
 import type { Movable } from '../keys/movement';
@@ -92,12 +93,13 @@ const track: JumpTrack = {
 function title(scene: Scene): Line {
   const { selected, results, state, glyphs } = scene;
   if (selected === undefined) return [span('event', HEADING)];
-  const { trace, durationMs, severity, inputLine } = scene.events.get(selected);
+  const event = scene.events.get(selected);
+  const { trace, durationMs, severity } = event;
   const modes = [
     ...(state.marks.has(selected) ? [span(`  ${glyphs.mark} marked`, KEY)] : []),
     ...(state.showsRaw ? [span('  raw', NOTICE)] : []),
   ];
-  if (!trace) return [span(`${severity} at line ${formatCount(inputLine)}`, HEADING), ...modes];
+  if (!trace) return [span(`${severity}  ${sourceLocation(event)}`, HEADING), ...modes];
   const slowest = results.slowest.current;
   const rank = slowest ? slowest.indexOf(selected) + 1 : 0;
   return [
