@@ -1,7 +1,7 @@
 import type { ByteString } from '../model/byte-string';
 import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
 import type { Row } from '../model/rows';
-import { MILLISECOND, type Micros } from '../model/time';
+import { MILLISECOND, type Micros, type TimeSpan } from '../model/time';
 import { Segment, SEGMENT_BITS, SEGMENT_ROWS } from './segment';
 import { TraitsTable, type TraitsId } from './traits-table';
 
@@ -42,6 +42,13 @@ export class EventStore {
     return this.sealedBytes + (this.segments.at(-1)?.byteSize ?? 0);
   }
 
+  /** From the earliest event held to the latest. Undefined in a log that has no times. */
+  get timeSpan(): TimeSpan | undefined {
+    const start = this.segments.reduce((time, { earliest }) => Math.min(time, earliest), Infinity);
+    const end = this.segments.reduce((time, { latest }) => Math.max(time, latest), -Infinity);
+    return start <= end ? { start, end } : undefined;
+  }
+
   /** Every combination seen so far, indexed by the ids in a segment's `traitsIds`. */
   get allTraits(): readonly Traits[] {
     return this.table.all;
@@ -68,11 +75,7 @@ export class EventStore {
 
   /** For when a log reveals its year, or its first time, only after some events have been stored. */
   reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
-    for (const { times, traitsIds, count } of this.segments) {
-      for (let index = 0; index < count; index++) {
-        times[index] = revise(times[index]!, this.table.all[traitsIds[index]!]!);
-      }
-    }
+    for (const segment of this.segments) segment.reviseTimes((time, id) => revise(time, this.table.all[id]!));
     this.timeRevision++;
   }
 
@@ -122,14 +125,35 @@ export class EventStore {
   event(row: Row): LogEvent {
     const traits = this.traits(row);
     const text = this.text(row);
+    const details = this.decode(text, traits);
+    // Spelled out, because two spreads cost more than the decoding.
     return {
       row,
       time: unlessNaN(this.time(row)),
       durationMs: unlessNaN(this.durationMs(row)),
       inputLine: this.segmentOf(row).inputLines[row & INDEX_MASK]!,
       text,
-      ...traits,
-      ...this.decode(text, traits),
+      severity: traits.severity,
+      source: traits.source,
+      line: traits.line,
+      resource: traits.resource,
+      verb: traits.verb,
+      status: traits.status,
+      isTrace: traits.isTrace,
+      isRequest: traits.isRequest,
+      isLongRunning: traits.isLongRunning,
+      input: traits.input,
+      format: traits.format,
+      message: details.message,
+      fields: details.fields,
+      namespace: details.namespace,
+      name: details.name,
+      subresource: details.subresource,
+      uri: details.uri,
+      agent: details.agent,
+      client: details.client,
+      auditId: details.auditId,
+      trace: details.trace,
     };
   }
 }

@@ -1,5 +1,6 @@
 import type { ParsedEvent } from '../model/event';
 import type { Row } from '../model/rows';
+import type { Micros } from '../model/time';
 import { TextColumn } from './text-column';
 import type { TraitsId } from './traits-table';
 
@@ -23,6 +24,10 @@ export class Segment {
   /** Exists once an event's own bytes differ from its text. Events for which they are the same have no entry. */
   raw: TextColumn | undefined;
   count = 0;
+  /** A log is not reliably in time order, so these are not simply the first and last of `times`. */
+  earliest: Micros = Infinity;
+  latest: Micros = -Infinity;
+  private spareRawBuffer: Buffer | undefined;
 
   constructor(
     readonly firstRow: Row,
@@ -32,15 +37,13 @@ export class Segment {
     this.spareRawBuffer = previous?.raw?.seal();
   }
 
-  private spareRawBuffer: Buffer | undefined;
-
   get byteSize(): number {
     return this.count * INDEX_BYTES_PER_ROW + this.text.byteLength + (this.raw?.byteLength ?? 0);
   }
 
   append(event: ParsedEvent, traitsId: TraitsId, keepText: boolean): void {
     const index = this.count++;
-    this.times[index] = event.time;
+    this.setTime(index, event.time);
     this.durations[index] = event.durationMs;
     this.traitsIds[index] = traitsId;
     this.inputLines[index] = event.inputLine;
@@ -50,5 +53,17 @@ export class Segment {
       this.raw.set(index, event.raw);
     }
     if (this.raw || this.count === SEGMENT_ROWS) this.spareRawBuffer = undefined;
+  }
+
+  reviseTimes(revise: (time: Micros, traitsId: TraitsId) => Micros): void {
+    [this.earliest, this.latest] = [Infinity, -Infinity];
+    for (let index = 0; index < this.count; index++)
+      this.setTime(index, revise(this.times[index]!, this.traitsIds[index]!));
+  }
+
+  private setTime(index: number, time: Micros): void {
+    this.times[index] = time;
+    if (time < this.earliest) this.earliest = time;
+    if (time > this.latest) this.latest = time;
   }
 }

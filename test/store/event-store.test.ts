@@ -36,3 +36,12 @@ test('rows keep their numbers when older ones are dropped', () => {
   expect([store.firstRow, store.has(0), store.text(SEGMENT_ROWS)]).toEqual([4096, false, 'event 4096']);
   expect(store.byteSize).toBeLessThan(before * 0.6);
 });
+
+test('the time span covers events that are out of order, and follows a revision', () => {
+  const store = storeOfEvents([{ time: NaN }, { time: 50 }, { time: 20 }, { time: 30 }]);
+  expect(store.timeSpan).toEqual({ start: 20, end: 50 });
+
+  store.reviseTimes((time) => (time || 50) + 100);
+
+  expect(store.timeSpan).toEqual({ start: 120, end: 150 });
+});
