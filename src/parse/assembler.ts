@@ -3,22 +3,19 @@ import type { Reading } from './formats/format';
 import { plain } from './formats/plain';
 import { traceTail } from './formats/trace-tail';
 import { MAX_EVENT_BYTES, MAX_WAITING_EVENTS } from './limits';
-import type { Line } from './line';
+import { isBlank, newLine, type Line } from './line';
 import { LogRecord } from './log-record';
 import { eventSplit } from './notices';
 import { idOfTraceLine } from './trace/trace-lines';
 
-const NOT_BLANK = /[^ \t\r]/;
-/** The start of a `key=<` value, or one of its lines. */
-const INSIDE_VALUE = /=<$|^\t/;
-
 /** Joins lines into records, keeping streams apart, and releases the records in the order in which they began. */
 export class Assembler {
-  private waiting: LogRecord[] = [];
-  private readonly latestByStream = new Map<string, LogRecord>();
+  private readonly waiting: LogRecord[] = [];
+  private readonly latestByWriter = new Map<string, LogRecord>();
   private readonly openTraces = new Map<string, LogRecord>();
   /** Blank lines with no record above them, which go with the next one. */
   private leadingBlanks: ByteString = '';
+  private lastBlankNumber = 0;
 
   constructor(
     private readonly onRecord: (record: LogRecord) => void,
@@ -28,7 +25,7 @@ export class Assembler {
   add(line: Line): void {
     const { format } = line;
     if (format !== undefined && format !== traceTail) return this.begin(line);
-    if (format === undefined && !NOT_BLANK.test(line.text)) return this.addBlank(line);
+    if (isBlank(line)) return this.addBlank(line);
     const record = this.recordContinuedBy(line);
     if (record === undefined) return this.begin(line);
     const traceId = record.openTraceId;
@@ -36,21 +33,21 @@ export class Assembler {
     if (traceId !== record.openTraceId) this.openTraces.delete(traceKey(record.first, traceId));
   }
 
-  /** Releases every record but those that are plainly unfinished. */
-  flush(): void {
-    const records = this.waiting;
-    this.waiting = [];
-    for (const record of records) {
-      const isUnfinished =
-        record.openTraceId !== undefined ||
-        (INSIDE_VALUE.test(record.lastLine) && record.text.includes('=<\n', 0)) ||
-        record.lastLine.endsWith('=<');
-      if (record.isLatest && isUnfinished) this.waiting.push(record);
+  /** Releases every record but those that are plainly unfinished, or that a half-written line may belong to. */
+  flush(hasHalfLine: boolean): void {
+    const last = this.waiting.at(-1);
+    for (const record of this.waiting.splice(0)) {
+      if (record.isLatest && (record.isUnfinished || (hasHalfLine && record === last))) this.waiting.push(record);
       else this.release(record);
     }
   }
 
   end(): void {
+    if (/[^ \t\r\n]/.test(this.leadingBlanks)) {
+      const line = newLine(this.leadingBlanks.slice(0, -1), this.lastBlankNumber);
+      this.leadingBlanks = line.text = '';
+      this.begin(line);
+    }
     for (const record of this.waiting.splice(0)) this.release(record);
   }
 
@@ -58,10 +55,8 @@ export class Assembler {
     const record =
       line.format === traceTail
         ? this.openTraces.get(traceKey(line, idOfTraceLine(line.text)))
-        : this.latestByStream.get(line.stream);
-    if (record === undefined) return undefined;
-    if (!(record.isTrace ? record.openTraceId !== undefined : record.format.continues?.(line.text))) return undefined;
-    return this.hasRoom(record, line) ? record : undefined;
+        : this.latestByWriter.get(line.writer);
+    return record?.takes(line.text) && this.hasRoom(record, line) ? record : undefined;
   }
 
   private hasRoom(record: LogRecord, line: Line): boolean {
@@ -71,7 +66,8 @@ export class Assembler {
   }
 
   private addBlank(line: Line): void {
-    const record = this.latestByStream.get(line.stream) ?? this.waiting.at(-1);
+    this.lastBlankNumber = line.number;
+    const record = this.latestByWriter.get(line.writer) ?? this.waiting.at(-1);
     if (record ? !this.hasRoom(record, line) : this.leadingBlanks.length > MAX_EVENT_BYTES) this.begin(line);
     else if (record) record.addBlank(line);
     else this.leadingBlanks += `${line.raw}\n`;
@@ -83,9 +79,9 @@ export class Assembler {
       this.leadingBlanks = '';
     }
     const record = new LogRecord(line, line.format ?? plain);
-    const previous = this.latestByStream.get(line.stream);
+    const previous = this.latestByWriter.get(line.writer);
     if (previous) previous.isLatest = false;
-    this.latestByStream.set(line.stream, record);
+    this.latestByWriter.set(line.writer, record);
     if (record.openTraceId !== undefined) this.openTraces.set(traceKey(line, record.openTraceId), record);
 
     const { waiting } = this;
@@ -96,7 +92,7 @@ export class Assembler {
   }
 
   private release(record: LogRecord): void {
-    if (record.isLatest) this.latestByStream.delete(record.first.stream);
+    if (record.isLatest) this.latestByWriter.delete(record.first.writer);
     if (record.openTraceId !== undefined) {
       const key = traceKey(record.first, record.openTraceId);
       if (this.openTraces.get(key) === record) this.openTraces.delete(key);
@@ -106,5 +102,5 @@ export class Assembler {
 }
 
 function traceKey(line: Line, id: string | undefined): string {
-  return `${id} ${line.stream}`;
+  return `${id} ${line.writer}`;
 }

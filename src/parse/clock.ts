@@ -1,11 +1,12 @@
-import { DAY, HOUR, MINUTE, type Micros } from '../model/time';
+import { DAY, HOUR, MILLISECOND, MINUTE, type Micros } from '../model/time';
 import { addYears, isPlausible, startOfDay, yearOf } from './syntax/dates';
+import type { Stamp } from './syntax/stamp';
 
-/** Every time zone is a whole number of these from UTC. */
-const ZONE_STEP = 15 * MINUTE;
-const LARGEST_ZONE = 14 * HOUR;
+/** The zones that are not a whole number of hours from UTC, in hours. */
+const ODD_ZONES = [-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75];
+const QUARTER_HOUR = 15 * MINUTE;
 /** How long a line may take to get its envelope, if the two clocks are to reveal a zone. */
-const ENVELOPE_DELAY = 2 * MINUTE;
+const ENVELOPE_DELAY = MINUTE;
 const HALF_YEAR = 183 * DAY;
 
 export interface ClockOptions {
@@ -22,13 +23,15 @@ export interface ClockListener {
 
 /** Turns the times that one input prints, which may lack a year and a zone, into UTC. */
 export class Clock {
-  /** When the current event's envelope was written; NaN if unknown. */
-  envelopeTime: Micros = NaN;
+  /** When the current event's envelope was written. */
+  envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
   private zone: Micros;
   private year = NaN;
   private isYearKnown = false;
+  private hasSeenLeapDay = false;
+  private hasReportedZone = false;
   /** The last date seen, as month * 100 + day if it came without a year, and its midnight. */
   private monthDay = -1;
   private midnight: Micros = NaN;
@@ -46,8 +49,15 @@ export class Clock {
     return this.isYearKnown || Number.isNaN(this.year) ? undefined : this.year;
   }
 
-  /** A time that states its zone. */
-  exact(time: Micros): Micros {
+  /** NaN for no stamp. */
+  resolve(stamp: Stamp | undefined): Micros {
+    if (stamp === undefined) return NaN;
+    const { time, lacks } = stamp;
+    if (lacks === 'zone') return this.local(time);
+    if (lacks === 'year') {
+      const date = new Date(time / MILLISECOND);
+      return this.yearless(date.getUTCMonth() + 1, date.getUTCDate(), time % DAY);
+    }
     this.learnDate(time);
     return time;
   }
@@ -59,7 +69,7 @@ export class Clock {
   }
 
   yearless(month: number, day: number, sinceMidnight: Micros): Micros {
-    if (!Number.isNaN(this.envelopeTime)) this.learnDate(this.envelopeTime);
+    if (this.envelope !== undefined && this.envelope.lacks !== 'year') this.learnDate(this.envelope.time);
     if (month * 100 + day !== this.monthDay) this.moveTo(month, day);
     return this.toUtc(this.midnight + sinceMidnight);
   }
@@ -86,7 +96,10 @@ export class Clock {
       if (step < -HALF_YEAR) this.year++;
       else if (step > 330 * DAY) this.year--;
     }
-    if (month === 2 && day === 29 && !this.isYearKnown) this.shiftYears(-(this.year % 4));
+    if (month === 2 && day === 29 && !this.isYearKnown && !this.hasSeenLeapDay) {
+      this.hasSeenLeapDay = true;
+      this.shiftYears(-(this.year % 4));
+    }
     this.monthDay = month * 100 + day;
     this.midnight = startOfDay(this.year, month, day);
   }
@@ -99,14 +112,20 @@ export class Clock {
   }
 
   private toUtc(time: Micros): Micros {
-    const ahead = time - this.envelopeTime;
-    if (Math.abs(ahead - this.zone) > ENVELOPE_DELAY && this.options.zone === undefined) {
-      const zone = Math.round(ahead / ZONE_STEP) * ZONE_STEP || 0;
-      if (Math.abs(ahead - zone) <= ENVELOPE_DELAY && Math.abs(zone) <= LARGEST_ZONE) {
-        this.zone = zone;
-        this.listener.zone(zone);
-      }
-    }
+    if (this.envelope?.lacks === 'nothing' && this.options.zone === undefined)
+      this.learnZone(time - this.envelope.time);
     return time - this.zone;
+  }
+
+  /** The zone can change, with the season or from stream to stream. Times are shown in the first one found. */
+  private learnZone(ahead: Micros): void {
+    if (!(Math.abs(ahead - this.zone) > ENVELOPE_DELAY)) return;
+    const zone = Math.round(ahead / QUARTER_HOUR) * QUARTER_HOUR || 0;
+    const hours = zone / HOUR;
+    const exists = Number.isInteger(hours) ? hours >= -12 && hours <= 14 : ODD_ZONES.includes(hours);
+    if (!exists || Math.abs(ahead - zone) > ENVELOPE_DELAY) return;
+    this.zone = zone;
+    if (!this.hasReportedZone) this.listener.zone(zone);
+    this.hasReportedZone = true;
   }
 }

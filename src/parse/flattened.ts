@@ -1,34 +1,48 @@
 import type { ByteString } from '../model/byte-string';
 import { KLOG_HEADER } from './formats/klog';
+import { DATE_TIME } from './syntax/stamp';
 
 /** A line is judged on this much of its start, so that an endless one need not be held. */
 export const EVIDENCE_BYTES = 64 * 1024;
 
+/** The most text that a search for a lost break looks at, on either side of it. */
+export const LOST_BREAK_REACH = 1024;
+
 const HEADER = new RegExp(`(?<=^| )${KLOG_HEADER.source}`, 'g');
-const TRACE_LINE = /Trace\[\d{1,20}\]: {1,99}(?:---"|\["|\[\d)/;
-const HEADER_THEN_TRACE_LINE = new RegExp(`\\):? ${TRACE_LINE.source}`);
+const TRACE_LINE = /Trace\[\d{1,20}\]: {1,99}(?:---"|\["|\[\d)/.source;
+const HEADER_THEN_TRACE_LINE = new RegExp(`\\):? ${TRACE_LINE}`);
 /** klog pads the process id to seven columns. What removes line breaks mostly squeezes spaces too. */
 const SQUEEZED_HEADER = /^[IWEF]\d{4} [\d:.]{15} \d{1,6} /;
 
-/** The space that took the place of a line break. */
-export const LOST_BREAK = new RegExp(` (?=${KLOG_HEADER.source}|${TRACE_LINE.source}|\\{"level":"\\w+","ts":)`, 'g');
+const LINE_START = `(?:${KLOG_HEADER.source}|${TRACE_LINE}|\\{"level":"\\w{1,9}","ts":|SIG[A-Z]{3,4}: [a-z ]{1,30} PC=)`;
+/** The envelopes that are commonly pasted: a timestamp, CRI and the journal. */
+const PREFIX = `(?:${DATE_TIME}(?: std(?:out|err) F)?|[A-Z][a-z]{2} [ \\d]?\\d [\\d:.]{8,15} [^ ]{1,99} [^ ]{1,99}:) `;
+const HAS_PREFIX = new RegExp(`^${PREFIX}`);
 
-/** The most text that LOST_BREAK looks at. */
-export const LOST_BREAK_BYTES = 512;
+const BEFORE_LINE_START = new RegExp(` (?=${LINE_START})`, 'g');
+const BEFORE_PREFIX = new RegExp(` (?=${PREFIX}${LINE_START})`, 'g');
+const CARRIAGE_RETURN = /\r(?!$)/g;
+const CARRIAGE_RETURN_THEN_RECORD = new RegExp(`\\r(?:${PREFIX})?(?:${KLOG_HEADER.source}|\\{")`, 'g');
 
 export function isSqueezed(line: ByteString): boolean {
   return line.charCodeAt(22) !== 0x20 && SQUEEZED_HEADER.test(line);
 }
 
-/** Tells several records on one line from one record that quotes others. What is quoted was written earlier. */
-export function looksFlattened(line: ByteString): boolean {
+/** If the line holds several records, a search for the characters that stand where its line breaks were. */
+export function lostBreaksIn(line: ByteString): RegExp | undefined {
   const start = line.slice(0, EVIDENCE_BYTES);
-  const [first, ...others] = start.matchAll(HEADER);
+  if ((start.match(CARRIAGE_RETURN_THEN_RECORD)?.length ?? 0) >= 2) return CARRIAGE_RETURN;
+  if (!looksFlattened(start)) return undefined;
+  return HAS_PREFIX.test(start) ? BEFORE_PREFIX : BEFORE_LINE_START;
+}
+
+/** Tells several records from one record that quotes others. What is quoted was written earlier. */
+function looksFlattened(text: ByteString): boolean {
+  const [first, ...others] = text.matchAll(HEADER);
   if (!first) return false;
-  if (start.startsWith('{')) return start.endsWith('} ', first.index);
-  if (first.index === 0 && start.startsWith('Trace[', first[0].length) && HEADER_THEN_TRACE_LINE.test(start))
-    return true;
-  if (start.startsWith('Trace[')) return true;
+  if (text.startsWith('{')) return text.endsWith('} ', first.index);
+  if (text.startsWith('Trace[')) return true;
+  if (text.startsWith('Trace[', first.index + first[0].length) && HEADER_THEN_TRACE_LINE.test(text)) return true;
   const stamp = (header: string): string => header.slice(1, header.indexOf('.'));
   const later = others.filter(([header]) => stamp(header) >= stamp(first[0])).length;
   return isSqueezed(first[0]) ? later >= 1 || others.length >= 2 : later >= 2;

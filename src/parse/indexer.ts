@@ -1,3 +1,4 @@
+import { decodeUtf8 } from '../model/byte-string';
 import type { ParsedEvent, Traits } from '../model/event';
 import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
@@ -50,7 +51,7 @@ export class Indexer implements Reading {
       isTrace: false,
       isRequest: false,
       isLongRunning: false,
-      input: exported?.input ?? (first.stream || this.input),
+      input: exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream)),
       format: format.name,
       time: NaN,
       durationMs: NaN,
@@ -58,10 +59,10 @@ export class Indexer implements Reading {
       text,
       raw,
     };
-    this.clock.envelopeTime = exported?.time ?? first.time;
+    this.clock.envelope = exported?.stamp ?? first.stamp;
     format.index(event, this);
-    if (exported && isPlausible(exported.time)) event.time = exported.time;
-    if (!isPlausible(event.time)) event.time = isPlausible(first.time) ? this.clock.exact(first.time) : this.lastTime;
+    if (exported?.stamp || !isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
+    if (!isPlausible(event.time)) event.time = this.lastTime;
     if (Number.isNaN(this.lastTime) && !Number.isNaN(event.time)) this.revise(() => event.time);
     this.lastTime = event.time;
     if (event.input !== this.lastName) this.names.add((this.lastName = event.input));

@@ -6,3 +6,9 @@ export const MAX_SPAN_DEPTH = 32;
 
 /** An event stops waiting for more of its lines once this many later events have begun. */
 export const MAX_WAITING_EVENTS = 1000;
+
+/** No more envelopes than this are taken off one line. */
+export const MAX_ENVELOPES = 4;
+
+/** The most input that is held whole, to be turned round or parsed as one document. It lies on Node's heap. */
+export const MAX_HELD_BYTES = 256 * 1024 * 1024;

@@ -1,24 +1,28 @@
 import type { ByteString } from '../model/byte-string';
-import { EVIDENCE_BYTES, isSqueezed, looksFlattened, LOST_BREAK, LOST_BREAK_BYTES } from './flattened';
+import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn } from './flattened';
 import type { Reading } from './formats/format';
 import { MAX_EVENT_BYTES } from './limits';
+import type { LineStage } from './line';
 import { eventSplit, lineBreaksRestored } from './notices';
 
 /** Ordinary lines are shorter, and are not searched for lost line breaks without another reason. */
 const SUSPICIOUS_LENGTH = 4096;
 
-/** Cuts chunks into lines, putting back the line breaks of a flattened log. Each byte is looked at a bounded number of times. */
+/** Cuts chunks into lines, and puts back the line breaks of a flattened log as it streams past. */
 export class LineSplitter {
   /** The unfinished line, or what is left of it once it is known to be flattened. */
   private pending: ByteString = '';
-  /** The end of `pending`, in which a lost break may yet turn up. */
+  private isJudged = false;
+  /** Set while the line is a flattened one. */
+  private lostBreak: RegExp | undefined;
+  /** Either side of the end of `pending`: what the search for a lost break looks back at, and what it has yet to cover. */
+  private searched: ByteString = '';
   private unsearched: ByteString = '';
-  private kind: 'unknown' | 'ordinary' | 'flattened' = 'unknown';
   private hasFlattenedLines = false;
   private number = 1;
 
   constructor(
-    private readonly onLine: (raw: ByteString, number: number) => void,
+    private readonly next: LineStage,
     private readonly reading: Reading,
   ) {}
 
@@ -31,7 +35,7 @@ export class LineSplitter {
     let start = 0;
     for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', (start = end + 1))) {
       const text = chunk.slice(start, end);
-      if (this.pending === '' && this.kind === 'unknown' && !this.isSuspicious(text)) this.onLine(text, this.number);
+      if (this.pending === '' && !this.isJudged && !this.isSuspicious(text)) this.next.add(text, this.number);
       else this.extend(text, true);
       this.number++;
     }
@@ -47,32 +51,35 @@ export class LineSplitter {
   }
 
   private extend(text: ByteString, isEnd: boolean): void {
-    if (this.kind === 'unknown') {
+    if (!this.isJudged) {
       this.pending += text;
       if (!isEnd && this.pending.length < EVIDENCE_BYTES) return;
       [text, this.pending] = [this.pending, ''];
-      this.kind = this.isSuspicious(text) && looksFlattened(text) ? 'flattened' : 'ordinary';
+      this.lostBreak = this.isSuspicious(text) ? lostBreaksIn(text) : undefined;
+      this.searched = '';
     }
-    if (this.kind === 'flattened') this.restoreBreaks(this.unsearched + text, isEnd);
+    if (this.lostBreak) this.restoreBreaks(this.lostBreak, text, isEnd);
     else this.append(text);
-    if (isEnd) {
-      this.release();
-      this.kind = 'unknown';
-    }
+    this.isJudged = !isEnd;
+    if (isEnd) this.release();
   }
 
-  private restoreBreaks(text: ByteString, isEnd: boolean): void {
-    this.hasFlattenedLines = true;
-    this.reading.notify(lineBreaksRestored);
-    const settled = isEnd ? text.length : Math.max(0, text.length - LOST_BREAK_BYTES);
-    let start = 0;
-    for (const { index } of text.matchAll(LOST_BREAK)) {
+  private restoreBreaks(lostBreak: RegExp, more: ByteString, isEnd: boolean): void {
+    const text = this.searched + this.unsearched + more;
+    let start = this.searched.length;
+    const settled = isEnd ? text.length : Math.max(start, text.length - LOST_BREAK_REACH);
+    for (;;) {
+      lostBreak.lastIndex = start;
+      const index = lostBreak.exec(text)?.index ?? settled;
       if (index >= settled) break;
+      this.hasFlattenedLines = true;
+      this.reading.notify(lineBreaksRestored);
       this.append(text.slice(start, index));
       this.release();
       start = index + 1;
     }
     this.append(text.slice(start, settled));
+    this.searched = text.slice(Math.max(0, settled - LOST_BREAK_REACH), settled);
     this.unsearched = text.slice(settled);
   }
 
@@ -80,7 +87,7 @@ export class LineSplitter {
     this.pending += text;
     while (this.pending.length > MAX_EVENT_BYTES) {
       this.reading.notify(eventSplit);
-      this.onLine(this.pending.slice(0, MAX_EVENT_BYTES), this.number);
+      this.next.add(this.pending.slice(0, MAX_EVENT_BYTES), this.number);
       this.pending = this.pending.slice(MAX_EVENT_BYTES);
     }
   }
@@ -88,6 +95,6 @@ export class LineSplitter {
   private release(): void {
     const line = this.pending;
     this.pending = '';
-    this.onLine(line, this.number);
+    this.next.add(line, this.number);
   }
 }

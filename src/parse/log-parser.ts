@@ -1,13 +1,14 @@
 import type { ByteString } from '../model/byte-string';
 import { DAY, type Micros } from '../model/time';
-import { Assembler } from './assembler';
-import { readExportedEvent, type ExportedEvent } from './exported-event';
+import { Documents } from './documents';
 import { formatOf } from './formats';
-import { plain } from './formats/plain';
+import { traceTail } from './formats/trace-tail';
 import { Indexer, type ParserSink } from './indexer';
-import { newLine, type Line } from './line';
+import { MAX_HELD_BYTES } from './limits';
+import type { LineStage } from './line';
 import { LineSplitter } from './line-splitter';
-import { LogRecord } from './log-record';
+import { NewestFirst } from './newest-first';
+import { RecordReader } from './record-reader';
 import { isPlausible, monthNumber, startOfDay } from './syntax/dates';
 
 export type { ParserSink };
@@ -25,17 +26,25 @@ export interface ParserOptions {
 
 const TRACE_DATE = / \((?:(\d\d)-(\w{3})-(\d{4})|started: (\d{4})-(\d\d)-(\d\d)) \d\d:/;
 
-/** Reads one input, from bytes to whole events: split into lines, join into records, index. */
+/**
+ * Reads one input, from bytes to whole events:
+ *
+ *     chunks → LineSplitter → Documents → NewestFirst → RecordReader (Unwrapper → Assembler) → Indexer → sink
+ */
 export class LogParser {
   private readonly indexer: Indexer;
-  private readonly assembler: Assembler;
+  private readonly stages: LineStage;
   private readonly splitter: LineSplitter;
   private isFirstChunk = true;
 
   constructor(options: ParserOptions, sink: ParserSink) {
-    this.indexer = new Indexer(options.input, options, sink);
-    this.assembler = new Assembler((record) => this.indexer.add(record), this.indexer);
-    this.splitter = new LineSplitter((raw, number) => this.addLine(raw, number), this.indexer);
+    const indexer = (this.indexer = new Indexer(options.input, options, sink));
+    const holding = {
+      input: options.input,
+      maxHeldBytes: Math.min(options.maxBufferedBytes ?? Infinity, MAX_HELD_BYTES),
+    };
+    this.stages = new Documents(new NewestFirst(new RecordReader(indexer), indexer, holding), indexer, holding);
+    this.splitter = new LineSplitter(this.stages, indexer);
   }
 
   /** A chunk may be cut at any byte. */
@@ -48,13 +57,14 @@ export class LogParser {
   /** The input is idle: releases what is complete, and keeps half lines and open traces. */
   flush(): void {
     const { halfLine } = this.splitter;
-    if (halfLine === '' || formatOf(halfLine)) this.assembler.flush();
+    const format = formatOf(halfLine);
+    this.stages.flush(halfLine !== '' && (format === undefined || format === traceTail));
     this.indexer.admitAssumptions();
   }
 
   end(): void {
     this.splitter.end();
-    this.assembler.end();
+    this.stages.end();
     this.indexer.admitAssumptions();
   }
 
@@ -66,37 +76,4 @@ export class LogParser {
       : startOfDay(Number(old[0]), Number(old[1]), Number(old[2]));
     if (isPlausible(date)) this.indexer.clock.latest = date + DAY;
   }
-
-  private addLine(raw: ByteString, number: number): void {
-    const line = readLine(raw, number);
-    const exported = line.format ? undefined : readExportedEvent(line.text);
-    if (exported) this.reopen(exported, number);
-    else this.assembler.add(line);
-  }
-
-  private reopen(exported: ExportedEvent, number: number): void {
-    this.assembler.end();
-    const lines = exported.raw.split('\n').map((raw) => readLine(raw, number));
-    const isBlank = (line: Line): boolean => line.text.trim() === '';
-    const [first, ...others] = lines.slice(
-      Math.max(
-        0,
-        lines.findIndex((line) => !isBlank(line)),
-      ),
-    );
-    const record = new LogRecord(first!, first!.format ?? plain);
-    for (const line of others) {
-      if (isBlank(line)) record.addBlank(line);
-      else record.add(line);
-    }
-    record.raw = exported.raw === record.text ? undefined : exported.raw;
-    this.indexer.add(record, exported);
-  }
-}
-
-function readLine(raw: ByteString, number: number): Line {
-  const line = newLine(raw, number);
-  if (raw.endsWith('\r')) line.text = raw.slice(0, -1);
-  line.format = formatOf(line.text);
-  return line;
 }

@@ -3,17 +3,20 @@ import type { Format } from './formats/format';
 import type { Line } from './line';
 import { endsTrace } from './trace/trace-lines';
 
+const GOROUTINE = /^goroutine \d+ /;
+
 /** The lines of one event, while more may come. */
 export class LogRecord {
   text: ByteString;
   /** Undefined while it is the same as `text`. */
   raw: ByteString | undefined;
-  lastLine: ByteString;
   /** Set until the trace's END line comes. */
   openTraceId: string | undefined;
   /** Whether it is the newest record of its stream. */
   isLatest = true;
-  readonly isTrace: boolean;
+  private readonly isTrace: boolean;
+  private lastLine: ByteString;
+  private hasManyLines = false;
   /** Blank lines count as text only if more text follows them. */
   private blanks = '';
 
@@ -37,12 +40,25 @@ export class LogRecord {
     this.text += `${this.blanks}\n${line.text}`;
     this.blanks = '';
     this.lastLine = line.text;
+    this.hasManyLines = true;
     if (this.openTraceId !== undefined && endsTrace(line.text)) this.openTraceId = undefined;
   }
 
   addBlank(line: Line): void {
     this.addRaw(line.raw);
     this.blanks += `\n${line.text}`;
+  }
+
+  /** Whether a line that starts no record belongs to this one. A stack dump belongs to whatever is above it. */
+  takes(line: ByteString): boolean {
+    if (this.isTrace) return this.openTraceId !== undefined;
+    return this.format.isMultiline === true || this.hasManyLines || GOROUTINE.test(line);
+  }
+
+  /** Whether its text shows that more lines must follow. */
+  get isUnfinished(): boolean {
+    if (this.openTraceId !== undefined || this.lastLine.endsWith('=<')) return true;
+    return this.lastLine.startsWith('\t') && this.text.lastIndexOf('=<\n') > this.text.lastIndexOf('\n >');
   }
 
   private addRaw(raw: ByteString): void {

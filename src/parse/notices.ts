@@ -11,6 +11,16 @@ export const yearAssumed = (input: string, year: number): Notice => ({
   text: `${input} does not state its year; ${year} is assumed from its date. Set another with --year.`,
 });
 
+export const turnedRound = (input: string): Notice => ({
+  label: 'newest first',
+  text: `${input} has its newest lines first; it is read to its end and then shown oldest first.`,
+});
+
+export const documentUnpacked = (input: string): Notice => ({
+  label: 'JSON unpacked',
+  text: `${input} holds a JSON document of log entries; each entry is read, and exported raw, as a line of its own.`,
+});
+
 export const traceCut = (input: string): Notice => ({
   label: 'incomplete trace',
   text: `${input} lacks part of at least one trace, which is marked as incomplete.`,

@@ -15,9 +15,15 @@ export interface Format {
   readonly name: string;
   /** First lines that this format must be the one to claim. */
   readonly examples: readonly string[];
+  /** Matches the first character of every line that it can claim. */
+  readonly lead: RegExp;
+  /** Its lines can look like an envelope's, so it is asked only after the envelopes. */
+  readonly isFallback?: boolean;
+  /** Its lines do not occur by chance, so finding one shows that what stands before it is an envelope. */
+  readonly isDistinctive?: boolean;
+  /** A line that starts no record belongs to the record above it. */
+  readonly isMultiline?: boolean;
   starts(line: ByteString): boolean;
-  /** Whether a line that starts no record belongs to the record above it. By default none does. */
-  continues?(line: ByteString): boolean;
   /** The id of the trace that this first line opens, whose other lines may come after other records. */
   traceId?(line: ByteString): string | undefined;
   /** Fills in the time and traits from `event.text`. It runs for every event loaded, so it reads no more than it must. */

@@ -1,3 +1,4 @@
+import { decodeUtf8 } from '../../model/byte-string';
 import type { ParsedEvent } from '../../model/event';
 import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
@@ -8,6 +9,7 @@ import { closingQuote, unescapeText } from '../syntax/go-string';
 import { readPairs } from '../syntax/pairs';
 import { decodeTrace, indexTrace } from '../trace/trace-event';
 import { idOfTraceHeader } from '../trace/trace-lines';
+import { decodeAccessLine, indexAccessLine } from './access-line';
 import type { Format, Reading } from './format';
 import { describeMessage } from './message';
 
@@ -24,21 +26,24 @@ export const klog: Format = {
     'E0509 16:49:05.636100 4194301 filters/wrap.go:54] "Sync failed" err="no route" pod="shop/cart-0"',
     'W20260509 16:49:05.636100 139872 main.cc:12] disk almost full',
   ],
+  lead: /[IWEF]/,
+  isDistinctive: true,
+  isMultiline: true,
   starts: (line) => messageStart(line) > 0,
-  continues: () => true,
   traceId: (line) => idOfTraceHeader(line, messageStart(line)),
 
   index(event, reading) {
     const { text } = event;
     const start = messageStart(text);
     if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
-    else event.resource = subjectOf(text.slice(start))?.resource ?? '';
+    else if (!indexAccessLine(event, start)) event.resource = subjectOf(text.slice(start))?.resource ?? '';
     indexHeader(event, start, reading);
   },
 
-  decode(text, { isTrace }) {
+  decode(text, { isTrace, isRequest }) {
     const body = text.slice(messageStart(text));
     if (isTrace) return decodeTrace(body);
+    if (isRequest) return decodeAccessLine(body);
     const { message, fields } = readBody(body);
     return describeMessage(message, fields, subjectOfFields(fields) ?? subjectOfPhrase(body));
   },
@@ -55,7 +60,7 @@ function indexHeader(event: ParsedEvent, end: number, { clock }: Reading): void 
   const colon = text.lastIndexOf(':', end - 1);
   const location = text.slice(text.lastIndexOf(' ', colon) + 1, colon);
   event.severity = SEVERITIES[text[0]!]!;
-  event.source = location.slice(location.lastIndexOf('/') + 1);
+  event.source = decodeUtf8(location.slice(location.lastIndexOf('/') + 1));
   event.line = parseInt(text.slice(colon + 1, end), 10);
   event.time =
     text[5] === ' '

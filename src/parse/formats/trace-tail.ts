@@ -8,8 +8,12 @@ const traceId = (line: string): string | undefined => idOfTraceLine(line) ?? idO
 export const traceTail: Format = {
   name: 'trace',
   examples: ['Trace[42]: ---"About to write a response" 831ms (16:49:05.636)', 'Trace[42]: [600ms] [149.8ms] END'],
+  lead: /T/,
+  isDistinctive: true,
   starts: (line) => traceId(line) !== undefined,
   traceId,
-  index: (event, reading) => indexTrace(event, event.text, reading),
+  index(event, reading) {
+    event.time = reading.clock.local(indexTrace(event, event.text, reading));
+  },
   decode: decodeTrace,
 };

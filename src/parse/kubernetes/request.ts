@@ -22,38 +22,35 @@ const VERBS = new Map([
 ]);
 const STREAMS = new Set(['attach', 'exec', 'log', 'portforward', 'proxy']);
 const WATCH_PARAMETER = /(?:^|&)watch(?:=([^&]*))?(?:&|$)/;
-const NAME_SELECTOR = /(?:^|&)fieldSelector=(?:[^&]*?(?:,|%2C))??metadata\.name(?:=|%3D){1,2}([^&,%]+(?:%3A[^&,%]*)*)/i;
-const MOST_PARTS = 10;
+const NAME_SELECTOR = /(?:^|&)fieldSelector=(?:[^&]*?(?:,|%2C))??metadata\.name(?:=|%3D){1,2}((?:[^&,%]|%3A){1,253})/i;
+/** Captures the verb of old paths, the namespace, and then resource, name and subresource. */
+const RESOURCE_PATH =
+  /^\/?(?:api|apis\/[^/]+)\/[^/]+\/(?:(watch|proxy)\/)?(?:namespaces\/([^/]+)\/(?!(?:status|finalize)(?:\/|$)))?([^/]+)(?:\/([^/]+)(?:\/([^/]+))?)?/;
 
 /** Applies the apiserver's own rules for telling verb, resource, namespace and name from a method and a URI. */
 export function readRequest(method: string, uri: string): Request {
   const mark = uri.indexOf('?');
   const path = percentDecode(mark < 0 ? uri : uri.slice(0, mark));
-  const parts = path.split('/', MOST_PARTS);
-  while (parts.at(-1) === '') parts.pop();
-  let at = parts[0] === '' ? 1 : 0;
-  at += parts[at] === 'api' ? 2 : parts[at] === 'apis' ? 3 : MOST_PARTS;
-  if (at >= parts.length) {
-    return { verb: method.toLowerCase(), resource: '', isLongRunning: path.startsWith('/debug/pprof/') };
-  }
+  const parts = RESOURCE_PATH.exec(path);
+  if (!parts) return { verb: method.toLowerCase(), resource: '', isLongRunning: path.startsWith('/debug/pprof/') };
 
-  let verb = parts[at] === 'watch' || parts[at] === 'proxy' ? parts[at++]! : (VERBS.get(method) ?? '');
-  let namespace: string | undefined;
-  if (parts[at] === 'namespaces') {
-    namespace = parts[at + 1];
-    const next = parts[at + 2];
-    if (next !== undefined && next !== 'status' && next !== 'finalize') at += 2;
-  }
-  let name = parts[at + 1];
-  const subresource = verb === 'proxy' ? undefined : parts[at + 2];
+  let verb = parts[1] ?? VERBS.get(method) ?? '';
+  const resource = asResource(parts[3]!);
+  let name = parts[4];
+  const namespace = parts[2] ?? (resource === 'namespaces' ? name : undefined);
+  const subresource = verb === 'proxy' ? undefined : parts[5];
   if (name === undefined) {
     const query = mark < 0 ? '' : uri.slice(mark + 1);
     if (verb === 'get' || verb === 'list') verb = asksToWatch(query) ? 'watch' : 'list';
     if (verb === 'delete') verb = 'deletecollection';
     if (verb === 'list' || verb === 'watch') name = selectedName(query);
   }
-  const isLongRunning = verb === 'watch' || verb === 'proxy' || verb === 'connect' || STREAMS.has(subresource ?? '');
-  return { verb, resource: asResource(parts[at] ?? ''), namespace, name, subresource, isLongRunning };
+  return { verb, resource, namespace, name, subresource, isLongRunning: isLongRunning(verb, subresource) };
+}
+
+export function isLongRunning(verb: string, subresource: string | undefined): boolean {
+  if (verb === 'watch' || verb === 'proxy' || verb === 'connect') return true;
+  return subresource !== undefined && STREAMS.has(subresource);
 }
 
 function asksToWatch(query: string): boolean {

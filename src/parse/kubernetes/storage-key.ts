@@ -11,6 +11,14 @@ const RENAMED = new Map([
 ]);
 const NOT_OBJECTS = new Set(['masterleases', 'peerserverleases', 'ranges', 'health']);
 
+const KEY_IN_REQUEST = /(?:\bkey:\\?"|range_begin:)(\/[^\s"\\;]+)/;
+
+/** Finds the key in a request as etcd prints it: protobuf text, or the detail of one of its traces. */
+export function subjectOfEtcdRequest(text: string): Subject | undefined {
+  const key = KEY_IN_REQUEST.exec(text)?.[1];
+  return key === undefined ? undefined : subjectOfKey(key);
+}
+
 /** Reads an etcd key. A lone part after the resource may be a name or a namespace, so it is reported as neither. */
 export function subjectOfKey(key: string): Subject | undefined {
   const parts = key.replace(ROOT, '').split('/', 5);

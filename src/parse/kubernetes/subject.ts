@@ -55,6 +55,9 @@ const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
   ],
 ];
 
+/** Further on lie stack dumps and quoted objects, which are not what the message is about. */
+const PHRASE_REACH = 1024;
+
 const MAY_HAVE_KEY = new RegExp(` (?:${KEY_READERS.map(([key]) => key).join('|')})=`);
 
 /** A quick test that spares most structured messages the reading of their pairs. */
@@ -72,7 +75,8 @@ export function subjectOfFields(fields: Fields): Subject | undefined {
   return undefined;
 }
 
-export function subjectOfPhrase(text: string): Subject | undefined {
+export function subjectOfPhrase(message: string): Subject | undefined {
+  const text = message.slice(0, PHRASE_REACH);
   for (const [phrase, read] of PHRASE_READERS) {
     const value = phrase.exec(text)?.[1];
     const subject = value ? read(value) : undefined;

@@ -12,8 +12,16 @@ export function twoDigits(text: string, at: number): number {
   return (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
 }
 
+/** Nearly every line of a log has the date of the line before it. */
+const lastDay = { key: NaN, start: NaN };
+
 export function startOfDay(year: number, month: number, day: number): Micros {
-  return Date.UTC(year, month - 1, day) * MILLISECOND;
+  const key = (year * 100 + month) * 100 + day;
+  if (key !== lastDay.key) {
+    lastDay.key = key;
+    lastDay.start = Date.UTC(year, month - 1, day) * MILLISECOND;
+  }
+  return lastDay.start;
 }
 
 export function yearOf(time: Micros): number {

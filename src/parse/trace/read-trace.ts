@@ -65,9 +65,13 @@ function readHeader(line: string): Header {
   if (newForm && monthNumber(newForm[2]!) > 0) {
     started = startOfDay(Number(newForm[3]), monthNumber(newForm[2]!), Number(newForm[1])) + readClock(newForm[4]!, 0);
   }
-  // A pager marks the place where it cut a line with `>`.
-  const fields = readTraceFields(timesAt < rest.length ? rest.slice(1, timesAt) : rest.slice(1).replace(/>$/, ''));
+  const fields = timesAt < rest.length ? readTraceFields(rest.slice(1, timesAt)) : wholeFields(rest.slice(1));
   return { operation: name, fields, started, totalMs: parseDuration(total?.[1] ?? ''), isOldForm: oldForm !== null };
+}
+
+/** Of a header that was cut short. Its last value may be half a name, so it is left out. */
+function wholeFields(text: string): Fields {
+  return new Map([...readTraceFields(text)].slice(0, -1));
 }
 
 /** Sought from the right, because a user agent can hold anything. */

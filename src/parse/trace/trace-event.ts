@@ -1,4 +1,5 @@
 import type { EventDetails, ParsedEvent } from '../../model/event';
+import { MILLISECOND, type Micros } from '../../model/time';
 import type { Trace } from '../../model/trace';
 import type { Reading } from '../formats/format';
 import { readRequest, type Request } from '../kubernetes/request';
@@ -11,8 +12,8 @@ import { readTrace } from './read-trace';
 const HANDLER = /^(Get|List|Create|Update|Patch|Delete)(?: (\/\S*))?$/;
 const METHODS: Readonly<Record<string, string>> = { List: 'GET', Create: 'POST', Update: 'PUT' };
 
-/** Fills in an event whose message is a trace. */
-export function indexTrace(event: ParsedEvent, block: string, reading: Reading): void {
+/** Fills in an event whose message is a trace. Returns the trace's end on the log's own clock, or NaN. */
+export function indexTrace(event: ParsedEvent, block: string, reading: Reading): Micros {
   const { trace, started } = readTrace(block);
   const request = requestOf(trace);
   event.isTrace = true;
@@ -25,6 +26,7 @@ export function indexTrace(event: ParsedEvent, block: string, reading: Reading):
   }
   reading.clock.learnDate(started);
   if (!trace.complete) reading.notify(traceCut);
+  return started + Math.round(trace.totalMs * MILLISECOND);
 }
 
 export function decodeTrace(block: string): EventDetails {

@@ -1,0 +1,16 @@
+import type { ByteString } from '../model/byte-string';
+
+/** Colours, and the "erase to the end of the line" that grep puts after them. Other sequences stay, to be shown. */
+const COLOUR = /\x1b\[[\d;:]{0,64}[mK]/g;
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+const CARRIAGE_RETURN = 0x0d;
+
+/** Takes off what terminals and editors add to a line. Files that were joined have a byte order mark at each start. */
+export function clean(line: ByteString): ByteString {
+  let text = line.includes('\x1b') ? line.replace(COLOUR, '') : line;
+  if (text === '') return text;
+  if (text.charCodeAt(0) === 0xef && text.startsWith(BYTE_ORDER_MARK)) text = text.slice(BYTE_ORDER_MARK.length);
+  let end = text.length;
+  while (end > 0 && text.charCodeAt(end - 1) === CARRIAGE_RETURN) end--;
+  return end === text.length ? text : text.slice(0, end);
+}

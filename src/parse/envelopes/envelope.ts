@@ -1,0 +1,44 @@
+import type { ByteString } from '../../model/byte-string';
+import type { Stamp } from '../syntax/stamp';
+
+export interface Unwrapped {
+  readonly text: ByteString;
+  /** The pod, container or unit that wrote it. */
+  readonly stream?: ByteString;
+  readonly stamp?: Stamp;
+  /** Standard output is kept apart from standard error, though both have the stream's name. */
+  readonly isStdout?: boolean;
+  /** The next text of the same stream goes on with the same line. */
+  readonly isPartial?: boolean;
+  /** How far the further lines of this entry, which have no envelope, are indented. */
+  readonly indent?: number;
+  /**
+   * Set where ordinary text could look the same. The envelope is believed once a distinctive record has been found
+   * inside it, and from then on for every line with the same guess.
+   */
+  readonly guess?: string;
+}
+
+/** One way in which a tool wraps the lines of another program. */
+export interface Envelope {
+  readonly name: string;
+  /** Lines that this envelope must be the one to claim. Each wraps EXAMPLE. */
+  readonly examples: readonly string[];
+  /** Matches the first character of every line that it can claim. */
+  readonly lead: RegExp;
+  /** It is on every line or on none, so it is not looked for once klog has been seen without it. */
+  readonly wrapsWholeInput?: boolean;
+  unwrap(line: ByteString): Unwrapped | undefined;
+}
+
+export const EXAMPLE = 'I0509 16:49:05.636100       1 server.go:148] Serving';
+
+/** Joins the parts of a stream's name that are known. */
+export function streamName(...parts: readonly unknown[]): string {
+  return parts.filter((part) => typeof part === 'string' && part !== '').join('/');
+}
+
+/** An entry in a JSON envelope may keep the newline that ended it. */
+export function withoutNewline(text: ByteString): ByteString {
+  return text.endsWith('\n') ? text.slice(0, -1) : text;
+}

@@ -1,0 +1,83 @@
+import { MILLISECOND } from '../../model/time';
+import { isLongRunning, readRequest, type Request } from '../kubernetes/request';
+import { asResource } from '../kubernetes/resource-names';
+import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
+import { stampOfValue } from '../syntax/stamp';
+import type { Format } from './format';
+import { json } from './json';
+
+const USUAL_START = '{"kind":"Event","apiVersion":"audit.k8s.io/';
+/** Their keys become fields of their own, such as `user.username`. */
+const SPREAD = ['user', 'impersonatedUser', 'objectRef', 'responseStatus'];
+
+/** Its `level` is the depth of auditing, so every audit event is info. */
+export const audit: Format = {
+  name: 'audit',
+  examples: [
+    `${USUAL_START}v1","level":"Metadata","auditID":"a1","stage":"ResponseComplete","requestURI":"/api/v1/pods","verb":"list"}`,
+  ],
+  lead: /\{/,
+  isFallback: true,
+  isDistinctive: true,
+  starts: (line) => line.startsWith(USUAL_START) || (line.includes('"auditID":') && line.includes('"requestURI":')),
+
+  index(event, { clock }) {
+    const entry = parseObject(event.text) ?? {};
+    const { resource, verb, isLongRunning } = requestOf(entry);
+    const code = asObject(entry.responseStatus)?.code;
+    event.resource = resource;
+    event.verb = verb;
+    event.isLongRunning = isLongRunning;
+    event.status = typeof code === 'number' && Number.isInteger(code) && code >= 100 && code < 1000 ? code : 0;
+    event.isRequest = entry.stage === 'ResponseComplete' || entry.stage === 'Panic';
+    event.time = clock.resolve(stampOfValue(entry.stageTimestamp ?? entry.timestamp));
+    const received = stampOfValue(entry.requestReceivedTimestamp);
+    if (event.isRequest && received && entry.stageTimestamp)
+      event.durationMs = (event.time - received.time) / MILLISECOND;
+  },
+
+  decode(text, traits) {
+    const entry = parseObject(text);
+    if (!entry) return json.decode(text, traits);
+    const { verb, namespace, name, subresource } = requestOf(entry);
+    const uri = asString(entry.requestURI);
+    return {
+      message: `${verb} ${uri ?? ''}`,
+      fields: fieldsOfObject(spread(entry)),
+      namespace,
+      name,
+      subresource,
+      uri,
+      agent: asString(entry.userAgent),
+      client: Array.isArray(entry.sourceIPs) ? asString(entry.sourceIPs[0]) : undefined,
+      auditId: asString(entry.auditID),
+    };
+  },
+};
+
+/** The object reference knows more than the URI: a created object's name is only in the request's body. */
+function requestOf(entry: JsonObject): Request {
+  const verb = /^[a-z]{1,20}$/.exec(asString(entry.verb) ?? '')?.[0] ?? '';
+  const reference = asObject(entry.objectRef);
+  const { resource, namespace, name, subresource } = reference ?? readRequest('', asString(entry.requestURI) ?? '');
+  return {
+    verb,
+    resource: asResource(asString(resource) ?? ''),
+    namespace: asString(namespace),
+    name: asString(name),
+    subresource: asString(subresource),
+    isLongRunning:
+      isLongRunning(verb, asString(subresource)) || !!asString(entry.requestURI)?.startsWith('/debug/pprof/'),
+  };
+}
+
+function spread(entry: JsonObject): JsonObject {
+  const pairs = Object.entries(entry).flatMap(([key, value]): [string, unknown][] => {
+    const inner = asObject(value);
+    // Annotations have long names of their own.
+    if (inner && key === 'annotations') return Object.entries(inner);
+    if (inner && SPREAD.includes(key)) return Object.entries(inner).map(([name, part]) => [`${key}.${name}`, part]);
+    return [[key, value]];
+  });
+  return Object.fromEntries(pairs);
+}

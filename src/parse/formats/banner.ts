@@ -1,0 +1,43 @@
+import type { ByteString } from '../../model/byte-string';
+import { NO_FIELDS } from '../../model/fields';
+import { readStamp } from '../syntax/stamp';
+import type { Format } from './format';
+
+const MINIKUBE = /^==> (.{1,300}?)(?: \[[^\]]{1,99}\])? <==$/;
+const CLUSTER_DUMP = /^==== (START|END) logs for (?:container (\S+) of pod )?(\S+) ====$/;
+const JOURNAL = /^-- [A-Z].{1,200} --$/;
+const STERN = /^[+-] [\w. -]{1,300} \xe2\x80\xba [\w-]+$/;
+const LOG_FILE = 'Log file created at: ';
+
+/** A line that a tool puts above or between logs. */
+export const banner: Format = {
+  name: 'banner',
+  examples: [
+    '==> kube-apiserver [4f1c2a9be7d0] <==',
+    '==== START logs for container etcd of pod kube-system/etcd-cp-1 ====',
+    '-- Boot 0c5e1f0a7d2b4c6e8f9a1b3c5d7e9f01 --',
+    '+ kube-apiserver-cp-1 › kube-apiserver',
+    `${LOG_FILE}2026/05/09 16:48:54`,
+  ],
+  lead: /[=+L-]/,
+  isDistinctive: true,
+  starts: (line) =>
+    line.startsWith(LOG_FILE) || [MINIKUBE, CLUSTER_DUMP, JOURNAL, STERN].some((form) => form.test(line)),
+
+  index(event, { clock }) {
+    const { text } = event;
+    if (text.startsWith(LOG_FILE)) event.time = clock.resolve(readStamp(text.slice(LOG_FILE.length)));
+    // The journal may begin years before the lines that were asked for, but none is later than its end.
+    const journalEnd = readStamp(/, ends? at \w+ (.{19})/.exec(text)?.[1] ?? '');
+    if (journalEnd) clock.latest = journalEnd.time;
+  },
+
+  decode: (text) => ({ message: text, fields: NO_FIELDS }),
+};
+
+/** The name of the stream whose lines follow a banner: '' at the end of a section, undefined if nothing changes. */
+export function sectionAfter(line: ByteString): string | undefined {
+  const [, edge, container, pod] = CLUSTER_DUMP.exec(line) ?? [];
+  if (edge === undefined) return MINIKUBE.exec(line)?.[1];
+  return edge === 'END' ? '' : container ? `${pod}/${container}` : pod;
+}
