@@ -1,8 +1,8 @@
 import type { ByteString } from '../model/byte-string';
+import { MAX_EVENT_BYTES, MAX_WAITING_EVENTS } from '../model/limits';
 import type { Reading } from './formats/format';
 import { plain } from './formats/plain';
 import { traceTail } from './formats/trace-tail';
-import { MAX_EVENT_BYTES, MAX_WAITING_EVENTS } from './limits';
 import { isBlank, newLine, type Line } from './line';
 import { LogRecord } from './log-record';
 import { eventSplit } from './notices';

@@ -85,6 +85,12 @@ export class Clock {
     this.monthDay = -1;
   }
 
+  shiftAssumedYear(years: number): void {
+    if (this.assumedYear === undefined) return;
+    this.shiftYears(years);
+    this.midnight = addYears(this.midnight, years);
+  }
+
   private moveTo(month: number, day: number): void {
     if (Number.isNaN(this.year)) {
       this.isYearKnown = this.options.year !== undefined;

@@ -16,7 +16,8 @@ export interface ExportedEvent {
 }
 
 export function readExportedEvent(line: ByteString): ExportedEvent | undefined {
-  if (!MAY_BE_EXPORT.test(line)) return undefined;
+  // Both a brace and a byte order mark come after the letters and digits with which other lines start.
+  if (line.length === 0 || line.charCodeAt(0) < 0x7b || !MAY_BE_EXPORT.test(line)) return undefined;
   const { schema, raw, rawBase64, time, input, inputLine } = parseObject(decodeUtf8(clean(line))) ?? {};
   if (schema !== SCHEMA || typeof raw !== 'string') return undefined;
   return {

@@ -42,7 +42,7 @@ function looksFlattened(text: ByteString): boolean {
   if (!first) return false;
   if (text.startsWith('{')) return text.endsWith('} ', first.index);
   if (text.startsWith('Trace[')) return true;
-  if (text.startsWith('Trace[', first.index + first[0].length) && HEADER_THEN_TRACE_LINE.test(text)) return true;
+  if (text.startsWith(' Trace[', first.index + first[0].length) && HEADER_THEN_TRACE_LINE.test(text)) return true;
   const stamp = (header: string): string => header.slice(1, header.indexOf('.'));
   const later = others.filter(([header]) => stamp(header) >= stamp(first[0])).length;
   return isSqueezed(first[0]) ? later >= 1 || others.length >= 2 : later >= 2;

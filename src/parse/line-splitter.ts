@@ -1,7 +1,7 @@
 import type { ByteString } from '../model/byte-string';
+import { MAX_EVENT_BYTES } from '../model/limits';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn } from './flattened';
 import type { Reading } from './formats/format';
-import { MAX_EVENT_BYTES } from './limits';
 import type { LineStage } from './line';
 import { eventSplit, lineBreaksRestored } from './notices';
 

@@ -1,10 +1,10 @@
 import type { ByteString } from '../model/byte-string';
+import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY, type Micros } from '../model/time';
 import { Documents } from './documents';
 import { formatOf } from './formats';
 import { traceTail } from './formats/trace-tail';
 import { Indexer, type ParserSink } from './indexer';
-import { MAX_HELD_BYTES } from './limits';
 import type { LineStage } from './line';
 import { LineSplitter } from './line-splitter';
 import { NewestFirst } from './newest-first';
@@ -47,7 +47,17 @@ export class LogParser {
     this.splitter = new LineSplitter(this.stages, indexer);
   }
 
-  /** A chunk may be cut at any byte. */
+  /** The year of the latest event, while it is only a guess. */
+  get assumedYear(): number | undefined {
+    return this.indexer.clock.assumedYear;
+  }
+
+  /** Improves the guess from what other inputs show. A year that the log itself states later still wins. */
+  shiftAssumedYear(years: number): void {
+    this.indexer.clock.shiftAssumedYear(years);
+  }
+
+  /** A chunk may be cut at any byte, and may follow `end` when a file has grown. */
   write(chunk: ByteString): void {
     if (this.isFirstChunk) this.lookAheadForYear(chunk);
     this.isFirstChunk = false;

@@ -55,6 +55,7 @@ export class NewestFirst implements LineStage {
   end(): void {
     if (this.order === 'unknown') this.decide(2);
     if (this.order === 'newest first') this.pass(turn(this.held.take()));
+    this.order = 'oldest first';
     this.next.end();
   }
 

@@ -1,5 +1,5 @@
+import { MAX_EVENT_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
-import { MAX_EVENT_BYTES } from './limits';
 
 export const lineBreaksRestored = (input: string): Notice => ({
   label: 'line breaks restored',
@@ -8,7 +8,7 @@ export const lineBreaksRestored = (input: string): Notice => ({
 
 export const yearAssumed = (input: string, year: number): Notice => ({
   label: `year ${year} assumed`,
-  text: `${input} does not state its year; ${year} is assumed from its date. Set another with --year.`,
+  text: `${input} does not state its year; ${year} is assumed. Set another with --year.`,
 });
 
 export const turnedRound = (input: string): Notice => ({

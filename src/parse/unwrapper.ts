@@ -1,4 +1,5 @@
 import type { ByteString } from '../model/byte-string';
+import { MAX_ENVELOPES, MAX_EVENT_BYTES } from '../model/limits';
 import { clean } from './clean';
 import { envelopesFor } from './envelopes';
 import type { Unwrapped } from './envelopes/envelope';
@@ -6,7 +7,6 @@ import { fallbackFormatOf, formatOf } from './formats';
 import { banner, sectionAfter } from './formats/banner';
 import { klog } from './formats/klog';
 import { traceTail } from './formats/trace-tail';
-import { MAX_ENVELOPES, MAX_EVENT_BYTES } from './limits';
 import { newLine, type Line } from './line';
 
 /** Shorter than any prefix under which the journal indents an entry's further lines. */

@@ -60,7 +60,7 @@ describe.skipIf(!hasSharedLogs)('real logs with known answers', { timeout: 60_00
     const bytes = read('captured', run, file);
     const events = eventsOf(bytes);
     const records = inFormats(events, 'klog', 'klog-json');
-    const accessLines = records.filter((event) => event.isRequest && !event.isTrace);
+    const accessLines = records.filter((event) => event.isRequest && event.source === 'httplog.go');
     const count = (pattern) => bytes.toString('latin1').match(pattern)?.length ?? 0;
 
     expect(tally(records.map((event) => event.severity[0].toUpperCase()))).toEqual(expected.severity);

@@ -7,39 +7,23 @@ import { readPairs } from '../syntax/pairs';
 // The apiserver's record of a finished request. It is a message within klog's text or JSON, not a format of its own.
 
 const STRUCTURED = '"HTTP" ';
-/** Nearly every line of a verbose log has this form, so it is read without building its fields. */
-const USUAL = /"HTTP" verb="([A-Z]+)" URI="([^"\\]*)" latency="([^"]*)"/y;
-const USUAL_END = / resp=\d\d\d$/y;
 const ANY_SPELLING = /(?:"HTTP" )?verb="\w*" URI="|[A-Z]{3,7} \/\S*: \(\d/y;
 /** Through Kubernetes 1.17. A stack may stand between the status and the client. */
 const PRINTF = /^([A-Z]+) (\S*): \(([^\s)]+)\) (\d+|hijacked)/;
 
-export function indexRequest(event: ParsedEvent, method: string, uri: string, latency: string, status: number): void {
-  const request = readRequest(method, uri);
-  event.isRequest = true;
-  event.resource = request.resource;
-  event.verb = request.verb;
-  event.isLongRunning = request.isLongRunning;
-  event.durationMs = parseDuration(latency);
-  event.status = status;
-}
-
 export function indexAccessFields(event: ParsedEvent, fields: Fields): void {
-  const status = /^\d{3}$/.test(fields.get('resp') ?? '') ? Number(fields.get('resp')) : 0;
-  indexRequest(event, fields.get('verb') ?? '', fields.get('URI') ?? '', fields.get('latency') ?? '', status);
-  if (fields.get('hijacked') === 'true') event.isLongRunning = true;
+  const { resource, verb, isLongRunning } = readRequest(fields.get('verb') ?? '', fields.get('URI') ?? '');
+  event.isRequest = true;
+  event.resource = resource;
+  event.verb = verb;
+  event.isLongRunning = isLongRunning || fields.get('hijacked') === 'true';
+  event.durationMs = parseDuration(fields.get('latency') ?? '');
+  event.status = /^\d{3}$/.test(fields.get('resp') ?? '') ? Number(fields.get('resp')) : 0;
 }
 
 /** False, with the event untouched, if the message at `start` is no access line. */
 export function indexAccessLine(event: ParsedEvent, start: number): boolean {
   const { text } = event;
-  USUAL.lastIndex = start;
-  USUAL_END.lastIndex = text.length - ' resp=200'.length;
-  const usual = USUAL_END.test(text) && USUAL.exec(text);
-  if (usual) {
-    indexRequest(event, usual[1]!, usual[2]!, usual[3]!, Number(text.slice(-3)));
-    return true;
-  }
   ANY_SPELLING.lastIndex = start;
   if (!ANY_SPELLING.test(text)) return false;
   const fields = readAccessFields(text.slice(start));

@@ -1,18 +1,23 @@
-import type { ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import { stampOfValue } from '../syntax/stamp';
 import { decodeTrace, indexTrace } from '../trace/trace-event';
 import { idOfTraceHeader } from '../trace/trace-lines';
-import { describeAccess, indexAccessFields, indexRequest } from './access-line';
-import type { Format, Reading } from './format';
+import { describeAccess, indexAccessFields } from './access-line';
+import type { Format } from './format';
 import { readJsonRecord } from './json';
 import { decodeStructured, indexHeading, indexStructured } from './structured';
+import { readDecimal, usualAccessReader } from './usual-access';
 
 const START = /^\{(?:"logger": ?"[^"]{0,200}", ?)?"ts": ?\d/;
-/** Nearly every line of a verbose log has this form, so it is read without parsing its JSON. */
-const USUAL_ACCESS =
-  /^\{"ts":([\d.]+),"caller":"httplog\/httplog\.go:(\d{1,9})","msg":"HTTP","v":\d,"verb":"([A-Z]+)","URI":"([^"\\]*)","latency":"([^"\\]*)"/;
-const USUAL_END = /,"resp":\d\d\d\}$/y;
+
+const indexUsualAccess = usualAccessReader({
+  beforeSource: /\{"ts":\d+(?:\.\d+)?,"caller":"httplog\//.source,
+  beforeMethod: /","msg":"HTTP","v":\d,"verb":"/.source,
+  beforeUri: '","URI":"',
+  beforeLatency: '","latency":"',
+  status: /,"resp":\d\d\d\}$/y,
+  sampleStatus: ',"resp":200}',
+});
 
 /** What Kubernetes components write with `--logging-format=json`. */
 export const klogJson: Format = {
@@ -23,7 +28,10 @@ export const klogJson: Format = {
   starts: (line) => START.test(line),
 
   index(event, reading) {
-    if (indexUsualAccess(event, reading)) return;
+    if (indexUsualAccess(event)) {
+      event.time = reading.clock.resolve(stampOfValue(readDecimal(event.text, '{"ts":'.length)));
+      return;
+    }
     const record = readJsonRecord(event.text);
     const { message = '', fields } = record;
     if (idOfTraceHeader(message, 0) !== undefined) {
@@ -50,16 +58,4 @@ export const klogJson: Format = {
 function isError(fields: Fields): boolean {
   const keys = [...fields.keys()];
   return !fields.has('v') || (fields.get('v') === '0' && keys.slice(0, keys.indexOf('v')).includes('err'));
-}
-
-function indexUsualAccess(event: ParsedEvent, { clock }: Reading): boolean {
-  const { text } = event;
-  USUAL_END.lastIndex = text.length - ',"resp":200}'.length;
-  const usual = USUAL_END.test(text) && USUAL_ACCESS.exec(text);
-  if (!usual) return false;
-  event.time = clock.resolve(stampOfValue(Number(usual[1])));
-  event.source = 'httplog.go';
-  event.line = Number(usual[2]);
-  indexRequest(event, usual[3]!, usual[4]!, usual[5]!, Number(text.slice(-4, -1)));
-  return true;
 }

@@ -2,6 +2,8 @@ import { decodeUtf8 } from '../../model/byte-string';
 import type { ParsedEvent } from '../../model/event';
 import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
+import type { Micros } from '../../model/time';
+import type { Clock } from '../clock';
 import type { Subject } from '../kubernetes/resource-names';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { readClock, readDateTime, twoDigits } from '../syntax/dates';
@@ -12,12 +14,23 @@ import { idOfTraceHeader } from '../trace/trace-lines';
 import { decodeAccessLine, indexAccessLine } from './access-line';
 import type { Format, Reading } from './format';
 import { describeMessage } from './message';
+import { readDecimal, usualAccessReader } from './usual-access';
 
-/** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. */
-export const KLOG_HEADER =
-  /[IWEF](?:\d{4})?[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3,9} {1,20}\d{1,20} [^\s\]]{1,300}:\d{1,9}\] ?/y;
+/** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. Counted loops are slow in V8. */
+export const KLOG_HEADER = /[IWEF](?:\d\d\d\d)??[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d+ +\d+ [^ \n\]:]+:\d+\]/y;
 
+const SPACE = 0x20;
 const SEVERITIES: Readonly<Record<string, Severity>> = { I: 'info', W: 'warning', E: 'error', F: 'fatal' };
+const LOCATION = /^[^ ]+ [^ ]+ +\d+ (?:[^ :]*\/)?([^ :]*):(\d+)/;
+
+const indexUsualAccess = usualAccessReader({
+  beforeSource: /I\d+ [\d:.]+ +\d+ /.source,
+  beforeMethod: /\] "HTTP" verb="/.source,
+  beforeUri: '" URI="',
+  beforeLatency: '" latency="',
+  status: / resp=\d\d\d$/y,
+  sampleStatus: ' resp=200',
+});
 
 export const klog: Format = {
   name: 'klog',
@@ -29,15 +42,15 @@ export const klog: Format = {
   lead: /[IWEF]/,
   isDistinctive: true,
   isMultiline: true,
-  starts: (line) => messageStart(line) > 0,
+  starts(line) {
+    KLOG_HEADER.lastIndex = 0;
+    return KLOG_HEADER.test(line);
+  },
   traceId: (line) => idOfTraceHeader(line, messageStart(line)),
 
   index(event, reading) {
-    const { text } = event;
-    const start = messageStart(text);
-    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
-    else if (!indexAccessLine(event, start)) event.resource = subjectOf(text.slice(start))?.resource ?? '';
-    indexHeader(event, start, reading);
+    if (!indexUsualAccess(event)) indexRecord(event, reading);
+    event.time = timeOf(event.text, reading.clock);
   },
 
   decode(text, { isTrace, isRequest }) {
@@ -49,27 +62,30 @@ export const klog: Format = {
   },
 };
 
-/** 0 if the text has no header. */
 function messageStart(text: string): number {
-  KLOG_HEADER.lastIndex = 0;
-  return KLOG_HEADER.test(text) ? KLOG_HEADER.lastIndex : 0;
+  const end = text.indexOf(']') + 1;
+  return text.charCodeAt(end) === SPACE ? end + 1 : end;
 }
 
-function indexHeader(event: ParsedEvent, end: number, { clock }: Reading): void {
+function indexRecord(event: ParsedEvent, reading: Reading): void {
   const { text } = event;
-  const colon = text.lastIndexOf(':', end - 1);
-  const location = text.slice(text.lastIndexOf(' ', colon) + 1, colon);
+  const location = LOCATION.exec(text)!;
   event.severity = SEVERITIES[text[0]!]!;
-  event.source = decodeUtf8(location.slice(location.lastIndexOf('/') + 1));
-  event.line = parseInt(text.slice(colon + 1, end), 10);
-  event.time =
-    text[5] === ' '
-      ? clock.yearless(twoDigits(text, 1), twoDigits(text, 3), readClock(text, 6))
-      : clock.local(readDateTime(`${text.slice(1, 5)}-${text.slice(5, 7)}-${text.slice(7, 28)}`));
+  event.source = decodeUtf8(location[1]!);
+  event.line = location[2]!.length <= 9 ? readDecimal(location[2]!, 0) : 0;
+  const start = messageStart(text);
+  if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
+  else if (!indexAccessLine(event, start)) event.resource = subjectOf(text.slice(start))?.resource ?? '';
+}
+
+function timeOf(text: string, clock: Clock): Micros {
+  if (text.charCodeAt(5) === SPACE) return clock.yearless(twoDigits(text, 1), twoDigits(text, 3), readClock(text, 6));
+  return clock.local(readDateTime(`${text.slice(1, 5)}-${text.slice(5, 7)}-${text.slice(7, 28)}`));
 }
 
 function subjectOf(body: string): Subject | undefined {
-  return (mayNameSubject(body) ? subjectOfFields(readBody(body).fields) : undefined) ?? subjectOfPhrase(body);
+  const hasTellingKey = body.startsWith('"') && mayNameSubject(body);
+  return (hasTellingKey ? subjectOfFields(readBody(body).fields) : undefined) ?? subjectOfPhrase(body);
 }
 
 /** A printf message may start with a quote too: it is structured only if pairs, or nothing, follow. */

@@ -8,7 +8,7 @@ export interface Request extends Subject {
 }
 
 /** HTTP methods, and the words that access lines put in their place. */
-const VERBS = new Map([
+export const VERBS = new Map([
   ['GET', 'get'],
   ['HEAD', 'get'],
   ['POST', 'create'],

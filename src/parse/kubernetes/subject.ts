@@ -55,6 +55,9 @@ const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
   ],
 ];
 
+/** Every phrase above has one of these, and one search costs less than four. */
+const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\//;
+
 /** Further on lie stack dumps and quoted objects, which are not what the message is about. */
 const PHRASE_REACH = 1024;
 
@@ -77,6 +80,7 @@ export function subjectOfFields(fields: Fields): Subject | undefined {
 
 export function subjectOfPhrase(message: string): Subject | undefined {
   const text = message.slice(0, PHRASE_REACH);
+  if (!MAY_HAVE_PHRASE.test(text)) return undefined;
   for (const [phrase, read] of PHRASE_READERS) {
     const value = phrase.exec(text)?.[1];
     const subject = value ? read(value) : undefined;

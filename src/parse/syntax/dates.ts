@@ -1,4 +1,4 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../../model/time';
+import { DAY, MILLISECOND, SECOND, type Micros } from '../../model/time';
 
 const ZERO = 0x30;
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
@@ -37,15 +37,19 @@ export function addYears(time: Micros, years: number): Micros {
 
 /** Reads `HH:MM:SS` and any fraction, which the caller knows to be at `at`, as the time since midnight. */
 export function readClock(text: string, at: number): Micros {
-  let time = twoDigits(text, at) * HOUR + twoDigits(text, at + 3) * MINUTE + twoDigits(text, at + 6) * SECOND;
+  const seconds = twoDigits(text, at) * 3600 + twoDigits(text, at + 3) * 60 + twoDigits(text, at + 6);
+  let fraction = 0;
+  let digits = 0;
   const separator = text[at + 8];
-  if (separator !== '.' && separator !== ',') return time;
-  for (let index = at + 9, unit = SECOND / 10; unit >= 1; index++, unit /= 10) {
-    const digit = text.charCodeAt(index) - ZERO;
-    if (!(digit >= 0 && digit <= 9)) break;
-    time += digit * unit;
+  if (separator === '.' || separator === ',') {
+    for (; digits < 6 && at + 9 + digits < text.length; digits++) {
+      const digit = text.charCodeAt(at + 9 + digits) - ZERO;
+      if (digit < 0 || digit > 9) break;
+      fraction = fraction * 10 + digit;
+    }
   }
-  return time;
+  for (; digits < 6; digits++) fraction *= 10;
+  return seconds * SECOND + fraction;
 }
 
 /** Reads `YYYY-MM-DD HH:MM:SS`, with any separators, as if it were UTC. The caller knows it to be at `at`. */

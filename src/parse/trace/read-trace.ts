@@ -1,8 +1,8 @@
 import { NO_FIELDS, type Fields } from '../../model/fields';
+import { MAX_SPAN_DEPTH } from '../../model/limits';
 import { DAY, MILLISECOND, type Micros } from '../../model/time';
 import type { Trace, TraceStep } from '../../model/trace';
 import { parseDuration } from '../../text/duration';
-import { MAX_SPAN_DEPTH } from '../limits';
 import { monthNumber, readClock, readDateTime, startOfDay } from '../syntax/dates';
 import { closingQuote, unescapeText } from '../syntax/go-string';
 import { readTraceFields, splitUnquoted } from './trace-fields';

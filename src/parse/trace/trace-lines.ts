@@ -4,7 +4,7 @@ const END_LINE = /\] END\s*$/;
 
 /** The id of the trace whose header starts at `at`. Kubernetes 1.7 and earlier print none, which gives ''. */
 export function idOfTraceHeader(text: string, at: number): string | undefined {
-  if (!text.startsWith('Trace', at)) return undefined;
+  if (text[at] !== 'T') return undefined;
   HEADER.lastIndex = at;
   const header = HEADER.exec(text);
   if (!header) return undefined;
