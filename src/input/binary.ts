@@ -11,7 +11,8 @@ const CONTAINERS: readonly { signature: RegExp; kind: string; advice: string }[]
   { signature: /^LPKSHHRH/, kind: 'a binary systemd journal', advice: 'Pipe it in with "journalctl --file".' },
 ];
 
-const SAMPLE_BYTES = 8192;
+/** How much of an input's start is judged. */
+export const SAMPLE_BYTES = 4096;
 /** Without the ones that a terminal session leaves in a log: bell to carriage return, shift in and out, and escape. */
 const CONTROLS = /[\0-\x06\x10-\x1a\x1c-\x1f]/g;
 /** A machine that loses power leaves blocks of zeros in an otherwise good log. */
@@ -20,13 +21,12 @@ const ZERO_BLOCKS = /\0{64,}/g;
 const MAX_CONTROL_SHARE = 0.04;
 const MAX_STRAY_CONTROLS = 4;
 
-/** Throws unless `head`, the start of an input, is text. A few stray bytes do not make a log binary. */
-export function refuseBinary(head: ByteString, name: string): void {
+/** The reason to refuse an input that starts with `head`, unless it is text. A few stray bytes do not make a log binary. */
+export function findBinary(head: ByteString, name: string): UserError | undefined {
   const container = CONTAINERS.find(({ signature }) => signature.test(head));
-  if (container) throw new UserError(`${name} is ${container.kind}, not a text log. ${container.advice}`);
-  if (isBinary(head.slice(0, SAMPLE_BYTES))) {
-    throw new UserError(`${name} is a binary file, not a text log. To see the text in it, pipe it in with "strings".`);
-  }
+  if (container) return new UserError(`${name} is ${container.kind}, not a text log. ${container.advice}`);
+  if (!isBinary(head.slice(0, SAMPLE_BYTES))) return undefined;
+  return new UserError(`${name} is a binary file, not a text log. To see the text in it, pipe it in with "strings".`);
 }
 
 function isBinary(sample: ByteString): boolean {

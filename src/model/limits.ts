@@ -1,5 +1,14 @@
+/** Every limit on what kloupe reads. docs/inputs.md states each, and a test holds the two together. */
+
+const MEBIBYTE = 1024 * 1024;
+
+/** A log may take this share of the memory that is free at the start, less a reserve for the program itself. */
+export const MEMORY_SHARE = 0.75;
+export const MEMORY_RESERVE_BYTES = 200e6;
+export const MIN_MEMORY_BYTES = 20e6;
+
 /** An event, or a single line, that grows past this goes on as another event. */
-export const MAX_EVENT_BYTES = 16 * 1024 * 1024;
+export const MAX_EVENT_BYTES = 16 * MEBIBYTE;
 
 /** Spans that lie deeper in a trace are listed at this depth. Real traces nest three or four deep. */
 export const MAX_SPAN_DEPTH = 32;
@@ -11,4 +20,13 @@ export const MAX_WAITING_EVENTS = 1000;
 export const MAX_ENVELOPES = 4;
 
 /** The most input that is held whole, to be turned round or parsed as one document. It lies on Node's heap. */
-export const MAX_HELD_BYTES = 256 * 1024 * 1024;
+export const MAX_HELD_BYTES = 256 * MEBIBYTE;
+
+/** Further files are opened afresh for each read, so that any number can be merged under the usual `ulimit -n`. */
+export const MAX_OPEN_FILES = 200;
+
+/** How long other inputs wait for a silent pipe, such as a `kubectl logs` that is still connecting. */
+export const PIPE_PATIENCE_MS = 1000;
+
+/** The zstd program's own default. */
+export const MAX_ZSTD_WINDOW_BYTES = 128 * MEBIBYTE;

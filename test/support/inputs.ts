@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { onTestFinished } from 'vitest';
 import { openLog } from '../../src/workspace/load';
 
@@ -41,4 +42,41 @@ export function until(load, isMet) {
     load.subscribe(check);
     check();
   });
+}
+
+/** Writes `{ 'sub/a.log': content }` into a new folder. */
+export function folderOf(files) {
+  const folder = scratchFolder();
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+export function fileOf(content, name = 'apiserver.log') {
+  return join(folderOf({ [name]: content }), name);
+}
+
+/** A load that is caught up and waiting for more. */
+export async function waiting(options) {
+  const load = await openLog(options);
+  onTestFinished(() => load.close());
+  await until(load, () => load.state === 'waiting');
+  return load;
+}
+
+/** Without the notice that any log with no year gets. */
+export function noticesOf(load) {
+  return load.notices.filter(({ label }) => !/^year \d+ assumed$/.test(label));
+}
+
+export function labelsOf(load) {
+  return noticesOf(load).map(({ label }) => label);
+}
+
+export function pipeOf(bytes, chunkBytes = bytes.length) {
+  const chunks = [];
+  for (let start = 0; start < bytes.length; start += chunkBytes) chunks.push(bytes.subarray(start, start + chunkBytes));
+  return Readable.from(chunks);
 }

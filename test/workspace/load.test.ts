@@ -1,18 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, rmSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/model/errors';
 import { openLog } from '../../src/workspace/load';
-import { klog, loaded, rawOf, scratchFolder, until } from '../support/inputs';
+import { fileOf, klog, labelsOf, loaded, rawOf, until } from '../support/inputs';
 
 const INCIDENT = join(import.meta.dirname, '../../samples/incident.log');
-
-function fileOf(content) {
-  const path = join(scratchFolder(), 'apiserver.log');
-  writeFileSync(path, content);
-  return path;
-}
 
 test('a file loads whole, byte for byte', async () => {
   const load = await loaded({ inputs: [INCIDENT] });
@@ -76,4 +70,42 @@ test('an error of whoever takes the slices fails the load', async () => {
 
   await expect(load.finished).rejects.toBe(error);
   expect(load).toMatchObject({ state: 'failed', error });
+});
+
+/** Loads a long log, and does something to its file after the first slice. */
+async function loadDisturbed(disturb) {
+  const path = fileOf(klog(0, 20_000));
+  let isFirst = true;
+  const onSlice = () => {
+    if (isFirst) disturb(path);
+    isFirst = false;
+  };
+  return loaded({ inputs: [path], onSlice });
+}
+
+test('a file that is deleted while it loads is read to its end, with a notice', async () => {
+  const load = await loadDisturbed((path) => rmSync(path));
+
+  expect(load.store.count).toBe(20_000);
+  expect(labelsOf(load)).toEqual(['input deleted']);
+});
+
+test.each([
+  ['emptied', (path) => truncateSync(path)],
+  ['cut short ahead of the reader', (path) => truncateSync(path, klog(0, 15_000).length)],
+  ['filled with a longer log', (path) => writeFileSync(path, klog(50_000, 90_000))],
+  [
+    'changed behind the reader',
+    (path) => {
+      const fd = openSync(path, 'r+');
+      writeSync(fd, 'E', 0);
+      closeSync(fd);
+    },
+  ],
+])('a file that is %s while it loads shows only what it held before, with a notice', async (_, disturb) => {
+  const load = await loadDisturbed(disturb);
+
+  expect(load.store.count).toBeGreaterThan(0);
+  expect(klog(0, 20_000).startsWith(rawOf(load.store).trimEnd())).toBe(true);
+  expect(labelsOf(load)).toContain('input rewritten');
 });

@@ -1,0 +1,89 @@
+import { statSync } from 'node:fs';
+import type { ByteString } from '../model/byte-string';
+import { stampOf, statIfPresent } from './file-stats';
+import { fileInput, type Input } from './input';
+import { judgeFile } from './judge-file';
+import type { LogFile, OpenFiles } from './log-file';
+import { groupRotated, type Family } from './rotation';
+import { walk, type Tree } from './walk';
+
+/** Finds the logs that appear in followed folders, as a container's does each time that it restarts. */
+export class FolderWatch {
+  private readonly roots: string[] = [];
+  private readonly inputs: Input[] = [];
+  /** The paths that have been judged, whether logs or not. */
+  private readonly known = new Set<string>();
+  /** The paths whose change can mean a new log: folders, and files too young to be judged. */
+  private readonly stamps = new Map<string, string>();
+
+  constructor(private readonly openFiles: OpenFiles) {}
+
+  get isEmpty(): boolean {
+    return this.roots.length === 0;
+  }
+
+  add(root: string, tree: Tree): void {
+    this.roots.push(root);
+    this.watch(tree);
+    for (const path of tree.files.keys()) this.known.add(path);
+  }
+
+  know(input: Input): void {
+    this.inputs.push(input);
+    this.known.add(input.path);
+  }
+
+  judgeLater(path: string, stamp = stampOf(statIfPresent(path))): void {
+    this.known.delete(path);
+    this.stamps.set(path, stamp);
+  }
+
+  hasChanged(): boolean {
+    return [...this.stamps].some(([path, stamp]) => stampOf(statIfPresent(path)) !== stamp);
+  }
+
+  async findNew(): Promise<Input[]> {
+    this.stamps.clear();
+    // With the live paths among them, a rotated file is known for one even while its live file is missing.
+    const paths = new Set(this.inputs.map(({ path }) => path));
+    for (const root of this.roots) for (const path of this.list(root)) paths.add(path);
+    const count = this.inputs.length;
+    for (const family of groupRotated([...paths])) if (!this.known.has(family.livePath)) await this.open(family);
+    return this.inputs.slice(count);
+  }
+
+  private list(root: string): Iterable<string> {
+    try {
+      const tree = walk(root, statSync(root));
+      this.watch(tree);
+      return tree.files.keys();
+    } catch {
+      // A folder that has gone may come back.
+      this.stamps.set(root, stampOf(statIfPresent(root)));
+      return [];
+    }
+  }
+
+  private watch({ folders }: Tree): void {
+    for (const [path, stats] of folders) this.stamps.set(path, stampOf(stats));
+  }
+
+  private async open({ livePath, paths }: Family): Promise<void> {
+    const files: LogFile[] = [];
+    for (const path of paths) {
+      const stamp = stampOf(statIfPresent(path));
+      const verdict = await judgeFile(path, paths.length > 1, this.openFiles);
+      if (verdict.kind === 'binary') this.known.add(path);
+      else if (verdict.kind === 'log' && !this.mayRepeat(verdict.head)) files.push(verdict.file);
+      else this.judgeLater(path, stamp);
+      if (verdict.kind === 'log' && !files.includes(verdict.file)) verdict.file.close();
+    }
+    if (files.length > 0) this.know(fileInput(livePath, files, this.openFiles));
+  }
+
+  /** Whether a file could be a log that has been read, renamed or copied to a name of no known scheme. */
+  private mayRepeat(head: ByteString): boolean {
+    if (head === '') return true;
+    return this.inputs.some((input) => input.heads().some((other) => other.startsWith(head) || head.startsWith(other)));
+  }
+}

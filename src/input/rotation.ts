@@ -1,0 +1,93 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+
+/** Each matches the name of a rotated file, without `.gz` or `.zst`. `stem` and `extension` make the live file's name. */
+const SCHEMES: readonly { name: RegExp; age(mark: string): number; needsLiveFile?: boolean }[] = [
+  // The kubelet, and logrotate's dateext: 0.log.20260509-164904, syslog-20260509
+  { name: /^(?<stem>.+\.log)\.(?<mark>\d{8}-\d{6})$/, age: newestIsLargest },
+  { name: /^(?<stem>.+?)[.-](?<mark>20\d\d-?\d\d-?\d\d(?:-?\d+)?)$/, age: newestIsLargest, needsLiveFile: true },
+  // The apiserver's audit log, and etcd: audit-2026-05-09T16-49-04.123.log
+  { name: /^(?<stem>.+)-(?<mark>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d{3})(?<extension>\.\w+)?$/, age: newestIsLargest },
+  // logrotate and Docker: syslog.1. Without the live file, node.1 and node.2 are more likely two machines.
+  { name: /^(?<stem>.+)\.(?<mark>\d{1,4})$/, age: Number, needsLiveFile: true },
+];
+
+const COMPRESSED = /\.(gz|zst)$/;
+const UNFINISHED_COMPRESSION = /\.log\.\d{8}-\d{6}\.tmp$/;
+
+/** One log that rotation has spread over several files. */
+export interface Family {
+  /** The path that is written to. The file may be missing. */
+  readonly livePath: string;
+  /** Oldest first. */
+  readonly paths: readonly string[];
+}
+
+interface Member {
+  readonly path: string;
+  readonly livePath: string;
+  readonly age: number;
+}
+
+/** Families come in the order of their first paths. What only repeats another file of its family is left out. */
+export function groupRotated(paths: readonly string[]): Family[] {
+  const present = new Set(paths);
+  const families = new Map<string, Member[]>();
+  for (const path of paths) {
+    if (UNFINISHED_COMPRESSION.test(path) && present.has(path.slice(0, -'.tmp'.length))) continue;
+    const member = asRotated(path, present) ?? { path, livePath: path, age: -Infinity };
+    const isHalfRotated =
+      member.livePath !== path && COMPRESSED.test(path) && present.has(path.replace(COMPRESSED, ''));
+    if (isHalfRotated) continue;
+    if (!families.has(member.livePath)) families.set(member.livePath, []);
+    families.get(member.livePath)!.push(member);
+  }
+  return [...families].map(([livePath, members]) => ({
+    livePath: members.length === 1 ? members[0]!.path : livePath,
+    paths: members.sort((a, b) => b.age - a.age).map(({ path }) => path),
+  }));
+}
+
+function asRotated(path: string, present: ReadonlySet<string>): Member | undefined {
+  const name = basename(path);
+  for (const scheme of SCHEMES) {
+    const { stem, mark, extension = '' } = scheme.name.exec(name.replace(COMPRESSED, ''))?.groups ?? {};
+    if (stem === undefined) continue;
+    const livePath = path.slice(0, -name.length) + stem + extension;
+    if (!scheme.needsLiveFile || present.has(livePath)) return { path, livePath, age: scheme.age(mark!) };
+  }
+  return undefined;
+}
+
+/** As a fraction, so that a date and a date with a time compare rightly. */
+function newestIsLargest(mark: string): number {
+  return -Number(`0.${mark.replace(/\D/g, '').slice(2)}`);
+}
+
+/** The rotated files that lie beside a live file now, oldest first. */
+export function findRotated(livePath: string): string[] {
+  const live = resolveLinks(livePath);
+  const folder = dirname(live);
+  const paths = new Set([live, ...listIfPresent(folder).map((name) => join(folder, name))]);
+  const family = groupRotated([...paths]).find((each) => each.livePath === live);
+  return family?.paths.filter((path) => path !== live) ?? [];
+}
+
+/** The links in /var/log/containers lead to the folders in which the kubelet rotates. */
+function resolveLinks(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    // Between a rotation's two steps there is no live file.
+    return resolve(path);
+  }
+}
+
+function listIfPresent(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // A folder can let its files be read without letting them be listed.
+    return [];
+  }
+}

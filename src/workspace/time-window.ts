@@ -1,0 +1,49 @@
+import type { ParsedEvent } from '../model/event';
+import { DAY, MILLISECOND, type Micros } from '../model/time';
+import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/time-bounds';
+
+/** The values of `--since` and `--until`, as typed. */
+export interface WindowText {
+  readonly since?: string;
+  readonly until?: string;
+}
+
+/** The part of a log that a query with these bounds can match, worked out before the log's end is known. */
+export class TimeWindow {
+  private since: Micros = -Infinity;
+  private until: Micros = Infinity;
+
+  private constructor(
+    readonly text: string,
+    private readonly sinceMoment: Moment | undefined,
+    private readonly untilMoment: Moment | undefined,
+  ) {}
+
+  /** Undefined if the bounds leave nothing out while reading. A bound that is no time is the query's to report. */
+  static from({ since, until }: WindowText = {}): TimeWindow | undefined {
+    const sinceMoment = since === undefined ? undefined : parseMoment(since);
+    let untilMoment = until === undefined ? undefined : parseMoment(until);
+    // The query counts back from the last event, which must therefore be kept.
+    if (untilMoment?.kind === 'ago') untilMoment = undefined;
+    const text = [sinceMoment && `since ${since}`, untilMoment && `until ${until}`].filter(Boolean).join(' and ');
+    return text === '' ? undefined : new TimeWindow(text, sinceMoment, untilMoment);
+  }
+
+  /** `clock.last` is the latest time so far, so the window's start can move on as the log is read. */
+  place(clock: LogClock): void {
+    const { sinceMoment, untilMoment } = this;
+    // A window that would be over before the log starts can only be meant for the next day.
+    const isNextDay =
+      untilMoment?.kind === 'clock' &&
+      resolveBound('until', untilMoment, { ...clock, last: clock.first }) < clock.first;
+    const longClock = isNextDay ? { ...clock, last: clock.first + 2 * DAY } : clock;
+    if (untilMoment) this.until = resolveBound('until', untilMoment, longClock);
+    if (!sinceMoment) return;
+    this.since = resolveBound('since', sinceMoment, sinceMoment.kind === 'ago' ? clock : longClock);
+    if (this.since > this.until) this.since = resolveBound('since', sinceMoment, clock);
+  }
+
+  includes({ time, durationMs }: Pick<ParsedEvent, 'time' | 'durationMs'>): boolean {
+    return time >= this.since && time - (durationMs || 0) * MILLISECOND <= this.until;
+  }
+}

@@ -1,0 +1,45 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { fileOf, folderOf, klog, loaded, pipeOf, rawOf } from '../support/inputs';
+
+const NOISE = createHash('shake256', { outputLength: 5000 }).update('noise').digest();
+
+test.each([
+  ['random bytes', NOISE],
+  ['zeros', Buffer.alloc(100_000)],
+  ['compressed random bytes', gzipSync(NOISE)],
+])('a file of %s is refused by name', async (_, content) => {
+  await expect(loaded({ inputs: [fileOf(content)] })).rejects.toThrow(/apiserver\.log is a binary file/);
+});
+
+test('a binary pipe is refused, however small its pieces', async () => {
+  await expect(loaded({ inputs: ['-'], stdin: pipeOf(NOISE, 7) })).rejects.toThrow('stdin is a binary file');
+});
+
+test('an endless device of zeros is refused', async () => {
+  await expect(loaded({ inputs: ['/dev/zero'] })).rejects.toThrow('/dev/zero is a binary file');
+});
+
+test('a compressed tar archive is refused with the way to open it', async () => {
+  const archive = execFileSync('tar', ['cz', '-C', folderOf({ 'a.log': klog(0, 100) }), '.']);
+
+  await expect(loaded({ inputs: [fileOf(archive, 'bundle.tgz')] })).rejects.toThrow(
+    /bundle\.tgz is a tar archive, not a text log\. Unpack it with "tar xf"/,
+  );
+});
+
+test.each([
+  ['a few control characters', `${klog(0, 2)}\x01\x02\0 odd\n`],
+  ['colours and bells', '\x1b[31mred\x1b[0m\x07\n'.repeat(50)],
+  ['the zeros that a power cut leaves', `${klog(0, 2)}${'\0'.repeat(3000)}\n${klog(2, 4)}`],
+])('a log with %s is text', async (_, content) => {
+  expect(rawOf((await loaded({ inputs: [fileOf(content)] })).store)).toBe(content);
+});
+
+test('the hole that copytruncate leaves at the start is passed over', async () => {
+  const load = await loaded({ inputs: [fileOf('\0'.repeat(200_000) + klog(0, 3))] });
+
+  expect(rawOf(load.store)).toBe(klog(0, 3));
+});

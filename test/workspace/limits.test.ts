@@ -1,0 +1,106 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { UserError } from '../../src/model/errors';
+import { runToEnd } from '../../src/model/task';
+import { openLog } from '../../src/workspace/load';
+import { maxBytesFor } from '../../src/workspace/memory';
+import { createWorkspace } from '../../src/workspace/workspace';
+import { fileOf, klog, labelsOf, loaded, pipeOf, rawOf, waiting } from '../support/inputs';
+
+/** An event a second from noon, for about 17 hours; 3.7 MB. The date changes at midnight. */
+const LOG = klog(0, 43_200_000, 1000) + klog(43_200_000, 60_000_000, 1000).replaceAll('I0509', 'I0510');
+const LINES = LOG.split(/(?<=\n)/);
+const maxBytes = 2e6;
+
+const piped = () => ({ inputs: ['-'], stdin: pipeOf(Buffer.from(LOG), 65_536) });
+
+function select({ store }, query) {
+  const { rows } = runToEnd(createWorkspace(store).searcher.select(query));
+  return [...rows].map((row) => `${store.raw(row)}\n`);
+}
+
+test('the default limit leaves room for the program and its indexes, and fits 1 GB into a 2 GB machine', () => {
+  expect([maxBytesFor(1.8e9), maxBytesFor(512e6), maxBytesFor(100e6)]).toEqual([1.2e9, 234e6, 20e6]);
+});
+
+test('a file over the limit is refused before it is read, with the ways out', async () => {
+  const opening = openLog({ inputs: [fileOf(LOG)], maxBytes });
+
+  await expect(opening).rejects.toThrow(UserError);
+  await expect(opening).rejects.toThrow(
+    'The log (apiserver.log) is over the memory limit of 2 MB. Open a part with --since and --until, slice it with "kloupe export", or raise the limit with --max-memory.',
+  );
+});
+
+test('a reader that might have streamed learns it long before the limit is reached', async () => {
+  const load = await openLog({ inputs: [fileOf(LOG.repeat(4))], maxBytes: 10e6, onSlice: () => undefined });
+
+  await expect(load.finished).rejects.toThrow('over the memory limit');
+  expect(load.store.byteSize).toBeLessThan(5e6);
+});
+
+test.each([
+  ['an archive', () => ({ inputs: [fileOf(gzipSync(LOG))] })],
+  ['a pipe', piped],
+])('%s fails when it reaches the limit', async (_, source) => {
+  await expect(loaded({ ...source(), maxBytes })).rejects.toThrow('over the memory limit');
+});
+
+test('a reader that drops what it has used can go through a log of any size', async () => {
+  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, onSlice: (store) => store.dropBefore(store.endRow) });
+
+  expect([load.store.endRow, labelsOf(load)]).toEqual([LINES.length, []]);
+});
+
+test('a reader that keeps no text is not held to the size of the file', async () => {
+  expect((await loaded({ inputs: [fileOf(LOG)], maxBytes, keepText: false })).store.count).toBe(LINES.length);
+});
+
+test('a window is ignored for a log that fits', async () => {
+  const load = await loaded({ inputs: [fileOf(LOG)], window: { since: '13:00', until: '13:01' } });
+
+  expect([load.store.count, labelsOf(load)]).toEqual([LINES.length, []]);
+});
+
+test('of a file over the limit only the window is loaded, with a notice', async () => {
+  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00', until: '13:01' } });
+
+  expect(rawOf(load.store)).toBe(LINES.slice(3600, 3720).join(''));
+  expect(labelsOf(load)).toEqual(['window only']);
+});
+
+test.each([
+  { window: { since: '13:00', until: '13:01' }, from: 3600, to: 3720 },
+  { window: { since: '22:00', until: '22:01' }, from: 36_000, to: 36_120 },
+  { window: { since: '23:59', until: '00:00' }, from: 43_140, to: 43_260 },
+  { window: { since: '03:00', until: '03:01' }, from: 54_000, to: 54_120 },
+  { window: { until: '12:10' }, from: 0, to: 660 },
+  { window: { since: '-5m' }, from: 59_699, to: 60_000 },
+  { window: { since: '-5m', until: '-1m' }, from: 59_699, to: 59_940 },
+])('a query for $window finds the same events in a file or a pipe over the limit', async ({ window, from, to }) => {
+  const query = Object.entries(window).map(([bound, value]) => `${bound}:${value}`);
+  for (const source of [{ inputs: [fileOf(LOG)] }, piped()]) {
+    const load = await loaded({ ...source, maxBytes, window });
+
+    expect(select(load, query.join(' '))).toEqual(LINES.slice(from, to));
+    expect(load.store.byteSize).toBeLessThan(maxBytes * 1.5);
+  }
+});
+
+test('a window that is itself over the limit says to narrow it', async () => {
+  await expect(loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00' } })).rejects.toThrow(
+    'The events since 13:00 in apiserver.log are over the memory limit of 2 MB. Narrow --since and --until',
+  );
+});
+
+test.each([
+  ['a follow', () => waiting({ inputs: [fileOf(LOG)], follow: true, maxBytes })],
+  ["the explorer's pipe", () => loaded({ ...piped(), keepNewest: true, maxBytes })],
+])('%s stays within the limit by dropping its oldest events, and says so', async (_, open) => {
+  const load = await open();
+
+  expect(rawOf(load.store) === LINES.slice(load.store.firstRow).join('')).toBe(true);
+  expect(load.store.byteSize).toBeLessThanOrEqual(maxBytes);
+  expect(load.store.byteSize).toBeGreaterThan(maxBytes * 0.7);
+  expect(labelsOf(load)).toEqual(['oldest dropped']);
+});
