@@ -23,3 +23,11 @@ export function* sortedOrder(keys: ArrayLike<number>): Task<Uint32Array> {
   }
   return order;
 }
+
+/** By rising key. Most of what comes from a log is in order already, and is then returned as it is. */
+export function* sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => number): Task<readonly Item[]> {
+  const keys = items.map(keyOf);
+  if (keys.every((key, index) => index === 0 || keys[index - 1]! <= key)) return items;
+  const order = yield* sortedOrder(keys);
+  return items.map((_, index) => items[order[index]!]!);
+}

@@ -11,3 +11,20 @@ export class Tally {
     return [...this.counts].sort(([a, countA], [b, countB]) => countB - countA || (a < b ? -1 : 1));
   }
 }
+
+export function tallyOf<Item>(items: readonly Item[], nameOf: (item: Item) => string | undefined): [name: string, count: number][] {
+  const tally = new Tally();
+  for (const item of items) tally.add(nameOf(item) ?? '');
+  return tally.ranked();
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

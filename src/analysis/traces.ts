@@ -1,4 +1,4 @@
-import type { LogEvent } from '../model/event';
+import type { LogEvent, Traits } from '../model/event';
 import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { MILLISECOND, type Micros } from '../model/time';
@@ -8,8 +8,17 @@ import { segmentRuns } from './segment-runs';
 import { sortedOrder } from './sorted-order';
 
 /** Slowest first. A long-running request's duration is a lifetime, so those are left out unless asked for. */
-export function* slowestTraces(store: EventStore, rows: Rows, { includeLongRunning = false } = {}): Task<Rows> {
-  const isWanted = store.allTraits.map((traits) => traits.isTrace && (includeLongRunning || !traits.isLongRunning));
+export function slowestTraces(store: EventStore, rows: Rows, { includeLongRunning = false } = {}): Task<Rows> {
+  return slowestOf(store, rows, (traits) => traits.isTrace && (includeLongRunning || !traits.isLongRunning));
+}
+
+/** The same for every record of a request: access lines and audit events too. */
+export function slowestRequests(store: EventStore, rows: Rows, { includeLongRunning = false } = {}): Task<Rows> {
+  return slowestOf(store, rows, (traits) => traits.isRequest && (includeLongRunning || !traits.isLongRunning));
+}
+
+function* slowestOf(store: EventStore, rows: Rows, wants: (traits: Traits) => boolean): Task<Rows> {
+  const isWanted = store.allTraits.map(wants);
   const found: Row[] = [];
   const keys: number[] = [];
   for (const run of segmentRuns(store, rows)) {
