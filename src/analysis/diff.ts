@@ -65,16 +65,21 @@ export function* diffLogs(baseline: DiffSide, current: DiffSide): Task<Diff> {
   for (const pattern of after.counts.values()) {
     const old = before.counts.get(pattern.id);
     if (!old) added.push(changeOf(pattern, pattern.count, 0));
-    else if (isMuchMore(pattern.count, expectedCount(old, baselineMs, currentMs))) changed.push(changeOf(pattern, pattern.count, old.count));
+    else if (isMuchMore(pattern.count, expectedCount(old, baselineMs, currentMs)))
+      changed.push(changeOf(pattern, pattern.count, old.count));
   }
   yield;
-  const removed = [...before.counts.values()].filter(({ id }) => !after.counts.has(id)).map((old) => changeOf(old, 0, old.count));
+  const removed = [...before.counts.values()]
+    .filter(({ id }) => !after.counts.has(id))
+    .map((old) => changeOf(old, 0, old.count));
 
   const versions = [before.coverage.version, after.coverage.version];
   const remarks = [
     !comparable &&
       `The logs cover very different spans: ${formatDuration(currentMs)} against the baseline's ${formatDuration(baselineMs)}. What only the longer one has may be routine.`,
-    versions.every(Boolean) && versions[0] !== versions[1] && `The version is ${versions[1]} against the baseline's ${versions[0]}, so some messages may only be reworded.`,
+    versions.every(Boolean) &&
+      versions[0] !== versions[1] &&
+      `The version is ${versions[1]} against the baseline's ${versions[0]}, so some messages may only be reworded.`,
     before.slow.count + after.slow.count > 0 &&
       `Slower than ${SLOW_MS}ms: ${describeSlow(after.slow)}, against ${describeSlow(before.slow)} in the baseline.`,
   ];
@@ -88,7 +93,11 @@ export function* diffLogs(baseline: DiffSide, current: DiffSide): Task<Diff> {
   };
 }
 
-function* survey({ store, patterns, rows }: DiffSide): Task<{ counts: Map<string, PatternCount>; coverage: Coverage; slow: SlowFigures }> {
+function* survey({
+  store,
+  patterns,
+  rows,
+}: DiffSide): Task<{ counts: Map<string, PatternCount>; coverage: Coverage; slow: SlowFigures }> {
   const counts = yield* countPatterns(store, patterns, rows);
   const span = yield* timeSpanOf(store, rows);
   const slow = (yield* findSlowRequests(store, rows)).all.filter(({ traits }) => traits.isRequest);
@@ -115,7 +124,11 @@ function isMuchMore(count: number, expected: number): boolean {
   return count >= MUCH_MORE * expected && count >= expected + FEWEST_EXTRA;
 }
 
-function changeOf({ id, template, severity, isNoise }: PatternCount, count: number, baselineCount: number): PatternChange {
+function changeOf(
+  { id, template, severity, isNoise }: PatternCount,
+  count: number,
+  baselineCount: number,
+): PatternChange {
   return { id, pattern: template, severity, isNoise, count, baselineCount, query: `pattern:${id}` };
 }
 

@@ -17,7 +17,11 @@ export interface Evidence extends TimeSpan {
 export function evidenceOfHits(store: EventStore, hits: readonly Hit[], ...terms: string[]): Evidence {
   const span = spanOf(hits);
   const ids = [...new Set(hits.map(({ pattern }) => pattern.id))];
-  return { ...span, query: queryOf(store, span, [`pattern:${ids.join()}`, ...terms]), rows: hits.map(({ row }) => row) };
+  return {
+    ...span,
+    query: queryOf(store, span, [`pattern:${ids.join()}`, ...terms]),
+    rows: hits.map(({ row }) => row),
+  };
 }
 
 /** Keeps other servers' lines out of the evidence; empty for a log of one input. */
@@ -33,7 +37,11 @@ const MOST_EXCLUDED_IDS = 8;
  * Every record of the requests. Other slow requests of the same time are excluded by resource or by id; where they are
  * too many for that, they stay in the query and so become part of the evidence.
  */
-export function evidenceOfRequests(store: EventStore, requests: readonly SlowRequest[], slow: SpanIndex<SlowRequest>): Evidence {
+export function evidenceOfRequests(
+  store: EventStore,
+  requests: readonly SlowRequest[],
+  slow: SpanIndex<SlowRequest>,
+): Evidence {
   const records = requests.flatMap((request) => request.records);
   const span = spanOf(records);
   const own = new Set(requests);

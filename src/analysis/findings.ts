@@ -50,7 +50,12 @@ export function* findFindings(store: EventStore, patterns: PatternIndex, rows: R
 function* gatherContext(store: EventStore, patterns: PatternIndex, rows: Rows): Task<Context> {
   const everyRow = rows.length === store.count ? rows : rowRange(store.firstRow, store.endRow);
   yield* patterns.update();
-  const hits = yield* findHits(store, patterns, rows, RULES.flatMap((rule) => rule.reads ?? []));
+  const hits = yield* findHits(
+    store,
+    patterns,
+    rows,
+    RULES.flatMap((rule) => rule.reads ?? []),
+  );
   const lifecycle = yield* readLifecycle(store, patterns, everyRow);
   const slow = yield* findSlowRequests(store, rows);
   const stalls = yield* findStalls(store, slow);

@@ -28,7 +28,12 @@ export function remembering(test: PatternTest): PatternTest {
 const PATTERNS_PER_PAUSE = 64;
 
 /** For each test, the events whose pattern passes it, in one pass over rows that the index already covers. */
-export function* findHits(store: EventStore, patterns: PatternIndex, rows: Rows, tests: readonly PatternTest[]): Task<Map<PatternTest, Hit[]>> {
+export function* findHits(
+  store: EventStore,
+  patterns: PatternIndex,
+  rows: Rows,
+  tests: readonly PatternTest[],
+): Task<Map<PatternTest, Hit[]>> {
   const hits = new Map(tests.map((test): [PatternTest, Hit[]] => [test, []]));
   const listsByPattern: Hit[][][] = [];
   for (const pattern of patterns.all.slice()) {
@@ -42,7 +47,13 @@ export function* findHits(store: EventStore, patterns: PatternIndex, rows: Rows,
       const number = numbers[row - run.segment.firstRow]!;
       const lists = listsByPattern[number]!;
       if (lists.length === 0) continue;
-      const hit = { start: store.startTime(row), end: store.time(row), row, pattern: patterns.all[number]!, traits: store.traits(row) };
+      const hit = {
+        start: store.startTime(row),
+        end: store.time(row),
+        row,
+        pattern: patterns.all[number]!,
+        traits: store.traits(row),
+      };
       for (const list of lists) list.push(hit);
     }
     yield;

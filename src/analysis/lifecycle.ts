@@ -16,7 +16,8 @@ const STOPPING =
 const EXITING = /apiserver is exiting/;
 
 const isLandmark = remembering(
-  ({ template, severity }) => severity === 'fatal' || [STARTED, SERVING, STOPPING].some((landmark) => landmark.test(template)),
+  ({ template, severity }) =>
+    severity === 'fatal' || [STARTED, SERVING, STOPPING].some((landmark) => landmark.test(template)),
 );
 
 /** A start, a stop, or a stop and the start after it. */
@@ -50,7 +51,15 @@ export function* readLifecycle(store: EventStore, patterns: PatternIndex, rows: 
   const phases = new Map<string, SpanIndex<TimeSpan>>();
   for (const [server, hits] of groupBy(landmarks, ({ traits }) => serverOf(traits))) {
     transitions.push(yield* transitionsOf(store, hits));
-    phases.set(server, new SpanIndex(transitions.at(-1)!.flatMap(phasesOf).sort((a, b) => a.start - b.start)));
+    phases.set(
+      server,
+      new SpanIndex(
+        transitions
+          .at(-1)!
+          .flatMap(phasesOf)
+          .sort((a, b) => a.start - b.start),
+      ),
+    );
   }
   return {
     transitions: transitions.flat(),
@@ -83,7 +92,8 @@ function* transitionsOf(store: EventStore, landmarks: readonly Hit[]): Task<Tran
     } else if (store.has(hit.row)) {
       const version = announcedVersion(store.event(hit.row).message);
       if (!version || (running && isOtherProgram(running, hit, version))) continue;
-      const isRestart = running !== undefined || crash !== undefined || stopping.length > 0 || wasServingBefore(store, hit);
+      const isRestart =
+        running !== undefined || crash !== undefined || stopping.length > 0 || wasServingBefore(store, hit);
       running = { stopping, crash, started: hit, version, previousVersion: running?.version, isRestart };
       transitions.push(running);
       [stopping, crash] = [[], undefined];
@@ -113,7 +123,9 @@ function wasServingBefore(store: EventStore, started: Hit): boolean {
 function earlierRowsOf(store: EventStore, { row, traits }: Hit): Row[] {
   const first = Math.max(store.firstRow, row - MOST_ROWS_BACK);
   const server = serverOf(traits);
-  return Array.from({ length: row - first }, (_, index) => first + index).filter((other) => serverOf(store.traits(other)) === server);
+  return Array.from({ length: row - first }, (_, index) => first + index).filter(
+    (other) => serverOf(store.traits(other)) === server,
+  );
 }
 
 function phasesOf({ stopping, started, serving }: Transition): TimeSpan[] {
@@ -121,7 +133,10 @@ function phasesOf({ stopping, started, serving }: Transition): TimeSpan[] {
   if (stopping.length > 0) {
     const { start, end } = spanOf(stopping);
     const hasExited = EXITING.test(stopping.at(-1)!.pattern.template);
-    phases.push({ start, end: Math.min(started?.end ?? Infinity, end + (hasExited ? WARM_UP : LONGEST_SHUTDOWN_LULL)) });
+    phases.push({
+      start,
+      end: Math.min(started?.end ?? Infinity, end + (hasExited ? WARM_UP : LONGEST_SHUTDOWN_LULL)),
+    });
   }
   if (started) phases.push({ start: started.start, end: serving ? serving.end + WARM_UP : started.end + START_UP });
   return phases;

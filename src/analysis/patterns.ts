@@ -44,7 +44,7 @@ export class PatternIndex implements Classifier {
   /** Indexes what the store has gained since the last call. */
   *update(): Task<void> {
     const { store } = this;
-    for (let row = store.firstRow, end = store.endRow; (row = Math.max(row, store.firstRow)) < end; ) {
+    for (let row = store.firstRow, end = store.endRow; (row = Math.max(row, store.firstRow)) < end;) {
       const segment = store.segmentOf(row);
       const patterns = this.patternsOf(segment);
       if (patterns.indexed < segment.count) {
@@ -79,7 +79,8 @@ export class PatternIndex implements Classifier {
 
   private patternsOf(segment: Segment): SegmentPatterns {
     let patterns = this.bySegment.get(segment);
-    if (!patterns) this.bySegment.set(segment, (patterns = { numbers: new Uint16Array(SEGMENT_ROWS).fill(UNKNOWN), indexed: 0 }));
+    if (!patterns)
+      this.bySegment.set(segment, (patterns = { numbers: new Uint16Array(SEGMENT_ROWS).fill(UNKNOWN), indexed: 0 }));
     return patterns;
   }
 
@@ -95,7 +96,8 @@ export class PatternIndex implements Classifier {
       let needsParsing = traits.isTrace;
       if (isAudit(traits)) {
         this.work += end - start;
-        needsParsing = traits.status === 500 || (traits.verb !== 'get' && bytes.subarray(start, end).includes(FAILED_OPEN));
+        needsParsing =
+          traits.status === 500 || (traits.verb !== 'get' && bytes.subarray(start, end).includes(FAILED_OPEN));
       }
       if (needsParsing) patterns.numbers[index] = this.parse(row);
       else if (traits.isRequest || isAudit(traits)) {
@@ -136,7 +138,12 @@ export interface PatternCount extends Pattern {
   readonly histogram: readonly number[];
 }
 
-type Counter = { -readonly [Key in keyof Pattern]: Pattern[Key] } & { count: number; first?: Micros; last?: Micros; histogram: number[] };
+type Counter = { -readonly [Key in keyof Pattern]: Pattern[Key] } & {
+  count: number;
+  first?: Micros;
+  last?: Micros;
+  histogram: number[];
+};
 
 /** Most frequent first. A pattern seen at several severities is listed once, at the most serious. */
 export function* countPatterns(store: EventStore, patterns: PatternIndex, rows: Rows): Task<PatternCount[]> {

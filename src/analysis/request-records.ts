@@ -66,7 +66,15 @@ function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
       const traitsId = segment.traitsIds[index]!;
       const rank = ranks[traitsId]!;
       const [end, durationMs] = [segment.times[index]!, segment.durations[index]!];
-      byRank[rank]!.push({ row, traits: store.allTraits[traitsId]!, rank, end, durationMs, id: auditIdHash(segment, index), joined: 0 });
+      byRank[rank]!.push({
+        row,
+        traits: store.allTraits[traitsId]!,
+        rank,
+        end,
+        durationMs,
+        id: auditIdHash(segment, index),
+        joined: 0,
+      });
       if (index % ROWS_PER_PAUSE === 0) yield;
     }
   }
@@ -120,7 +128,8 @@ function* joinByTime(records: RequestRecord[], better: RequestRecord[], repeats:
   let from = 0;
   for (const [count, record] of (yield* sortedBy(records, ({ end }) => end)).entries()) {
     while (from < candidates.length && candidates[from]!.end < record.end - SAME_END) from++;
-    const misfit = (other: RequestRecord): number => Math.abs(other.end - record.end) + Math.abs(other.durationMs - record.durationMs) * MILLISECOND;
+    const misfit = (other: RequestRecord): number =>
+      Math.abs(other.end - record.end) + Math.abs(other.durationMs - record.durationMs) * MILLISECOND;
     let best: RequestRecord | undefined;
     for (let at = from; at < candidates.length && candidates[at]!.end <= record.end + SAME_END; at++) {
       const other = candidates[at]!;

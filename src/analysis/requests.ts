@@ -70,7 +70,9 @@ export function* groupRequests(store: EventStore, rows: Rows, by: readonly Reque
       if (!store.has(row)) break;
       const id = segment.traitsIds[row - segment.firstRow]!;
       const traits = store.allTraits[id]!;
-      const counter = needsText ? counterOf(traits, callerOf(store, segment, row)) : (countersByTraits[id] ??= counterOf(traits));
+      const counter = needsText
+        ? counterOf(traits, callerOf(store, segment, row))
+        : (countersByTraits[id] ??= counterOf(traits));
       counter.durations.push(segment.durations[row - segment.firstRow]!);
       if (traits.status >= 500) counter.errors++;
       else if (traits.status >= 400) counter.clientErrors++;
@@ -86,8 +88,11 @@ export function* groupRequests(store: EventStore, rows: Rows, by: readonly Reque
 }
 
 function caveatFor(store: EventStore, groups: readonly RequestGroup[]): string | undefined {
-  if (groups.length > 0) return `From traces only: these are the requests slower than ${SLOW_MS}ms, and have no status. ${HOW_TO_GET_ALL}`;
-  return store.allTraits.some(({ isRequest }) => isRequest) ? undefined : `This log records no requests. ${HOW_TO_GET_ALL}`;
+  if (groups.length > 0)
+    return `From traces only: these are the requests slower than ${SLOW_MS}ms, and have no status. ${HOW_TO_GET_ALL}`;
+  return store.allTraits.some(({ isRequest }) => isRequest)
+    ? undefined
+    : `This log records no requests. ${HOW_TO_GET_ALL}`;
 }
 
 function* requestRows(store: EventStore, rows: Rows): Task<Rows> {
@@ -115,7 +120,8 @@ function callerOf(store: EventStore, segment: Segment, row: Row): Caller {
   if (known) return known;
   const { agent, namespace = '' } = store.event(row);
   const name = `${productOf(agent)}\n${namespace}`;
-  if (!callers.distinct.has(name)) callers.distinct.set(detach(name), { agent: detach(productOf(agent)), namespace: detach(namespace) });
+  if (!callers.distinct.has(name))
+    callers.distinct.set(detach(name), { agent: detach(productOf(agent)), namespace: detach(namespace) });
   return (callers.byIndex[row - segment.firstRow] = callers.distinct.get(name)!);
 }
 
@@ -131,7 +137,9 @@ function* finish({ values, durations, errors, clientErrors }: Counter, by: reado
     const rank = Math.ceil((percent * known.length) / 100) - 1;
     return known[order?.[rank] ?? rank] ?? 0;
   };
-  const terms = by.map((key, index) => (key === 'status' && values[index] === '' ? '-status>=100' : fieldTerm(key, values[index]!)));
+  const terms = by.map((key, index) =>
+    key === 'status' && values[index] === '' ? '-status>=100' : fieldTerm(key, values[index]!),
+  );
   return {
     key: Object.fromEntries(by.map((key, index) => [key, values[index]]).filter(([, value]) => value !== '')),
     count: durations.length,
@@ -158,5 +166,11 @@ export function storageTracesOf(store: EventStore, row: Row): Rows {
     auditId: store.event(other).auditId ?? '',
   });
   const traces = Array.from(inFlight, linked);
-  return parts.filter((part) => requestAround(linked(part), traces.filter((trace) => trace.row > part))?.row === row);
+  return parts.filter(
+    (part) =>
+      requestAround(
+        linked(part),
+        traces.filter((trace) => trace.row > part),
+      )?.row === row,
+  );
 }

@@ -82,12 +82,19 @@ function blameTrace(trace: Trace): Blame {
 }
 
 function blameAudit(event: LogEvent): Blame {
-  const spentOn = (part: string): number => parseDuration(event.fields.get(`apiserver.latency.k8s.io/${part}`) ?? '') || 0;
+  const spentOn = (part: string): number =>
+    parseDuration(event.fields.get(`apiserver.latency.k8s.io/${part}`) ?? '') || 0;
   const [mutatingMs, validatingMs] = [spentOn('mutating-webhook'), spentOn('validating-webhook')];
   const webhooks: WebhookCall[] = [];
   if (mutatingMs >= NOTABLE_MS) webhooks.push({ name: onlyMutatingWebhook(event), ms: mutatingMs });
   if (validatingMs >= NOTABLE_MS) webhooks.push({ name: '', ms: validatingMs });
-  const elsewhereMs = ['response-write', 'serialize-response-object', 'apf-queue-wait', 'authentication', 'authorization']
+  const elsewhereMs = [
+    'response-write',
+    'serialize-response-object',
+    'apf-queue-wait',
+    'authentication',
+    'authorization',
+  ]
     .map(spentOn)
     .reduce((sum, ms) => sum + ms, mutatingMs + validatingMs);
   return { storageWait: spentOn('etcd') >= NOTABLE_MS ? 'shown' : waitWithout(elsewhereMs, event), webhooks };

@@ -95,7 +95,10 @@ export type LinkedTrace = TimeSpan & Pick<SlowRecord, 'traits' | 'auditId'>;
 const CLOCK_SLACK = 5 * MILLISECOND;
 
 /** The request trace that a separate etcd or webhook trace is a part of: the one that encloses it most tightly. */
-export function requestAround<Request extends LinkedTrace>(part: LinkedTrace, traces: readonly Request[]): Request | undefined {
+export function requestAround<Request extends LinkedTrace>(
+  part: LinkedTrace,
+  traces: readonly Request[],
+): Request | undefined {
   const isSame = (a: string, b: string): boolean => a === '' || b === '' || a === b;
   // The type in an etcd trace of a custom resource does not say which resource it is.
   const resource = part.traits.resource.startsWith('unstructured') ? '' : part.traits.resource;

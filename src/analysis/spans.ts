@@ -49,7 +49,10 @@ export function* episodesOf<Span extends TimeSpan>(spans: readonly Span[]): Task
     if (gap > SAME_MOMENT) gaps.push(gap);
   }
   const usualGap = (yield* sortedBy(gaps, (gap) => gap))[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
-  const episodes = splitAtGaps(sorted, Math.min(Math.max(usualGap * BREAK_IN_USUAL_GAPS, SHORTEST_BREAK), LONGEST_LULL));
+  const episodes = splitAtGaps(
+    sorted,
+    Math.min(Math.max(usualGap * BREAK_IN_USUAL_GAPS, SHORTEST_BREAK), LONGEST_LULL),
+  );
   return untimed.length === 0 ? episodes : [...episodes, untimed];
 }
 

@@ -12,7 +12,10 @@ export class Tally {
   }
 }
 
-export function tallyOf<Item>(items: readonly Item[], nameOf: (item: Item) => string | undefined): [name: string, count: number][] {
+export function tallyOf<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string | undefined,
+): [name: string, count: number][] {
   const tally = new Tally();
   for (const item of items) tally.add(nameOf(item) ?? '');
   return tally.ranked();

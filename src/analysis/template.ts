@@ -59,7 +59,9 @@ export function messageWithCause({ message, fields }: LogEvent): string {
 export function templateOf(event: LogEvent): string {
   const { trace, resource } = event;
   if (trace) {
-    const webhooks = [{ text: trace.operation, fields: trace.fields }, ...trace.steps].flatMap((span) => webhookOf(span) ?? []);
+    const webhooks = [{ text: trace.operation, fields: trace.fields }, ...trace.steps].flatMap(
+      (span) => webhookOf(span) ?? [],
+    );
     const calls = webhooks.length > 0 ? `calling ${[...new Set(webhooks)].sort().join(', ')}` : '';
     return ['Trace', maskMessage(trace.operation).replace(/:? \*$/, ''), resource, calls].filter(Boolean).join(' ');
   }
@@ -86,6 +88,9 @@ export const FAILED_OPEN = '"failed-open.';
 function webhookFailureIn(auditText: string): string {
   const open = /"failed-open\.[^"]*webhook[^"]*": ?"([^"\s]+)"/.exec(auditText);
   if (open) return `: failed calling webhook, failing open ${open[1]}`;
-  const closed = /"message": ?"Internal error occurred: failed calling webhook \\"([^"\\\s]+)\\"((?:[^"\\]|\\.){0,1000})/.exec(auditText);
+  const closed =
+    /"message": ?"Internal error occurred: failed calling webhook \\"([^"\\\s]+)\\"((?:[^"\\]|\\.){0,1000})/.exec(
+      auditText,
+    );
   return closed ? `: failed calling webhook, failing closed ${closed[1]}${maskMessage(closed[2]!)}` : '';
 }

@@ -5,7 +5,9 @@ const DIGIT = 2;
 
 const KINDS = new Uint8Array(256).fill(DIGIT, 0x30, 0x3a).fill(LETTER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b);
 
-const KEPT_WORDS = new Set(WORDS_WITH_DIGITS.map((word) => [...word].reduce((hash, letter) => next(hash, letter.charCodeAt(0)), 0)));
+const KEPT_WORDS = new Set(
+  WORDS_WITH_DIGITS.map((word) => [...word].reduce((hash, letter) => next(hash, letter.charCodeAt(0)), 0)),
+);
 
 /** Few enough bits that a Set holds the hash unboxed. */
 function next(wordHash: number, byte: number): number {

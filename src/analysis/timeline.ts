@@ -18,7 +18,12 @@ export interface Timeline {
 }
 
 /** Reads columns only. Undefined if there is no span to divide: no rows, or no times. */
-export function* buildTimeline(store: EventStore, rows: Rows, buckets: number, span?: TimeSpan): Task<Timeline | undefined> {
+export function* buildTimeline(
+  store: EventStore,
+  rows: Rows,
+  buckets: number,
+  span?: TimeSpan,
+): Task<Timeline | undefined> {
   span ??= yield* timeSpanOf(store, rows);
   if (!span || buckets < 1) return undefined;
   const counts = (): Uint32Array => new Uint32Array(buckets);

@@ -20,8 +20,14 @@ const LONGEST_QUOTE = 300;
 /** The first line of an event's message as the log has it, with the names that its pattern masks. */
 export function quoteHit(store: EventStore, { row, pattern }: Hit): string {
   const text = store.has(row) ? messageWithCause(store.event(row)) : pattern.template;
-  const line = text.split(/\n+goroutine \d/, 1)[0]!.slice(0, 10 * LONGEST_QUOTE).replace(/\s+/g, ' ').trim();
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE / 2)} ... ${line.slice(-LONGEST_QUOTE / 2)}` : line;
+  const line = text
+    .split(/\n+goroutine \d/, 1)[0]!
+    .slice(0, 10 * LONGEST_QUOTE)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.length > LONGEST_QUOTE
+    ? `${line.slice(0, LONGEST_QUOTE / 2)} ... ${line.slice(-LONGEST_QUOTE / 2)}`
+    : line;
 }
 
 /** The first hit of the pattern that has the most. */

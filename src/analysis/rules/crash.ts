@@ -30,11 +30,16 @@ export const crash: Rule = {
           title: signal ? `Crash: ${signal}, with a goroutine dump` : `Crash: ${message}`,
           details: [
             input !== '' && `In ${hits[0]!.traits.input}.`,
-            hits[0]!.traits.source === '' && /^(SIG|panic:|fatal error:)/.test(message) && 'A dump has no time of its own; this is the time of the line before it.',
+            hits[0]!.traits.source === '' &&
+              /^(SIG|panic:|fatal error:)/.test(message) &&
+              'A dump has no time of its own; this is the time of the line before it.',
           ],
           count: hits.length,
           evidence: evidenceOfHits(store, hits, 'severity:fatal', input),
-          advice: signal === 'SIGQUIT' ? 'Someone sent this signal to get the dump: find out who.' : 'Read the event and the errors just before it.',
+          advice:
+            signal === 'SIGQUIT'
+              ? 'Someone sent this signal to get the dump: find out who.'
+              : 'Read the event and the errors just before it.',
         };
       }
     }

@@ -15,7 +15,8 @@ const IN_ALL = 20;
 /** Reports the errors that none of the other rules reads. */
 export function errorBurst(otherRules: readonly Rule[]): Rule {
   const reads = remembering(
-    (pattern) => isAtLeast(pattern.severity, 'error') && !pattern.isNoise && !otherRules.some((rule) => rule.reads?.(pattern)),
+    (pattern) =>
+      isAtLeast(pattern.severity, 'error') && !pattern.isNoise && !otherRules.some((rule) => rule.reads?.(pattern)),
   );
   return {
     kind: 'error-burst',
@@ -34,7 +35,10 @@ export function errorBurst(otherRules: readonly Rule[]): Rule {
           severity: 'warning',
           label: 'errors',
           title: `${plural(hits.length, 'error')}: ${quoteHit(store, typicalHit(hits))}`,
-          details: [kinds > 1 && `That is the commonest of ${kinds} messages.`, sources.length > 0 && `From ${listCounts(sources)}.`],
+          details: [
+            kinds > 1 && `That is the commonest of ${kinds} messages.`,
+            sources.length > 0 && `From ${listCounts(sources)}.`,
+          ],
           count: hits.length,
           evidence: evidenceOfHits(store, hits, 'severity:error'),
           advice: 'No rule knows these errors: read the first of them, and what came just before it.',
@@ -45,5 +49,7 @@ export function errorBurst(otherRules: readonly Rule[]): Rule {
 }
 
 function isBurst(hits: readonly Hit[]): boolean {
-  return hits.length >= IN_ALL || hits.slice(IN_A_MINUTE - 1).some((hit, index) => !(hit.end - hits[index]!.end > MINUTE));
+  return (
+    hits.length >= IN_ALL || hits.slice(IN_A_MINUTE - 1).some((hit, index) => !(hit.end - hits[index]!.end > MINUTE))
+  );
 }

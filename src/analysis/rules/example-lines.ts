@@ -10,7 +10,10 @@ export function klog(severity: 'I' | 'W' | 'E' | 'F', second: number, message: s
 
 export function accessLine(second: number, verb: string, object: string, latencyMs: number, status = 200): string {
   const request = `verb="${verb}" URI="/api/v1/namespaces/shop/${object}" latency="${latencyMs}ms"`;
-  return klog('I', second, `"HTTP" ${request} userAgent="app/v1" srcIP="10.0.0.5:41000" resp=${status}`).replace('server.go', 'httplog.go');
+  return klog('I', second, `"HTTP" ${request} userAgent="app/v1" srcIP="10.0.0.5:41000" resp=${status}`).replace(
+    'server.go',
+    'httplog.go',
+  );
 }
 
 /** A trace of one step that took all of its time. */

@@ -30,6 +30,35 @@ import { webhookFailing } from './webhook-failing';
 import { webhookSlow } from './webhook-slow';
 
 /** Causes come before their symptoms, since findings of one severity are listed in this order. */
-const KNOWN_FAULTS: readonly Rule[] = [crash, startFailed, etcdQuota, storageStall, webhookFailing, webhookSlow, restart, etcdUnreachable, etcdLeader, etcdSlow, certificate, encryption, conversionWebhook, panic, aggregatedApi, etcdErrors, leaderElection, authentication, throttling, auditFailing, apiserverUnreachable, handlerTimeout, healthCheck, serverErrors, slowRequests, watchChurn, clientThrottling, shutdown];
+const KNOWN_FAULTS: readonly Rule[] = [
+  crash,
+  startFailed,
+  etcdQuota,
+  storageStall,
+  webhookFailing,
+  webhookSlow,
+  restart,
+  etcdUnreachable,
+  etcdLeader,
+  etcdSlow,
+  certificate,
+  encryption,
+  conversionWebhook,
+  panic,
+  aggregatedApi,
+  etcdErrors,
+  leaderElection,
+  authentication,
+  throttling,
+  auditFailing,
+  apiserverUnreachable,
+  handlerTimeout,
+  healthCheck,
+  serverErrors,
+  slowRequests,
+  watchChurn,
+  clientThrottling,
+  shutdown,
+];
 
 export const RULES: readonly Rule[] = [...KNOWN_FAULTS, errorBurst(KNOWN_FAULTS)];

@@ -24,7 +24,9 @@ export interface MessageRule extends Pick<Rule, 'kind' | 'summary' | 'examples'>
 /** A rule that reports each episode of some known messages. */
 export function messageRule(rule: MessageRule): Rule & Required<Pick<Rule, 'reads'>> {
   const { kind, summary, examples, label, advice, severity, minimum = 1 } = rule;
-  const reads = remembering(({ template, isNoise }) => !isNoise && !template.startsWith('Trace ') && rule.matches.test(template));
+  const reads = remembering(
+    ({ template, isNoise }) => !isNoise && !template.startsWith('Trace ') && rule.matches.test(template),
+  );
   return {
     kind,
     summary,

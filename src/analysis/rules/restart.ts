@@ -8,7 +8,8 @@ import type { Rule } from './rule';
 
 export const restart: Rule = {
   kind: 'restart',
-  summary: 'A server that was running prints its `Version:` line again. Without shutdown lines before it, this is an error.',
+  summary:
+    'A server that was running prints its `Version:` line again. Without shutdown lines before it, this is an error.',
   examples: {
     firing: klog('I', 1, 'Version: v1.30.2') + klog('I', 40, 'Version: v1.30.2'),
     quiet: klog('I', 1, 'Version: v1.30.2') + klog('I', 2, 'storage currentVersion: v1.30.2'),
@@ -16,7 +17,9 @@ export const restart: Rule = {
   *find({ store, rows, lifecycle }) {
     for (const { isRestart, stopping, crash, started, serving, version, previousVersion } of lifecycle.transitions) {
       if (!isRestart) continue;
-      const hits = [...stopping, started, serving].filter((hit): hit is Hit => hit !== undefined && includesRow(rows, hit.row));
+      const hits = [...stopping, started, serving].filter(
+        (hit): hit is Hit => hit !== undefined && includesRow(rows, hit.row),
+      );
       if (!hits.includes(started!)) continue;
       const isClean = stopping.length > 0 && !crash;
       const how = crash ? 'after a crash' : isClean ? 'after a clean shutdown' : 'with no shutdown logged';
@@ -28,7 +31,9 @@ export const restart: Rule = {
         label: 'restart',
         title: `Restart ${how}${wait}`,
         details: [
-          previousVersion && previousVersion !== version ? `The version changed from ${previousVersion} to ${version}.` : `It runs ${version}.`,
+          previousVersion && previousVersion !== version
+            ? `The version changed from ${previousVersion} to ${version}.`
+            : `It runs ${version}.`,
           input !== '' && `In ${started!.traits.input}.`,
           !isClean && !crash && 'The process was killed, or the end of its log is missing.',
         ],

@@ -21,7 +21,8 @@ export const shutdown: Rule = {
         details: [],
         count: 1,
         evidence: evidenceOfHits(store, hits, inputTerm(store, hits)),
-        advice: "If nobody meant to stop it, check the kubelet's log for a failed liveness probe or a changed manifest.",
+        advice:
+          "If nobody meant to stop it, check the kubelet's log for a failed liveness probe or a changed manifest.",
       };
     }
   },

@@ -21,9 +21,16 @@ export const slowRequests: Rule = {
   },
   *find(context) {
     const { store, slow, stalls, lifecycle } = context;
-    const explained = new Set([...stalls.all.flatMap(({ requests }) => requests), ...(yield* evenlyDelayedWrites(context)).flat()]);
+    const explained = new Set([
+      ...stalls.all.flatMap(({ requests }) => requests),
+      ...(yield* evenlyDelayedWrites(context)).flat(),
+    ]);
     const unexplained = slow.all.filter(
-      (request) => request.traits.isRequest && request.webhooks.length === 0 && !explained.has(request) && !lifecycle.isInTransition(request),
+      (request) =>
+        request.traits.isRequest &&
+        request.webhooks.length === 0 &&
+        !explained.has(request) &&
+        !lifecycle.isInTransition(request),
     );
     for (const requests of yield* episodesOf(unexplained)) {
       const worst = requests.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
@@ -36,7 +43,10 @@ export const slowRequests: Rule = {
         severity: 'warning',
         label: 'slow',
         title: `${plural(requests.length, 'slow request')}, worst ${formatDuration(worst.durationMs)} (${what})`,
-        details: [trace && `The worst: ${attribute(trace).verdict}`, clients.length > 0 && `Clients: ${listCounts(clients)}.`],
+        details: [
+          trace && `The worst: ${attribute(trace).verdict}`,
+          clients.length > 0 && `Clients: ${listCounts(clients)}.`,
+        ],
         count: requests.length,
         weight: worst.durationMs,
         evidence: evidenceOfRequests(store, requests, slow),

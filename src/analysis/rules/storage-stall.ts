@@ -1,6 +1,6 @@
 import { MILLISECOND, SECOND, type TimeSpan } from '../../model/time';
 import { formatDuration } from '../../text/duration';
-import { plural } from '../../text/numbers';
+import { formatCount, plural } from '../../text/numbers';
 import { evidenceOfRequests } from '../evidence';
 import type { Hit } from '../hits';
 import type { SlowRequest } from '../slow-requests';
@@ -21,11 +21,19 @@ export const storageStall: Rule = {
   kind: 'storage-stall',
   summary: 'Slow requests on unrelated resources end together, or wait for etcd at the same time.',
   examples: {
-    firing: accessLine(12, 'GET', 'pods/a', 1900) + accessLine(12.01, 'PUT', 'configmaps/b', 1200) + accessLine(12.02, 'POST', 'secrets', 600),
-    quiet: accessLine(12, 'POST', 'pods', 1200) + accessLine(12.01, 'PUT', 'configmaps/b', 1205) + accessLine(12.02, 'POST', 'secrets', 1210),
+    firing:
+      accessLine(12, 'GET', 'pods/a', 1900) +
+      accessLine(12.01, 'PUT', 'configmaps/b', 1200) +
+      accessLine(12.02, 'POST', 'secrets', 600),
+    quiet:
+      accessLine(12, 'POST', 'pods', 1200) +
+      accessLine(12.01, 'PUT', 'configmaps/b', 1205) +
+      accessLine(12.02, 'POST', 'secrets', 1210),
   },
   *find({ store, stalls, slow, hitsOf }) {
-    const etcdLines = new SpanIndex(yield* sortedBy([...hitsOf(etcdSlow.reads), ...hitsOf(etcdLeader.reads)], ({ start }) => start));
+    const etcdLines = new SpanIndex(
+      yield* sortedBy([...hitsOf(etcdSlow.reads), ...hitsOf(etcdLeader.reads)], ({ start }) => start),
+    );
     for (const stall of stalls.all) {
       const served = stall.requests.filter(({ traits }) => traits.isRequest);
       const requests = served.length > 0 ? served : stall.requests;
@@ -35,11 +43,11 @@ export const storageStall: Rule = {
       const clients = tallyOf(requests, ({ client }) => client);
       const failed = requests.filter(({ traits }) => traits.status >= 500).length;
       const leases = leaseWarning(requests);
-      const figures = `${plural(requests.length, served.length > 0 ? 'request' : 'etcd call')}, worst ${formatDuration(worstMs)}`;
+      const stalled = plural(requests.length, served.length > 0 ? 'request' : 'etcd call');
       yield {
         severity: worstMs >= TIMEOUTS_BEGIN_MS ? 'error' : 'warning',
         label: 'etcd slow',
-        title: `Storage stall: ${figures}${leases ? ', leader leases at risk' : resources[0] ? `, ${resources[0][1]} on ${resources[0][0]}` : ''}`,
+        title: `${stalled} stalled, worst ${formatDuration(worstMs)}, ${leases ? 'leader leases at risk' : whoWasHit(resources)}`,
         details: [
           shown > 0
             ? `The log shows ${shown} of them waiting for storage.`
@@ -59,10 +67,20 @@ export const storageStall: Rule = {
   },
 };
 
+function whoWasHit(resources: readonly (readonly [string, number])[]): string {
+  const [name, count] = resources[0] ?? ['', 0];
+  return count > (resources[1]?.[1] ?? 0)
+    ? `${formatCount(count)} on ${name}`
+    : `on ${plural(resources.length, 'resource')}`;
+}
+
 function leaseWarning(requests: readonly SlowRequest[]): string | undefined {
   const renewals = requests.filter(
     ({ traits, namespace, name }) =>
-      traits.resource === 'leases' && name !== '' && namespace !== 'kube-node-lease' && !/^(kube-)?apiserver-/.test(name),
+      traits.resource === 'leases' &&
+      name !== '' &&
+      namespace !== 'kube-node-lease' &&
+      !/^(kube-)?apiserver-/.test(name),
   );
   const held = [...groupBy(renewals, ({ name }) => name)]
     .map(([name, attempts]) => ({ name, time: spanOf(attempts).end - spanOf(attempts).start }))

@@ -4,7 +4,7 @@ import { remembering, type Hit } from '../hits';
 import { episodesOf } from '../spans';
 import { groupBy, tallyOf } from '../tally';
 import { isAudit } from '../template';
-import { listCounts, networkCause, quoteHit, typicalHit } from '../wording';
+import { listCounts, listNames, networkCause, quoteHit, typicalHit } from '../wording';
 import { klog } from './example-lines';
 import type { Rule } from './rule';
 
@@ -14,7 +14,8 @@ const FAILURE = /failed calling (?:admission )?webhook(?:, failing (open|closed)
 const reads = remembering(({ template }) => FAILURE.test(template));
 
 const ADVICE: Readonly<Record<string, string>> = {
-  'service not found': 'Its Service is missing: finish installing it, or delete the webhook configuration that was left behind.',
+  'service not found':
+    'Its Service is missing: finish installing it, or delete the webhook configuration that was left behind.',
   'no endpoints': 'Its Service has no ready pod: check the pods behind it.',
   'connection refused': "Nothing listens at its address: check its pods and the Service's target port.",
   'timed out': 'Check its pods, and any firewall or network policy between the control plane and them.',
@@ -24,7 +25,11 @@ export const webhookFailing: Rule = {
   kind: 'webhook-failing',
   summary: 'Calls to a webhook fail. Failing closed rejects requests and is an error; failing open skips the webhook.',
   examples: {
-    firing: klog('W', 10, 'Failed calling webhook, failing closed a.example.com: failed calling webhook "a.example.com": EOF'),
+    firing: klog(
+      'W',
+      10,
+      'Failed calling webhook, failing closed a.example.com: failed calling webhook "a.example.com": EOF',
+    ),
     quiet: klog('W', 10, 'rejected by webhook "a.example.com": replicas must be at least 2'),
   },
   reads,
@@ -40,7 +45,14 @@ export const webhookFailing: Rule = {
         yield {
           severity: isClosed ? 'error' : 'warning',
           label: 'webhook',
-          title: `${name} ${outcome}: ${plural(calls.length, 'call')}${cause ? `, ${cause}` : ''}`,
+          title: `${name} ${outcome}: ${plural(calls.length, 'call')}${
+            cause
+              ? `, ${listNames(
+                  causes.map(([name]) => name),
+                  2,
+                )}`
+              : ''
+          }`,
           details: [
             isClosed ? 'These requests were rejected.' : isOpen && 'These requests went ahead without the webhook.',
             causes.length > 1 && `Causes: ${listCounts(causes)}.`,
