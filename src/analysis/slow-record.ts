@@ -27,6 +27,8 @@ export interface SlowRecord {
   readonly namespace: string;
   readonly name: string;
   readonly client: string;
+  /** A health check, which reads from etcd. */
+  readonly isProbe: boolean;
   readonly storageWait: StorageWait;
   readonly webhooks: readonly WebhookCall[];
 }
@@ -47,6 +49,7 @@ export function readSlowRecord(event: LogEvent, traits: Traits): SlowRecord {
     namespace: detach(event.namespace ?? ''),
     name: detach(event.name ?? ''),
     client: detach(describeRequest(event).client.split('/', 1)[0]!),
+    isProbe: /^\/(healthz|livez|readyz)\b/.test(event.uri ?? ''),
     storageWait: weigh(blame.storageWait, event),
     webhooks: blame.webhooks.map(({ name, ms }) => ({ name: detach(name), ms })),
   };

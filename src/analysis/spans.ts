@@ -33,6 +33,8 @@ export function splitAtGaps<Span extends TimeSpan>(sorted: readonly Span[], gap:
 const SAME_MOMENT = SECOND / 20;
 const SHORTEST_BREAK = 8 * SECOND;
 const LONGEST_LULL = 5 * MINUTE;
+/** A single gap is no rhythm. */
+const LONGEST_ONLY_GAP = 30 * SECOND;
 const BREAK_IN_USUAL_GAPS = 6;
 
 /**
@@ -49,10 +51,8 @@ export function* episodesOf<Span extends TimeSpan>(spans: readonly Span[]): Task
     if (gap > SAME_MOMENT) gaps.push(gap);
   }
   const usualGap = (yield* sortedBy(gaps, (gap) => gap))[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
-  const episodes = splitAtGaps(
-    sorted,
-    Math.min(Math.max(usualGap * BREAK_IN_USUAL_GAPS, SHORTEST_BREAK), LONGEST_LULL),
-  );
+  const longest = gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP;
+  const episodes = splitAtGaps(sorted, Math.min(Math.max(usualGap * BREAK_IN_USUAL_GAPS, SHORTEST_BREAK), longest));
   return untimed.length === 0 ? episodes : [...episodes, untimed];
 }
 

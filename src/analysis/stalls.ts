@@ -18,7 +18,7 @@ const DIFFERENT_STARTS = 150 * MILLISECOND;
 
 /** The times at which storage held up requests that have nothing else in common. */
 export function* findStalls(store: EventStore, slow: SpanIndex<SlowRequest>): Task<SpanIndex<Stall>> {
-  const witnesses = slow.all.filter(({ storageWait, traits }) => storageWait !== 'no' && traits.resource !== '');
+  const witnesses = slow.all.filter(({ storageWait, traits, isProbe }) => storageWait !== 'no' && (traits.resource !== '' || isProbe));
   const shown = witnesses.filter(({ storageWait }) => storageWait === 'shown');
   const cores = splitAtGaps(shown, 0)
     .filter((group) => group.length >= 3 || resourceCount(group) >= 2)
@@ -83,5 +83,5 @@ function isSingle({ traits }: SlowRequest): boolean {
 }
 
 function resourceCount(requests: readonly SlowRequest[]): number {
-  return new Set(requests.map(({ traits }) => traits.resource)).size;
+  return new Set(requests.map(({ traits }) => traits.resource).filter(Boolean)).size;
 }

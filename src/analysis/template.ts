@@ -78,7 +78,7 @@ export function requestTemplate(traits: Traits): string {
 }
 
 export function isAudit(traits: Traits): boolean {
-  return traits.format === 'audit';
+  return traits.format.startsWith('audit');
 }
 
 /** Marks an audit event whose request was let through without a webhook. */

@@ -24,7 +24,8 @@ export function quoteHit(store: EventStore, { row, pattern }: Hit): string {
     .split(/\n+goroutine \d/, 1)[0]!
     .slice(0, 10 * LONGEST_QUOTE)
     .replace(/\s+/g, ' ')
-    .trim();
+    .replace(/^\S+\.go:\d+: /, '')
+.trim();
   return line.length > LONGEST_QUOTE
     ? `${line.slice(0, LONGEST_QUOTE / 2)} ... ${line.slice(-LONGEST_QUOTE / 2)}`
     : line;

@@ -23,9 +23,13 @@ export const etcdUnreachable = messageRule({
   },
   matches: /addrConn\.createTransport failed/,
   minimum: 3,
-  severity: 'error',
+  severity: 'warning',
   label: 'etcd down',
-  title: (_, hits) =>
-    `Cannot connect to etcd or another gRPC backend: ${networkCause(typicalHit(hits).pattern.template) ?? 'connection failed'}`,
+  title(message, hits) {
+    // The same line is printed for any gRPC backend, such as a KMS plugin.
+    const address = /connect to \{\W*(?:Addr\W+)?(?:https?:\/\/)?([^\s",}]+)/.exec(message)?.[1] ?? 'a gRPC backend';
+    const cause = networkCause(typicalHit(hits).pattern.template) ?? 'connection failed';
+    return `Cannot connect to ${/:23\d9$/.test(address) ? 'etcd at ' : ''}${address}: ${cause}`;
+  },
   advice: 'Check that a server listens at the address in the message, and that its certificates are valid.',
 });

@@ -1,5 +1,5 @@
 import { klog } from './example-lines';
-import { messageRule } from './message-rule';
+import { anyHitSays, messageRule } from './message-rule';
 
 export const handlerTimeout = messageRule({
   kind: 'handler-timeout',
@@ -14,7 +14,8 @@ export const handlerTimeout = messageRule({
     /http: Handler timeout|timeout or abort while handling|post-timeout activity|killing connection\/stream|^apiserver received an error .*context deadline exceeded|^(HTTP|Audit) (?!watch ).* 504$/i,
   followsStalls: true,
   isRoutineInTransition: true,
-  severity: 'warning',
+  // A request that times out logs three lines or more; fewer come from a client that hung up.
+  severity: (hits) => (hits.length >= 3 || anyHitSays(hits, / 504$/) ? 'warning' : 'info'),
   label: 'timeouts',
   title: () => 'Requests timed out or were abandoned',
   advice: 'Open the slow requests that ended at the same time to see what they were waiting for.',

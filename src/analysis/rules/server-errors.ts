@@ -10,7 +10,7 @@ export const serverErrors = messageRule({
     firing: repeated(5, (second) => accessLine(second, 'POST', 'pods', 3, 500)),
     quiet: repeated(5, (second) => accessLine(second, 'GET', 'pods/a', 3, 404)),
   },
-  matches: /^(HTTP|Audit) (?!watch )\S+ [^/\s]+ 50[023](?:$|:)/,
+  matches: /^(HTTP|Audit) (?!watch )\S+ [^/\s]+ 50[023]$/,
   minimum: 5,
   followsStalls: true,
   isRoutineInTransition: true,

@@ -82,8 +82,8 @@ function common(
 }
 
 const WRITES = ['create', 'update', 'patch', 'delete'];
-const FEWEST_WRITES = 4;
-const EVEN_WITHIN = 0.15;
+const FEWEST_WRITES = 3;
+const EVEN_WITHIN = 0.1;
 
 /** A stall releases its requests at one moment, whenever they began. A webhook delays each by the same amount. */
 export function* evenlyDelayedWrites({ slow, stalls }: Context): Task<SlowRequest[][]> {
