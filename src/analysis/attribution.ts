@@ -53,6 +53,14 @@ export function attribute(trace: Trace): Attribution {
   };
 }
 
+/** The same sharing out, without the cost of wording it: every step and span, and the time that each category got. */
+export function timeByCategory(trace: Trace): { items: readonly Placed[]; totals: ReadonlyMap<Category, number> } {
+  const items = layOut(trace, trace.totalMs);
+  const totals = new Map<Category, number>();
+  for (const [{ cause }, ms] of shareOut(items)) totals.set(cause.category, ms + (totals.get(cause.category) ?? 0));
+  return { items, totals };
+}
+
 /** The time that each item owns; items that own none are absent. */
 type Ownership = ReadonlyMap<Placed, number>;
 

@@ -4,7 +4,8 @@ import { timeTerm } from '../query/edit';
 import { quote, quoteIfNeeded } from '../query/quoting';
 import type { EventStore } from '../store/event-store';
 import type { Hit } from './hits';
-import { SLOW_TERMS, type SlowRequest, type TimedRecord } from './slow-requests';
+import type { SlowRecord } from './slow-record';
+import { SLOW_TERMS, type SlowRequest } from './slow-requests';
 import { spanOf, type SpanIndex } from './spans';
 
 /** The events that a finding rests on, and the query that selects just those. */
@@ -50,7 +51,7 @@ export function evidenceOfRequests(
     .flatMap((request) => (own.has(request) ? [] : request.records))
     .filter(({ start, end }) => start <= span.end && end >= span.start);
   const terms = [SLOW_TERMS];
-  const exclusions: [field: string, valueOf: (record: TimedRecord) => string][] = [
+  const exclusions: [field: string, valueOf: (record: SlowRecord) => string][] = [
     ['resource', ({ traits }) => traits.resource],
     ['verb', ({ traits }) => traits.verb],
     ['audit', ({ auditId }) => auditId],

@@ -10,6 +10,7 @@ import { RULES } from './rules';
 import type { Context, Draft } from './rules/rule';
 import { findSlowRequests } from './slow-requests';
 import { findStalls } from './stalls';
+import { findUnexplained } from './unexplained';
 
 export interface Finding {
   readonly kind: string;
@@ -59,7 +60,8 @@ function* gatherContext(store: EventStore, patterns: PatternIndex, rows: Rows): 
   const lifecycle = yield* readLifecycle(store, patterns, everyRow);
   const slow = yield* findSlowRequests(store, rows);
   const stalls = yield* findStalls(store, slow);
-  return { store, rows, lifecycle, slow, stalls, hitsOf: (test) => hits.get(test)! };
+  const unexplained = yield* findUnexplained(slow.all, stalls.all);
+  return { store, rows, lifecycle, slow, stalls, unexplained, hitsOf: (test) => hits.get(test)! };
 }
 
 function finish(kind: string, { evidence, severity, label, title, details, count, advice }: Draft): Finding {

@@ -7,15 +7,15 @@ import type { EventStore } from '../store/event-store';
 import { SEGMENT_ROWS, type Segment } from '../store/segment';
 import { PatternTable, type Pattern } from './pattern-table';
 import { segmentRuns } from './segment-runs';
-import { FAILED_OPEN, isAudit, requestTemplate, templateOf } from './template';
+import { isAudit, requestTemplate, templateOf, webhookMarkOf } from './template';
 import { followsFromShape, shapeOf } from './text-shape';
 import { timeSpanOf } from './timeline';
 
 export type { Pattern };
 
 /** Work is counted in bytes hashed. Parsing and masking a line costs about as much as hashing this many. */
-const PARSING_WORK = 8000;
-const WORK_PER_PAUSE = 400_000;
+const PARSING_WORK = 5000;
+const WORK_PER_PAUSE = 150_000;
 const MAX_CACHED_SHAPES = 100_000;
 const UNKNOWN = 0xffff;
 
@@ -85,30 +85,29 @@ export class PatternIndex implements Classifier {
   }
 
   private indexSome(segment: Segment, patterns: SegmentPatterns): void {
-    const { allTraits } = this.store;
-    const { bytes, starts } = segment.text;
-    let index = patterns.indexed;
-    for (this.work = 0; index < segment.count && this.work < WORK_PER_PAUSE; index++) {
-      if (patterns.numbers[index] !== UNKNOWN) continue;
-      const id = segment.traitsIds[index]!;
-      const traits = allTraits[id]!;
-      const [row, start, end] = [segment.firstRow + index, starts[index]!, starts[index + 1]!];
-      let needsParsing = traits.isTrace;
-      if (isAudit(traits)) {
-        this.work += end - start;
-        needsParsing =
-          traits.status === 500 || (traits.verb !== 'get' && bytes.subarray(start, end).includes(FAILED_OPEN));
-      }
-      if (needsParsing) patterns.numbers[index] = this.parse(row);
-      else if (traits.isRequest || isAudit(traits)) {
-        patterns.numbers[index] = this.byTraits[id] ??= this.table.numberOf(requestTemplate(traits), traits);
-      } else {
-        this.work += end - start;
-        // The severity letter is part of a word with digits, which the shape ignores.
-        patterns.numbers[index] = this.numberByShape(row, shapeOf(bytes, start, end) + SEVERITY_RANK[traits.severity]);
-      }
+    const { bytes } = segment.text;
+    for (this.work = 0; patterns.indexed < segment.count && this.work < WORK_PER_PAUSE; patterns.indexed++) {
+      const index = patterns.indexed;
+      if (patterns.numbers[index] === UNKNOWN) patterns.numbers[index] = this.classify(segment, index, bytes);
     }
-    patterns.indexed = index;
+  }
+
+  /** Gives what `parse` would, without parsing where the traits or the text's shape are enough. */
+  private classify({ traitsIds, firstRow, text }: Segment, index: number, bytes: Buffer): number {
+    const id = traitsIds[index]!;
+    const traits = this.store.allTraits[id]!;
+    const start = text.starts[index]!;
+    const end = text.starts[index + 1]!;
+    if (traits.isRequest || isAudit(traits)) {
+      const mark = webhookMarkOf(traits);
+      if (mark) this.work += end - start;
+      if (mark && bytes.subarray(start, end).includes(mark)) return this.parse(firstRow + index);
+      return (this.byTraits[id] ??= this.table.numberOf(requestTemplate(traits), traits));
+    }
+    if (traits.isTrace) return this.parse(firstRow + index);
+    this.work += end - start;
+    // The severity letter is part of a word with digits, which the shape ignores.
+    return this.numberByShape(firstRow + index, shapeOf(bytes, start, end) + SEVERITY_RANK[traits.severity]);
   }
 
   private numberByShape(row: Row, shape: number): number {

@@ -54,15 +54,24 @@ export function* findRepeats(store: EventStore, rows: Rows): Task<Map<Row, Row>>
 function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
   const byRank = RECORD_KINDS.map((): RequestRecord[] => []);
   const ranks = store.allTraits.map((traits) => RECORD_KINDS.indexOf(recordKindOf(traits)));
-  const present = new Set<number>();
+  const shortestMs = RECORD_KINDS.map(() => Infinity);
   for (const run of segmentRuns(store, rows)) {
-    for (const row of run.rows) present.add(ranks[run.segment.traitsIds[row - run.segment.firstRow]!]!);
+    const { traitsIds, durations, firstRow } = run.segment;
+    for (let at = 0; at < run.rows.length; at++) {
+      const index = run.rows[at]! - firstRow;
+      const rank = ranks[traitsIds[index]!]!;
+      shortestMs[rank] = Math.min(shortestMs[rank]!, durations[index]! || 0);
+    }
     yield;
   }
-  if (present.size < 2) return byRank;
+  const [, ...lesser] = shortestMs.filter(Number.isFinite);
+  if (lesser.length === 0) return byRank;
+  // Beside traces, which are all slow, this spares reading nearly every access line.
+  const tooFastMs = Math.min(...lesser) - SAME_END / MILLISECOND;
   for (const { segment, rows: inSegment } of segmentRuns(store, rows)) {
     for (const row of inSegment) {
       const index = row - segment.firstRow;
+      if (segment.durations[index]! < tooFastMs) continue;
       const traitsId = segment.traitsIds[index]!;
       const rank = ranks[traitsId]!;
       const [end, durationMs] = [segment.times[index]!, segment.durations[index]!];
@@ -75,8 +84,9 @@ function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
         id: auditIdHash(segment, index),
         joined: 0,
       });
-      if (index % ROWS_PER_PAUSE === 0) yield;
+      if (byRank[rank]!.length % ROWS_PER_PAUSE === 0) yield;
     }
+    yield;
   }
   return byRank;
 }

@@ -1,12 +1,13 @@
 import { detach } from '../model/byte-string';
 import type { LogEvent, Traits } from '../model/event';
 import type { Row } from '../model/rows';
+import type { TimeSpan } from '../model/time';
 import type { Trace } from '../model/trace';
+import type { EventStore } from '../store/event-store';
 import { parseDuration } from '../text/duration';
-import { attribute, type Category } from './attribution';
+import { timeByCategory, type Category } from './attribution';
 import { isAudit } from './template';
 import { webhookOf } from './trace-causes';
-import { describeRequest } from './traces';
 
 /** Whether a request waited for etcd: the log shows that it did, leaves it open, or shows that it did not. */
 export type StorageWait = 'shown' | 'possible' | 'no';
@@ -18,7 +19,7 @@ export interface WebhookCall {
 }
 
 /** What one slow event says about where its time went. */
-export interface SlowRecord {
+export interface SlowRecord extends TimeSpan {
   readonly row: Row;
   readonly traits: Traits;
   readonly durationMs: number;
@@ -38,17 +39,20 @@ type Blame = Pick<SlowRecord, 'storageWait' | 'webhooks'>;
 /** A wait this long explains a request of 500 ms, and is a fault of its own in a longer one. */
 const NOTABLE_MS = 400;
 
-export function readSlowRecord(event: LogEvent, traits: Traits): SlowRecord {
+export function readSlowRecord(store: EventStore, row: Row): SlowRecord {
+  const event = store.event(row);
   const blame = event.trace ? blameTrace(event.trace) : isAudit(event) ? blameAudit(event) : blameAccess(event);
   return {
-    row: event.row,
-    traits,
+    row,
+    start: store.startTime(row),
+    end: store.time(row),
+    traits: store.traits(row),
     durationMs: event.durationMs!,
     auditId: detach(event.auditId ?? ''),
     traceId: detach(event.trace?.id ?? ''),
     namespace: detach(event.namespace ?? ''),
     name: detach(event.name ?? ''),
-    client: detach(describeRequest(event).client.split('/', 1)[0]!),
+    client: detach(event.agent?.split(/[ /]/, 1)[0] || (event.client ?? '')),
     isProbe: /^\/(healthz|livez|readyz)\b/.test(event.uri ?? ''),
     storageWait: weigh(blame.storageWait, event),
     webhooks: blame.webhooks.map(({ name, ms }) => ({ name: detach(name), ms })),
@@ -70,16 +74,17 @@ function weigh(wait: StorageWait, { verb, uri, trace, isRequest, isTrace }: LogE
 const MAY_HIDE_STORAGE: readonly Category[] = ['storage', 'write', 'cache', 'unattributed'];
 
 function blameTrace(trace: Trace): Blame {
-  const { breakdown, bars } = attribute(trace);
+  const { items, totals } = timeByCategory(trace);
   const spentOn = (categories: readonly Category[]): number =>
-    breakdown.reduce((sum, part) => sum + (categories.includes(part.category) ? part.ms : 0), 0);
+    categories.reduce((sum, category) => sum + (totals.get(category) ?? 0), 0);
   const isAboutStorage = /^(Get|List|Create|Update|Patch|Delete|cacher)\b|etcd|^$/.test(trace.operation);
   const isPossible = isAboutStorage && spentOn(MAY_HIDE_STORAGE) >= trace.totalMs / 2;
   return {
     storageWait: spentOn(['storage']) >= NOTABLE_MS ? 'shown' : isPossible ? 'possible' : 'no',
-    webhooks: bars.flatMap((bar) => {
-      const name = bar.isSpan && bar.durationMs >= NOTABLE_MS ? webhookOf(bar) : undefined;
-      return name ? { name, ms: bar.durationMs } : [];
+    webhooks: items.flatMap((item) => {
+      const ms = item.end - item.start;
+      const name = item.isSpan && ms >= NOTABLE_MS ? webhookOf(item) : undefined;
+      return name ? { name, ms } : [];
     }),
   };
 }

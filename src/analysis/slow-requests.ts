@@ -20,22 +20,20 @@ export function hasLatency({ isTrace, isRequest, isLongRunning }: Traits): boole
 /** Selects the events that `findSlowRequests` reads. */
 export const SLOW_TERMS = `is:request,trace -is:long-running duration>=${SLOW_MS}ms`;
 
-export type TimedRecord = SlowRecord & TimeSpan;
-
 /** A slow request, or a slow trace that belongs to none, with all the records that the log has of it. */
-export interface SlowRequest extends TimedRecord {
-  readonly records: readonly TimedRecord[];
+export interface SlowRequest extends Omit<SlowRecord, 'auditId' | 'traceId'> {
+  readonly records: readonly SlowRecord[];
 }
 
 const DECODED_PER_PAUSE = 16;
-const recordsBySegment = new WeakMap<Segment, Map<Row, SlowRecord>>();
+const recordsBySegment = new WeakMap<Segment, { timeRevision: number; known: Map<Row, SlowRecord> }>();
 
 export function* findSlowRequests(store: EventStore, rows: Rows): Task<SpanIndex<SlowRequest>> {
   const records = yield* readSlowRecords(store, rows);
   const requestRows = Uint32Array.from(records.filter(({ traits }) => traits.isRequest).map(({ row }) => row));
   const repeats = yield* findRepeats(store, requestRows);
   yield* linkPartsToRequests(records, repeats);
-  const groups = new Map<Row, TimedRecord[]>();
+  const groups = new Map<Row, SlowRecord[]>();
   for (const [index, record] of records.entries()) {
     let row = record.row;
     while (repeats.has(row)) row = repeats.get(row)!;
@@ -48,13 +46,12 @@ export function* findSlowRequests(store: EventStore, rows: Rows): Task<SpanIndex
   return new SpanIndex(yield* sortedBy(requests, ({ start }) => start));
 }
 
-function* readSlowRecords(store: EventStore, rows: Rows): Task<TimedRecord[]> {
+function* readSlowRecords(store: EventStore, rows: Rows): Task<SlowRecord[]> {
   const isWanted = store.allTraits.map(hasLatency);
-  const records: TimedRecord[] = [];
+  const records: SlowRecord[] = [];
   for (const run of segmentRuns(store, rows)) {
     const { durations, traitsIds, times, firstRow } = run.segment;
-    const known = recordsBySegment.get(run.segment) ?? new Map<Row, SlowRecord>();
-    recordsBySegment.set(run.segment, known);
+    const known = recordsOf(store, run.segment);
     for (let at = 0; at < run.rows.length; at++) {
       const row = run.rows[at]!;
       const index = row - firstRow;
@@ -62,25 +59,26 @@ function* readSlowRecords(store: EventStore, rows: Rows): Task<TimedRecord[]> {
       if (!known.has(row)) {
         if (known.size % DECODED_PER_PAUSE === 0) yield;
         if (!store.has(row)) break;
-        known.set(row, readSlowRecord(store.event(row), store.traits(row)));
+        known.set(row, readSlowRecord(store, row));
       }
-      records.push(timed(known.get(row)!, store));
+      records.push(known.get(row)!);
     }
     yield;
   }
   return records;
 }
 
-/** Times are added afresh, since a store can revise them. */
-function timed(record: SlowRecord, store: EventStore): TimedRecord {
-  return { start: store.startTime(record.row), end: store.time(record.row), ...record };
+function recordsOf({ timeRevision }: EventStore, segment: Segment): Map<Row, SlowRecord> {
+  if (recordsBySegment.get(segment)?.timeRevision !== timeRevision)
+    recordsBySegment.set(segment, { timeRevision, known: new Map() });
+  return recordsBySegment.get(segment)!.known;
 }
 
 /** The etcd or webhook trace of a request is printed this many slow records before it, at most. */
 const MOST_RECORDS_BETWEEN = 200;
 
 /** Before Kubernetes 1.26, the etcd and webhook parts of a request are traces of their own. */
-function* linkPartsToRequests(records: readonly TimedRecord[], repeats: Map<Row, Row>): Task<void> {
+function* linkPartsToRequests(records: readonly SlowRecord[], repeats: Map<Row, Row>): Task<void> {
   for (const [index, part] of records.entries()) {
     if (part.traits.isRequest) continue;
     const request = requestAround(part, records.slice(index + 1, index + MOST_RECORDS_BETWEEN));
@@ -115,10 +113,12 @@ export function requestAround<Request extends LinkedTrace>(
 }
 
 /** `records` starts with the best record. The others may know better where the time went. */
-function merge(records: readonly TimedRecord[]): SlowRequest {
+function merge(records: readonly SlowRecord[]): SlowRequest {
   const waits = records.map((record) => record.storageWait);
   const storageWait: StorageWait = waits.includes('shown') ? 'shown' : waits.includes('no') ? 'no' : 'possible';
   const traced = records.filter(({ traits }) => traits.isTrace).flatMap((record) => record.webhooks);
   const webhooks: readonly WebhookCall[] = traced.length > 0 ? traced : records.flatMap((record) => record.webhooks);
-  return { ...records[0]!, ...spanOf(records), storageWait, webhooks, records };
+  const { row, traits, durationMs, namespace, name, client, isProbe } = records[0]!;
+  const { start, end } = spanOf(records);
+  return { start, end, row, traits, durationMs, namespace, name, client, isProbe, storageWait, webhooks, records };
 }

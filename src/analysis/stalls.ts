@@ -18,7 +18,9 @@ const DIFFERENT_STARTS = 150 * MILLISECOND;
 
 /** The times at which storage held up requests that have nothing else in common. */
 export function* findStalls(store: EventStore, slow: SpanIndex<SlowRequest>): Task<SpanIndex<Stall>> {
-  const witnesses = slow.all.filter(({ storageWait, traits, isProbe }) => storageWait !== 'no' && (traits.resource !== '' || isProbe));
+  const witnesses = slow.all.filter(
+    ({ storageWait, traits, isProbe }) => storageWait !== 'no' && (traits.resource !== '' || isProbe),
+  );
   const shown = witnesses.filter(({ storageWait }) => storageWait === 'shown');
   const cores = splitAtGaps(shown, 0)
     .filter((group) => group.length >= 3 || resourceCount(group) >= 2)

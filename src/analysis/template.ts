@@ -21,7 +21,7 @@ const NAMES_BY_CONTEXT: readonly (readonly [RegExp, string])[] = [
   [/^FLAG: .*/, 'FLAG: *'],
   [/^(Adding GroupVersion) .*?( to )/, '$1 *$2'],
   [/(evaluator for:|from cacher|feature gate:?|in namespace|for node|on node|^storing) (?!")[^\s:,]+/g, '$1 *'],
-  [/[\w.-]{1,253}( "[^"\s]*")? (is forbidden|already exists)/g, '*$1 $2'],
+  [/(?<![\w.-])[\w.-]+( "[^"\s]*")? (is forbidden|already exists)/g, '*$1 $2'],
   [/(fulfilled on) \S+/g, '$1 *'],
   [/\?[\w%.-]+=[^\s"]*/g, ''],
   [/(failed to connect to) \{.*\}(?=\. Err)/, '$1 *'],
@@ -63,7 +63,10 @@ export function templateOf(event: LogEvent): string {
       (span) => webhookOf(span) ?? [],
     );
     const calls = webhooks.length > 0 ? `calling ${[...new Set(webhooks)].sort().join(', ')}` : '';
-    return ['Trace', maskMessage(trace.operation).replace(/:? \*$/, ''), resource, calls].filter(Boolean).join(' ');
+    const what = event.isRequest
+      ? [requestTemplate(event)]
+      : ['Trace', maskMessage(trace.operation).replace(/:? \*$/, ''), resource];
+    return [...what, calls].filter(Boolean).join(' ');
   }
   if (isAudit(event)) return requestTemplate(event) + webhookFailureIn(event.text);
   if (event.isRequest) return requestTemplate(event);
@@ -74,15 +77,24 @@ export function templateOf(event: LogEvent): string {
 /** Access lines and audit events are most of a large log, and their traits say all that their pattern needs. */
 export function requestTemplate(traits: Traits): string {
   const { verb, resource, status } = traits;
-  return [isAudit(traits) ? 'Audit' : 'HTTP', verb, resource || '/*', status || ''].filter(Boolean).join(' ');
+  return [traits.isTrace ? 'Trace' : isAudit(traits) ? 'Audit' : 'HTTP', verb, resource || '/*', status || '']
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function isAudit(traits: Traits): boolean {
   return traits.format.startsWith('audit');
 }
 
-/** Marks an audit event whose request was let through without a webhook. */
-export const FAILED_OPEN = '"failed-open.';
+const FAILED_OPEN = Buffer.from('"failed-open.');
+const WEBHOOK = Buffer.from(' webhook');
+
+/** What in a request's text, if present, makes its template more than `requestTemplate`: the mark of a webhook. */
+export function webhookMarkOf(traits: Traits): Buffer | undefined {
+  if (traits.isTrace) return WEBHOOK;
+  if (!isAudit(traits)) return undefined;
+  return traits.status === 500 ? WEBHOOK : traits.verb === 'get' ? undefined : FAILED_OPEN;
+}
 
 /** Worded as the apiserver's own log words it, so that one rule reads both. */
 function webhookFailureIn(auditText: string): string {

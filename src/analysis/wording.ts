@@ -25,7 +25,7 @@ export function quoteHit(store: EventStore, { row, pattern }: Hit): string {
     .slice(0, 10 * LONGEST_QUOTE)
     .replace(/\s+/g, ' ')
     .replace(/^\S+\.go:\d+: /, '')
-.trim();
+    .trim();
   return line.length > LONGEST_QUOTE
     ? `${line.slice(0, LONGEST_QUOTE / 2)} ... ${line.slice(-LONGEST_QUOTE / 2)}`
     : line;

@@ -115,9 +115,7 @@ describe.skipIf(!hasSharedLogs)('real logs', { timeout: 60_000 }, () => {
   });
 
   test('public logs raise no false stall, webhook, restart or crash', () => {
-    for (const name of readdirSync(join(SHARED_LOGS, 'public')).filter(
-      (file) => /\.log/.test(file),
-    )) {
+    for (const name of readdirSync(join(SHARED_LOGS, 'public')).filter((file) => /\.log/.test(file))) {
       const log = sharedLog(`public/${name}`);
 
       expectFaults(log, []);

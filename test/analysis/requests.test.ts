@@ -80,7 +80,9 @@ describe.skipIf(!hasSharedLogs)('recorded control planes', { timeout: 60_000 }, 
   /** Shares no code with the parser. */
   function countAccessLines(text) {
     const byStatus = new Map();
-    for (const record of text.split(/\n(?=[IWEF]\d{4} |\{")/).filter((line) => /^.{0,60}httplog\.go/.test(line))) {
+    for (const record of text
+      .split(/\n(?=[IWEF]\d{4} |\{")/)
+      .filter((line) => /URI"?[=:]"[^"]*"[ ,]"?latency/.test(line))) {
       const uri = /URI"?[=:]"([^"]*)"/.exec(record)[1];
       const [, status] = /resp"?[=:](\d+)/.exec(record) ?? [];
       if (!status || /watch=(true|1)|\/watch\/|\/(log|exec|proxy)\b/.test(uri)) continue;

@@ -7,6 +7,7 @@ import type { Lifecycle } from '../lifecycle';
 import type { SlowRequest } from '../slow-requests';
 import type { SpanIndex } from '../spans';
 import type { Stall } from '../stalls';
+import type { Unexplained } from '../unexplained';
 
 export interface Rule {
   readonly kind: string;
@@ -27,6 +28,7 @@ export interface Context {
   readonly lifecycle: Lifecycle;
   readonly slow: SpanIndex<SlowRequest>;
   readonly stalls: SpanIndex<Stall>;
+  readonly unexplained: Unexplained;
   /** For the `reads` of any rule. In the order of the log. */
   hitsOf(test: PatternTest): readonly Hit[];
 }

@@ -7,7 +7,6 @@ import { tallyOf } from '../tally';
 import { listCounts } from '../wording';
 import { accessLine } from './example-lines';
 import type { Rule } from './rule';
-import { evenlyDelayedWrites } from './webhook-slow';
 
 const VERY_SLOW_MS = 5000;
 const MANY = 10;
@@ -19,20 +18,10 @@ export const slowRequests: Rule = {
     firing: accessLine(20, 'LIST', 'pods', 9000),
     quiet: accessLine(20, 'LIST', 'pods', 900) + accessLine(50, 'WATCH', 'pods?watch=true', 45_000),
   },
-  *find(context) {
-    const { store, slow, stalls, lifecycle } = context;
-    const explained = new Set([
-      ...stalls.all.flatMap(({ requests }) => requests),
-      ...(yield* evenlyDelayedWrites(context)).flat(),
-    ]);
-    const unexplained = slow.all.filter(
-      (request) =>
-        request.traits.isRequest &&
-        request.webhooks.length === 0 &&
-        !explained.has(request) &&
-        !lifecycle.isInTransition(request),
-    );
-    for (const requests of yield* episodesOf(unexplained)) {
+  *find({ store, slow, unexplained, lifecycle }) {
+    for (const requests of yield* episodesOf(
+      unexplained.others.filter((request) => !lifecycle.isInTransition(request)),
+    )) {
       const worst = requests.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
       if (worst.durationMs < VERY_SLOW_MS && requests.length < MANY) continue;
       const traced = worst.records.find(({ traits, row }) => traits.isTrace && traits.isRequest && store.has(row));

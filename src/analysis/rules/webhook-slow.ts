@@ -1,11 +1,10 @@
-import type { Task } from '../../model/task';
-import { MILLISECOND } from '../../model/time';
 import { formatDuration } from '../../text/duration';
 import { plural } from '../../text/numbers';
 import { evidenceOfRequests } from '../evidence';
 import type { SlowRequest } from '../slow-requests';
-import { episodesOf, spanOf } from '../spans';
+import { episodesOf } from '../spans';
 import { groupBy, tallyOf } from '../tally';
+import { medianOf } from '../unexplained';
 import { listCounts, listNames } from '../wording';
 import { accessLine, repeated, trace } from './example-lines';
 import type { Context, Draft, Rule } from './rule';
@@ -23,13 +22,13 @@ export const webhookSlow: Rule = {
   },
   *find(context) {
     const calls = context.slow.all.flatMap((request) =>
-      request.webhooks.map((call) => ({ ...call, ...spanOf([request]), request })),
+      request.webhooks.map(({ name, ms }) => ({ name, ms, start: request.start, end: request.end, request })),
     );
     for (const [name, ofWebhook] of groupBy(calls, (call) => call.name)) {
       for (const episode of yield* episodesOf(ofWebhook)) {
         const requests = [...new Set(episode.map(({ request }) => request))];
-        const times = Float64Array.from(episode, ({ ms }) => ms).sort();
-        const worstMs = times.at(-1)!;
+        const times = episode.map(({ ms }) => ms);
+        const worstMs = times.reduce((a, b) => Math.max(a, b));
         yield {
           ...common(
             context,
@@ -44,8 +43,8 @@ export const webhookSlow: Rule = {
         };
       }
     }
-    for (const requests of yield* evenlyDelayedWrites(context)) {
-      const delay = formatDuration(medianOf(Float64Array.from(requests, ({ durationMs }) => durationMs).sort()));
+    for (const requests of context.unexplained.evenlyDelayed) {
+      const delay = formatDuration(medianOf(requests.map(({ durationMs }) => durationMs)));
       const resources = tallyOf(requests, ({ traits }) => traits.resource).map(([resource]) => resource);
       yield {
         ...common(
@@ -79,31 +78,4 @@ function common(
     ],
     evidence: evidenceOfRequests(store, requests, slow),
   };
-}
-
-const WRITES = ['create', 'update', 'patch', 'delete'];
-const FEWEST_WRITES = 3;
-const EVEN_WITHIN = 0.1;
-
-/** A stall releases its requests at one moment, whenever they began. A webhook delays each by the same amount. */
-export function* evenlyDelayedWrites({ slow, stalls }: Context): Task<SlowRequest[][]> {
-  const stalled = new Set(stalls.all.flatMap(({ requests }) => requests));
-  const unexplained = slow.all.filter(
-    (request) => request.storageWait === 'possible' && request.webhooks.length === 0 && !stalled.has(request),
-  );
-  // A trace would have named the webhook.
-  const writes = unexplained.filter(
-    ({ traits, records }) => WRITES.includes(traits.verb) && !records.some((record) => record.traits.isTrace),
-  );
-  return (yield* episodesOf(writes)).flatMap((episode) => {
-    const typicalMs = medianOf(Float64Array.from(episode, ({ durationMs }) => durationMs).sort());
-    const even = episode.filter(({ durationMs }) => Math.abs(durationMs - typicalMs) <= typicalMs * EVEN_WITHIN);
-    if (even.length < FEWEST_WRITES || even.length < episode.length * 0.7) return [];
-    const { start, end } = spanOf(even);
-    return end - start >= 1.5 * typicalMs * MILLISECOND ? [even] : [];
-  });
-}
-
-function medianOf(sorted: Float64Array): number {
-  return sorted[Math.ceil(sorted.length / 2) - 1]!;
 }
