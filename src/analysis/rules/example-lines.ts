@@ -19,9 +19,10 @@ export function accessLine(second: number, verb: string, object: string, latency
 /** A trace of one step that took all of its time. */
 export function trace(second: number, header: string, step: string, ms: number): string {
   const start = clockAt(second - ms / 1000).slice(0, -3);
+  const prefix = `Trace[${Math.round(second * 1e6) + header.length}]`;
   return (
-    klog('I', second, `Trace[1]: ${header} (01-Mar-2026 ${start}) (total time: ${ms}ms):`) +
-    `Trace[1]: ---"${step}" ${ms}ms (${clockAt(second).slice(0, -3)})\nTrace[1]: [${ms}ms] [${ms}ms] END\n`
+    klog('I', second, `${prefix}: ${header} (01-Mar-2026 ${start}) (total time: ${ms}ms):`) +
+    `${prefix}: ---"${step}" ${ms}ms (${clockAt(second).slice(0, -3)})\n${prefix}: [${ms}ms] [${ms}ms] END\n`
   );
 }
 

@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { RULES } from '../../src/analysis/rules';
+import { accessLine, trace } from '../../src/analysis/rules/example-lines';
+import { includesRow } from '../../src/model/rows';
+import { storeOf } from '../support/parse';
+import { merged } from './support';
+
+const second = fc.integer({ min: 10_000, max: 59_000 }).map((ms) => ms / 1000);
+const object = fc.constantFrom('pods/a', 'secrets/b', 'leases/c', 'pods');
+const ms = fc.integer({ min: 1, max: 9000 });
+const request = fc.oneof(
+  fc
+    .tuple(second, fc.constantFrom('GET', 'PUT'), object, ms, fc.constantFrom(200, 429, 500, 504))
+    .map((parts) => accessLine(...parts)),
+  fc
+    .tuple(second, object, ms)
+    .map(([at, path, took]) => trace(at, `"Get" url:/api/v1/namespaces/a/${path}`, 'About to write a response', took)),
+  fc
+    .tuple(second, ms)
+    .map(([at, took]) => trace(at, '"Call mutating webhook" webhook:a.example.com', 'Request completed', took)),
+);
+const example = fc.constantFrom(...RULES.flatMap(({ examples }) => [examples.firing, examples.quiet]));
+const piece = fc.tuple(fc.oneof(request, example), fc.integer({ min: 0, max: 2 }), fc.constantFrom('a.log', 'b.log'));
+const filter = fc.constantFrom('', 'since:10:01', '-resource:pods', 'severity>=warning', 'input:a.log');
+
+test('in any mix of faults and under any filter, a query selects its evidence', { timeout: 0 }, () => {
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 30, size: 'max' }), filter, (pieces, query) => {
+      const log = merged(
+        ...pieces.map(([text, minute, input]) => storeOf(text.replaceAll('10:00:', `10:0${minute}:`), { input })),
+      );
+      const rows = log.select(query);
+
+      for (const finding of log.findings(query)) {
+        expect(finding.evidence.length).toBeGreaterThan(0);
+        expect(
+          log.select(finding.query).filter((row) => includesRow(rows, row)),
+          finding.kind,
+        ).toEqual(finding.evidence);
+      }
+    }),
+    { seed: 11, numRuns: Number(process.env.FUZZ_RUNS ?? 100) },
+  );
+});
