@@ -1,3 +1,4 @@
+import { PatternIndex } from '../analysis/patterns';
 import { Searcher } from '../query/searcher';
 import type { EventStore } from '../store/event-store';
 
@@ -5,8 +6,10 @@ import type { EventStore } from '../store/event-store';
 export interface Workspace {
   readonly store: EventStore;
   readonly searcher: Searcher;
+  readonly patterns: PatternIndex;
 }
 
 export function createWorkspace(store: EventStore, { autoFuzzy }: { autoFuzzy?: boolean } = {}): Workspace {
-  return { store, searcher: new Searcher(store, { autoFuzzy }) };
+  const patterns = new PatternIndex(store);
+  return { store, patterns, searcher: new Searcher(store, { autoFuzzy, classifier: patterns }) };
 }
