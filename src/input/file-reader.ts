@@ -77,12 +77,16 @@ export class FileReader {
   /** All are opened at once, before their names can shift. */
   private openRotated(): LogFile[] {
     const files = new Map<string, LogFile>();
-    for (const path of findRotated(this.livePath)) {
+    const paths = findRotated(this.livePath);
+    for (const path of paths) {
       const file = statIfPresent(path)?.isFile() ? this.tryToOpen(path) : undefined;
       if (file && files.has(identityOf(file.stats))) file.close();
       else if (file) files.set(identityOf(file.stats), file);
     }
-    return [...files.values()];
+    if (findRotated(this.livePath).join() === paths.join()) return [...files.values()];
+    // A compression ended meanwhile, and may have taken a file from under us.
+    for (const file of files.values()) file.close();
+    return this.openRotated();
   }
 
   /** The file read last, or a copy of it. */

@@ -60,6 +60,7 @@ export class LogFile {
 
   rewind(): void {
     this.position = 0;
+    this.loss = undefined;
     this.first = this.latest = '';
   }
 

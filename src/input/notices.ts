@@ -39,7 +39,7 @@ export function unreadable(paths: readonly string[]): Notice {
   return { label: 'unreadable files', text: `Skipped ${what}: ${listSome(paths)}. Name one by itself to see why.` };
 }
 
-function listSome(names: readonly string[]): string {
+export function listSome(names: readonly string[]): string {
   const more = names.length - NAMES_LISTED;
   return names.slice(0, NAMES_LISTED).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
 }

@@ -18,6 +18,6 @@ export function toReadError(error: unknown, name: string): unknown {
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (code === undefined || syscall === undefined) return error;
   return new UserError(
-    `Cannot read ${name}: ${EXPLANATIONS[code] ?? `${syscall} failed with ${code}. Try a copy of it.`}`,
+    `Cannot read ${name || '""'}: ${EXPLANATIONS[code] ?? `${syscall} failed with ${code}. Try a copy of it.`}`,
   );
 }

@@ -1,7 +1,9 @@
 import { isPause, type Chunks, type Pause } from '../input/chunks';
 import type { ParsedEvent } from '../model/event';
+import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
 import { LogParser, type ParserOptions, type ParserSink } from '../parse/log-parser';
+import { yearAssumed } from '../parse/notices';
 
 /** An input that has been silent for this long is not in the middle of an event. */
 export const QUIET_MS = 100;
@@ -21,6 +23,8 @@ export interface FeedSource {
 
 export interface FeedHost extends Omit<ParserSink, 'event'> {
   isFollowing(): boolean;
+  /** In place of the parser's notice, whose year another input can still change. */
+  assumesYear(feed: Feed): void;
   /** The feed is reading again. */
   wake(feed: Feed): void;
 }
@@ -47,10 +51,14 @@ export class Feed {
   ) {
     this.parser = new LogParser(source.parserOptions, {
       event: (event) => this.add(event),
-      notice: (notice) => host.notice(notice),
+      notice: (notice) => (this.isYearNotice(notice) ? host.assumesYear(this) : host.notice(notice)),
       zone: (offset) => host.zone(offset),
       reviseTimes: (revise) => this.reviseTimes(revise),
     });
+  }
+
+  get name(): string {
+    return this.source.parserOptions.input;
   }
 
   /** Whether it has an event to give, and knows where that belongs. */
@@ -130,6 +138,11 @@ export class Feed {
     // A file that was being followed may well be in the middle of a line, which must stay whole if it is followed again.
     if (this.hasWaited) this.parser.flush();
     else this.parser.end();
+  }
+
+  private isYearNotice({ label }: Notice): boolean {
+    const year = this.parser.assumedYear;
+    return year !== undefined && label === yearAssumed(this.name, year).label;
   }
 
   private add(event: ParsedEvent): void {

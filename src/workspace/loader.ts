@@ -15,7 +15,7 @@ import { TimeWindow } from './time-window';
 
 const SLICE_MS = 2;
 /** After a wait, writes that come close together are taken as one slice, and merged in order. */
-const GATHER_MS = 10;
+const GATHER_MS = 25;
 const FOLDER_POLL_MS = 1000;
 
 /** Drives the merge into the store a slice at a time, and sleeps while every input is caught up. */

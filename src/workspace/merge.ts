@@ -2,8 +2,9 @@ import type { ParsedEvent } from '../model/event';
 import { SECOND, type Micros } from '../model/time';
 import type { ParserSink } from '../parse/log-parser';
 import { alignYears } from './align-years';
+import { BorrowedTimes } from './borrowed-times';
 import { Feed, type FeedHost, type FeedSource, type Revision } from './feed';
-import { arrivedLate, hasNoTimes } from './notices';
+import { arrivedLate, yearsAssumed } from './notices';
 
 /** About half a millisecond of work. */
 const EVENTS_PER_STEP = 1024;
@@ -27,11 +28,13 @@ export class Merge implements FeedHost {
   /** Those with an event to give, the earliest last. */
   private readonly ready: Feed[] = [];
   private areYearsStale = false;
-  /** The latest event that had a time of its own, and the inputs whose events had to take a neighbour's. */
-  private lender: ParsedEvent | undefined;
-  private readonly borrowers = new Set<string>();
+  /** Those whose assumed year is yet to be reported, which waits until no other input is about to improve on it. */
+  private readonly undated = new Set<Feed>();
+  private readonly borrowed: BorrowedTimes;
 
-  constructor(private readonly host: MergeHost) {}
+  constructor(private readonly host: MergeHost) {
+    this.borrowed = new BorrowedTimes(host);
+  }
 
   get hasWork(): boolean {
     return this.starved.size > 0 || this.ready.length > 0;
@@ -57,6 +60,7 @@ export class Merge implements FeedHost {
     for (let left = EVENTS_PER_STEP; left > 0 && this.ready.length > 0 && this.starved.size === 0;) {
       left -= this.passRun(left);
     }
+    if (!this.hasWork) this.reportYears();
   }
 
   /** Makes every file look again, and then wait or stop. */
@@ -80,9 +84,11 @@ export class Merge implements FeedHost {
   }
 
   reviseTimes(revise: Revision): void {
-    const { lender, borrowers } = this;
-    this.host.reviseTimes((time, traits) => revise(time, lender && borrowers.has(traits.input) ? lender : traits));
-    if (lender) lender.time = revise(lender.time, lender);
+    this.borrowed.reviseTimes(revise);
+  }
+
+  assumesYear(feed: Feed): void {
+    this.undated.add(feed);
   }
 
   private async read(feed: Feed): Promise<void> {
@@ -120,35 +126,25 @@ export class Merge implements FeedHost {
     return count;
   }
 
-  /** A store's events all have times, or none has. Within one input its parser sees to that. */
   private pass(event: ParsedEvent): void {
-    if (Number.isNaN(event.time)) {
-      if (this.feeds.length > 1) this.borrowTime(event);
-    } else {
-      if (this.borrowers.size > 0) this.lendTime(event);
-      this.lender = event;
-    }
+    this.borrowed.fill(event);
     this.host.event(event);
   }
 
-  private borrowTime(event: ParsedEvent): void {
-    if (this.lender) event.time = this.lender.time;
-    if (this.lender && !this.borrowers.has(event.input)) this.notice(hasNoTimes(event.input));
-    this.borrowers.add(event.input);
-  }
-
-  private lendTime(event: ParsedEvent): void {
-    this.borrowers.delete(event.input);
-    if (this.lender) return;
-    this.host.reviseTimes((time) => (Number.isNaN(time) ? event.time : time));
-    for (const name of this.borrowers) this.notice(hasNoTimes(name));
-  }
-
   private checkLateness(feed: Feed): void {
-    const { lender } = this;
-    const name = feed.source.parserOptions.input;
+    const { lender } = this.borrowed;
+    const { name } = feed;
     const isLate = lender && lender.input !== name && feed.first && feed.time < lender.time - LATE;
     if (this.feeds.length > 1 && isLate) this.notice(arrivedLate(name));
+  }
+
+  private reportYears(): void {
+    const feeds = [...this.undated].sort((a, b) => a.order - b.order);
+    for (const year of new Set(feeds.map(({ parser }) => parser.assumedYear))) {
+      const names = feeds.filter(({ parser }) => parser.assumedYear === year).map(({ name }) => name);
+      if (year !== undefined) this.notice(yearsAssumed(names, year));
+    }
+    this.undated.clear();
   }
 
   private alignYears(): void {

@@ -1,4 +1,6 @@
+import { listSome } from '../input/notices';
 import type { Notice } from '../model/notice';
+import { yearAssumed } from '../parse/notices';
 
 const MAX_PER_LABEL = 5;
 
@@ -12,6 +14,15 @@ export class NoticeList {
     const summary = `There are more notices like this (${notice.label}). Open fewer inputs to see them all.`;
     this.all.push(alike.length < MAX_PER_LABEL ? notice : { label: notice.label, text: summary });
   }
+}
+
+export function yearsAssumed(names: readonly string[], year: number): Notice {
+  const notice = yearAssumed(names[0]!, year);
+  if (names.length === 1) return notice;
+  return {
+    ...notice,
+    text: `${listSome(names)} do not state their year; ${year} is assumed. Set another with --year.`,
+  };
 }
 
 export function hasNoTimes(name: string): Notice {

@@ -14,6 +14,7 @@ import {
   klogLine,
   labelsOf,
   loaded,
+  noticesOf,
   rawOf,
   scratchFolder,
   until,
@@ -53,10 +54,17 @@ test('more files than may be open at once are merged, and all are let go', async
   const load = await loaded({ inputs: [folder] });
 
   expect(numbersOf(load)).toEqual(range(count * 4));
-  expect(load.notices.length).toBeLessThan(10);
   expect(openCount() - before).toBeLessThanOrEqual(MAX_OPEN_FILES);
   load.close();
   expect(openCount()).toBeLessThanOrEqual(before);
+});
+
+test('many inputs with the same fault give a few notices', async () => {
+  const flattened = (n) => [`f${n}.log`, klog(n, n + 5).replaceAll('\n', ' ')];
+  const load = await loaded({ inputs: [folderOf(Object.fromEntries(range(50).map(flattened)))] });
+
+  expect(labelsOf(load)).toEqual(Array(6).fill('line breaks restored'));
+  expect(noticesOf(load).at(-1).text).toMatch(/^There are more notices like this/);
 });
 
 test("a banner goes with its own log's first event", async () => {
@@ -82,6 +90,7 @@ test.each([
 
   expect(numbersOf(load)).toEqual(range(12_000));
   expect(new Set(timesOf(load).map((time) => toRfc3339(time).slice(0, 10)))).toEqual(new Set(['2021-05-09']));
+  expect(load.notices.map(({ label }) => label)).toEqual(['year 2021 assumed']);
 });
 
 test('two logs with no year, of which one was copied years later, are merged', async () => {
@@ -91,6 +100,9 @@ test('two logs with no year, of which one was copied years later, are merged', a
 
   expect(numbersOf(load)).toEqual(range(10));
   expect(toRfc3339(load.store.time(0))).toBe('2021-05-09T12:00:00.000000Z');
+  expect(load.notices.map(({ text }) => text)).toEqual([
+    'a.log, b.log do not state their year; 2021 is assumed. Set another with --year.',
+  ]);
 });
 
 test.each([
