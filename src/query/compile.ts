@@ -1,24 +1,25 @@
 import type { EventStore } from '../store/event-store';
 import type { Classifier, Condition, Value } from './fields';
 import { durationMatcher, rowMatcher, timeMatcher, traitsMatcher } from './match/columns';
-import { literalMatcher } from './match/literal';
+import { literalMatcher, mayBeNonAscii } from './match/literal';
 import { allOf, anyOf, COST, not, type Matcher } from './match/matcher';
 import { regexMatcher } from './match/regex';
+import { requiredText, type RequiredText } from './match/required-text';
 import { TermCache } from './match/term-cache';
 import { textTest } from './names';
 import { escapeRegex } from './quoting';
-import { QueryError, type FieldTerm, type Query, type Term } from './syntax';
+import { QueryError, type FieldTerm, type Query, type TextTerm } from './syntax';
 import { resolveBound, type LogClock } from './time-bounds';
 
 /** What a query's meaning depends on, besides its text. */
 export interface Reading {
   readonly clock: LogClock;
   /** The words that stand in for a misspelt one. */
-  readonly corrections: ReadonlyMap<Term, readonly string[]>;
+  readonly corrections: ReadonlyMap<TextTerm, readonly string[]>;
 }
 
 /** Text that a byte scan can find: ASCII, within one line. */
-const SCANNABLE = /[\x00-\x09\x0b-\x7f]+/g;
+const SCANNABLE = /^[\x00-\x09\x0b-\x7f]+$/;
 
 /** Characters that neither a URL nor a quoted string has a reason to escape, and the escapes that hide them even so. */
 const UNESCAPED = /[\w.-]+/g;
@@ -57,14 +58,19 @@ export class Compiler {
   }
 
   text(text: string): Matcher {
-    const scannable = longest(text, SCANNABLE);
-    if (scannable === text) return this.cache.remember(literalMatcher(text));
-    const exact = this.cache.remember(regexMatcher(new RegExp(escapeRegex(text), 'i')));
-    return scannable === '' ? exact : allOf([this.text(scannable), exact]);
+    if (SCANNABLE.test(text)) return this.cache.remember(literalMatcher(text));
+    const exact = this.regex(new RegExp(escapeRegex(text), 'i'));
+    return /[^\x00-\x7f]/.test(text) ? allOf([this.cache.remember(mayBeNonAscii()), exact]) : exact;
   }
 
   private regex(regex: RegExp): Matcher {
-    return this.cache.remember(regexMatcher(regex));
+    return allOf([this.required(requiredText(regex)), this.cache.remember(regexMatcher(regex))]);
+  }
+
+  private required(text: RequiredText): Matcher {
+    if (typeof text === 'string') return this.text(text);
+    const parts = ('all' in text ? text.all : text.any).map((part) => this.required(part));
+    return 'all' in text ? allOf(parts) : anyOf(parts);
   }
 
   private key(key: string, value: Value): Matcher {
@@ -100,11 +106,9 @@ export class Compiler {
 
   /** Every event that could have this value once it is decoded, found without decoding. */
   private mayHold(value: string): Matcher {
-    const plain = longest(value, UNESCAPED);
-    if (plain === '') return allOf([]);
-    const escaped = ['%', '\\u00'].map((sign) =>
-      allOf([this.text(sign), this.regex(new RegExp(escapeRegex(sign) + NEEDLESS_ESCAPE, 'i'))]),
-    );
+    const plain = value.match(UNESCAPED)?.sort((a, b) => b.length - a.length)[0];
+    if (plain === undefined) return allOf([]);
+    const escaped = ['%', '\\\\u00'].map((sign) => this.regex(new RegExp(sign + NEEDLESS_ESCAPE, 'i')));
     return anyOf([this.text(plain), ...escaped]);
   }
 }
@@ -112,8 +116,4 @@ export class Compiler {
 /** How `key=value` looks in a URL, in klog and in JSON. */
 export function keySpellings(key: string, value: string): string[] {
   return [`${key}="${value}"`, `"${key}":"${value}"`, ...(value === '' ? [] : [`${key}=${value}`])];
-}
-
-function longest(text: string, runs: RegExp): string {
-  return (text.match(runs) ?? []).reduce((best: string, run) => (run.length > best.length ? run : best), '');
 }

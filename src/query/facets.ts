@@ -46,7 +46,9 @@ export class PaneFilters {
     this.key = JSON.stringify(this.parts);
   }
 
-  readonly accepts = (traits: Traits): boolean => this.parts.every((parts) => satisfies(traits, parts));
+  accepts(traits: Traits): boolean {
+    return this.parts.every((parts) => satisfies(traits, parts));
+  }
 
   /** A pane counts the events that pass every other pane, so that its own other choices stay visible. */
   *count(scan: Scan, allTraits: readonly Traits[]): Task<FacetCounts> {

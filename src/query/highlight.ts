@@ -15,11 +15,9 @@ export class Highlighter {
   /** A time limit costs a thread, which is too much for every line of every frame. */
   private readonly remembered = new Map<string, readonly Range[]>();
 
-  constructor(query: Query, { corrections }: Reading) {
+  constructor(query: Query, reading: Reading) {
     const terms = termsOf(query).flatMap(({ term, isNegated }) => (isNegated ? [] : [term]));
-    this.texts = terms
-      .flatMap((term) => corrections.get(term) ?? textsOf(term))
-      .map((text) => new RegExp(escapeRegex(text), 'gi'));
+    this.texts = terms.flatMap((term) => textsOf(term, reading)).map((text) => new RegExp(escapeRegex(text), 'gi'));
     this.regexes = terms.flatMap((term) =>
       term.kind === 'regex' ? new RegExp(term.regex, `g${term.regex.flags}`) : [],
     );
@@ -38,7 +36,7 @@ export class Highlighter {
   }
 }
 
-function textsOf(term: Term): string[] {
+function textsOf(term: Term, { corrections }: Reading): readonly string[] {
   switch (term.kind) {
     case 'regex':
       return [];
@@ -50,7 +48,7 @@ function textsOf(term: Term): string[] {
         .flatMap(({ text, isQuoted }) => (isQuoted ? [text] : text.split('*')))
         .filter((text) => text.length > 1);
     default:
-      return [term.text];
+      return corrections.get(term) ?? [term.text];
   }
 }
 

@@ -9,6 +9,10 @@ import type { Matcher } from './match/matcher';
 
 const WHOLE_SEGMENT = rangeMask(0, SEGMENT_ROWS);
 
+/** The first hits come within a frame, and later ones seldom enough to leave the time to the search. */
+const FIRST_PARTIAL_MS = 12;
+const LATER_PARTIAL_MS = 100;
+
 /** Each segment that has some of these rows, skipping any that the store drops on the way. */
 function* segmentsOf(store: EventStore, from: Row, to: Row): Generator<[Segment, Mask]> {
   for (let row = Math.max(from, store.firstRow); row < to; row = Math.max(row, store.firstRow)) {
@@ -32,6 +36,8 @@ export function* matchesAny(store: EventStore, matcher: Matcher, from: Row, to: 
  * What it matches is counted by traits, and those terms, which ask only about traits, then choose the rows to keep.
  */
 export class Scan {
+  /** The same for scans that give the same result. */
+  readonly key: string;
   /** The traits with a count above zero. */
   readonly seen: TraitsId[] = [];
   counts = new Uint32Array(0);
@@ -43,9 +49,10 @@ export class Scan {
   constructor(
     private readonly store: EventStore,
     private readonly matcher: Matcher,
-    private readonly keeps: (traits: Traits) => boolean,
+    private readonly panes: { readonly key: string; accepts(traits: Traits): boolean },
     from: Row,
   ) {
+    this.key = `${from} ${matcher.key} ${panes.key}`;
     this.nextRow = from;
   }
 
@@ -56,14 +63,20 @@ export class Scan {
   }
 
   /** Goes on from where it last stopped. */
-  *advanceTo(end: Row): Task<void> {
+  *advanceTo(end: Row, onPartial?: (rows: Rows) => void): Task<void> {
     const traitsCount = this.store.allTraits.length;
     this.counts = withRoom(this.counts, traitsCount, Uint32Array);
     this.isKept = withRoom(this.isKept, traitsCount, Uint8Array);
     // The system provides a page only when it is first written, so room for every row costs a small result nothing.
     this.kept = withRoom(this.kept, this.keptCount + end - this.nextRow, Uint32Array, this.keptCount);
+    let due = performance.now() + FIRST_PARTIAL_MS;
+    let reported = this.keptCount;
     for (const [segment, rows] of segmentsOf(this.store, this.nextRow, end)) {
       this.tally(segment, yield* this.matcher.filter(segment, rows));
+      if (onPartial && this.keptCount > reported && performance.now() > due) {
+        onPartial(this.rows);
+        [due, reported] = [performance.now() + LATER_PARTIAL_MS, this.keptCount];
+      }
       yield;
     }
     this.nextRow = Math.max(this.nextRow, end);
@@ -87,7 +100,7 @@ export class Scan {
 
   private meet(id: TraitsId): void {
     this.seen.push(id);
-    this.isKept[id] = Number(this.keeps(this.store.allTraits[id]!));
+    this.isKept[id] = Number(this.panes.accepts(this.store.allTraits[id]!));
   }
 }
 

@@ -4,16 +4,16 @@ import type { EventStore } from '../store/event-store';
 import { Compiler, type Reading } from './compile';
 import { belongsToPane, PaneFilters, type Facet, type FacetCounts } from './facets';
 import type { Classifier } from './fields';
-import { isCorrectable, respell } from './fuzzy';
 import { Highlighter, type Range } from './highlight';
 import { allOf } from './match/matcher';
 import { RunawayRegexError } from './match/regex';
 import { parseQuery } from './parse-query';
-import { rewrite, slice } from './rewrite';
+import { slice } from './rewrite';
 import { matchesAny, Scan } from './scan';
-import { QueryError, termsOf, topLevelParts, type Query, type Term } from './syntax';
+import { markCorrected, spellOut } from './spell-out';
+import { Speller } from './speller';
+import { QueryError, termsOf, topLevelParts, type Query } from './syntax';
 import { clockOf, type LogClock } from './time-bounds';
-import { Vocabulary } from './vocabulary';
 
 export type { Classifier, Facet };
 
@@ -45,16 +45,12 @@ export interface SelectOptions {
   readonly onPartial?: (rows: Rows) => void;
 }
 
-/** Within a frame of the key, and from then on seldom enough to leave the time to the search. */
-const FIRST_PARTIAL_MS = 12;
-const LATER_PARTIAL_MS = 100;
-
 /** Runs queries against a store, which may grow or drop old rows at any pause. */
 export class Searcher {
   private readonly compiler: Compiler;
-  private readonly vocabulary = new Vocabulary();
+  private readonly speller: Speller;
   /** The last finished scan, which a repeat of its query extends. */
-  private last: { key: string; scan: Scan } | undefined;
+  private lastScan: Scan | undefined;
   private firstTime = NaN;
 
   constructor(
@@ -62,6 +58,7 @@ export class Searcher {
     private readonly options: SearcherOptions = {},
   ) {
     this.compiler = new Compiler(store, options.classifier);
+    this.speller = new Speller(store, this.compiler);
   }
 
   /** Covers the store as it is at the call. The task throws a QueryError for a bad query. */
@@ -71,37 +68,49 @@ export class Searcher {
 
   /** Work for idle moments, which a fuzzy search must otherwise do first. */
   buildVocabulary(): Task<void> {
-    return this.vocabulary.update(this.store);
+    return this.speller.learn();
   }
 
   /** What `~word` would find besides the word itself. */
-  *suggest(word: string): Task<readonly string[]> {
-    if (!isCorrectable(word)) return [];
-    yield* this.buildVocabulary();
-    const found: string[] = [];
-    for (const spelling of yield* respell(word, this.vocabulary)) {
-      if (spelling !== word.toLowerCase() && (yield* this.occurs(spelling))) found.push(spelling);
-    }
-    return found;
+  suggest(word: string): Task<readonly string[]> {
+    return this.speller.suggest(word);
+  }
+
+  /** Notes what `settle` must know of the events now in the store, before they are dropped. */
+  survey(): Task<void> {
+    this.readClock();
+    return this.speller.learn();
+  }
+
+  /** The same query with its corrections and times spelled out, so that it no longer needs the whole log. */
+  *settle(text: string): Task<string> {
+    const query = parseQuery(text);
+    return spellOut(text, query, yield* this.read(query));
+  }
+
+  private *read(query: Query): Task<Reading> {
+    const clock = this.readClock();
+    return { clock, corrections: yield* this.speller.correct(query, this.options.autoFuzzy) };
   }
 
   private *selectUpTo(endRow: Row, text: string, { from = 0, onPartial }: SelectOptions): Task<Selection> {
     const query = parseQuery(text);
-    const reading = { clock: this.readClock(), corrections: yield* this.correct(query) };
+    const reading = yield* this.read(query);
     try {
       if (usesClassifier(query)) yield* this.options.classifier?.update() ?? [];
       const panes = new PaneFilters(query);
-      const scan = yield* this.scan(query, reading, panes, Math.max(from, this.store.firstRow), endRow, onPartial);
-      const facets = yield* panes.count(scan.scan, this.store.allTraits);
-      const culprit = scan.scan.rows.length === 0 ? yield* this.findCulprit(query, reading, from, endRow) : undefined;
-      this.last = scan;
+      const scan = this.scanFor(query, reading, panes, Math.max(from, this.store.firstRow), endRow);
+      yield* scan.advanceTo(endRow, onPartial);
+      const facets = yield* panes.count(scan, this.store.allTraits);
+      const culprit = scan.rows.length === 0 ? yield* this.findCulprit(query, reading, from, endRow) : undefined;
+      this.lastScan = scan;
       return {
         text,
         explicitText: markCorrected(text, reading),
-        rows: scan.scan.rows,
+        rows: scan.rows,
         endRow,
         facets,
-        corrections: [...reading.corrections].map(([term, to]) => ({ from: (term as { text: string }).text, to })),
+        corrections: [...reading.corrections].map(([term, to]) => ({ from: term.text, to })),
         highlights: new Highlighter(query, reading).rangesIn,
         emptiedBy: culprit && slice(text, culprit.span),
       };
@@ -110,31 +119,13 @@ export class Searcher {
     }
   }
 
-  private *scan(
-    query: Query,
-    reading: Reading,
-    panes: PaneFilters,
-    from: Row,
-    to: Row,
-    onPartial: SelectOptions['onPartial'],
-  ): Task<{ key: string; scan: Scan }> {
+  private scanFor(query: Query, reading: Reading, panes: PaneFilters, from: Row, to: Row): Scan {
     const others = topLevelParts(query).filter((part) => !belongsToPane(part));
-    const matcher = allOf(others.map((part) => this.compiler.compile(part, reading)));
-    const key = `${from} ${matcher.key} ${panes.key}`;
-    const isRepeat = this.last?.key === key && this.last.scan.nextRow <= to;
-    const scan = isRepeat ? this.last!.scan : new Scan(this.store, matcher, panes.accepts, from);
-    // Until this task finishes, if it ever does, no other may use the scan.
-    this.last = undefined;
-    let due = performance.now() + FIRST_PARTIAL_MS;
-    let reported = scan.rows.length;
-    for (const pause of scan.advanceTo(to)) {
-      if (onPartial && performance.now() > due && scan.rows.length > reported) {
-        onPartial(scan.rows);
-        [due, reported] = [performance.now() + LATER_PARTIAL_MS, scan.rows.length];
-      }
-      yield pause;
-    }
-    return { key, scan };
+    const scan = new Scan(this.store, allOf(others.map((part) => this.compiler.compile(part, reading))), panes, from);
+    const last = this.lastScan;
+    // Until this search finishes, if it ever does, no other may use that scan.
+    this.lastScan = undefined;
+    return last?.key === scan.key && last.nextRow <= to ? last : scan;
   }
 
   /** A clock time stays on its day when the log's first events are dropped. */
@@ -142,22 +133,6 @@ export class Searcher {
     const clock = clockOf(this.store);
     if (this.store.firstRow === 0 || Number.isNaN(this.firstTime)) this.firstTime = clock.first;
     return { ...clock, first: this.firstTime };
-  }
-
-  private *correct(query: Query): Task<Map<Term, readonly string[]>> {
-    const corrections = new Map<Term, readonly string[]>();
-    for (const { term } of termsOf(query)) {
-      const isFuzzy = term.kind === 'fuzzy' || (term.kind === 'word' && this.options.autoFuzzy);
-      if (!isFuzzy || !isCorrectable(term.text)) continue;
-      const occurs = yield* this.occurs(term.text);
-      const others = occurs && term.kind === 'word' ? [] : yield* this.suggest(term.text);
-      if (others.length > 0) corrections.set(term, occurs ? [term.text, ...others] : others);
-    }
-    return corrections;
-  }
-
-  private occurs(text: string): Task<boolean> {
-    return matchesAny(this.store, this.compiler.text(text), 0, this.store.endRow);
   }
 
   private *findCulprit(query: Query, reading: Reading, from: Row, to: Row): Task<Query | undefined> {
@@ -169,14 +144,6 @@ export class Searcher {
     }
     return parts.at(-1);
   }
-}
-
-function markCorrected(text: string, { corrections }: Reading): string {
-  const words = [...corrections.keys()].filter(({ kind }) => kind === 'word');
-  return rewrite(
-    text,
-    words.map(({ span }) => [span, `~${slice(text, span)}`]),
-  );
 }
 
 function usesClassifier(query: Query): boolean {

@@ -24,13 +24,9 @@ export type FieldTerm = Node<
   { field: string; operator: Operator; values: readonly Value[]; conditions: readonly Condition[] }
 >;
 
-export type Term =
-  | Node<'word', { text: string }>
-  | Node<'phrase', { text: string }>
-  | Node<'fuzzy', { text: string }>
-  | Node<'regex', { regex: RegExp }>
-  | Node<'key', { key: string; value: Value }>
-  | FieldTerm;
+export type TextTerm = Node<'word' | 'phrase' | 'fuzzy', { text: string }>;
+
+export type Term = TextTerm | Node<'regex', { regex: RegExp }> | Node<'key', { key: string; value: Value }> | FieldTerm;
 
 export type Query =
   | Term

@@ -31,6 +31,10 @@ export class Vocabulary {
     return this.byLength.get(length) ?? new Set();
   }
 
+  hasRead(store: EventStore): boolean {
+    return this.nextRow >= store.endRow;
+  }
+
   /** Reads the events that it has not read yet. */
   *update(store: EventStore): Task<void> {
     const end = store.endRow;

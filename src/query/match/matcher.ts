@@ -10,6 +10,8 @@ export interface Matcher {
   /** Matchers with the same key give the same answers. */
   readonly key: string;
   readonly cost: number;
+  /** The text that it looks for, in lower case, if that is all it does. */
+  readonly needle?: string;
   /** Those of the candidates that match. Neither mask is changed afterwards, by either side. */
   filter(segment: Segment, candidates: Mask): Task<Mask>;
 }

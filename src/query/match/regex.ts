@@ -1,11 +1,14 @@
+import { isAscii } from 'node:buffer';
 import { SEGMENT_ROWS } from '../../store/segment';
-import { emptyMask, nextSet, setBit } from './mask';
+import { emptyMask, nextClear, nextSet, setBit, type Mask } from './mask';
 import { COST, type Matcher } from './matcher';
 import { runWithin } from './time-limit';
 
-/** Far more than a sane expression needs for the few events between two looks at the clock. */
+/** Far more than a sane expression needs for one batch of events. */
 const LIMIT_MS = 400;
-const BYTES_PER_LOOK = 4096;
+/** Each slice starts a watchdog thread, which makes shorter ones wasteful. */
+const SLICE_MS = 2;
+const BATCH_BYTES = 8192;
 
 export class RunawayRegexError extends Error {
   constructor(readonly regex: RegExp) {
@@ -23,16 +26,11 @@ export function regexMatcher(regex: RegExp): Matcher {
       const found = emptyMask();
       let index = nextSet(candidates, 0);
       const work = (): void => {
-        const deadline = performance.now() + 1;
-        for (let bytes = 0; index < SEGMENT_ROWS; index = nextSet(candidates, index + 1)) {
-          if (bytes > BYTES_PER_LOOK) {
-            if (performance.now() > deadline) return;
-            bytes = 0;
-          }
-          const event = text.read(index, 'utf8');
-          if (regex.test(event)) setBit(found, index);
-          bytes += event.length + 1;
-        }
+        const deadline = performance.now() + SLICE_MS;
+        const { bytes } = text;
+        do
+          index = nextSet(candidates, testBatch(regex, bytes, text.starts, index, nextClear(candidates, index), found));
+        while (index < SEGMENT_ROWS && performance.now() < deadline);
       };
       while (index < SEGMENT_ROWS) {
         ranAway ||= !runWithin(LIMIT_MS, work);
@@ -42,4 +40,20 @@ export function regexMatcher(regex: RegExp): Matcher {
       return found;
     },
   };
+}
+
+/** Tests the first few of these events, from one string if they are ASCII, and returns the index after them. */
+function testBatch(regex: RegExp, bytes: Buffer, starts: Uint32Array, from: number, to: number, found: Mask): number {
+  const base = starts[from]!;
+  let end = from + 1;
+  while (end < to && starts[end]! - base < BATCH_BYTES) end++;
+  const isPlain = end > from + 1 && isAscii(bytes.subarray(base, starts[end]));
+  const batch = isPlain ? bytes.toString('latin1', base, starts[end]) : '';
+  for (let index = from; index < end; index++) {
+    const start = starts[index]!;
+    const newline = starts[index + 1]! - 1;
+    const event = isPlain ? batch.slice(start - base, newline - base) : bytes.toString('utf8', start, newline);
+    if (regex.test(event)) setBit(found, index);
+  }
+  return end;
 }

@@ -6,38 +6,45 @@ import type { Matcher } from './matcher';
 /** A term's answers take two bits an event, so this many take 30 MB for five million events. */
 const MAX_TERMS = 24;
 
-/** Asks about each event at most once, so that a query costs little again after an edit or after the log has grown. */
-export class RememberingMatcher implements Matcher {
-  readonly key: string;
-  readonly cost: number;
-  private readonly answers = new WeakMap<Segment, { asked: Mask; matched: Mask }>();
-
-  constructor(private readonly inner: Matcher) {
-    this.key = inner.key;
-    this.cost = inner.cost;
-  }
-
-  *filter(segment: Segment, candidates: Mask): Task<Mask> {
-    let answers = this.answers.get(segment);
-    if (!answers) this.answers.set(segment, (answers = { asked: emptyMask(), matched: emptyMask() }));
-    const unknown = difference(candidates, answers.asked);
-    if (!isEmpty(unknown)) {
-      addAll(answers.matched, yield* this.inner.filter(segment, unknown));
-      addAll(answers.asked, unknown);
-    }
-    return intersection(candidates, answers.matched);
-  }
+interface Entry {
+  readonly matcher: Matcher;
+  readonly answers: WeakMap<Segment, { readonly asked: Mask; readonly matched: Mask }>;
 }
 
-/** The terms used most recently. */
+/** Keeps the answers of the terms used most recently, so that a query costs little after an edit or as the log grows. */
 export class TermCache {
-  private readonly terms = new Map<string, RememberingMatcher>();
+  private readonly entries = new Map<string, Entry>();
 
+  /** The same matcher, but asking about each event at most once. */
   remember(matcher: Matcher): Matcher {
-    const term = this.terms.get(matcher.key) ?? new RememberingMatcher(matcher);
-    this.terms.delete(term.key);
-    this.terms.set(term.key, term);
-    if (this.terms.size > MAX_TERMS) this.terms.delete(this.terms.keys().next().value!);
-    return term;
+    const { key, cost } = matcher;
+    const entry = this.entries.get(key) ?? { matcher, answers: new WeakMap() };
+    this.entries.delete(key);
+    this.entries.set(key, entry);
+    if (this.entries.size > MAX_TERMS) this.entries.delete(this.entries.keys().next().value!);
+    return { key, cost, filter: (segment, candidates) => this.filter(entry, segment, candidates) };
+  }
+
+  private *filter({ matcher, answers }: Entry, segment: Segment, candidates: Mask): Task<Mask> {
+    if (!answers.has(segment)) answers.set(segment, { asked: emptyMask(), matched: emptyMask() });
+    const { asked, matched } = answers.get(segment)!;
+    const unknown = difference(candidates, asked);
+    if (!isEmpty(unknown)) {
+      const possible = this.narrow(matcher, segment, unknown);
+      if (!isEmpty(possible)) addAll(matched, yield* matcher.filter(segment, possible));
+      addAll(asked, unknown);
+    }
+    return intersection(candidates, matched);
+  }
+
+  /** An event that lacks `web` also lacks `webhook`, so each letter typed leaves less to scan. */
+  private narrow({ needle }: Matcher, segment: Segment, candidates: Mask): Mask {
+    if (needle === undefined) return candidates;
+    let possible = candidates;
+    for (const { matcher, answers } of this.entries.values()) {
+      const known = matcher.needle !== undefined && needle.includes(matcher.needle) && answers.get(segment);
+      if (known) possible = difference(possible, difference(known.asked, known.matched));
+    }
+    return possible;
   }
 }

@@ -1,0 +1,70 @@
+// Repeats a recorded log with its times advancing and its ids and names varied. Every change keeps its length, so a
+// round is the same buffer patched in place, and a gigabyte takes seconds.
+
+const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
+
+/** `year` is the recording's, which a klog header leaves out. */
+interface Round {
+  index: number;
+  shiftMs: number;
+  year: number;
+}
+
+const shifted = (iso: string, { shiftMs }: Round): string =>
+  new Date(Date.parse(`${iso}Z`) + shiftMs).toISOString().slice(0, 19);
+
+/** Turns the characters round within their alphabet, so that what was distinct in a round stays distinct. */
+function vary(text: string, alphabet: string, { index }: Round): string {
+  return text.replace(/./g, (character, at) => {
+    const turn = Math.floor(index / alphabet.length ** at) + index * at;
+    return alphabet[(alphabet.indexOf(character) + turn) % alphabet.length];
+  });
+}
+
+const CHANGES: [RegExp, (text: string, round: Round) => string][] = [
+  [
+    /(?<=\b[IWEF])\d{4} \d\d:\d\d:\d\d(?=\.)/g,
+    (text, round) =>
+      shifted(`${round.year}-${text.slice(0, 2)}-${text.slice(2, 4)}T${text.slice(5)}`, round).replace(
+        /^\d+-(..)-(..)T/,
+        '$1$2 ',
+      ),
+  ],
+  [/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d/g, shifted],
+  [
+    /(?<=\()\d\d-[A-Z][a-z]{2}-\d{4} \d\d:\d\d:\d\d/g,
+    (text, round) => {
+      const month = String(MONTHS.indexOf(text.slice(3, 6)) + 1).padStart(2, '0');
+      const iso = shifted(`${text.slice(7, 11)}-${month}-${text.slice(0, 2)}T${text.slice(12)}`, round);
+      return `${iso.slice(8, 10)}-${MONTHS[Number(iso.slice(5, 7)) - 1]}-${iso.slice(0, 4)} ${iso.slice(11)}`;
+    },
+  ],
+  [/(?<=\()\d\d:\d\d:\d\d(?=\.\d{3}\))/g, (text, round) => shifted(`1970-01-01T${text}`, round).slice(11)],
+  [/(?<="ts":)\d{10}(?=\d{3}\b)/g, (text, { shiftMs }) => String(Number(text) + shiftMs / 1000)],
+  [/\b[\da-f]{8}(?=-[\da-f]{4}-[\da-f]{4}-)/g, (text, round) => vary(text, '0123456789abcdef', round)],
+  [/(?<=Trace\[\d+)\d{5}(?=\])/g, (text, round) => vary(text, '0123456789', round)],
+  [/(?<=[a-z]-)\d{2,5}(?=["/?, \n\\])/g, (text, round) => vary(text, '0123456789', round)],
+];
+
+/** Yields the same buffer each time. `periodMs` is whole seconds. */
+export function* replay(log: string, periodMs: number, year: number): Generator<Buffer> {
+  const buffer = Buffer.from(log);
+  const bytes = buffer.toString('latin1');
+  const places = CHANGES.map(([pattern, change]) => {
+    const offsets = new Map<string, number[]>();
+    for (const { 0: text, index } of bytes.matchAll(pattern)) {
+      if (!offsets.has(text)) offsets.set(text, []);
+      offsets.get(text).push(index);
+    }
+    return { offsets, change };
+  });
+  for (let index = 0; ; index++) {
+    for (const { offsets, change } of places) {
+      for (const [text, list] of offsets) {
+        const changed = change(text, { index, shiftMs: index * periodMs, year });
+        for (const offset of list) buffer.write(changed, offset, text.length, 'latin1');
+      }
+    }
+    yield buffer;
+  }
+}
