@@ -2,25 +2,19 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { storeOf } from '../test/support/parse';
-import { writeAs, type Form } from './forms';
+import { EVENT_STARTS, writeAs, type Form } from './forms';
 import { replay } from './replay';
-
-/** The start of an event in each form. A file is cut there, so that it ends with a whole one. */
-const EVENT_STARTS: Record<Form, RegExp> = {
-  plain: /^[IWEF]\d{4} /m,
-  cri: /^\S+ stderr [FP] [IWEF]\d{4} /m,
-  json: /^\{"ts":/m,
-};
 
 /** Logs of any size, made from one recording when they are first asked for, and kept. */
 export class Corpus {
   private readonly template: Buffer;
-  readonly folder: string;
+  private readonly folder: string;
 
   constructor(templatePath: string, cache: string) {
     this.template = readFileSync(templatePath);
     const hash = createHash('sha256').update(this.template);
-    for (const builder of ['corpus.ts', 'forms.ts', 'replay.ts']) hash.update(readFileSync(join(import.meta.dirname, builder)));
+    for (const builder of ['corpus.ts', 'forms.ts', 'replay.ts'])
+      hash.update(readFileSync(join(import.meta.dirname, builder)));
     this.folder = join(cache, hash.digest('hex').slice(0, 12));
     mkdirSync(this.folder, { recursive: true });
   }
@@ -50,6 +44,7 @@ export class Corpus {
   }
 }
 
+/** A file ends with a whole event. */
 function nextEvent(round: Buffer, from: number, form: Form): number {
   const lineStart = round.indexOf('\n', from) + 1;
   const offset = round.toString('latin1', lineStart).search(EVENT_STARTS[form]);

@@ -7,11 +7,20 @@ export const FORMS = ['plain', 'cri', 'json'] as const;
 
 export type Form = (typeof FORMS)[number];
 
+/** The first line of an event. */
+export const EVENT_STARTS: Record<Form, RegExp> = {
+  plain: /^[IWEF]\d{4} /m,
+  cri: /^\S+ stderr [FP] [IWEF]\d{4} /m,
+  json: /^\{"ts":/m,
+};
+
 const CRI_MAX_LINE = 16 * 1024;
 
+/** Only klog's own events, since the peers count no others. */
 export function writeAs(form: Form, log: Buffer): string {
   const write = { plain: (event) => event.text, cri: toCri, json: toJson }[form];
   return eventsOf(log)
+    .filter(({ text }) => EVENT_STARTS.plain.exec(text)?.index === 0)
     .map((event) => `${write(event)}\n`)
     .join('');
 }

@@ -15,10 +15,11 @@ const shifted = (iso: string, { shiftMs }: Round): string =>
 
 /** Turns the characters round within their alphabet, so that what was distinct in a round stays distinct. */
 function vary(text: string, alphabet: string, { index }: Round): string {
-  return text.replace(/./g, (character, at) => {
-    const turn = Math.floor(index / alphabet.length ** at) + index * at;
-    return alphabet[(alphabet.indexOf(character) + turn) % alphabet.length];
-  });
+  let varied = '';
+  for (let at = 0, rest = index; at < text.length; at++, rest = Math.floor(rest / alphabet.length)) {
+    varied += alphabet[(alphabet.indexOf(text[at]) + rest + index * at) % alphabet.length];
+  }
+  return varied;
 }
 
 const CHANGES: [RegExp, (text: string, round: Round) => string][] = [
@@ -62,7 +63,9 @@ export function* replay(log: string, periodMs: number, year: number): Generator<
     for (const { offsets, change } of places) {
       for (const [text, list] of offsets) {
         const changed = change(text, { index, shiftMs: index * periodMs, year });
-        for (const offset of list) buffer.write(changed, offset, text.length, 'latin1');
+        for (const offset of list) {
+          for (let at = 0; at < text.length; at++) buffer[offset + at] = changed.charCodeAt(at);
+        }
       }
     }
     yield buffer;

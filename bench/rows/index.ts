@@ -1,0 +1,20 @@
+import type { Row } from '../bench';
+import { bytesRow, firstScreenRow, heapRow, memoryRow } from './explorer';
+import { keysRow } from './keys';
+import { regexRow, toggleRow, typoRow, wordRow } from './search';
+import { formsRow, growthRow, summaryRow } from './summary';
+
+export const ROWS: readonly Row[] = [
+  firstScreenRow,
+  summaryRow,
+  formsRow,
+  growthRow,
+  memoryRow,
+  wordRow,
+  regexRow,
+  typoRow,
+  toggleRow,
+  keysRow,
+  bytesRow,
+  heapRow,
+];

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UNICODE_GLYPHS } from '../../src/text/glyphs';
+import { KEYS, type Session } from '../../test/support/pty';
+import { percentile, sizeName, type Result, type Row } from '../bench';
+import { warm } from '../programs';
+import { ProbedExplorer, showsEvents, timeWhen } from '../screen';
+
+const SCREEN = { columns: 200, rows: 50 };
+const KEY_COUNT = 300;
+/** A held key repeats about this often. */
+const PAUSE_MS = 25;
+
+/** Each is typed and then deleted. Between them they scan bytes, run an expression and decode events. */
+const QUERIES = ['webhook', 'conection', 'ns:kube-system', String.raw`/\d{5}[a-f]+/`, 'agent:kubelet', 'duration>1s'];
+
+async function timeKey(session: Session, key: string, isShown: (screen: string) => boolean): Promise<number> {
+  const shown = timeWhen(session, isShown);
+  const start = performance.now();
+  session.press(key);
+  const ms = (await shown) - start;
+  await sleep(PAUSE_MS);
+  return ms;
+}
+
+/** The cursor's row and its neighbours, without the panes. A frame that only shows progress leaves them as they are. */
+function aroundCursor(screen: string): string {
+  const lines = screen.split('\n');
+  const row = lines.findIndex((line, index) => index > 0 && line.includes(UNICODE_GLYPHS.pointer));
+  const column = lines[row]?.indexOf(UNICODE_GLYPHS.pointer);
+  return row < 0
+    ? ''
+    : lines
+        .slice(row - 1, row + 2)
+        .map((line) => line.slice(column))
+        .join('\n');
+}
+
+async function stepDown(session: Session, goesOn: (count: number) => boolean): Promise<number[]> {
+  const times: number[] = [];
+  while (goesOn(times.length)) {
+    const before = aroundCursor(session.screen());
+    times.push(await timeKey(session, 'j', (screen) => aroundCursor(screen) !== before));
+  }
+  return times;
+}
+
+async function typeQueries(session: Session): Promise<number[]> {
+  const times: number[] = [];
+  const shows = (text: string) => (screen: string) =>
+    screen.split('\n').some((line) => `${line} `.startsWith(`/ ${text} `));
+  session.press('/');
+  await sleep(200);
+  for (let turn = 0; times.length < KEY_COUNT; turn++) {
+    const query = QUERIES[turn % QUERIES.length];
+    for (let end = 1; end <= query.length; end++)
+      times.push(await timeKey(session, query[end - 1], shows(query.slice(0, end))));
+    for (let end = query.length - 1; end > 0; end--)
+      times.push(await timeKey(session, KEYS.backspace, shows(query.slice(0, end))));
+    session.press(KEYS.backspace);
+    await sleep(PAUSE_MS);
+  }
+  return times;
+}
+
+function resultsOf(when: string, times: number[]): Result[] {
+  if (times.length === 0) return [];
+  const measure = `Key to paint at 200x50, ${when}`;
+  return [
+    { measure: `${measure}: median`, value: percentile(times, 50), unit: 'ms', limit: 5 },
+    { measure: `${measure}: p99 of ${times.length}`, value: percentile(times, 99), unit: 'ms', limit: 16 },
+  ];
+}
+
+export const keysRow: Row = {
+  name: 'keys',
+  async measure(bench) {
+    // The largest log, because a smaller one loads within a few dozen keys.
+    const loader = new ProbedExplorer(bench, warm(bench.corpus.file(bench.sizes.large)), SCREEN);
+    await loader.waitFor(showsEvents);
+    const loading = await stepDown(loader, () => loader.screen().split('\n')[0].includes('loading'));
+    await loader.close();
+
+    const explorer = new ProbedExplorer(bench, warm(bench.corpus.file(bench.sizes.main)), SCREEN);
+    await explorer.untilIdle();
+    explorer.press(`G${KEYS.pageUp.repeat(20)}`);
+    await explorer.untilIdle();
+    const scrolling = await stepDown(explorer, (count) => count < KEY_COUNT);
+    const searching = await typeQueries(explorer);
+    await explorer.close();
+    return [
+      ...resultsOf('scrolling', scrolling),
+      ...resultsOf(`while ${sizeName(bench.sizes.large)} loads`, loading),
+      ...resultsOf('typing queries', searching),
+    ];
+  },
+};

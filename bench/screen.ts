@@ -1,0 +1,75 @@
+// Drives a program in a pseudo-terminal, and times what appears on its screen.
+
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PROGRAM, Session } from '../test/support/pty';
+import type { Bench } from './bench';
+
+const PATIENCE_MS = 60_000;
+const PROBE = join(import.meta.dirname, 'process-probe.js');
+
+export interface Size {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+/** When the output arrived that made the screen pass the test. The time that the emulator takes is not counted. */
+export function timeWhen(session: Session, isShown: (screen: string) => boolean): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new Error(`The screen never changed from:\n${session.screen()}`)),
+      PATIENCE_MS,
+    );
+    const listener = session.pty.onData(() => {
+      const arrived = performance.now();
+      session.terminal.write('', () => {
+        if (!isShown(session.screen())) return;
+        listener.dispose();
+        clearTimeout(timer);
+        resolve(arrived);
+      });
+    });
+  });
+}
+
+/** Several lines with a time to the millisecond, which no title or progress bar has. */
+export function showsEvents(screen: string): boolean {
+  return screen.split('\n').filter((line) => /\d\d:\d\d:\d\d\.\d{3}/.test(line)).length >= 5;
+}
+
+export async function untilQuiet(session: Session, quietMs: number): Promise<void> {
+  for (let length = -1; length !== session.output.length; await sleep(quietMs)) length = session.output.length;
+}
+
+/** The built explorer, with a probe in its process. */
+export class ProbedExplorer extends Session {
+  private readonly reportFile: string;
+
+  constructor({ home }: Bench, file: string, size: Size, nodeFlags: string[] = []) {
+    const reportFile = join(home, 'probe.json');
+    const env = { HOME: home, PROBE_FILE: reportFile };
+    super(process.execPath, [...nodeFlags, '--import', PROBE, PROGRAM, file], { ...size, env });
+    this.reportFile = reportFile;
+  }
+
+  async report(): Promise<{ heapBytes: number; peakBytes: number; idleMs: number }> {
+    rmSync(this.reportFile, { force: true });
+    this.pty.kill('SIGUSR2');
+    for (const deadline = performance.now() + PATIENCE_MS; !existsSync(this.reportFile); await sleep(5)) {
+      if (performance.now() > deadline) throw new Error(`The explorer does not answer:\n${this.screen()}`);
+    }
+    return JSON.parse(readFileSync(this.reportFile, 'utf8'));
+  }
+
+  /** Until loading and all background work are over. */
+  async untilIdle(): Promise<void> {
+    await this.waitFor(showsEvents);
+    for (let before = await this.report(); ;) {
+      await sleep(700);
+      const after = await this.report();
+      if (after.idleMs - before.idleMs > 660) return;
+      before = after;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+// Loads a log and times queries on it. It is bundled as the program is, and runs in a process of its own.
+
+import { runToEnd } from '../src/model/task';
+import { toggleValue } from '../src/query/edit';
+import { Searcher } from '../src/query/searcher';
+import { EventStore } from '../src/store/event-store';
+import { openLog } from '../src/workspace/load';
+
+export interface Question {
+  readonly query: string;
+  /** The lines of the answer that match this expression are counted, since the peers count lines. */
+  readonly linePattern: string;
+  readonly isMisspelt?: boolean;
+}
+
+export interface Answer {
+  readonly times: number[];
+  readonly lines: number;
+  readonly eventsWithNoLine: number;
+}
+
+export interface Request {
+  readonly file: string;
+  readonly runs: number;
+  readonly questions?: readonly Question[];
+  /** Times toggles among this many events instead. */
+  readonly toggleAmong?: number;
+}
+
+function timed<Value>(work: () => Value): [ms: number, value: Value] {
+  const start = performance.now();
+  const value = work();
+  return [performance.now() - start, value];
+}
+
+function ask(store: EventStore, { query, linePattern, isMisspelt }: Question, runs: number): Answer {
+  const outcomes = Array.from({ length: runs }, () => {
+    // A new searcher remembers nothing of the run before.
+    const searcher = new Searcher(store, { autoFuzzy: true });
+    if (isMisspelt) runToEnd(searcher.buildVocabulary());
+    return timed(() => runToEnd(searcher.select(query)).rows);
+  });
+  const pattern = new RegExp(linePattern, 'i');
+  const linesOf = (row: number): number =>
+    store
+      .text(row)
+      .split('\n')
+      .filter((line) => pattern.test(line)).length;
+  const lines = Array.from(outcomes[0][1], linesOf);
+  return {
+    times: outcomes.map(([ms]) => ms),
+    lines: lines.reduce((sum, count) => sum + count, 0),
+    eventsWithNoLine: lines.filter((count) => count === 0).length,
+  };
+}
+
+/** A toggle reads no text, so the log's events are repeated without it. */
+function timeToggles(log: EventStore, events: number): { ms: number; selected: number; counted: number }[] {
+  const store = new EventStore(() => undefined, { keepText: false });
+  const templates = log.allTraits.map((traits) => ({
+    ...traits,
+    time: 0,
+    durationMs: NaN,
+    inputLine: 1,
+    text: '',
+    raw: undefined,
+  }));
+  for (let row = 0; row < events; row++) store.append(templates[log.traitsId(row % log.count)]);
+  const searcher = new Searcher(store);
+  const { facets } = runToEnd(searcher.select(''));
+  return (['severity', 'source', 'resource'] as const).flatMap((facet) =>
+    facets[facet].slice(0, 5).map(({ value, count }) => {
+      const [ms, { rows }] = timed(() => runToEnd(searcher.select(toggleValue('', facet, value))));
+      return { ms, selected: rows.length, counted: count };
+    }),
+  );
+}
+
+const { file, runs, questions, toggleAmong }: Request = JSON.parse(process.argv[2]);
+const load = await openLog({ inputs: [file] });
+await load.finished;
+const reply = toggleAmong ? timeToggles(load.store, toggleAmong) : questions.map((each) => ask(load.store, each, runs));
+console.log(JSON.stringify(reply));
