@@ -4,15 +4,20 @@ import { renameSync, writeFileSync } from 'node:fs';
 import process from 'node:process';
 
 const path = process.env.PROBE_FILE;
+let ownMicros = 0;
 
 process.on('SIGUSR2', () => {
+  const { user, system } = process.cpuUsage();
   globalThis.gc?.();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   const report = {
     heapBytes: heapUsed + arrayBuffers,
     peakBytes: process.resourceUsage().maxRSS * 1024,
-    idleMs: globalThis.performance.eventLoopUtilization().idle,
+    // Without what the probe itself has used.
+    cpuMs: (user + system - ownMicros) / 1000,
   };
   writeFileSync(`${path}.part`, JSON.stringify(report));
   renameSync(`${path}.part`, path);
+  const own = process.cpuUsage({ user, system });
+  ownMicros += own.user + own.system;
 });

@@ -53,7 +53,7 @@ export class ProbedExplorer extends Session {
     this.reportFile = reportFile;
   }
 
-  async report(): Promise<{ heapBytes: number; peakBytes: number; idleMs: number }> {
+  async report(): Promise<{ heapBytes: number; peakBytes: number; cpuMs: number }> {
     rmSync(this.reportFile, { force: true });
     this.pty.kill('SIGUSR2');
     for (const deadline = performance.now() + PATIENCE_MS; !existsSync(this.reportFile); await sleep(5)) {
@@ -65,11 +65,12 @@ export class ProbedExplorer extends Session {
   /** Until loading and all background work are over. */
   async untilIdle(): Promise<void> {
     await this.waitFor(showsEvents);
-    for (let before = await this.report(); ;) {
+    const deadline = performance.now() + PATIENCE_MS;
+    for (let before = await this.report(), after; performance.now() < deadline; before = after) {
       await sleep(700);
-      const after = await this.report();
-      if (after.idleMs - before.idleMs > 660) return;
-      before = after;
+      after = await this.report();
+      if (after.cpuMs - before.cpuMs < 15) return;
     }
+    throw new Error(`The explorer never came to rest:\n${this.screen()}`);
   }
 }

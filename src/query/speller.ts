@@ -9,7 +9,7 @@ import { Vocabulary } from './vocabulary';
 
 /** Decides which words of a query are misspelt, and which words of the log stand in for them. */
 export class Speller {
-  private readonly vocabulary = new Vocabulary();
+  private words: Vocabulary | undefined;
 
   constructor(
     private readonly store: EventStore,
@@ -25,7 +25,7 @@ export class Speller {
     for (const { term } of termsOf(query)) {
       if (term.kind !== 'fuzzy' && !(term.kind === 'word' && autoFuzzy)) continue;
       // A word that is spelt right must not wait for the vocabulary.
-      const mustLookFirst = term.kind === 'word' && !this.vocabulary.hasRead(this.store);
+      const mustLookFirst = term.kind === 'word' && !this.words?.hasRead(this.store);
       if (!isCorrectable(term.text) || (mustLookFirst && (yield* this.occurs(term.text)))) continue;
       const others = yield* this.suggest(term.text);
       if (others.length === 0) continue;
@@ -45,6 +45,11 @@ export class Speller {
       if (this.hasDropped || (yield* this.occurs(spelling, [word]))) found.push(spelling);
     }
     return found;
+  }
+
+  /** Its table takes megabytes, and most commands never need it. */
+  private get vocabulary(): Vocabulary {
+    return (this.words ??= new Vocabulary());
   }
 
   /** What is no longer in the store may still be in the log. */
