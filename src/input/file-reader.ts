@@ -2,10 +2,10 @@ import { detach, type ByteString } from '../model/byte-string';
 import { isPause, type Chunks, type Reading } from './chunks';
 import { untilChanged } from './file-changes';
 import { contentOf, HEAD_BYTES, peekContent, restOf } from './file-content';
-import { identityOf, isSameFile, stampOf, statIfPresent } from './file-stats';
+import { isSameFile, stampOf, statIfPresent } from './file-stats';
 import type { LogFile, OpenFiles } from './log-file';
 import { fateOf, truncated, unreadable } from './notices';
-import { findRotated } from './rotation';
+import { findRotated, stampRotated } from './rotation';
 
 /** klog, an ISO date, JSON or syslog. A file that starts otherwise may go on with the last line of the one before. */
 const RECORD_START = /^([IWEF]\d{4} \d\d:|\d{4}-\d\d-\d\d[T ]|\{"|\w{3} [ \d]\d \d\d:)/;
@@ -50,8 +50,8 @@ export class FileReader {
       if (!this.file.isArchive) yield* this.track(restOf(this.file, this.reading));
       const isReplaced = this.file.loss !== undefined || !isSameFile(live, this.file.stats);
       if (isReplaced && this.reading.isFollowing()) {
-        while (yield* this.readMissed());
-        if (live?.isFile() && live.size > 0 && (yield* this.readReplacement())) continue;
+        yield* this.catchUp();
+        if (live?.size && (yield* this.readReplacement())) continue;
       }
       if (!this.reading.isFollowing() || (!live && this.file.isDeleted)) this.reportFate();
       const isBehind = isReplaced && !this.reading.isFollowing();
@@ -59,10 +59,18 @@ export class FileReader {
     }
   }
 
-  /** Reads what rotation has moved out of the live file since the last look. Returns whether there was anything. */
-  private async *readMissed(): AsyncGenerator<ByteString, boolean> {
-    const before = [this.head, this.length].join();
-    const rotated = this.openRotated();
+  /** Reads what rotation has moved out of the live file since the last look, and what it moves meanwhile. */
+  private async *catchUp(): AsyncGenerator<ByteString> {
+    let caughtUpWith: string | undefined;
+    for (let stamp; (stamp = stampRotated(this.livePath)) !== caughtUpWith; caughtUpWith = stamp) {
+      const rotated = this.openRotated();
+      // A rotation or a compression that is under way can take a file from under us.
+      if (stampRotated(this.livePath) === stamp) yield* this.readMissed(rotated);
+      else for (const file of rotated) file.close();
+    }
+  }
+
+  private async *readMissed(rotated: readonly LogFile[]): AsyncGenerator<ByteString> {
     const own = await this.findOwn(rotated);
     const { mtimeMs } = this.file.stats;
     const newer = own
@@ -70,23 +78,16 @@ export class FileReader {
       : rotated.filter(({ stats }) => stats.mtimeMs > mtimeMs);
     for (const file of rotated) if (file !== own && !newer.includes(file)) file.close();
     if (own) yield* this.readRemainder(own);
-    for (const file of newer) yield* this.readWhole(file);
-    return [this.head, this.length].join() !== before;
+    for (const file of newer) {
+      // An empty file could not be known again.
+      if ((await peekContent(file)) === '') file.close();
+      else yield* this.readWhole(file);
+    }
   }
 
   /** All are opened at once, before their names can shift. */
   private openRotated(): LogFile[] {
-    const files = new Map<string, LogFile>();
-    const paths = findRotated(this.livePath);
-    for (const path of paths) {
-      const file = statIfPresent(path)?.isFile() ? this.tryToOpen(path) : undefined;
-      if (file && files.has(identityOf(file.stats))) file.close();
-      else if (file) files.set(identityOf(file.stats), file);
-    }
-    if (findRotated(this.livePath).join() === paths.join()) return [...files.values()];
-    // A compression ended meanwhile, and may have taken a file from under us.
-    for (const file of files.values()) file.close();
-    return this.openRotated();
+    return findRotated(this.livePath).flatMap((path) => this.tryToOpen(path) ?? []);
   }
 
   /** The file read last, or a copy of it. */
@@ -105,10 +106,13 @@ export class FileReader {
     else yield* this.track(skip(contentOf(copy, this.reading), this.length));
   }
 
-  /** Returns false if the new live file cannot be opened, as before logrotate has set its owner. */
+  /** Returns false if the live file is empty again, or cannot be opened, as before logrotate has set its owner. */
   private async *readReplacement(): AsyncGenerator<ByteString, boolean> {
     const file = this.tryToOpen(this.livePath);
-    if (!file) return false;
+    if (!file?.stats.size) {
+      file?.close();
+      return false;
+    }
     if (this.file.loss === 'rewritten') this.reading.notice(truncated(this.livePath));
     // rsync and editors replace a file with a longer copy of itself.
     else if (this.length > 0 && file.continueFrom(this.file)) {
@@ -145,7 +149,7 @@ export class FileReader {
 
   private tryToOpen(path: string): LogFile | undefined {
     try {
-      return this.openFiles.open(path);
+      return statIfPresent(path)?.isFile() ? this.openFiles.open(path) : undefined;
     } catch {
       if (statIfPresent(path)) this.reading.notice(unreadable([path]));
       return undefined;

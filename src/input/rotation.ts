@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { stampOf, statIfPresent } from './file-stats';
 
 /** Each matches the name of a rotated file, without `.gz` or `.zst`. `stem` and `extension` make the live file's name. */
 const SCHEMES: readonly { name: RegExp; age(mark: string): number; needsLiveFile?: boolean }[] = [
@@ -71,6 +72,13 @@ export function findRotated(livePath: string): string[] {
   const paths = new Set([live, ...listIfPresent(folder).map((name) => join(folder, name))]);
   const family = groupRotated([...paths]).find((each) => each.livePath === live);
   return family?.paths.filter((path) => path !== live) ?? [];
+}
+
+/** Differs after any change to the rotated files beside a live file. */
+export function stampRotated(livePath: string): string {
+  return findRotated(livePath)
+    .map((path) => `${path} ${stampOf(statIfPresent(path))}`)
+    .join();
 }
 
 /** The links in /var/log/containers lead to the folders in which the kubelet rotates. */

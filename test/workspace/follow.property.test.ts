@@ -47,7 +47,7 @@ function rotate(path, how, count) {
 const step = fc.record({
   bytes: fc.integer({ min: 60, max: 9000 }),
   rotation: fc.option(fc.constantFrom(...Object.keys(ROTATIONS)), { freq: 2 }),
-  isWatched: fc.boolean(),
+  pauseMs: fc.option(fc.integer({ min: 1, max: 40 }), { freq: 3 }),
 });
 
 test(
@@ -59,10 +59,10 @@ test(
         const path = fileOf(LOG.slice(0, FIRST_BYTES));
         const load = await waiting({ inputs: [path], follow: true });
         let [written, rotations] = [FIRST_BYTES, 0];
-        for (const { bytes, rotation, isWatched } of steps) {
+        for (const { bytes, rotation, pauseMs } of steps) {
           appendFileSync(path, LOG.slice(written, (written += bytes)));
           if (rotation) rotate(path, rotation, rotations++);
-          if (isWatched) await sleep(15);
+          if (pauseMs) await sleep(pauseMs);
         }
         appendFileSync(path, LOG.slice(written));
         // Turning follow off would not look for rotations, so the end of the log is waited for.
@@ -71,7 +71,7 @@ test(
           .toMatch(/event 2999$/);
         load.close();
 
-        expect(rawOf(load.store) === LOG).toBe(true);
+        expect(rawOf(load.store)).toBe(LOG);
       }),
       { seed: 1, numRuns: RUNS, endOnFailure: true },
     );

@@ -94,6 +94,26 @@ test.each([
   expect(labelsOf(load)).toEqual([]);
 });
 
+test('a rotation that comes while earlier ones are being made up for is not missed', async () => {
+  const path = fileOf(klog(0, 2));
+  const copyAndTruncate = (stamp) => {
+    writeFileSync(`${path}.20260509-${stamp}.gz`, gzipSync(readFileSync(path)));
+    truncateSync(path);
+  };
+  const load = await follow(path);
+  appendFileSync(path, klog(2, 20_000));
+  copyAndTruncate('120001');
+  appendFileSync(path, klog(20_000, 20_002));
+  await until(load, () => load.store.count > 2);
+  copyAndTruncate('120002');
+  await until(load, () => load.store.count === 20_002);
+  appendFileSync(path, klog(20_002, 20_004));
+  copyAndTruncate('120003');
+  appendFileSync(path, klog(20_004, 20_006));
+
+  await expectLog(load, klog(0, 20_006));
+});
+
 test('a truncated file is read from its start even if it has outgrown the old one, with a notice', async () => {
   const path = fileOf(klog(0, 2));
   const load = await follow(path);
