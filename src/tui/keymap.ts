@@ -1,3 +1,4 @@
+import { COPY_KEYS } from './keys/copy-keys';
 import { EVENT_KEYS } from './keys/event-keys';
 import type { Binding, KeySection } from './keys/binding';
 import { FILTER_KEYS } from './keys/filter-keys';
@@ -42,6 +43,7 @@ export function activeBindings(scene: Scene): readonly Binding[] {
     ...MOVEMENT_KEYS,
     ...(area.hasEvent ? EVENT_KEYS : []),
     ...FILTER_KEYS,
+    ...COPY_KEYS,
     ...VIEW_KEYS,
     ...LEAVING_KEYS,
     ...TERMINAL_KEYS,
@@ -51,7 +53,7 @@ export function activeBindings(scene: Scene): readonly Binding[] {
 /** Every key, as the help view and the manual list them. */
 export const KEY_SECTIONS: readonly KeySection[] = [
   { title: 'Views', bindings: [...VIEW_KEYS, ...LEAVING_KEYS] },
-  { title: 'Filter and export', bindings: FILTER_KEYS },
+  { title: 'Filter and export', bindings: [...FILTER_KEYS, ...COPY_KEYS] },
   { title: 'On any event', bindings: EVENT_KEYS },
   ...VIEWS.flatMap(({ areas }) => areas).map(({ title, keys }) => ({ title, bindings: keys })),
   ...PROMPTS.map(({ title, keys }) => ({ title, bindings: keys })),

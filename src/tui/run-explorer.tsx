@@ -2,6 +2,7 @@ import { escapeControls } from '../text/escape';
 import { App } from './components/app';
 import { Explorer } from './explorer';
 import type { Launch } from './scene';
+import type { Message } from './state/state';
 import { openTerminal } from './terminal/terminal';
 
 export interface ExplorerOptions extends Launch {
@@ -12,16 +13,16 @@ export interface ExplorerOptions extends Launch {
 /** Takes over the terminal until the user quits. */
 export async function runExplorer(options: ExplorerOptions): Promise<void> {
   const terminal = openTerminal(options);
-  let explorer: Explorer;
+  let report: Message | undefined;
   try {
-    explorer = new Explorer(options, terminal, (frame) => terminal.draw(<App {...frame} />));
+    const explorer = new Explorer(options, terminal, (frame) => terminal.draw(<App {...frame} />));
     terminal.onKeys((keys) => explorer.press(keys));
-    terminal.onResize(() => explorer.paint());
-    await explorer.finished;
+    terminal.onResize(() => explorer.resize());
+    report = await explorer.finished;
   } finally {
     terminal.close();
   }
   // On the explorer's screen the command was cut into rows. Here it can be copied as one line.
-  const { lastExport } = explorer;
-  if (lastExport) process.stderr.write(escapeControls(`${lastExport.text} Repeat with:\n${lastExport.command}\n`));
+  const repeat = report?.command ? ` Repeat with:\n${report.command}` : '';
+  if (report) process.stderr.write(escapeControls(`${report.text}${repeat}\n`));
 }

@@ -66,10 +66,10 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
     hasQuit: () => hasQuit,
     query: () => explorer.frame().scene.state.query,
     /** The keys arrive in one burst, as over a slow link. */
-    async press(typed) {
+    async press(typed, draws = true) {
       explorer.press(typeof typed === 'string' ? keysOf(typed) : typed);
       await settle();
-      return screen();
+      return draws ? screen() : '';
     },
     /** The text of the list row or page line under the cursor. */
     cursorLine: () =>

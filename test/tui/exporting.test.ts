@@ -74,6 +74,31 @@ test('Tab changes the format by changing the extension', async () => {
   expect(readdirSync(folder)).toEqual(['out.jsonl']);
 });
 
+test('addresses are redacted on request, and the command says so', async () => {
+  const output = join(scratchFolder(), 'out.log');
+  const { press } = await explore(logFile('E0301 10:00:04.000000 1 dial.go:1] dial tcp 10.1.2.3:443\n'), {
+    columns: 200,
+  });
+
+  expect(await press(`x<ctrl-r>${output}<enter>`)).toContain('--redact');
+  expect(readFileSync(output, 'utf8')).toMatch(/dial tcp (?!10\.1\.2\.3)/);
+});
+
+test('y copies what x would export, and Y the selected event', async () => {
+  const { press, copied } = await setUp();
+
+  await press('yGY');
+
+  expect(copied).toEqual([START + TRACE + ERROR, ERROR]);
+});
+
+test('a slice too large for the clipboard is offered as a file', async () => {
+  const { press, copied } = await explore(logFile(START.repeat(500)));
+
+  expect(await press('y')).toMatch(/EXPORT 500 events[^]*too much/);
+  expect(copied).toEqual([]);
+});
+
 test('a file is replaced only after y', async () => {
   const { press, output, written } = await setUp();
   writeFileSync(output, 'precious');

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { includesRow } from '../../model/rows';
+import { includesRow, indexAtOrAfter } from '../../model/rows';
 import { formatCount } from '../../text/numbers';
 import { plainText, restyle, span, type Line } from '../../text/styled';
 import { drawEventRow, gutter } from '../draw/event-row';
@@ -7,7 +7,8 @@ import { asCursor, rule, wrapText } from '../draw/lines';
 import { CURSOR, HEADING, KEY, NOTICE, QUIET } from '../draw/styles';
 import type { Scene } from '../scene';
 import { visibleIndexes } from '../state/list-position';
-import { eventList } from '../views/event-cursor';
+import { AT_END } from '../state/state';
+import { eventList, isLive } from '../views/event-cursor';
 import { eventsLayout } from '../views/events-layout';
 import { Block } from './block';
 
@@ -23,6 +24,8 @@ function drawHeading(scene: Scene, width: number): Line {
   const { state, store, results } = scene;
   const matches = formatCount(results.matches(state).length) + (results.selection.isPending ? '+' : '');
   const modes = [
+    isLive(scene.load) && describeFollowing(scene),
+    state.foldsRepeats && !state.showsContext && 'folded',
     state.marks.size > 0 && `${state.marks.size} marked`,
     state.showsContext && 'context',
     state.showsRaw && 'raw',
@@ -31,6 +34,13 @@ function drawHeading(scene: Scene, width: number): Line {
   const name = span('EVENTS', state.focus === 'events' ? { ...HEADING, ...CURSOR } : HEADING);
   const left = [span('0 ', KEY), name, span(` ${matches} of ${formatCount(store.count)}`)];
   return rule(scene, left, modes.length > 0 ? [span(modes.join(', '), NOTICE)] : [], width);
+}
+
+function describeFollowing({ state, results }: Scene): string {
+  if (state.cursor === AT_END) return 'following';
+  if (state.pausedAt === undefined) return 'G follows';
+  const matches = results.matches(state);
+  return `paused, ${formatCount(matches.length - indexAtOrAfter(matches, state.pausedAt))} new`;
 }
 
 function drawRows(scene: Scene, width: number): Line[] {
@@ -43,7 +53,7 @@ function drawRows(scene: Scene, width: number): Line[] {
     const isCursor = index === window.index;
     const isHidden = state.showsContext && !includesRow(matches, row);
     const edge = gutter(scene, isCursor, row);
-    const text = drawEventRow(scene, row, width - 1);
+    const text = drawEventRow(scene, row, width - 1, results.folds(state)?.counts[index]);
     // Not every terminal can dim, so a row that is only context is also told by its gutter.
     const line = isHidden
       ? [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)]
@@ -53,10 +63,11 @@ function drawRows(scene: Scene, width: number): Line[] {
   });
 }
 
-export function whyEmpty({ state, store, load, results }: Scene): string {
+function whyEmpty({ state, store, load, results }: Scene): string {
   const { selection } = results;
-  if (selection.isPending) return 'Searching.';
-  if (store.count === 0) return load.state === 'done' ? 'This log is empty.' : 'Waiting for the first event.';
+  if (selection.isPending || (selection.value?.endRow === 0 && store.count > 0)) return 'Searching.';
+  if (store.count === 0)
+    return load.error?.message ?? (load.state === 'done' ? 'This log is empty.' : 'Waiting for the first event.');
   const term = selection.value?.emptiedBy;
   const cause =
     term === undefined || term === state.query ? `No event matches ${state.query}.` : `No event is left after ${term}.`;

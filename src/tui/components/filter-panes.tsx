@@ -5,6 +5,7 @@ import type { Facet } from '../../query/searcher';
 import { toOneLine } from '../../text/escape';
 import { formatShortCount } from '../../text/numbers';
 import { lineWidth, span, type Line } from '../../text/styled';
+import { inputLabels } from '../draw/input-labels';
 import { asCursor, spread } from '../draw/lines';
 import { CURSOR, HEADING, KEY, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../draw/styles';
 import type { Scene } from '../scene';
@@ -66,7 +67,8 @@ function drawValue(
   const { included, excluded, pointer } = scene.glyphs;
   const sign =
     state === 'included' ? span(included, SUCCESS) : state ? span(excluded, PROBLEM) : span(isCursor ? pointer : ' ');
+  const label = (facet === 'input' && inputLabels(scene.store).get(value)) || value;
   const plain = facet === 'severity' ? SEVERITY_STYLES[value as Severity] : {};
   const style = state === 'excluded' || count === 0 ? QUIET : state === 'included' ? { ...plain, bold: true } : plain;
-  return spread(scene, [sign, span(toOneLine(value), style)], [span(formatShortCount(count), style)], width);
+  return spread(scene, [sign, span(toOneLine(label), style)], [span(formatShortCount(count), style)], width);
 }

@@ -32,8 +32,8 @@ export function TitleBar({ scene }: { readonly scene: Scene }): ReactElement {
 }
 
 function aboutLog({ store }: Scene): Line {
-  const times = store.count === 0 ? [] : [store.time(store.firstRow), store.time(store.endRow - 1)];
-  const days = new Set(times.filter((time) => !Number.isNaN(time)).map((time) => formatDay(time, store.zoneOffset)));
+  const { timeSpan, zoneOffset } = store;
+  const days = new Set(timeSpan && [formatDay(timeSpan.start, zoneOffset), formatDay(timeSpan.end, zoneOffset)]);
   const facts = [
     versionOf(store, Math.min(store.endRow, 10_000)),
     [...days].join(' to '),

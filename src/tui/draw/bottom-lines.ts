@@ -38,7 +38,7 @@ function drawFooter(scene: Scene): Line {
     if (!binding?.hint || binding.whyNot?.(scene)) return [];
     const isPair = binding.keys.length === 2 && binding.keys.every((each) => each.length === 1);
     return [
-      span(isPair ? binding.keys.join(/[a-z]/.test(key) ? '/' : ' ') : keyLabel(key), KEY),
+      span(isPair ? binding.keys.join(/[a-z]/i.test(key) ? '/' : ' ') : keyLabel(key), KEY),
       span(` ${binding.hint}  `),
     ];
   };

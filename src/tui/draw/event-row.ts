@@ -5,12 +5,15 @@ import { SEVERITY_LETTER } from '../../model/severity';
 import { formatClock } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
+import { formatCount } from '../../text/numbers';
 import { lineWidth, sliceLine, span, type Line, type Span } from '../../text/styled';
 import { padEnd } from '../../text/width';
 import type { Scene } from '../scene';
+import { clamp } from '../state/list-position';
 import type { ShownEvent } from '../work/event-cache';
+import { inputLabels } from './input-labels';
 import { column, highlight, numberColumn, spread } from './lines';
-import { categoryStyle, HEADING, KEY, NOTICE, QUIET, SEVERITY_STYLES } from './styles';
+import { categoryStyle, HEADING, KEY, NOTICE, QUIET, SEVERITY_STYLES, SUCCESS } from './styles';
 
 /** From these widths of the list on, there is room for more columns. */
 const WIDTH_FOR_MILLISECONDS = 50;
@@ -29,8 +32,8 @@ export function clockColumn({ store }: Scene, time: number | undefined, width: n
   return [span(`${formatClock(time, store.zoneOffset, width < WIDTH_FOR_MILLISECONDS ? 0 : 3)} `, QUIET)];
 }
 
-/** One event as one row of `width` cells, without the gutter. `badge` goes before its text. */
-export function drawEventRow(scene: Scene, row: Row, width: number, badge: Line = []): Line {
+/** One event as one row of `width` cells, without the gutter. It may stand for several `repeats`. */
+export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1): Line {
   const { state, store } = scene;
   if (state.showsRaw) {
     const text = decodeUtf8(store.raw(row).slice(0, (state.sideways + width) * 4));
@@ -40,13 +43,22 @@ export function drawEventRow(scene: Scene, row: Row, width: number, badge: Line 
     );
   }
   const event = scene.events.get(row);
+  const inputs = inputLabels(store);
+  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? clamp(Math.floor(width / 7), 9, 20) : 0;
   const start = [
-    ...clockColumn(scene, event.time, width),
+    ...clockColumn(scene, event.time, width - inputWidth * 2),
+    ...(inputWidth > 0 ? [column(scene, inputs.get(event.input)!, inputWidth, { color: 'blue' })] : []),
     span(`${SEVERITY_LETTER[event.severity]} `, event.severity === 'info' ? QUIET : SEVERITY_STYLES[event.severity]),
-    ...(width >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
-    ...badge,
+    ...(width - inputWidth >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
+    ...(scene.launch.baseline ? newBadge(scene, scene.workspace.patterns.patternAt(row).id) : []),
+    ...(repeats > 1 ? [span(`${scene.glyphs.times}${formatCount(repeats)} `, KEY)] : []),
   ];
   return [...start, ...drawGist(scene, event, width - lineWidth(start))];
+}
+
+/** For a pattern that the whole baseline lacks. */
+export function newBadge({ results }: Scene, patternId: string): Line {
+  return results.baselinePatterns.value?.has(patternId) === false ? [span('new ', SUCCESS)] : [];
 }
 
 /** What the event says, in `width` cells. */

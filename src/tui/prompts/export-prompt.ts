@@ -20,7 +20,15 @@ const change = (scene: Scene, more: Partial<ExportPrompt>): Change => ({
 
 export function openExportPrompt(problem?: string): Change {
   return {
-    prompt: { kind: 'export', editor: editorOf(''), wholeSlice: false, withTraces: false, confirming: false, problem },
+    prompt: {
+      kind: 'export',
+      editor: editorOf(''),
+      wholeSlice: false,
+      withTraces: false,
+      redact: false,
+      confirming: false,
+      problem,
+    },
   };
 }
 
@@ -46,7 +54,7 @@ function hiddenTraces({ results }: Scene): number {
 
 interface Toggle {
   readonly key: string;
-  readonly option: 'wholeSlice' | 'withTraces';
+  readonly option: 'wholeSlice' | 'withTraces' | 'redact';
   readonly description: string;
   /** Undefined when the toggle would change nothing. */
   label(scene: Scene): string | undefined;
@@ -67,6 +75,12 @@ const TOGGLES: readonly Toggle[] = [
       exportsSlice(scene) && hiddenTraces(scene) > 0
         ? `include ${plural(hiddenTraces(scene), 'hidden trace')}`
         : undefined,
+  },
+  {
+    key: 'ctrl-r',
+    option: 'redact',
+    description: 'Redact addresses, user names and tokens',
+    label: () => 'redact addresses, user names and tokens',
   },
 ];
 

@@ -1,9 +1,12 @@
-import type { Row } from '../../model/rows';
+import type { RequestKey } from '../../analysis/requests';
+import type { Row, Rows } from '../../model/rows';
+import type { Micros } from '../../model/time';
 import type { Facet } from '../../query/searcher';
 import type { Editor } from './editor';
 import type { ListPosition } from './list-position';
 
-export type ViewName = 'events' | 'event' | 'slowest' | 'notices' | 'help';
+export type ViewName =
+  'events' | 'event' | 'slowest' | 'findings' | 'patterns' | 'requests' | 'diff' | 'notices' | 'help';
 
 /** One level of the way in. Esc takes the top one off. */
 export interface Screen {
@@ -16,7 +19,10 @@ export interface Screen {
   readonly queryBefore?: string;
 }
 
-export type Focus = 'events' | Facet;
+export type Focus = 'events' | 'timeline' | Facet;
+
+/** As a cursor: on whichever event is the last, however the log grows. */
+export const AT_END: Row = Infinity;
 
 export interface QueryPrompt {
   readonly kind: 'query';
@@ -40,6 +46,7 @@ export interface ExportPrompt {
   /** Export all that the query matches, although events are marked or one is open. */
   readonly wholeSlice: boolean;
   readonly withTraces: boolean;
+  readonly redact: boolean;
   /** The file exists, and the user is being asked whether to replace it. */
   readonly confirming: boolean;
   readonly problem?: string;
@@ -69,10 +76,21 @@ export interface State {
   readonly cursorLine: number;
   /** A pane's cursor follows its value, since the order changes with the counts. */
   readonly paneCursors: Readonly<Partial<Record<Facet, { readonly value: string; readonly line: number }>>>;
+  /** Where the log ended when the cursor left `AT_END`. Later events count as new. */
+  readonly pausedAt: Row | undefined;
+  /** The timeline's own cursor, and the other end of the stretch being selected. */
+  readonly pick: Micros | undefined;
+  readonly pickStart: Micros | undefined;
+  /** The timeline covers the time window rather than the whole log. */
+  readonly isZoomed: boolean;
   readonly sideways: number;
   readonly marks: ReadonlySet<Row>;
   readonly showsContext: boolean;
   readonly showsRaw: boolean;
+  readonly foldsRepeats: boolean;
+  readonly patternOrder: number;
+  readonly requestsBy: RequestKey;
+  readonly requestOrder: number;
   readonly prompt: Prompt | undefined;
   readonly message: Message | undefined;
 }
@@ -80,6 +98,8 @@ export interface State {
 /** What a key asks of the world outside the state. */
 export type Effect =
   | { readonly kind: 'quit' | 'interrupt' | 'suspend' | 'redraw' }
+  | { readonly kind: 'follow'; readonly on: boolean }
+  | { readonly kind: 'copy'; readonly rows: Rows }
   | { readonly kind: 'export'; readonly prompt: ExportPrompt };
 
 export type Change = Partial<State> & { readonly effect?: Effect };
@@ -94,10 +114,18 @@ export function initialState(query: string): State {
     cursor: 0,
     cursorLine: 0,
     paneCursors: {},
+    pausedAt: undefined,
+    pick: undefined,
+    pickStart: undefined,
+    isZoomed: false,
     sideways: 0,
     marks: new Set(),
     showsContext: false,
     showsRaw: false,
+    foldsRepeats: false,
+    patternOrder: 0,
+    requestsBy: 'resource',
+    requestOrder: 0,
     prompt: undefined,
     message: undefined,
   };

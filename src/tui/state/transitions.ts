@@ -1,5 +1,6 @@
 import type { Row } from '../../model/rows';
-import type { Change, Screen, State, ViewName } from './state';
+import { addTerm } from '../../query/edit';
+import { AT_END, type Change, type Focus, type Screen, type State, type ViewName } from './state';
 
 const UNDO_DEPTH = 200;
 
@@ -30,6 +31,17 @@ export function showEvents(state: State, query: string): Change {
   };
 }
 
+/** A finding, a pattern or a group was counted within the filter, so the filter stays. */
+export function showEvidence(state: State, query: string): Change {
+  return { ...showEvents(state, addTerm(state.query, query)), cursor: 0 };
+}
+
+export function setFocus(focus: Focus): Change {
+  return { focus, pick: undefined, pickStart: undefined };
+}
+
+export const STAY_AT_END: Change = { cursor: AT_END, cursorLine: Infinity, pausedAt: undefined };
+
 export function openEvent(state: State, row: Row): Change {
   return { screens: [...state.screens, { view: 'event', row }] };
 }
@@ -52,7 +64,7 @@ export function canGoBack(state: State): boolean {
 
 export function goBack(state: State): Change {
   const { view, queryBefore } = topScreen(state);
-  if (view === 'events' && state.focus !== 'events') return { focus: 'events' };
+  if (view === 'events' && state.focus !== 'events') return setFocus('events');
   if (view === 'events' && state.showsContext) return { showsContext: false };
   if (state.screens.length === 1) return {};
   return { screens: state.screens.slice(0, -1), ...setQuery(state, queryBefore ?? state.query) };

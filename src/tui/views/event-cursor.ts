@@ -1,7 +1,9 @@
 import { indexAtOrAfter, type Row } from '../../model/rows';
+import type { Load } from '../../workspace/load';
 import type { Movable } from '../keys/movement';
 import type { Scene } from '../scene';
 import { windowAt } from '../state/list-position';
+import { STAY_AT_END } from '../state/transitions';
 import { eventsLayout } from './events-layout';
 
 /** The cursor's own event if it is listed, else the nearest one that is. */
@@ -9,6 +11,7 @@ function cursorIndex({ state, results }: Scene): number {
   const rows = results.listed(state);
   const after = indexAtOrAfter(rows, state.cursor);
   if (after === rows.length) return after - 1;
+  if (results.folds(state)) return rows[after] === state.cursor ? after : Math.max(0, after - 1);
   return after > 0 && state.cursor - rows[after - 1]! < rows[after]! - state.cursor ? after - 1 : after;
 }
 
@@ -23,5 +26,13 @@ export const eventList: Movable = {
       scene.results.listed(scene.state).length,
       eventsLayout(scene).listHeight,
     ),
-  moveTo: ({ state, results }, { index, line }) => ({ cursor: results.listed(state)[index], cursorLine: line }),
+  moveTo: ({ state, results, load }, { index, line }) => {
+    const rows = results.listed(state);
+    return isLive(load) && index === rows.length - 1 ? STAY_AT_END : { cursor: rows[index], cursorLine: line };
+  },
 };
+
+/** More events may come at any time. */
+export function isLive({ following, state, totalBytes }: Load): boolean {
+  return following || (totalBytes === undefined && state !== 'done' && state !== 'failed');
+}

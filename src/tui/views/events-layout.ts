@@ -1,11 +1,23 @@
 import { previewHeight } from '../draw/preview';
 import type { Scene } from '../scene';
 import { clamp } from '../state/list-position';
+import type { State } from '../state/state';
 
 /** Below this the panes and the list take turns to fill the width. */
 const WIDTH_FOR_PANES = 64;
 
+/** The list is the point of the screen: everything else gives way before it gets fewer rows than this. */
+const LEAST_MIDDLE_HEIGHT = 7;
+
+export const TIMELINE_LABEL_WIDTH = 10;
+
+export function timelineBuckets(columns: number): number {
+  return Math.max(1, columns - TIMELINE_LABEL_WIDTH - 1);
+}
+
 export interface EventsLayout {
+  readonly timelineHeight: number;
+  readonly findingsHeight: number;
   /** Of the panes, and of the list with its heading. */
   readonly middleHeight: number;
   readonly previewHeight: number;
@@ -15,14 +27,36 @@ export interface EventsLayout {
   readonly hasHeading: boolean;
 }
 
-export function eventsLayout({ state, columns, rows, bodyHeight }: Scene): EventsLayout {
-  // Sized by the terminal rather than by the body, so that it holds still when a prompt opens.
-  const preview = bodyHeight < 10 ? 0 : previewHeight(rows - 2);
-  const middleHeight = Math.max(0, bodyHeight - preview);
+/** The findings greet the user, and make room once the user has set about filtering. */
+export function showsTopFindings({ query, focus, screens }: State, firstQuery: string): boolean {
+  return (query === '' || query === firstQuery) && (focus === 'events' || focus === 'timeline') && screens.length === 1;
+}
+
+export function eventsLayout({ state, launch, results, store, columns, rows, bodyHeight }: Scene): EventsLayout {
+  let spare = bodyHeight - LEAST_MIDDLE_HEIGHT;
+  const take = (least: number, most = least): number => {
+    const taken = spare < least ? 0 : Math.min(spare, most);
+    spare -= taken;
+    return taken;
+  };
+  // Heights go by the terminal rather than by the body, so that they hold still when a prompt opens.
+  const timelineRows = rows >= 36 ? 4 : 3;
+  const hasTimes = store.segments.some(({ earliest }) => earliest < Infinity);
+  const findingRows = clamp(results.findings.current?.length ?? 1, 1, Math.floor(rows / 6));
+  const preview = take(previewHeight(rows - 2));
+  const isPicking = state.focus === 'timeline';
+  const findingsHeight = showsTopFindings(state, launch.query) && store.count > 0 ? take(2, findingRows + 1) : 0;
+  const timelineHeight = hasTimes && columns >= 40 ? take(timelineRows) : 0;
+  const forcedTimeline = isPicking && timelineHeight === 0 ? Math.min(3, bodyHeight - preview - findingsHeight) : 0;
+
+  const middleHeight = bodyHeight - preview - findingsHeight - timelineHeight - forcedTimeline;
   const isNarrow = columns < WIDTH_FOR_PANES;
-  const panesWidth = isNarrow ? (state.focus === 'events' ? 0 : columns) : clamp(Math.floor(columns / 5), 19, 32);
+  const paneHasFocus = state.focus !== 'events' && !isPicking;
+  const panesWidth = isNarrow ? (paneHasFocus ? columns : 0) : clamp(Math.floor(columns / 5), 19, 32);
   const hasHeading = middleHeight > 2;
   return {
+    timelineHeight: timelineHeight + forcedTimeline,
+    findingsHeight,
     middleHeight,
     previewHeight: preview,
     panesWidth,

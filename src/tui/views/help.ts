@@ -17,7 +17,7 @@ const QUERY_SECTION: Section = [
     ['-a   a | b   ( )', 'Not, or, grouping'],
     ['severity>=warning', 'Also source: resource: namespace: name: verb: agent: audit: input:'],
     ['duration>1s', 'Also status:5xx and status>=400'],
-    ['is:trace', 'Also is:request and is:long-running'],
+    ['is:trace', 'Also is:request, is:long-running and is:noise'],
     ['since:16:49:30', 'Also until:, and since:-5m'],
     ['key=value', 'Any structured key of an event'],
   ],

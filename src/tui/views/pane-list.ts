@@ -1,5 +1,6 @@
 import { findValues } from '../../query/fuzzy';
 import type { Facet, Selection } from '../../query/searcher';
+import { inputLabels } from '../draw/input-labels';
 import type { Movable } from '../keys/movement';
 import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
@@ -9,10 +10,11 @@ import { eventsLayout } from './events-layout';
 export type PaneValue = Selection['facets'][Facet][number];
 
 /** In the order of their keys, from 1. */
-export const FACETS: readonly Facet[] = ['severity', 'source', 'resource'];
+export const FACETS: readonly Facet[] = ['severity', 'source', 'resource', 'input'];
 
-export function shownFacets(): readonly Facet[] {
-  return FACETS;
+/** A single input needs no pane. */
+export function shownFacets({ store }: Scene): readonly Facet[] {
+  return inputLabels(store).size > 1 ? FACETS : FACETS.slice(0, -1);
 }
 
 export function focusedFacet({ state }: Scene): Facet | undefined {
@@ -32,7 +34,7 @@ export function paneValues({ state: { prompt }, results }: Scene, facet: Facet):
 
 /** Each pane's rows, with its title. Rows are dealt out in turn, and the focused pane takes three to the others' one. */
 export function paneHeights(scene: Scene): Map<Facet, number> {
-  const facets = shownFacets();
+  const facets = shownFacets(scene);
   const focused = focusedFacet(scene);
   let spare = eventsLayout(scene).middleHeight;
   if (spare < facets.length * 2) return new Map([[focused ?? 'severity', spare]]);

@@ -15,7 +15,14 @@ export const slowestView = tableView<Row>({
   name: 'slowest',
   helpTitle: 'In the slowest traces',
   opener: { keys: ['s'], hint: 'slowest', description: 'Slowest traces' },
-  title: ({ results }) => [span('slowest', HEADING), span(`  ${plural(results.slowest.value?.length ?? 0, 'trace')}`)],
+  title: ({ results: { slowest }, store }) => {
+    const [first] = slowest.value ?? [];
+    const areRequests = first !== undefined && store.has(first) && !store.traits(first).isTrace;
+    return [
+      span('slowest', HEADING),
+      span(`  ${areRequests ? 'requests (no traces here)' : plural(slowest.value?.length ?? 0, 'trace')}`),
+    ];
+  },
   items: ({ results, store }) => stillHeld(results.slowest.value, store.firstRow),
   whyEmpty: ({ state }) =>
     state.query === ''

@@ -10,8 +10,8 @@ export interface Wish<Value> {
   readonly question: string;
   /** What it was asked of. A newer source waits for the work in hand, so that a growing log still gets answers. */
   readonly source: unknown;
-  /** No more changes are on their way, so there is no reason to rest first. */
-  readonly isFinal: boolean;
+  /** Do not rest before taking up a newer source: it is the last, or the screen has nothing to show yet. */
+  readonly isUrgent: boolean;
   readonly compute: () => Task<Value>;
 }
 
@@ -40,7 +40,7 @@ export class Derived<Value> {
     if (this.wish === undefined) return Infinity;
     if (this.running || this.isPending) return 0;
     if (this.error || this.wish.source === this.answered?.source) return Infinity;
-    return this.wish.isFinal ? 0 : this.restUntil;
+    return this.wish.isUrgent ? 0 : this.restUntil;
   }
 
   want(wish: Wish<Value> | undefined): void {

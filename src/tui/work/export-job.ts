@@ -19,12 +19,19 @@ export async function runExport(scene: Scene, prompt: ExportPrompt, signal: Abor
   try {
     const { rows, query } = await sliceOf(scene, prompt, signal);
     const format = formatForPath(path);
-    const chunks = exportChunks({ ...workspace, rows, format, query: query ?? '', title: load.title });
-    await writeExport(path, paced(chunks), { force: prompt.confirming, inputs: load.paths, signal });
+    const { redact } = prompt;
+    const chunks = exportChunks({ ...workspace, rows, format, query: query ?? '', title: load.title, redact });
+    await writeExport(path, paced(chunks), {
+      force: prompt.confirming,
+      inputs: [...load.paths, ...(launch.baseline?.paths ?? [])],
+      signal,
+    });
+    const caveat =
+      load.state === 'done' || query === undefined ? '' : ' The log had not ended: later events are not in it.';
     return {
       message: {
-        text: `Wrote ${plural(rows.length, 'event')} to ${path} (${format.name}).`,
-        command: query === undefined ? undefined : repeatCommand({ ...launch, query, output: path }),
+        text: `Wrote ${plural(rows.length, 'event')} to ${path} (${format.name}${redact ? ', redacted' : ''}).${caveat}`,
+        command: query === undefined ? undefined : repeatCommand({ ...launch, query, output: path, redact }),
       },
     };
   } catch (error) {

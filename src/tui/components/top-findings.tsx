@@ -1,0 +1,24 @@
+import type { ReactElement } from 'react';
+import { span, type Line } from '../../text/styled';
+import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
+import { rule } from '../draw/lines';
+import { HEADING, KEY, QUIET, SUCCESS } from '../draw/styles';
+import type { Scene } from '../scene';
+import { eventsLayout } from '../views/events-layout';
+import { Block } from './block';
+
+/** The answer to "what went wrong?", before any key is pressed. */
+export function TopFindings({ scene }: { readonly scene: Scene }): ReactElement {
+  const { findingsHeight } = eventsLayout(scene);
+  const findings = scene.results.findings.current;
+  const shown = findings?.slice(0, Math.max(0, findingsHeight - 1)) ?? [];
+  const count = findings && shown.length < findings.length ? ` ${shown.length} of ${findings.length}` : '';
+  const instead: Line = findings
+    ? [span(` ${NOTHING_FOUND}`, SUCCESS)]
+    : [span(` Looking${scene.glyphs.ellipsis}`, QUIET)];
+  const lines = [
+    rule(scene, [span('f ', KEY), span('FINDINGS', HEADING), span(count)]),
+    ...(shown.length === 0 ? [instead] : shown.map((finding) => [span(' '), ...drawFinding(scene, finding, shown)])),
+  ];
+  return <Block scene={scene} height={findingsHeight} lines={lines} />;
+}

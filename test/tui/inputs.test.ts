@@ -1,0 +1,56 @@
+import { appendFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { explore, logFile } from '../support/explorer';
+import { klog } from '../support/inputs';
+
+const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
+
+test('several inputs get a pane and a column, named by what tells them apart', async () => {
+  const { screen, press } = await explore([
+    logFile(klog(0, 6, 2), 'kube-apiserver-cp1.log'),
+    logFile(klog(1, 6, 2), 'kube-apiserver-cp2.log'),
+  ]);
+
+  expect(screen()).toMatch(/cp1 +I event 0[^]*cp2 +I event 1/);
+  expect(await press('4j<enter>')).toContain('3 of 6');
+});
+
+test('a single input has no such pane', async () => {
+  const { screen, press } = await explore(logFile(klog(0, 3)));
+
+  expect(screen()).not.toContain('INPUT');
+  expect(await press('4')).toContain('only one input');
+});
+
+test('following keeps the newest match in sight, and moving up pauses and counts what is new', async () => {
+  const path = logFile(klog(0, 50));
+  const { screen, press, cursorLine } = await explore(path, { follow: true, query: '/7$/' });
+  await eventually(() => expect(cursorLine()).toContain('event 47'));
+
+  appendFileSync(path, klog(50, 60));
+  await eventually(() => expect(cursorLine()).toContain('event 57'));
+  await press('k');
+  appendFileSync(path, klog(60, 80));
+  await eventually(() => expect(screen()).toContain('paused, 2 new'));
+  expect(cursorLine()).toContain('event 47');
+
+  expect(await press('G')).toContain('following');
+  expect(cursorLine()).toContain('event 77');
+});
+
+test('F goes on from where a finished load stopped', async () => {
+  const path = logFile(klog(0, 3));
+  const { screen, press } = await explore(path);
+  appendFileSync(path, klog(3, 5));
+
+  await press('F');
+
+  await eventually(() => expect(screen()).toContain('5 of 5'));
+});
+
+test('i gives the whole text of a notice', async () => {
+  const { screen, press } = await explore(logFile(klog(0, 3)));
+
+  expect(screen()).toMatch(/year.* \(i\)/);
+  expect(await press('i')).toContain('--year');
+});

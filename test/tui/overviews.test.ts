@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { explore } from '../support/explorer';
+import { sample } from '../support/shared';
+
+const incident = (options = {}) => explore(sample('incident.log'), options);
+const listedCount = (screen) => Number(/EVENTS (\d+) of/.exec(screen)[1]);
+
+test('the first screen says what went wrong, and makes room once a filter is set', async () => {
+  const { screen, press } = await incident();
+
+  expect(screen()).toMatch(/FINDINGS[^]*policy\.shop\.example\.com[^]*EVENTS/);
+  expect(await press('v')).not.toContain('FINDINGS');
+});
+
+test('a healthy log says that nothing was found', async () => {
+  expect((await explore(sample('healthy.log'))).screen()).toContain('Nothing was found');
+});
+
+test('Enter on a finding lists as many events as it promised, and Esc comes back to it', async () => {
+  const { press, query, cursorLine } = await incident({ rows: 50 });
+
+  const findings = await press('fj');
+  const finding = cursorLine();
+  const promised = Number(/Evidence, (\d+) event/.exec(findings)[1]);
+
+  expect(listedCount(await press('<enter>'))).toBe(promised);
+  await press('<escape>');
+  expect(cursorLine()).toBe(finding);
+  expect(query()).toBe('');
+});
+
+test('patterns can be opened, excluded and listed rarest first', async () => {
+  const { press } = await incident({ query: 'severity:warning' });
+
+  const [, count] = /^>\s*(\d+) .*Skipping API/m.exec(await press('p'));
+  expect(listedCount(await press('<enter>'))).toBe(Number(count));
+  expect(await press('<escape>!')).not.toContain('Skipping API');
+  expect(await press('o')).toMatch(/rarest first[^]*^> +1 /m);
+});
+
+test('z folds a run into one row with its count', async () => {
+  const { press } = await incident({ query: '"Skipping API"' });
+
+  const screen = await press('z');
+
+  expect(screen).toContain(`x${listedCount(screen)} Skipping API`);
+  expect(screen.match(/ W x\d+ /g)).toHaveLength(1);
+});
+
+test('requests are grouped, say that traces are only the slow tail, and open to their events', async () => {
+  const { press } = await incident();
+
+  const screen = await press('a');
+  const [, count] = /^>\S+ +(\d+) /m.exec(screen);
+
+  expect(screen).toMatch(/slow/);
+  expect(listedCount(await press('<enter>'))).toBe(Number(count));
+  expect(await press('<escape>b')).toContain('by verb');
+});
+
+test('a stretch of the timeline becomes the window, and - twice undoes that', async () => {
+  const { press, query } = await incident();
+
+  const zoomed = await press('5LL L<enter>');
+  expect(query()).toMatch(/^since:10:00:\d\d until:10:00:\d\d$/);
+  expect(listedCount(zoomed)).toBeLessThan(100);
+
+  expect(await press('-')).toMatch(/TIME .*\[.*\]/);
+  expect(listedCount(await press('-'))).toBe(349);
+});
+
+test('against a baseline, d lists what is new and the list marks it', async () => {
+  const { press } = await incident({ baseline: sample('healthy.log'), columns: 140 });
+
+  expect(await press('d')).toMatch(/new +0 +\d+ [EW] .*shop\.example\.com/);
+  expect(await press('<escape>/"Skipping API"<enter>')).not.toContain('new Skipping');
+  expect(await press('U/"failing closed"<enter>')).toContain('new Failed calling webhook');
+});
+
+test('without a baseline, d says how to give one', async () => {
+  expect(await (await incident()).press('d')).toContain('--baseline');
+});
