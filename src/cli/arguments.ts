@@ -1,9 +1,9 @@
 import yargs, { type Options as YargsOption } from 'yargs';
 import { UserError } from '../model/errors';
 import { findValues } from '../query/fuzzy';
-import type { Command } from './command';
+import { commandLine, flagsOf, type Command } from './command';
 import { COMMANDS, explore } from './commands';
-import { FILTER_FLAGS, FLAGS, GENERAL_FLAGS, listChoices, type FlagName } from './flags';
+import { FLAGS, listChoices, type FlagName } from './flags';
 
 export interface Arguments {
   readonly command: Command;
@@ -13,14 +13,6 @@ export interface Arguments {
 }
 
 const FLAG_NAMES = Object.keys(FLAGS) as FlagName[];
-
-export function flagsOf(command: Command): FlagName[] {
-  return [...command.flags, ...FILTER_FLAGS, ...GENERAL_FLAGS];
-}
-
-export function commandLine({ name }: Command): string {
-  return `kloupe ${name}`.trim();
-}
 
 /** Only the first word can name a command, and nothing after `--` does. */
 export function parseArguments(args: readonly string[]): Arguments {
@@ -115,7 +107,10 @@ function misplacedFlag(name: FlagName, command: Command): UserError {
   if (name === 'json' && command.flags.includes('format')) {
     return new UserError('--json is for reports such as summary. For events, use --format jsonl.');
   }
-  const owners = COMMANDS.filter(({ flags }) => flags.includes(name)).map((owner) => owner.name);
+  if (name === 'follow') {
+    return new UserError(`${command.name} reports once, so it cannot follow. Use kloupe -f, or kloupe export -f.`);
+  }
+  const owners = COMMANDS.filter((owner) => flagsOf(owner).includes(name)).map((owner) => owner.name);
   const owner = owners.length > 1 ? listChoices(owners) : (owners[0] ?? 'the explorer');
   return new UserError(`--${name} goes with ${owner}. See ${commandLine(command)} --help.`);
 }

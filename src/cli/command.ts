@@ -1,4 +1,4 @@
-import type { FlagName } from './flags';
+import { FILTER_FLAGS, GENERAL_FLAGS, type FlagName } from './flags';
 import type { Host } from './host';
 import type { Options } from './options';
 import type { Printer } from './printer';
@@ -18,6 +18,8 @@ export interface Invocation {
   readonly options: Options;
   readonly host: Host;
   readonly out: Printer;
+  /** Every command, with the explorer last. */
+  readonly commands: readonly Command[];
 }
 
 /** Help, completions and the check of flags all come from this. */
@@ -29,4 +31,16 @@ export interface Command {
   readonly flags: readonly FlagName[];
   readonly examples: readonly (readonly [purpose: string, command: string])[];
   run(invocation: Invocation): Promise<ExitCode>;
+}
+
+export function readsLogs({ operands }: Command): boolean {
+  return operands.includes('INPUT');
+}
+
+export function flagsOf(command: Command): FlagName[] {
+  return readsLogs(command) ? [...command.flags, ...FILTER_FLAGS, ...GENERAL_FLAGS] : [...command.flags, 'help'];
+}
+
+export function commandLine({ name }: Command): string {
+  return `kloupe ${name}`.trim();
 }

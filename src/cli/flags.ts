@@ -1,3 +1,4 @@
+import { REQUEST_KEYS } from '../analysis/requests';
 import { EXPORT_FORMATS } from '../export';
 
 export interface Flag {
@@ -24,6 +25,19 @@ const TABLE = {
   output: { short: 'o', value: 'FILE', description: 'write to this file, completely or not at all' },
   force: { description: 'replace the file if it exists' },
   context: { short: 'C', value: 'N', description: 'add N events before and after each match' },
+  redact: { description: 'replace IP addresses, users, e-mails and tokens' },
+  baseline: { value: 'FILE', description: 'a good log to compare with, in the explorer' },
+  'fail-on': {
+    value: 'LEVEL',
+    choices: ['warning', 'error'],
+    description: 'exit 1 if a finding is at least this serious',
+  },
+  by: { value: 'KEYS', description: `any of ${REQUEST_KEYS.join(',')}` },
+  sort: {
+    value: 'ORDER',
+    choices: ['count', 'rare', 'severity'],
+    description: 'by default count, the most frequent first',
+  },
   id: { value: 'ID', description: 'draw the waterfall of this trace' },
   json: { description: 'print JSON' },
   wide: { description: 'never cut a name or a message to fit the width' },
@@ -31,6 +45,7 @@ const TABLE = {
   year: { value: 'YEAR', description: "the log's year, which klog leaves out" },
   tz: { value: 'ZONE', description: "the zone of klog's clock, such as +08:00" },
   follow: { short: 'f', description: 'keep reading as the log grows' },
+  'max-memory': { value: 'SIZE', description: 'the most log to hold in memory, such as 4GB' },
   ascii: { description: 'draw with ASCII characters only' },
   color: { value: 'WHEN', choices: ['auto', 'always', 'never'], description: 'NO_COLOR also turns colour off' },
   help: { short: 'h', description: 'show this help' },
@@ -44,7 +59,7 @@ export const FLAGS: Readonly<Record<FlagName, Flag>> = TABLE;
 /** These only add terms to the query. */
 export const FILTER_FLAGS = ['query', 'severity', 'source', 'resource', 'since', 'until'] as const;
 
-export const GENERAL_FLAGS = ['year', 'tz', 'follow', 'ascii', 'color', 'help', 'version'] as const;
+export const GENERAL_FLAGS = ['year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'] as const;
 
 /** `a, b or c`. */
 export function listChoices(choices: readonly string[]): string {

@@ -1,5 +1,4 @@
-import { commandLine } from './arguments';
-import type { Command } from './command';
+import { commandLine, flagsOf, readsLogs, type Command } from './command';
 import { COMMANDS, explore } from './commands';
 import { FILTER_FLAGS, FLAGS, GENERAL_FLAGS, listChoices, type FlagName } from './flags';
 
@@ -13,28 +12,26 @@ const QUERY_EXAMPLES = [
 ] as const;
 
 export function helpText(command: Command): string {
-  const isTop = command === explore;
-  const sections = [
-    [`Usage: ${commandLine(command)} ${command.operands} [flags]`, '', sentence(command.description)],
-    command.operands.includes('INPUT') ? ['INPUT is a file, a folder, or - for standard input.'] : [],
-    isTop
-      ? section(
-          'Commands',
-          COMMANDS.map(({ name, description }) => entry(name, description, 12)),
-        )
-      : [],
-    section('Flags', command.flags.flatMap(flagEntry)),
+  const shared = [
     section('Filters', FILTER_FLAGS.flatMap(flagEntry)),
     section('General', GENERAL_FLAGS.flatMap(flagEntry)),
     section(
       'Queries',
       QUERY_EXAMPLES.map(([query, meaning]) => entry(query, meaning)),
     ),
+    ['Exit code: 0 done; 1 export matched nothing or --fail-on was met; 2 an error.'],
+  ];
+  const commands = COMMANDS.map(({ name, description }) => entry(name, description, 11));
+  const sections = [
+    [`Usage: ${commandLine(command)} ${command.operands} [flags]`, '', sentence(command.description)],
+    readsLogs(command) ? ['INPUT is a file, a folder, or - for standard input.'] : [],
+    section('Commands', command === explore ? commands : []),
     section(
       'Examples',
       command.examples.flatMap(([purpose, line]) => [`  # ${purpose}`, `  ${line}`]),
     ),
-    ['Exit code: 0 done; 1 export matched nothing or --fail-on was met; 2 an error.'],
+    section('Flags', (readsLogs(command) ? command.flags : flagsOf(command)).flatMap(flagEntry)),
+    ...(readsLogs(command) ? shared : []),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
 }

@@ -16,6 +16,7 @@ export interface Options {
   readonly zone?: Micros;
   readonly color: ColorChoice;
   readonly context: number;
+  readonly maxBytes?: number;
   has(flag: FlagName): boolean;
   value(flag: FlagName): string | undefined;
 }
@@ -35,6 +36,7 @@ export function readOptions({ operands, flags }: Arguments): Options {
     zone: read('tz', parseZone),
     color: (value('color') ?? 'auto') as ColorChoice,
     context: read('context', parseContext) ?? 0,
+    maxBytes: read('max-memory', parseSize),
     has: (flag) => flags.has(flag),
     value,
   };
@@ -73,6 +75,13 @@ function parseZone(text: string): Micros {
   const [, sign, hours, minutes = 0] = /^(?:utc|gmt)?([+-]?)(\d\d?)(?::?([0-5]\d))?$/i.exec(text) ?? [];
   if (Number(hours) <= 14) return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE) || 0;
   throw new UserError(`--tz cannot be "${text}". Use UTC or an offset, such as +08:00 or -05:00.`);
+}
+
+function parseSize(text: string): number {
+  const [, amount, prefix = '', binary] = /^(\d+(?:\.\d+)?) ?([kmgt])(i?)b?$/i.exec(text) ?? [];
+  const bytes = Math.round(Number(amount) * (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase()));
+  if (bytes > 0) return bytes;
+  throw new UserError(`--max-memory cannot be "${text}". Use a size, such as 500MB or 4GB.`);
 }
 
 function parseContext(text: string): number {

@@ -7,6 +7,7 @@ import { plainText, toAnsi, type Line } from '../text/styled';
 import { detectCapabilities } from '../tui/terminal/capabilities';
 import type { Host } from './host';
 import type { ColorChoice } from './options';
+import { ProgressBar } from './progress-bar';
 
 /** Whoever read the output has gone, as `head` does. That is not a failure. */
 export class OutputClosed extends Error {}
@@ -23,6 +24,7 @@ const LINES_PER_WRITE = 500;
 
 /** The only way to standard output and standard error, so that no log text reaches a terminal unescaped. */
 export class Printer {
+  readonly isTerminal: boolean;
   readonly width: number;
   /** The width at which names and messages are cut. */
   readonly cutWidth: number;
@@ -31,19 +33,23 @@ export class Printer {
   readonly file: BigIntStats | undefined;
   private readonly color: boolean;
   private readonly isUtf8: boolean;
+  /** Makes way for whatever is written. */
+  readonly progress: ProgressBar;
 
   constructor(
     private readonly host: Host,
     { ascii = false, wide, color = 'auto' }: Appearance = {},
   ) {
     const { env, stdout } = host;
+    this.isTerminal = stdout.isTTY === true;
     this.width = Math.max(NARROWEST, Math.min(1000, stdout.columns || Number.parseInt(env.COLUMNS!) || DEFAULT_WIDTH));
     this.cutWidth = wide ? Infinity : this.width;
     const capabilities = detectCapabilities({ ascii, color }, env);
     this.glyphs = capabilities.unicode ? UNICODE_GLYPHS : ASCII_GLYPHS;
-    this.color = capabilities.color && (color === 'always' || stdout.isTTY === true);
+    this.color = capabilities.color && (color === 'always' || this.isTerminal);
     // The locale alone: a terminal that lacks block characters may still read UTF-8.
     this.isUtf8 = detectCapabilities({ ascii: false, color }, { ...env, TERM: undefined }).unicode;
+    this.progress = new ProgressBar(host, this.glyphs);
     const stats = stdout.fd === undefined ? undefined : fstatSync(stdout.fd, { bigint: true });
     this.file = stats?.isFile() ? stats : undefined;
   }
@@ -77,12 +83,13 @@ export class Printer {
 
   /** Unchanged, unless it goes to a terminal. */
   data(chunk: Buffer | string): Promise<void> {
-    if (!this.host.stdout.isTTY) return this.write(chunk);
+    if (!this.isTerminal) return this.write(chunk);
     return this.write(this.forLocale(escapeControls(chunk.toString().replaceAll('\r\n', '\n'))));
   }
 
   /** One line on standard error. */
   note(text: string): void {
+    this.progress.clear();
     this.host.stderr.write(`kloupe: ${this.show(text)}\n`);
   }
 
@@ -93,6 +100,8 @@ export class Printer {
   private async write(chunk: Buffer | string): Promise<void> {
     if (chunk.length === 0) return;
     const { stdout } = this.host;
+    // What goes into a pipe may reach the same screen at any moment, through a pager or jq.
+    if (!this.file) this.progress.stop();
     try {
       // Node's stream for a file overlooks a short write, which is how a disk first says that it is full.
       if (this.file) return writeFileSync(stdout.fd!, chunk);

@@ -2,13 +2,11 @@ import { existsSync, fstatSync } from 'node:fs';
 import { isInput } from '../export/write-file';
 import { UserError } from '../model/errors';
 import type { Rows } from '../model/rows';
-import { runToEnd } from '../model/task';
 import { findValues } from '../query/fuzzy';
-import type { Searcher, Selection } from '../query/searcher';
-import { plural } from '../text/numbers';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
 import { createWorkspace, type Workspace } from '../workspace/workspace';
 import type { Invocation } from './command';
+import { noteCorrections, whyEmpty } from './hints';
 
 /** There is nothing to read, so the user needs the usage rather than a complaint. */
 export class NoInputError extends UserError {}
@@ -30,10 +28,18 @@ function isStdinRedirected(): boolean {
   return stats.isFIFO() || stats.isSocket() || stats.isFile();
 }
 
+/** A baseline was recorded at another time, so no time window applies to it. */
+export function baselineOptions(path: string, inputs: readonly string[]): Partial<LoadOptions> {
+  if (path === '-' && inputs.includes('-')) throw new UserError('Standard input can be only one of the two logs.');
+  return { inputs: [path], window: undefined };
+}
+
 export async function open(invocation: Invocation, overrides: Partial<LoadOptions> = {}): Promise<Load> {
   const { options, host, out } = invocation;
+  const { year, zone, maxBytes } = options;
   const inputs = overrides.inputs ?? inputsOf(invocation);
-  const load = await openLog({ inputs, stdin: host.stdin, year: options.year, zone: options.zone, ...overrides });
+  const window = { since: options.value('since'), until: options.value('until') };
+  const load = await openLog({ inputs, stdin: host.stdin, year, zone, maxBytes, window, ...overrides });
   if (out.file && isInput(out.file, load.paths)) {
     load.close();
     throw new UserError('The output is redirected to one of the inputs. Choose another file.');
@@ -42,26 +48,21 @@ export async function open(invocation: Invocation, overrides: Partial<LoadOption
 }
 
 /** Reads to the end, and says on standard error what was assumed and why nothing matches. */
-export async function readSlice(invocation: Invocation, overrides: Partial<LoadOptions> = {}): Promise<Slice> {
-  const { options, out } = invocation;
+export async function readSlice(
+  invocation: Invocation,
+  overrides: Partial<LoadOptions> = {},
+  query = invocation.options.query,
+): Promise<Slice> {
+  const { out } = invocation;
   const load = await open(invocation, overrides);
-  await load.finished;
+  out.progress.watch(load);
+  await load.finished.finally(() => load.close());
   for (const { text } of load.notices) out.note(text);
-  const workspace = createWorkspace(load.store, { autoFuzzy: false });
-  const selection = runToEnd(workspace.searcher.select(options.query));
-  for (const { from, to } of selection.corrections) {
-    if (to.length > 0) out.note(`Searched for ${to.join(', ')} in place of ${from}.`);
-  }
-  if (selection.rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection));
+  const workspace = createWorkspace(load.store);
+  const selection = out.progress.run('Searching', workspace.searcher.select(query));
+  noteCorrections(selection, out);
+  if (selection.rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection.emptiedBy ?? query));
   return { ...workspace, load, rows: selection.rows };
-}
-
-function whyEmpty({ store, title }: Load, searcher: Searcher, { emptiedBy, text }: Selection): string {
-  if (store.endRow === 0) return `${title} has no events.`;
-  const term = emptiedBy ?? text;
-  const cause = `Nothing matches: ${term} leaves none of ${plural(store.endRow, 'event')}.`;
-  const [nearest] = /^\p{L}+$/u.test(term) ? runToEnd(searcher.suggest(term)) : [];
-  return nearest === undefined ? cause : `${cause} Try '~${term}' (${nearest}).`;
 }
 
 /** For `kloupe sumary x.log`, where "no such file" would miss the point. */

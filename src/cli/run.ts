@@ -1,7 +1,7 @@
 import { version } from '../../package.json';
 import { UserError } from '../model/errors';
-import { commandLine, parseArguments } from './arguments';
-import { EXIT, type Command, type ExitCode } from './command';
+import { parseArguments } from './arguments';
+import { commandLine, EXIT, type Command, type ExitCode } from './command';
 import { COMMANDS, explore } from './commands';
 import { helpText } from './help';
 import type { Host } from './host';
@@ -29,12 +29,14 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
         COMMANDS.map(({ name }) => name),
       );
     out = new Printer(host, { ascii: options.has('ascii'), wide: options.has('wide'), color: options.color });
-    return await command.run({ options, host, out });
+    return await command.run({ options, host, out, commands: [...COMMANDS, explore] });
   } catch (error) {
     if (error instanceof OutputClosed) return EXIT.done;
     out.note(error instanceof UserError ? error.message : `Internal error in version ${version}: ${String(error)}`);
     if (error instanceof NoInputError) host.stderr.write(shortUsage(command));
     return error instanceof UserError ? EXIT.failed : EXIT.crashed;
+  } finally {
+    out.progress.stop();
   }
 }
 

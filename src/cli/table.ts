@@ -22,6 +22,9 @@ export const SEVERITY_STYLE: Readonly<Record<Severity, Style | undefined>> = {
   fatal: { color: 'red', bold: true },
 };
 
+/** From this width on, tables have room for their optional columns. */
+export const ROOMY_WIDTH = 110;
+
 const GAP = '  ';
 
 /** A heading and a line for each item. A column with nothing in it is left out. */
@@ -31,6 +34,7 @@ export function drawTable<Item>(
   { show, glyphs, cutWidth }: Printer,
   width = cutWidth,
 ): Line[] {
+  if (items.length === 0) return [];
   const columns = allColumns
     .map((column) => ({ ...column, cells: items.map((item) => show(column.text(item))) }))
     .filter(({ cells }) => cells.some((cell) => cell !== ''));
@@ -72,7 +76,7 @@ function shrink(natural: readonly number[], minimums: readonly number[], availab
   return widths;
 }
 
-const LABEL_WIDTH = 9;
+export const LABEL_WIDTH = 9;
 
 export function factLabel(label: string): Span {
   return span(label.padEnd(LABEL_WIDTH), HEADING);
@@ -80,6 +84,7 @@ export function factLabel(label: string): Span {
 
 /** A label, and beside it text that is wrapped rather than cut. */
 export function drawFact(label: string, text: string, { show, cutWidth }: Printer): Line[] {
+  if (text === '') return [];
   return wrap(show(text), cutWidth - LABEL_WIDTH).map((part, index) => [
     factLabel(index === 0 ? label : ''),
     span(part),

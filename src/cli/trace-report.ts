@@ -32,7 +32,7 @@ export function drawTraceReport(store: EventStore, row: Row, out: Printer): Line
     Verdict: attribute(trace).verdict,
   };
   return [
-    ...Object.entries(facts).flatMap(([label, text]) => (text ? drawFact(label, text, out) : [])),
+    ...Object.entries(facts).flatMap(([label, text]) => drawFact(label, text || '', out)),
     [],
     ...drawWaterfall(trace, out.width, out.glyphs, out.show).map((line) => [span(line)]),
     ...drawInFlight(store, row, out),

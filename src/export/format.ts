@@ -1,4 +1,6 @@
+import type { PatternIndex } from '../analysis/patterns';
 import type { ByteString } from '../model/byte-string';
+import { UserError } from '../model/errors';
 import type { Row, Rows } from '../model/rows';
 import type { EventStore } from '../store/event-store';
 
@@ -9,6 +11,10 @@ export interface ExportRequest {
   readonly query: string;
   /** What the log is called: `apiserver.log`. */
   readonly title: string;
+  /** Replaces addresses, user names and tokens with stand-ins. */
+  readonly redact?: boolean;
+  /** The store's own, if it has one, which spares the incident note building another. */
+  readonly patterns?: PatternIndex;
 }
 
 interface Named {
@@ -31,3 +37,9 @@ export interface DocumentFormat extends Named {
 }
 
 export type ExportFormat = RecordFormat | DocumentFormat;
+
+/** A followed log can drop its oldest events between two chunks, and an export is complete or fails. */
+export function requireRow(store: EventStore, row: Row): void {
+  if (store.has(row)) return;
+  throw new UserError('The oldest events were dropped from memory during the export. Stop following, and try again.');
+}

@@ -1,33 +1,44 @@
 import { attribute } from '../analysis/attribution';
+import { findFindings, type Finding } from '../analysis/findings';
+import { PatternIndex } from '../analysis/patterns';
 import { summarize, type Counts, type Summary } from '../analysis/summary';
 import { describeRequest, slowestTraces } from '../analysis/traces';
-import type { Rows } from '../model/rows';
+import { rowRange, type Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
+import type { Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
-import { formatDateTime } from '../text/clock';
+import { formatClock, formatDateTime, formatSpan } from '../text/clock';
 import { formatDuration } from '../text/duration';
 import { toOneLine } from '../text/escape';
 import { ASCII_GLYPHS } from '../text/glyphs';
 import { formatCount, plural } from '../text/numbers';
-import type { DocumentFormat, ExportRequest } from './format';
+import { wrap } from '../text/width';
+import { requireRow, type DocumentFormat, type ExportRequest } from './format';
 import { codeBlock, inlineCode, table } from './markdown-syntax';
+import { Redactor } from './redactor';
 import { drawWaterfall } from './waterfall';
 
+const TOP_FINDINGS = 20;
 const TOP_COUNTS = 5;
 const TOP_TRACES = 5;
-const WATERFALL_WIDTH = 80;
+const BLOCK_WIDTH = 80;
 /** A fence must be longer than any run of backticks within it, so a block's text is known before it is written. */
 const EVENTS_PER_BLOCK = 500;
+const REDACTED_PER_PAUSE = 50;
 
 export const markdown: DocumentFormat = {
   name: 'markdown',
   extensions: ['.md', '.markdown'],
   description: 'an incident note for a ticket',
   *document(request) {
-    const { store, rows } = request;
+    const { patterns = new PatternIndex(request.store) } = request;
+    // From the original, since a rule also looks outside the slice: was the server only starting?
+    const found = yield* pausing(findFindings(request.store, patterns, request.rows));
+    const { store, rows, clean } = yield* pausing(shownEvents(request));
     const summary = yield* pausing(summarize(store, rows));
-    yield introduction(request, summary);
+    yield introduction(request, summary, clean);
+    yield findings(found, store.zoneOffset, clean);
     yield counts(summary);
     yield* waterfalls(store, yield* pausing(slowestTraces(store, rows)));
     yield* events(store, rows);
@@ -41,15 +52,43 @@ function* pausing<Result>(task: Task<Result>): Generator<string, Result> {
   }
 }
 
-function introduction({ store, title, query }: ExportRequest, { events, first, last }: Summary): string {
+/** Redacts text that does not come straight from an event, if redaction was asked for. */
+type Clean = (text: string) => string;
+
+function* shownEvents({ store, rows, redact }: ExportRequest): Task<{ store: EventStore; rows: Rows; clean: Clean }> {
+  if (!redact) return { store, rows, clean: (text) => text };
+  const redactor = new Redactor();
+  for (const row of rows) {
+    requireRow(store, row);
+    if (redactor.copy(store, row) % REDACTED_PER_PAUSE === 0) yield;
+  }
+  return { store: redactor.store, rows: rowRange(0, rows.length), clean: (text) => redactor.label(text) };
+}
+
+function introduction({ store, title, query, redact }: ExportRequest, summary: Summary, clean: Clean): string {
+  const { events, first, last } = summary;
   const zone = store.zoneOffset;
-  const lines = [
-    query && `Query: ${inlineCode(query)}`,
+  const facts = [
+    query && `Query: ${inlineCode(clean(query))}`,
     `Events: ${formatCount(events)} of ${formatCount(store.count)}`,
     first !== undefined &&
       `Time: ${formatDateTime(first, zone)} to ${formatDateTime(last!, zone)}${zone === 0 ? ' UTC' : ''}`,
+    redact && 'Redacted: IP addresses, user names, e-mail addresses and tokens have numbered stand-ins',
   ];
-  return `# Incident note: ${inlineCode(title)}\n\n${lines.flatMap((line) => (line ? `- ${line}\n` : [])).join('')}\n`;
+  const list = facts.flatMap((fact) => (fact ? `- ${fact}\n` : []));
+  return `# Incident note: ${inlineCode(clean(title))}\n\n${list.join('')}\n`;
+}
+
+function findings(all: readonly Finding[], zone: Micros, clean: Clean): string {
+  const sections = all.slice(0, TOP_FINDINGS).map((finding, index) => {
+    const { severity, title, details, advice, query, start } = finding;
+    const sentences = [title, ...details, advice && `Next: ${advice}`].filter(Boolean);
+    const lines = sentences.flatMap((text) => wrap(toOneLine(clean(text)), BLOCK_WIDTH)).map((line) => line.trimEnd());
+    const heading = `### ${index + 1}. ${severity}: ${inlineCode(clean(finding.label))}${start ? `, ${formatSpan(finding, zone)}` : ''}`;
+    return `${heading}\n\n${codeBlock(lines.join('\n'))}Evidence: ${inlineCode(clean(query))}\n\n`;
+  });
+  const rest = all.length > TOP_FINDINGS ? `And ${formatCount(all.length - TOP_FINDINGS)} less serious.\n\n` : '';
+  return `## Findings\n\n${sections.join('') || 'Nothing was found.\n\n'}${rest}`;
 }
 
 function counts({ severity, sources, resources }: Summary): string {
@@ -71,20 +110,23 @@ function* waterfalls(store: EventStore, slowest: Rows): Iterable<string> {
   yield '## Slowest traces\n\n';
   if (slowest.length > TOP_TRACES) yield `The slowest ${TOP_TRACES} of ${plural(slowest.length, 'trace')}.\n\n`;
   for (const row of slowest.subarray(0, TOP_TRACES)) {
-    const event = store.has(row) ? store.event(row) : undefined;
-    if (!event?.trace) continue;
+    requireRow(store, row);
+    const event = store.event(row);
+    if (!event.trace) continue;
     const { verb, target, client } = describeRequest(event);
     const by = client && ` by ${inlineCode(client)}`;
-    yield `### ${formatDuration(event.trace.totalMs)} ${inlineCode(`${verb} ${target}`.trim())}${by}\n\n`;
+    const ended = event.time === undefined ? '' : `, ended ${formatClock(event.time, store.zoneOffset)}`;
+    yield `### ${formatDuration(event.trace.totalMs || 0)} ${inlineCode(`${verb} ${target}`.trim())}${by}${ended}\n\n`;
     const verdict = toOneLine(attribute(event.trace).verdict);
-    yield codeBlock([verdict, '', ...drawWaterfall(event.trace, WATERFALL_WIDTH, ASCII_GLYPHS)].join('\n'));
+    yield codeBlock([verdict, '', ...drawWaterfall(event.trace, BLOCK_WIDTH, ASCII_GLYPHS)].join('\n'));
   }
 }
 
 function* events(store: EventStore, rows: Rows): Iterable<string> {
   yield '## Events\n\n';
   for (let at = 0; at < rows.length; at += EVENTS_PER_BLOCK) {
-    const block = rows.subarray(at, at + EVENTS_PER_BLOCK).filter((row) => store.has(row));
+    const block = rows.subarray(at, at + EVENTS_PER_BLOCK);
+    requireRow(store, block[0]!);
     yield codeBlock(Array.from(block, (row) => store.text(row)).join('\n'));
   }
 }

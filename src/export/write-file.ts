@@ -1,5 +1,5 @@
 import { constants, fstatSync, rmSync, statSync, type BigIntStats } from 'node:fs';
-import { link, open, realpath, rename, rm, type FileHandle } from 'node:fs/promises';
+import { link, open, realpath, rename, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isatty } from 'node:tty';
@@ -19,6 +19,7 @@ interface WriteOptions {
 
 /** Logs hold names, addresses and sometimes secrets. */
 const OWNER_ONLY = 0o600;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** The file appears complete or not at all. A pipe or a device is written to, never replaced. */
 export async function writeExport(path: string, chunks: Chunks, options: WriteOptions): Promise<void> {
@@ -68,17 +69,33 @@ async function writeAndPublish(path: string, chunks: Chunks, { force, signal }: 
   const temporary = join(dirname(path), `.kloupe-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   const discard = (): void => rmSync(temporary, { force: true });
   const file = await open(temporary, 'wx', OWNER_ONLY);
-  process.once('exit', discard);
+  const stopWatching = beforeDying(discard);
   try {
     await writeAll(file, chunks, signal);
     await file.sync();
     signal?.throwIfAborted();
     await (force ? rename(temporary, path) : publishAsNew(temporary, path));
   } finally {
-    process.off('exit', discard);
-    await rm(temporary, { force: true });
+    discard();
+    stopWatching();
     await file.close();
   }
+}
+
+/** Runs `cleanUp` if the process exits or is told to end, and then lets it end as it would have. */
+function beforeDying(cleanUp: () => void): () => void {
+  const stopWatching = (): void => {
+    process.off('exit', cleanUp);
+    for (const signal of ENDING_SIGNALS) process.off(signal, onSignal);
+  };
+  const onSignal = (signal: NodeJS.Signals): void => {
+    cleanUp();
+    stopWatching();
+    process.kill(process.pid, signal);
+  };
+  process.on('exit', cleanUp);
+  for (const signal of ENDING_SIGNALS) process.prependListener(signal, onSignal);
+  return stopWatching;
 }
 
 /** Unlike a rename, a link fails if someone has taken the name meanwhile. */

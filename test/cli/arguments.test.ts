@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { flagsOf, parseArguments } from '../../src/cli/arguments';
+import { parseArguments } from '../../src/cli/arguments';
+import { flagsOf } from '../../src/cli/command';
 import { COMMANDS, explore } from '../../src/cli/commands';
 import { readOptions } from '../../src/cli/options';
 import { HOUR, MINUTE } from '../../src/model/time';
@@ -67,6 +68,13 @@ test.each([
   [['summary', '--json=no'], '--json takes no value'],
   [['export', '--json'], '--format jsonl'],
   [['summary', '--id', '1'], '--id goes with traces'],
+  [['summary', '-f'], 'Use kloupe -f, or kloupe export -f.'],
+  [['export', '-f', '-o', 'a.log'], 'Redirect the output'],
+  [['export', '-f', '--format', 'markdown'], 'Use raw, jsonl or csv.'],
+  [['--baseline', 'good.log'], 'kloupe diff BASELINE INPUT'],
+  [['diff'], 'diff needs two logs'],
+  [['requests', '--by', 'verb,colour'], '--by cannot be "colour"'],
+  [['--max-memory', '4'], 'such as 500MB'],
   [['--format', 'xml'], 'Use raw, jsonl, csv or markdown.'],
   [['--year', '26'], '--year cannot be "26"'],
   [['--tz', 'Mars'], '--tz cannot be "Mars"'],
@@ -75,7 +83,7 @@ test.each([
   [['--severity', ''], '--severity is empty'],
   [['-q', '(a', '-q', 'b)'], 'closing )'],
 ])('%j is refused in one line', async (args, message) => {
-  const at = args[0] === 'summary' || args[0] === 'export' ? 1 : 0;
+  const at = args[0].startsWith('-') ? 0 : 1;
   const { code, stdout, stderr } = await kloupe(args.toSpliced(at, 0, sample('healthy.log')));
 
   expect([code, stdout, linesOf(stderr).length]).toEqual([2, '', 1]);

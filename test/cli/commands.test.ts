@@ -36,7 +36,7 @@ describe('export', () => {
     const { code, stderr } = await kloupe(['export', INCIDENT, '-q', 'webhook', '--severity', 'fatal', '-o', path]);
 
     expect([code, existsSync(path)]).toEqual([1, false]);
-    expect(stderr).toContain('Nothing matches: severity:fatal leaves none');
+    expect(stderr).toContain('Nothing matches in incident.log: severity:fatal leaves none');
   });
 
   test('suggests a fuzzy search but does not make one unasked', async () => {

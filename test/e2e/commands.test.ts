@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
@@ -71,4 +72,44 @@ test('redirected output that is cut short is an error', () => {
     status: 2,
     stderr: expect.stringContaining('Cannot write the output'),
   });
+});
+
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])('an export that gets %s is absent', async (signal) => {
+  const child = spawn(process.execPath, [PROGRAM, 'export', '-o', 'b.log'], { cwd: folder });
+  child.stdin.write(LOG);
+  await expect.poll(() => readdirSync(folder)).toHaveLength(2);
+  child.kill(signal);
+
+  expect(await once(child, 'exit')).toEqual([null, signal]);
+  expect(readdirSync(folder).sort()).toEqual([
+    ...(signal === 'SIGKILL' ? [expect.stringMatching(/\.tmp$/)] : []),
+    'a.log',
+  ]);
+});
+
+test('export -f writes events as they are logged', async () => {
+  writeFileSync(join(folder, 'live.log'), klog(0, 3));
+  const session = await launch(['export', '-f', 'live.log', '-q', '/event [14]$/', '--year', '2026'], { cwd: folder });
+  await session.waitFor('event 1');
+  writeFileSync(join(folder, 'live.log'), klog(3, 6), { flag: 'a' });
+
+  expect((await session.waitFor('event 4')).trimEnd()).toBe((klog(1, 2) + klog(4, 5)).trimEnd());
+});
+
+test('a slow input shows progress on a terminal, which is gone at the end', async () => {
+  const slowly = 'until [ -e enough ]; do head -1 a.log; sleep 0.05; done';
+  const session = await launch([], { cwd: folder, shell: `${slowly} | kloupe summary --year 2026` });
+  await session.waitFor(/^Reading .*B, \d+ events/);
+  writeFileSync(join(folder, 'enough'), '');
+  await session.exited;
+
+  expect(session.screen()).toMatch(/^Log +stdin\n/);
+});
+
+test('-o /dev/tty cannot carry an escape sequence', async () => {
+  writeFileSync(join(folder, 'b.log'), 'title \x1b]0;changed\x07\n');
+  const session = await launch(['b.log', '-o', '/dev/tty'], { cwd: folder });
+  await session.exited;
+
+  expect(session.output).toContain('title \\x1b]0;changed\\x07');
 });

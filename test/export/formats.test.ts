@@ -24,7 +24,10 @@ test.each([
 });
 
 test('raw is the same bytes, whatever they are', () => {
-  const log = Buffer.concat([Buffer.from(klogLine('界 \x1b]0;x\x07\r') + traceBlock().repeat(200)), INVALID_UTF8]);
+  const log = Buffer.concat([
+    Buffer.from(klogLine('界 \x1b]0;x\x07\r') + traceBlock() + klogLine('more').repeat(2000)),
+    INVALID_UTF8,
+  ]);
 
   expect(exported(storeOf(log), 'raw').equals(log)).toBe(true);
 });

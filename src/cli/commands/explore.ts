@@ -1,31 +1,41 @@
+import { UserError } from '../../model/errors';
 import { EXIT, type Command } from '../command';
-import { inputsOf, open } from '../reading';
+import { baselineOptions, inputsOf, open } from '../reading';
 import { exportEvents } from './export';
 
 export const explore: Command = {
   name: '',
   operands: '[INPUT...]',
   description: 'explore Kubernetes control-plane logs. Into a pipe, the same as export',
-  flags: exportEvents.flags,
+  flags: ['baseline', ...exportEvents.flags],
   examples: [
     ['Explore a file; ? lists the keys', 'kloupe apiserver.log'],
     ['Explore a running apiserver', 'kubectl logs -f -n kube-system kube-apiserver-cp1 | kloupe'],
     ['Start with a filter', "kloupe apiserver.log -q 'webhook severity>=warning'"],
+    ['What went wrong, without the explorer', 'kloupe findings apiserver.log'],
     ["See a command's own flags", 'kloupe export --help'],
   ],
   async run(invocation) {
     const { options, host } = invocation;
+    const baselinePath = options.value('baseline');
     const hasScreen = host.stdout.isTTY && host.env.TERM !== 'dumb';
-    if (!hasScreen || exportEvents.flags.some(options.has)) return exportEvents.run(invocation);
+    if (!hasScreen || exportEvents.flags.some((flag) => flag !== 'follow' && options.has(flag))) {
+      if (baselinePath === undefined) return exportEvents.run(invocation);
+      throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
+    }
 
-    const load = await open(invocation);
+    const inputs = inputsOf(invocation);
+    let load, baseline;
     try {
+      if (baselinePath !== undefined) baseline = await open(invocation, baselineOptions(baselinePath, inputs));
+      load = await open(invocation, { follow: options.has('follow'), keepNewest: true });
       // Imported here so that commands never evaluate React.
       const { runExplorer } = await import('../../tui/run-explorer');
       const { query, year, zone, color } = options;
-      await runExplorer({ load, query, inputs: inputsOf(invocation), year, zone, ascii: options.has('ascii'), color });
+      await runExplorer({ load, baseline, query, inputs, year, zone, ascii: options.has('ascii'), color });
     } finally {
-      load.close();
+      load?.close();
+      baseline?.close();
     }
     return EXIT.done;
   },

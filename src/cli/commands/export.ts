@@ -1,45 +1,86 @@
-import { EXPORT_FORMATS, exportChunks, formatForPath } from '../../export';
+import { EXPORT_FORMATS, exportChunks, formatForPath, type ExportFormat } from '../../export';
+import type { RecordFormat } from '../../export/format';
+import { RecordWriter } from '../../export/record-writer';
 import { writeExport } from '../../export/write-file';
-import type { Row, Rows } from '../../model/rows';
-import type { EventStore } from '../../store/event-store';
+import { UserError } from '../../model/errors';
 import { plural } from '../../text/numbers';
-import { EXIT, type Command } from '../command';
+import { EXIT, type Command, type Invocation } from '../command';
+import { Context } from '../context';
+import { MatchStream } from '../match-stream';
 import { readSlice } from '../reading';
+
+/** Thrown through the file writer, so that it leaves no empty file. */
+class NothingMatched extends Error {}
+
+interface Job {
+  readonly chunks: AsyncIterable<Buffer> | Iterable<Buffer>;
+  readonly paths: readonly string[];
+  /** Final once the chunks have been read. */
+  count(): number;
+  close?(): void;
+}
 
 export const exportEvents: Command = {
   name: 'export',
   operands: '[INPUT...]',
   description: 'write the matching events as raw text, JSONL, CSV or Markdown',
-  flags: ['format', 'output', 'force', 'context'],
+  flags: ['format', 'output', 'force', 'context', 'redact', 'follow'],
   examples: [
     ['Errors, each with the two events before and after it', 'kloupe export apiserver.log --severity error -C 2'],
-    ['The last five minutes, for a ticket', 'kloupe export apiserver.log --since -5m -o incident.md'],
+    ['The last five minutes, for a ticket', 'kloupe export apiserver.log --since -5m --redact -o incident.md'],
     ['Slow requests, for jq', "kloupe export apiserver.log -q 'duration>1s' --format jsonl"],
+    ['Warnings and errors as they are written', "kloupe export -f apiserver.log --severity '>=warning'"],
   ],
   async run(invocation) {
     const { options, out } = invocation;
     const path = options.value('output') ?? '-';
     const format = EXPORT_FORMATS.find(({ name }) => name === options.value('format')) ?? formatForPath(path);
-    const { store, load, rows: matches } = await readSlice(invocation);
-    if (matches.length === 0) return EXIT.flagged;
-    const rows = withContext(matches, options.context, store);
-    const chunks = exportChunks({ store, rows, format, query: options.query, title: load.title });
-    if (path === '-') {
-      for (const chunk of chunks) await out.data(chunk);
-    } else {
-      await writeExport(path, chunks, { force: options.has('force'), inputs: load.paths });
-      out.note(`Wrote ${plural(rows.length, 'event')} to ${path}.`);
+    if (options.has('follow') && (path !== '-' || 'document' in format)) {
+      const wayOut = path === '-' ? 'Use raw, jsonl or csv' : 'Redirect the output with > instead of -o';
+      throw new UserError(`A followed log never ends, so this export would never be complete. ${wayOut}.`);
     }
-    return EXIT.done;
+    let job: Job | undefined;
+    try {
+      job = await ('record' in format ? streamed(invocation, format) : whole(invocation, format));
+      if (path === '-') {
+        for await (const chunk of job.chunks) await out.data(chunk);
+      } else {
+        await writeExport(path, job.chunks, { force: options.has('force'), inputs: job.paths });
+        out.note(`Wrote ${plural(job.count(), 'event')} to ${path}.`);
+      }
+      return EXIT.done;
+    } catch (error) {
+      if (error instanceof NothingMatched) return EXIT.flagged;
+      throw error;
+    } finally {
+      job?.close?.();
+    }
   },
 };
 
-function withContext(matches: Rows, context: number, store: EventStore): Rows {
-  const rows: Row[] = [];
-  let next = store.firstRow;
-  for (const match of matches) {
-    const end = Math.min(store.endRow, match + context + 1);
-    for (next = Math.max(next, match - context); next < end; next++) rows.push(next);
+async function whole(invocation: Invocation, format: ExportFormat): Promise<Job> {
+  const { options } = invocation;
+  const { store, patterns, load, rows: matches } = await readSlice(invocation);
+  if (matches.length === 0) throw new NothingMatched();
+  const rows = new Context(options.context).around(matches, store.endRow);
+  const request = { store, patterns, rows, format, query: options.query, title: load.title };
+  return {
+    chunks: exportChunks({ ...request, redact: options.has('redact') }),
+    paths: load.paths,
+    count: () => rows.length,
+  };
+}
+
+async function streamed(invocation: Invocation, format: RecordFormat): Promise<Job> {
+  const stream = await MatchStream.open(invocation);
+  const writer = new RecordWriter(format, invocation.options.has('redact'));
+  let count = 0;
+  async function* chunks(): AsyncIterable<Buffer> {
+    for await (const { store, rows } of stream.batches()) {
+      count += rows.length;
+      yield* writer.chunks(store, rows);
+    }
+    if (count === 0) throw new NothingMatched();
   }
-  return Uint32Array.from(rows);
+  return { chunks: chunks(), paths: stream.paths, count: () => count, close: () => stream.close() };
 }

@@ -3,14 +3,18 @@ import { timeJson } from '../../export/json';
 import { SEVERITIES } from '../../model/severity';
 import { runToEnd } from '../../model/task';
 import { MILLISECOND } from '../../model/time';
+import { parseQuery } from '../../query/parse-query';
+import { termsOf } from '../../query/syntax';
 import { formatClock, formatDateTime, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { formatCount } from '../../text/numbers';
 import { fitLine, lineWidth, span, type Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
+import { verbosityHint } from '../hints';
 import type { Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
 import { drawFact, drawTable, factLabel, FAINT, SEVERITY_STYLE } from '../table';
+import { drawTimeline } from '../timeline';
 
 const TOP_COUNTS = 10;
 const COLUMN_GAP = 4;
@@ -18,7 +22,7 @@ const COLUMN_GAP = 4;
 export const summary: Command = {
   name: 'summary',
   operands: '[INPUT...]',
-  description: 'count events by severity, source file and resource',
+  description: 'count events by severity, source file, resource and time',
   flags: ['json', 'wide'],
   examples: [
     ['What is in this log?', 'kloupe summary apiserver.log'],
@@ -27,19 +31,30 @@ export const summary: Command = {
   ],
   async run(invocation) {
     const { options, out } = invocation;
-    const slice = await readSlice(invocation);
+    // The figures come from the columns, so text is kept only for the table's version or for the query.
+    const slice = await readSlice(invocation, { keepText: !options.has('json') || readsText(options.query) });
     const counted = runToEnd(summarize(slice.store, slice.rows));
     await (options.has('json') ? out.json(summaryJson(counted, slice)) : out.lines(drawSummary(counted, slice, out)));
     return EXIT.done;
   },
 };
 
-function summaryJson({ events, severity, sources, resources, first, last, traces }: Summary, { load }: Slice): object {
+function readsText(query: string): boolean {
+  return termsOf(parseQuery(query)).some(
+    ({ term }) => term.kind !== 'field' || term.conditions.some(({ on }) => on === 'details' || on === 'classifier'),
+  );
+}
+
+function summaryJson(
+  { events, severity, sources, resources, inputs, first, last, traces }: Summary,
+  { load }: Slice,
+): object {
   return {
     events,
     severity,
     sources: Object.fromEntries(sources),
     resources: Object.fromEntries(resources),
+    inputs: inputs.size > 1 ? Object.fromEntries(inputs) : undefined,
     first: timeJson(first),
     last: timeJson(last),
     traces: { ...traces, resources: Object.fromEntries(traces.resources) },
@@ -47,7 +62,7 @@ function summaryJson({ events, severity, sources, resources, first, last, traces
   };
 }
 
-function drawSummary(counted: Summary, { store, load }: Slice, out: Printer): Line[] {
+function drawSummary(counted: Summary, { store, load, rows }: Slice, out: Printer): Line[] {
   const { events, severity, traces } = counted;
   const version = serverVersion(store);
   const severities = SEVERITIES.filter((name) => severity[name] > 0).reverse();
@@ -66,6 +81,8 @@ function drawSummary(counted: Summary, { store, load }: Slice, out: Printer): Li
       ]),
     ],
     ...drawFact('Traces', formatCount(traces.count) + slowest, out),
+    ...drawFact('', verbosityHint(store), out),
+    ...paragraph(drawTimeline(store, rows, out)),
     ...paragraph(
       sideBySide(
         drawCounts('SOURCE FILE', counted.sources, out, half),

@@ -9,9 +9,10 @@ import { formatClock } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import type { Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
+import { hasTraces, NO_TRACES } from '../hints';
 import type { Printer } from '../printer';
 import { readSlice } from '../reading';
-import { drawTable } from '../table';
+import { drawTable, ROOMY_WIDTH } from '../table';
 import { drawTraceReport } from '../trace-report';
 
 export const traces: Command = {
@@ -29,12 +30,13 @@ export const traces: Command = {
     const all = runToEnd(slowestTraces(store, rows, { includeLongRunning: true }));
     const id = options.value('id');
     const chosen = id === undefined ? all : withId(store, all, id);
-    if (chosen.length === 0 && rows.length > 0) out.note('None of the events is a trace.');
+    if (chosen.length === 0 && rows.length > 0)
+      out.note(hasTraces(store) ? 'None of the matching events is a trace.' : NO_TRACES);
 
     if (options.has('json')) await out.jsonArray(chosen, (row) => toJson(store, row));
     else if (id !== undefined)
       await out.lines([...chosen].flatMap((row) => [[], ...drawTraceReport(store, row, out)]).slice(1));
-    else if (chosen.length > 0) await out.lines(drawTraces(store, chosen, out));
+    else await out.lines(drawTraces(store, chosen, out));
     return EXIT.done;
   },
 };
@@ -72,7 +74,7 @@ function drawTraces(store: EventStore, rows: Rows, out: Printer): Line[] {
       { title: 'TOTAL', text: ({ total }) => total, alignRight: true },
       { title: 'ENDED', text: ({ end }) => end },
       { title: 'REQUEST', text: ({ request }) => request, shrinksTo: 16 },
-      { title: 'CLIENT', text: ({ client }) => (out.cutWidth >= 110 ? client : ''), shrinksTo: 8 },
+      { title: 'CLIENT', text: ({ client }) => (out.cutWidth >= ROOMY_WIDTH ? client : ''), shrinksTo: 8 },
       { title: 'TIME IN', text: ({ cause }) => cause },
       { title: 'ID', text: ({ id }) => id },
     ],

@@ -1,0 +1,96 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { EXPORT_FORMATS } from '../../src/export';
+import { exported, klogLine, traceBlock } from '../support/exports';
+import { eventsOf, storeOf } from '../support/parse';
+import { sample } from '../support/shared';
+
+const redacted = (log, format = 'raw', request = {}) =>
+  exported(storeOf(log), format, { redact: true, ...request }).toString();
+const redactedMessage = (message) => redacted(klogLine(message)).slice(klogLine('').length - 1, -1);
+
+// Assembled here, so that no scanner takes this file for a leak.
+const JWT = ['{"alg":"none"}', '{"sub":"example"}', 'signature']
+  .map((part) => Buffer.from(part).toString('base64url'))
+  .join('.');
+const RANDOM = 'q7Zx/K2mP9vLw4Rt+Yb8NcJ3hG6sD1fA5eUo0iXk';
+
+test.each([
+  ['dial tcp 10.0.0.7:443 from 10.0.0.8, then 10.0.0.7.', 'dial tcp ip-1:443 from ip-2, then ip-1.'],
+  ['[fd00:10::1]:6443, client:FD00:10::1, ::1: refused', '[ip-1]:6443, client:ip-1, ip-2: refused'],
+  ['2001:db8:0:1:2:3:4:5 ::ffff:10.0.0.7 10.0.0.7', 'ip-2 ip-1 ip-1'],
+  ['ip-10-0-0-7.ec2.internal is 10.0.0.7', 'ip-1.ec2.internal is ip-1'],
+  ['?a=podIP%3D10.0.0.7%2010.0.0.8 "x\\n10.0.0.9\\u003e10.0.0.7"', '?a=podIP%3Dip-1%20ip-2 "x\\nip-3\\u003eip-1"'],
+  ['User "Ada L" cannot, err="User \\"Ada L\\" cannot"', 'User "user-1" cannot, err="User \\"user-1\\" cannot"'],
+  ['user="ada" username=bob,user:carol, as="ada"', 'user="user-1" username=user-2,user:user-3, as="user-1"'],
+  ['{"user":{"username":"CORP\\\\ada"},"x":"no user=","y":1}', '{"user":{"username":"user-1"},"x":"no user=","y":1}'],
+  ['&user.DefaultInfo{Name:"ada", UID:""} CN=bob,O=ops', '&user.DefaultInfo{Name:"user-1", UID:""} CN=user-2,O=ops'],
+  ['system:serviceaccount:shop:web and system:node:n1.', 'user-1 and user-2.'],
+  ['arn:aws:sts::123456789012:assumed-role/ops/ada', 'user-1'],
+  ['to ada+k8s@mail.example.com, "\\nbob@example.org" bob%40example.org', 'to email-1, "\\nemail-2" email-2'],
+  ['User "ada@example.com" is ada@example.com', 'User "user-1" is user-1'],
+  [`Authorization: Bearer ${JWT} (${JWT})`, 'Authorization: Bearer token-1 (token-1)'],
+  [
+    '?access_token=abc&x=1 "password":"a b" password: hunter',
+    '?access_token=token-2&x=1 "password":"token-1" password: token-3',
+  ],
+  ['https://ada:pw@example.com/x', 'https://token-1@example.com/x'],
+  ['join abcdef.0123456789abcdef', 'join token-1'],
+  [`key ${RANDOM}= ${'0f'.repeat(16)}`, 'key token-1 token-2'],
+])('%s', (message, expected) => {
+  expect(redactedMessage(message)).toBe(expected);
+});
+
+test.each([
+  'at 16:49:36.703 v1.2.3.4 took 1.5s on [::]:6443 in Foo::add',
+  'audit-id:09181fab-65a9-4b7e-8fc8-4102c1a94519,user-agent:kubelet/v1.29.4',
+  'k8s.io/client-go@v0.29.4/tools/cache/reflector.go:229',
+  'User "system:kube-scheduler" cannot get secret="kube-system/ca"',
+  'invalid bearer token, failed to get token: context canceled',
+  '"automountServiceAccountToken":false events/widget.17a3b2c4d5e6f708',
+  'TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256 ValidatingAdmissionPolicyBindingV1beta1List',
+])('%s is left alone', (message) => {
+  expect(redactedMessage(message)).toBe(message);
+});
+
+describe.each(EXPORT_FORMATS.map(({ name }) => name))('%s', (format) => {
+  test('has the same stand-ins, and no secret in a field, a name, the query or a finding', () => {
+    const denial = 'failed for User "ada" from 10.0.0.9';
+    const log = traceBlock({ agent: 'bob@example.com' }) + klogLine(denial, 'E').repeat(30);
+    const store = storeOf(log, { input: '10.0.0.9.log' });
+    const output = exported(store, format, { redact: true, title: '10.0.0.9.log', query: 'ada | 10.0.0.7' }).toString();
+
+    expect(output).not.toMatch(/10\.0\.0\.\d|\bada\b|bob/);
+    expect(output).toMatch(/client:ip-1,.*user-agent:email-1/);
+    expect(output).toMatch(/User \\?"+user-1\\?"+ from ip-2/);
+  });
+});
+
+test.each(['raw', 'jsonl'])('redacted %s opens as the same events', (format) => {
+  const log = readFileSync(sample('incident.log'), 'utf8');
+  const essence = ({ time, severity, source, line, resource, verb, durationMs, auditId, trace }) =>
+    [time, severity, source, line, resource, verb, durationMs, auditId, trace?.id, trace?.steps.length].join();
+
+  expect(redacted(log, format)).not.toContain('127.0.0.1');
+  expect(eventsOf(redacted(log, format)).map(essence)).toEqual(eventsOf(log).map(essence));
+});
+
+test('JSONL does not carry a secret within rawBase64', () => {
+  const log = Buffer.from(klogLine('\xff from 10.0.0.7'), 'latin1');
+
+  expect(Buffer.from(JSON.parse(redacted(log, 'jsonl')).rawBase64, 'base64').toString('latin1')).toMatch(
+    /\xff from ip-1$/,
+  );
+});
+
+describe('in an envelope', () => {
+  const cri = (tag, text) => `2026-05-09T16:49:36.8Z stderr ${tag} ${text}`;
+
+  test('the envelope stays', () => {
+    expect(redacted(cri('F', klogLine('from 10.0.0.7')))).toBe(cri('F', klogLine('from ip-1')));
+  });
+
+  test('a secret that the envelope cuts in two is still replaced', () => {
+    expect(redacted(cri('P', klogLine('from 10.0.')) + cri('F', '0.7\n'))).toBe(klogLine('from ip-1'));
+  });
+});
