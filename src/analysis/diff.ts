@@ -6,6 +6,7 @@ import type { EventStore } from '../store/event-store';
 import { formatDuration } from '../text/duration';
 import { plural } from '../text/numbers';
 import { countPatterns, type PatternCount, type PatternIndex } from './patterns';
+import { recordKindOf } from './request-records';
 import { findSlowRequests, SLOW_MS } from './slow-requests';
 import { serverVersion } from './summary';
 import { timeSpanOf } from './timeline';
@@ -47,7 +48,7 @@ export interface Diff {
   readonly changed: PatternChange[];
   readonly coverage: { readonly baseline: Coverage; readonly current: Coverage; readonly comparable: boolean };
   readonly slowRequests: { readonly baseline: SlowFigures; readonly current: SlowFigures };
-  /** Sentences on the spans, the versions and the slow requests. */
+  /** Sentences on the spans, versions, verbosities and the slow requests. */
   readonly remarks: readonly string[];
 }
 
@@ -80,6 +81,8 @@ export function* diffLogs(baseline: DiffSide, current: DiffSide): Task<Diff> {
     versions.every(Boolean) &&
       versions[0] !== versions[1] &&
       `The version is ${versions[1]} against the baseline's ${versions[0]}, so some messages may only be reworded.`,
+    hasAccessLines(baseline) !== hasAccessLines(current) &&
+      'Only one of the logs has access lines, so they were probably written at different verbosities.',
     before.slow.count + after.slow.count > 0 &&
       `Slower than ${SLOW_MS}ms: ${describeSlow(after.slow)}, against ${describeSlow(before.slow)} in the baseline.`,
   ];
@@ -138,6 +141,10 @@ function bySeriousness(a: PatternChange, b: PatternChange): number {
     SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity] ||
     Math.abs(b.count - b.baselineCount) - Math.abs(a.count - a.baselineCount)
   );
+}
+
+function hasAccessLines({ store }: DiffSide): boolean {
+  return store.allTraits.some((traits) => traits.isRequest && recordKindOf(traits) === 'access');
 }
 
 function describeSlow({ count, worstMs }: SlowFigures): string {

@@ -5,6 +5,7 @@ import { SECOND, type TimeSpan } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { findHits, remembering, type Hit } from './hits';
 import type { PatternIndex } from './patterns';
+import { sortedBy } from './sorted-order';
 import { SpanIndex, spanOf } from './spans';
 import { announcedVersion } from './summary';
 import { groupBy } from './tally';
@@ -35,6 +36,8 @@ export interface Transition {
 
 export interface Lifecycle {
   readonly transitions: readonly Transition[];
+  /** The hits with any repeats of them in the same time, which no query could tell from them. */
+  withRepeats(hits: readonly Hit[]): Hit[];
   /** Whether the event's server was starting or stopping, when failed probes and dropped watches are to be expected. */
   isInTransition(event: TimeSpan & { readonly traits: Traits }): boolean;
 }
@@ -61,8 +64,16 @@ export function* readLifecycle(store: EventStore, patterns: PatternIndex, rows: 
       ),
     );
   }
+  const byTime = new SpanIndex(yield* sortedBy(landmarks, ({ start }) => start));
+  const isRepeatOf = (a: Hit, b: Hit): boolean => a.pattern.id === b.pattern.id && a.traits.input === b.traits.input;
   return {
     transitions: transitions.flat(),
+    withRepeats: (hits) => [
+      ...new Set([
+        ...hits,
+        ...byTime.touching(spanOf(hits)).filter((other) => hits.some((hit) => isRepeatOf(hit, other))),
+      ]),
+    ],
     isInTransition: ({ end, traits }) => (phases.get(serverOf(traits))?.touching({ start: end, end }).length ?? 0) > 0,
   };
 }
@@ -92,6 +103,8 @@ function* transitionsOf(store: EventStore, landmarks: readonly Hit[]): Task<Tran
     } else if (store.has(hit.row)) {
       const version = announcedVersion(store.event(hit.row).message);
       if (!version || (running && isOtherProgram(running, hit, version))) continue;
+      // klog writes a line to several files, and someone may have joined them.
+      if (hit.end === running?.started!.end) continue;
       const isRestart =
         running !== undefined || crash !== undefined || stopping.length > 0 || wasServingBefore(store, hit);
       running = { stopping, crash, started: hit, version, previousVersion: running?.version, isRestart };

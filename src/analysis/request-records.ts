@@ -9,9 +9,9 @@ import { sortedBy } from './sorted-order';
 import { isAudit } from './template';
 
 /** The ways in which a log records a request, best first: an access line covers the whole request, a trace only a part. */
-export const RECORD_KINDS = ['access', 'audit', 'trace'] as const;
+const RECORD_KINDS = ['access', 'audit', 'trace'] as const;
 
-export type RecordKind = (typeof RECORD_KINDS)[number];
+type RecordKind = (typeof RECORD_KINDS)[number];
 
 export function recordKindOf(traits: Traits): RecordKind {
   return traits.isTrace ? 'trace' : isAudit(traits) ? 'audit' : 'access';

@@ -41,7 +41,10 @@ const BREAK_IN_USUAL_GAPS = 6;
  * Groups the occurrences of one fault. What counts as a break depends on its rhythm: ten quiet seconds end a fault that
  * showed every second, but not one that shows once a minute. Spans with no time make one episode.
  */
-export function* episodesOf<Span extends TimeSpan>(spans: readonly Span[]): Task<Span[][]> {
+export function* episodesOf<Span extends TimeSpan>(
+  spans: readonly Span[],
+  shortestBreak = SHORTEST_BREAK,
+): Task<Span[][]> {
   const untimed = spans.filter((span) => Number.isNaN(span.start));
   const timed = untimed.length === 0 ? spans : spans.filter((span) => !Number.isNaN(span.start));
   const sorted = yield* sortedBy(timed, (span) => span.start);
@@ -52,7 +55,7 @@ export function* episodesOf<Span extends TimeSpan>(spans: readonly Span[]): Task
   }
   const usualGap = (yield* sortedBy(gaps, (gap) => gap))[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
   const longest = gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP;
-  const episodes = splitAtGaps(sorted, Math.min(Math.max(usualGap * BREAK_IN_USUAL_GAPS, SHORTEST_BREAK), longest));
+  const episodes = splitAtGaps(sorted, Math.max(Math.min(usualGap * BREAK_IN_USUAL_GAPS, longest), shortestBreak));
   return untimed.length === 0 ? episodes : [...episodes, untimed];
 }
 

@@ -22,6 +22,8 @@ const NAMES_BY_CONTEXT: readonly (readonly [RegExp, string])[] = [
   [/^(Adding GroupVersion) .*?( to )/, '$1 *$2'],
   [/(evaluator for:|from cacher|feature gate:?|in namespace|for node|on node|^storing) (?!")[^\s:,]+/g, '$1 *'],
   [/(?<![\w.-])[\w.-]+( "[^"\s]*")? (is forbidden|already exists)/g, '*$1 $2'],
+  [/\*[a-z]\w*\.[A-Z]\w*/g, '*'],
+  [/^cacher \(\S+\)/, 'cacher (*)'],
   [/(fulfilled on) \S+/g, '$1 *'],
   [/\?[\w%.-]+=[^\s"]*/g, ''],
   [/(failed to connect to) \{.*\}(?=\. Err)/, '$1 *'],

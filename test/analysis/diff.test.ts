@@ -43,6 +43,12 @@ test('a higher rate is more frequent', () => {
   expect(diffOf(ticks(10), ticks(10).repeat(4)).changed).toMatchObject([{ count: 40, baselineCount: 10 }]);
 });
 
+test('a difference in verbosity is remarked on', () => {
+  expect(diffOf(klog('I', 9, 'tick'), accessLine(9, 'GET', 'pods/a', 3)).remarks).toEqual([
+    expect.stringContaining('different verbosities'),
+  ]);
+});
+
 test('slow requests are compared', () => {
   expect(diffOf(accessLine(9, 'GET', 'pods/a', 3), accessLine(9, 'GET', 'pods/a', 2500)).remarks).toEqual([
     'Slower than 500ms: 1 request (worst 2.50s), against none in the baseline.',

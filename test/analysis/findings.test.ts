@@ -105,6 +105,13 @@ describe('webhooks', () => {
     expect(at(1, 20, 39)).toHaveLength(1);
   });
 
+  test('calls that time out in waves are one episode', () => {
+    const calls = [10, 10.2, 10.4, 20, 20.2, 20.4].map(failing('closed', 'a.example.com')).join('');
+
+    expect(kindsIn(calls)).toHaveLength(2);
+    expect(kindsIn(calls.replaceAll('no endpoints available', 'context deadline exceeded'))).toHaveLength(1);
+  });
+
   test('a JSON log gives its warnings no level, and they are found all the same', () => {
     const msg = 'Failed calling webhook, failing closed a.example.com: failed calling webhook "a.example.com": EOF';
 
@@ -167,6 +174,11 @@ describe('restarts', () => {
     expect(inputs('a.log', 'b.log', 'c.log').findings()).toEqual([]);
     expect(inputs('node-a/apiserver/0.log', 'node-b/apiserver/0.log').findings()).toEqual([]);
     expect(inputs('apiserver/0.log', 'apiserver/1.log').findings()).toMatchObject([{ kind: 'restart' }]);
+  });
+
+  test('a start that is in the log twice is one start', () => {
+    expect(kindsIn(start(1) + start(1))).toEqual([]);
+    expect(logOf(start(1) + start(30) + start(30)).findings()).toMatchObject([{ evidence: Uint32Array.of(1, 2) }]);
   });
 
   test('are found in a log that begins in mid-run, and when a filter hides the first start', () => {

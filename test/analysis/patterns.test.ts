@@ -12,6 +12,7 @@ import { analyse, logOf, readStore } from './support';
 test.each([
   ['dial tcp 10.0.0.7:443: i/o timeout after 1.5s', 'dial tcp *: i/o timeout after *'],
   ['Adding GroupVersion apps v1 to ResourceManager', 'Adding GroupVersion * to ResourceManager'],
+  ['Listing and watching *core.Pod from x/y.go:5', 'Listing and watching * from *'],
   ['quota admission added evaluator for: pods', 'quota admission added evaluator for: *'],
   ['pods "web" not found in shop/cart, see jobs.batch', 'pods "*" not found in *, see *'],
   ['Get "https://a.svc/x?b=c": x509: certificate has expired', 'Get "*": x509: certificate has expired'],

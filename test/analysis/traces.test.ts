@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeRequest, slowestTraces, tracesInFlight } from '../../src/analysis/traces';
+import { describeRequest, slowestRequests, slowestTraces, tracesInFlight } from '../../src/analysis/traces';
 import { NO_FIELDS } from '../../src/model/fields';
 import { runToEnd } from '../../src/model/task';
 import { SECOND } from '../../src/model/time';
@@ -25,6 +25,12 @@ test('traces are listed slowest first, and long-running ones only on request', (
 
   expect([...runToEnd(slowestTraces(store, allRows(store)))]).toEqual([2, 0, 4]);
   expect([...runToEnd(slowestTraces(store, allRows(store), { includeLongRunning: true }))]).toEqual([3, 2, 0, 4]);
+});
+
+test('the slowest requests include access lines, and not the etcd traces of old versions', () => {
+  const store = storeOfEvents([{ isRequest: true, durationMs: 5 }, trace(2, 900), { isRequest: true, durationMs: 70 }]);
+
+  expect([...runToEnd(slowestRequests(store, allRows(store)))]).toEqual([2, 0]);
 });
 
 test('traces dropped while the list is made are left out', () => {

@@ -2,7 +2,6 @@ import { includesRow } from '../../model/rows';
 import { MILLISECOND } from '../../model/time';
 import { formatDuration } from '../../text/duration';
 import { evidenceOfHits, inputTerm } from '../evidence';
-import type { Hit } from '../hits';
 import { klog } from './example-lines';
 import type { Rule } from './rule';
 
@@ -16,11 +15,9 @@ export const restart: Rule = {
   },
   *find({ store, rows, lifecycle }) {
     for (const { isRestart, stopping, crash, started, serving, version, previousVersion } of lifecycle.transitions) {
-      if (!isRestart) continue;
-      const hits = [...stopping, started, serving].filter(
-        (hit): hit is Hit => hit !== undefined && includesRow(rows, hit.row),
-      );
-      if (!hits.includes(started!)) continue;
+      if (!isRestart || !includesRow(rows, started!.row)) continue;
+      const landmarks = [...stopping, started, serving].filter((hit) => hit !== undefined);
+      const hits = lifecycle.withRepeats(landmarks).filter(({ row }) => includesRow(rows, row));
       const isClean = stopping.length > 0 && !crash;
       const how = crash ? 'after a crash' : isClean ? 'after a clean shutdown' : 'with no shutdown logged';
       const from = stopping[0] ?? started!;

@@ -12,8 +12,8 @@ export const shutdown: Rule = {
   },
   *find({ store, rows, lifecycle }) {
     for (const { stopping, started } of lifecycle.transitions) {
-      const hits = stopping.filter(({ row }) => includesRow(rows, row));
-      if (started || hits.length === 0) continue;
+      const hits = started ? [] : lifecycle.withRepeats(stopping).filter(({ row }) => includesRow(rows, row));
+      if (hits.length === 0) continue;
       yield {
         severity: 'info',
         label: 'shutdown',

@@ -1,3 +1,4 @@
+import { SECOND } from '../../model/time';
 import { plural } from '../../text/numbers';
 import { evidenceOfHits } from '../evidence';
 import { remembering, type Hit } from '../hits';
@@ -12,6 +13,9 @@ import type { Rule } from './rule';
 const FAILURE = /failed calling (?:admission )?webhook(?:, failing (open|closed) ([^\s:]+)| \\*"([^"\\\s]+))/i;
 
 const reads = remembering(({ template }) => FAILURE.test(template));
+
+/** Callers that wait out a webhook's timeout, of up to 30 s, fail in waves with nothing logged in between. */
+const LONGEST_CALL = 31 * SECOND;
 
 const ADVICE: Readonly<Record<string, string>> = {
   'service not found':
@@ -35,7 +39,8 @@ export const webhookFailing: Rule = {
   reads,
   *find({ store, hitsOf }) {
     for (const [name, ofWebhook] of groupBy(hitsOf(reads), (hit) => failureIn(hit).name)) {
-      for (const hits of yield* episodesOf(ofWebhook)) {
+      const timesOut = ofWebhook.some((hit) => failureIn(hit).cause === 'timed out');
+      for (const hits of yield* episodesOf(ofWebhook, timesOut ? LONGEST_CALL : undefined)) {
         const isClosed = hits.some((hit) => failureIn(hit).policy === 'closed');
         const isOpen = hits.some((hit) => failureIn(hit).policy === 'open');
         const calls = callsIn(hits);
