@@ -28,7 +28,7 @@ export type LoadState = 'loading' | 'waiting' | 'done' | 'failed';
 
 export interface Load {
   readonly store: EventStore;
-  /** Only ever added to. */
+  /** A notice that stops being true is withdrawn: a live log can state its year late. */
   readonly notices: readonly Notice[];
   /** "apiserver.log", "stdin", "5 files". */
   readonly title: string;

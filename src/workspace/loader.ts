@@ -52,6 +52,7 @@ export class Loader implements Load, Progress {
       event: (event) => this.retention.add(event),
       reviseTimes: (revise) => this.retention.reviseTimes(revise),
       notice: (notice) => this.notice(notice),
+      withdraw: (notice) => this.noticeList.withdraw(notice),
       zone: (offset) => (this.store.zoneOffset = options.zone ?? offset),
       isFollowing: () => this.following,
       wake: () => this.wake?.(),

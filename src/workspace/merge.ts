@@ -1,17 +1,17 @@
 import type { ParsedEvent } from '../model/event';
 import { SECOND, type Micros } from '../model/time';
 import type { ParserSink } from '../parse/log-parser';
-import { alignYears } from './align-years';
+import { AssumedYears, type NoticeBoard } from './assumed-years';
 import { BorrowedTimes } from './borrowed-times';
 import { Feed, type FeedHost, type FeedSource, type Revision } from './feed';
-import { arrivedLate, yearsAssumed } from './notices';
+import { arrivedLate } from './notices';
 
 /** About half a millisecond of work. */
 const EVENTS_PER_STEP = 1024;
 /** Live inputs are always a little out of step, which is not worth a notice. */
 const LATE: Micros = 2 * SECOND;
 
-export interface MergeHost extends ParserSink {
+export interface MergeHost extends ParserSink, NoticeBoard {
   isFollowing(): boolean;
   /** There is work again. */
   wake(): void;
@@ -27,12 +27,11 @@ export class Merge implements FeedHost {
   private readonly starved = new Set<Feed>();
   /** Those with an event to give, the earliest last. */
   private readonly ready: Feed[] = [];
-  private areYearsStale = false;
-  /** Those whose assumed year is yet to be reported, which waits until no other input is about to improve on it. */
-  private readonly undated = new Set<Feed>();
+  private readonly years: AssumedYears;
   private readonly borrowed: BorrowedTimes;
 
   constructor(private readonly host: MergeHost) {
+    this.years = new AssumedYears(this.feeds, host);
     this.borrowed = new BorrowedTimes(host);
   }
 
@@ -56,11 +55,11 @@ export class Merge implements FeedHost {
     const [feed] = this.starved;
     if (feed) await this.read(feed);
     if (this.starved.size > 0) return;
-    if (this.areYearsStale) this.alignYears();
+    if (this.years.needAligning) this.alignYears();
     for (let left = EVENTS_PER_STEP; left > 0 && this.ready.length > 0 && this.starved.size === 0;) {
       left -= this.passRun(left);
     }
-    if (!this.hasWork) this.reportYears();
+    if (!this.hasWork) this.years.report();
   }
 
   /** Makes every file look again, and then wait or stop. */
@@ -88,13 +87,13 @@ export class Merge implements FeedHost {
   }
 
   assumesYear(feed: Feed): void {
-    this.undated.add(feed);
+    this.years.admit(feed);
   }
 
   private async read(feed: Feed): Promise<void> {
     const [first, year] = [feed.first, feed.parser.assumedYear];
     await feed.read();
-    if (this.feeds.length > 1 && (feed.first !== first || feed.parser.assumedYear !== year)) this.areYearsStale = true;
+    if (feed.first !== first || feed.parser.assumedYear !== year) this.years.needAligning = true;
     if (!this.starved.delete(feed)) return;
     this.place(feed);
     if (feed.source.isPipe && feed.hasWaited && feed.isReady) this.checkLateness(feed);
@@ -138,27 +137,9 @@ export class Merge implements FeedHost {
     if (this.feeds.length > 1 && isLate) this.notice(arrivedLate(name));
   }
 
-  private reportYears(): void {
-    const feeds = [...this.undated].sort((a, b) => a.order - b.order);
-    for (const year of new Set(feeds.map(({ parser }) => parser.assumedYear))) {
-      const names = feeds.filter(({ parser }) => parser.assumedYear === year).map(({ name }) => name);
-      if (year !== undefined) this.notice(yearsAssumed(names, year));
-    }
-    this.undated.clear();
-  }
-
   private alignYears(): void {
-    const dated = this.feeds.filter(({ first }) => first !== undefined);
-    const shifts = alignYears(
-      dated.map(({ first, parser, source }) => ({
-        start: first!.time,
-        modified: source.parserOptions.modified,
-        isYearAssumed: parser.assumedYear !== undefined,
-      })),
-    );
-    dated.forEach(({ parser }, index) => parser.shiftAssumedYear(shifts[index]!));
+    this.years.align();
     this.ready.sort((a, b) => (goesBefore(a, b) ? 1 : -1));
-    this.areYearsStale = false;
   }
 }
 

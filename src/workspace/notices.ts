@@ -4,15 +4,19 @@ import { yearAssumed } from '../parse/notices';
 
 const MAX_PER_LABEL = 5;
 
-/** Only ever grows. A thousand files with the same fault do not make a thousand notices. */
+/** A thousand files with the same fault do not make a thousand notices. */
 export class NoticeList {
-  readonly all: Notice[] = [];
+  all: Notice[] = [];
 
   add(notice: Notice): void {
     const alike = this.all.filter(({ label }) => label === notice.label);
     if (alike.length > MAX_PER_LABEL || alike.some(({ text }) => text === notice.text)) return;
     const summary = `There are more notices like this (${notice.label}). Open fewer inputs to see them all.`;
     this.all.push(alike.length < MAX_PER_LABEL ? notice : { label: notice.label, text: summary });
+  }
+
+  withdraw(notice: Notice): void {
+    this.all = this.all.filter(({ text }) => text !== notice.text);
   }
 }
 

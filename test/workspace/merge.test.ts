@@ -93,6 +93,17 @@ test.each([
   expect(load.notices.map(({ label }) => label)).toEqual(['year 2021 assumed']);
 });
 
+test('the notice of an assumed year is withdrawn when a live log states one', async () => {
+  const stdin = new PassThrough().setEncoding('latin1');
+  stdin.write(klog(0, 2));
+  const load = await waiting({ inputs: ['-'], stdin });
+  await until(load, () => load.notices.length === 1);
+  stdin.end(traceOf2021(2));
+  await load.finished;
+
+  expect([toRfc3339(load.store.time(0)), load.notices]).toEqual(['2021-05-09T12:00:00.000000Z', []]);
+});
+
 test('two logs with no year, of which one was copied years later, are merged', async () => {
   const inputs = [fileOf(klog(0, 10, 2), 'a.log'), fileOf(klog(1, 10, 2), 'b.log')];
   utimesSync(inputs[1], new Date('2021-05-10'), new Date('2021-05-10'));
