@@ -1,4 +1,4 @@
-// The smallest program on the terminal layer. It lists the keys that it gets, so that tests can see each one.
+// The smallest program on the terminal layer. It lists the keys that it gets; `n` turns to pages of filler.
 import { Box } from 'ink';
 import { fitLine, span, toAnsi } from '../../src/text/styled';
 import { wrap } from '../../src/text/width';
@@ -7,11 +7,13 @@ import { openTerminal } from '../../src/tui/terminal/terminal';
 
 const terminal = openTerminal({ ascii: false, color: 'auto' });
 const received: string[] = [];
+let page = 0;
 let isBroken = false;
 
 const ACTIONS = {
   q: () => terminal.close(),
-  y: () => terminal.copy('copied 界'),
+  n: () => page++,
+  y: () => terminal.copy('copied 界\n'.repeat(100)),
   'ctrl-l': () => terminal.redraw(),
   'ctrl-z': () => terminal.suspend(),
   'ctrl-r': () => (isBroken = true),
@@ -25,11 +27,12 @@ function Screen() {
   if (isBroken) throw new Error('broken component');
   const { columns, rows, color } = terminal;
   const draw = (text, style?) => toAnsi(fitLine([span(text, style)], columns, '~'), color);
-  const keys = wrap(`keys: ${received.join(' ')}.`, columns).map((line) => draw(line));
+  const text = page > 0 ? `page ${page} ${String(page % 10).repeat(columns * rows)}` : `keys: ${received.join(' ')}.`;
+  const lines = wrap(text, columns).map((line) => draw(line));
   return (
     <Box flexDirection="column">
       <Lines width={columns} height={1} lines={[draw(`probe ${process.pid} é界|`, { color: 'red', bold: true })]} />
-      <Lines width={columns} height={rows - 2} lines={keys} />
+      <Lines width={columns} height={rows - 2} lines={lines} />
       <Lines width={columns} height={1} lines={[draw(`size ${columns}x${rows}`)]} />
     </Box>
   );

@@ -62,6 +62,7 @@ export class Session {
   readonly exited: Promise<{ exitCode: number; signal?: number }>;
   /** Everything that the program has written. */
   output = '';
+  private heldReplies: string[] | undefined;
 
   constructor(file: string, args: string[], { columns = 80, rows = 24, env, cwd, answers = true }: LaunchOptions = {}) {
     const { PATH, HOME } = process.env;
@@ -78,7 +79,7 @@ export class Session {
       this.output += data;
       this.terminal.write(data);
     });
-    if (answers) this.terminal.onData((reply) => this.press(reply));
+    if (answers) this.terminal.onData((reply) => (this.heldReplies ? this.heldReplies.push(reply) : this.press(reply)));
     this.exited = new Promise((done) =>
       this.pty.onExit((status) => {
         running.delete(this);
@@ -89,6 +90,17 @@ export class Session {
 
   press(keys: string) {
     if (running.has(this)) this.pty.write(keys);
+  }
+
+  /** Delivers a key's bytes apart, as a bad link does. As on any link, what is sent later cannot overtake them. */
+  async pressSlowly(key: string, gapMs: number) {
+    this.heldReplies = [];
+    for (const byte of key) {
+      this.press(byte);
+      await sleep(gapMs);
+    }
+    this.press(this.heldReplies.join(''));
+    this.heldReplies = undefined;
   }
 
   resize(columns: number, rows: number) {
