@@ -1,0 +1,25 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
+
+/** The licence of kloupe and of each package that one of `files` belongs to, as line comments. */
+export function licenceNotices(root, files) {
+  const folders = new Set(files.flatMap((file) => PACKAGE_FOLDER.exec(file) ?? []));
+  const namesByText = new Map();
+  for (const folder of [root, ...[...folders].sort().map((folder) => join(root, folder))]) {
+    const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const text = licenceOf(folder, name).replaceAll('\r', '').trim();
+    namesByText.set(text, [...(namesByText.get(text) ?? []), `${name} ${version}`]);
+  }
+  const notices = [...namesByText].map(([text, names]) => `==== ${names.join(', ')} ====\n\n${text}\n`);
+  return notices.join('\n').replace(/^.*$/gm, (line) => `// ${line}`.trimEnd());
+}
+
+function licenceOf(folder, name) {
+  const file = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (file) return readFileSync(join(folder, file), 'utf8');
+  // Yoga is published without its licence file, whose text is React's: both are Meta's, under the MIT licence.
+  if (name === 'yoga-layout') return licenceOf(join(folder, '../react'), 'react');
+  throw new Error(`${name} has no licence file to include.`);
+}
