@@ -33,7 +33,7 @@ const REPLACEMENTS = {
   'wrap-ansi': { 'string-width': TEXT_WIDTH },
 };
 
-/** Yoga decodes its WebAssembly with `atob`, which takes some 50 ms on Node 20. This hands it the bytes instead. */
+/** Yoga reads its inline WebAssembly with `fetch`, which loads the whole HTTP client. This hands it the bytes instead. */
 function withDecodedBinary(loader) {
   const [inlined, base64] = /(?<=base64,)([\w+/=]{1000,})/.exec(loader);
   return loader
