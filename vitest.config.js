@@ -7,6 +7,7 @@ export default defineConfig({
   test: {
     testTimeout: timeout,
     hookTimeout: timeout,
+    setupFiles: 'test/support/fuzz-pause.ts',
     expect: { poll: { timeout: 30_000, interval: 20 } },
     projects: [
       { extends: true, test: { name: 'unit', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/e2e/**'] } },

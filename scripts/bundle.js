@@ -21,8 +21,7 @@ const requireBuiltins = {
 };
 
 /**
- * Bundles a program into one executable file. What it imports with `import()` is evaluated only then. The program is
- * kept in a string, so that a Node that is too old to parse it can still say so.
+ * Bundles a program into one executable file. What it imports with `import()` is evaluated only then.
  */
 export async function bundle(entry, outfile) {
   const minimumNode = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).engines.node.replace('>=', '');
@@ -35,21 +34,27 @@ export async function bundle(entry, outfile) {
     target: `node${minimumNode}`,
     minify: true,
     legalComments: 'none',
-    define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': 'programUrl' },
+    lineLimit: 500,
+    define: { 'process.env.NODE_ENV': '"production"', 'import.meta': 'importMeta' },
     plugins: [requireBuiltins, slimLibraries],
     metafile: true,
     write: false,
   });
-  const source = `(async function (require, programUrl) {'use strict';${outputFiles[0].text.replace(/^#!.*/, '')}})`;
+  const source = `(async function (require, importMeta) {'use strict';${outputFiles[0].text.replace(/^#!.*/, '')}})`;
   const { inputs } = Object.values(metafile.outputs)[0];
   const bundled = Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0);
 
   writeExecutable(outfile, [
     '#!/usr/bin/env node',
     readFileSync(join(import.meta.dirname, 'launcher.js'), 'utf8'),
-    `launch('${minimumNode}', ${JSON.stringify(source)});\n`,
+    `launch('${minimumNode}', function () {\n${toAscii(source).replace(/^/gm, '//')}\n});\n`,
     licenceNotices(ROOT, bundled),
   ]);
+}
+
+/** esbuild leaves regular expressions as written, and one wide character makes Node hold the whole file as UTF-16. */
+function toAscii(code) {
+  return code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** Whoever runs the file during a build gets the old one or the new one, never half of one. */

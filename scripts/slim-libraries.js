@@ -36,9 +36,7 @@ const REPLACEMENTS = {
 /** Yoga reads its inline WebAssembly with `fetch`, which loads the whole HTTP client. This hands it the bytes instead. */
 function withDecodedBinary(loader) {
   const [inlined, base64] = /(?<=base64,)([\w+/=]{1000,})/.exec(loader);
-  return loader
-    .replace(inlined, '')
-    .replace('loadYoga || {}', `{ wasmBinary: Buffer.from('${base64}', 'base64') }`);
+  return loader.replace(inlined, '').replace('loadYoga || {}', `{ wasmBinary: Buffer.from('${base64}', 'base64') }`);
 }
 
 export const slimLibraries = {

@@ -1,5 +1,6 @@
+import { transformSync } from 'esbuild';
 import { execFile } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -49,6 +50,32 @@ test('the one file works when copied anywhere, with nothing beside it', async ()
   copyFileSync(PROGRAM, copy);
 
   await expectToWork(copy);
+});
+
+test('the one file is under 1 MB and carries the licences of the libraries in it', () => {
+  const file = readFileSync(PROGRAM);
+  const headings = String(file)
+    .match(/^\/\/ ==== .*/gm)
+    .join('\n');
+
+  expect(file.length).toBeLessThan(1_000_000);
+  for (const name of ['kloupe', 'ink', 'react', 'yoga-layout', 'yargs', 'fuse.js'])
+    expect(headings).toContain(` ${name} `);
+});
+
+test.each(['18.20.4', '20.18.3'])('Node %s is told which version it takes', async (version) => {
+  const pretend = `data:text/javascript,Object.defineProperty(process.versions, 'node', { value: '${version}' })`;
+
+  await expect(run(scratch, process.execPath, '--import', pretend, PROGRAM)).rejects.toMatchObject({
+    code: 2,
+    stderr: `kloupe: this is Node ${version}. Run kloupe with Node 20.19 or later.\n`,
+  });
+});
+
+test('what an old Node has to parse is no newer than Node 12', () => {
+  const compileFor = (target) => transformSync(readFileSync(PROGRAM, 'utf8'), { target }).code;
+
+  expect(compileFor('node12.22')).toBe(compileFor('esnext'));
 });
 
 // These need the npm registry and take a minute. The git URL gives the last commit, not the working tree.

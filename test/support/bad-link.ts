@@ -33,7 +33,7 @@ function carry(from, to) {
   let idleAt = 0;
   let pieces = 0;
   from.on('data', (data) => {
-    for (let start = 0; start < data.length; ) {
+    for (let start = 0; start < data.length;) {
       const bytes = data.subarray(start, (start += PIECE_SIZES[pieces++ % PIECE_SIZES.length]));
       idleAt = Math.max(idleAt, performance.now()) + bytes.length / BYTES_PER_MS;
       queue.push({ bytes, dueAt: idleAt + ONE_WAY_MS });

@@ -1,5 +1,6 @@
 import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
+import { readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -75,6 +76,7 @@ export class Session {
       env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
     });
     running.add(this);
+    keepLastOutput(this.pty);
     this.pty.onData((data) => {
       this.output += data;
       this.terminal.write(data);
@@ -135,6 +137,25 @@ export class Session {
     await this.exited;
     clearTimeout(timer);
   }
+}
+
+/** node-pty can close its end with the program's last output unread, most often on a busy machine. */
+function keepLastOutput({ fd, _socket: socket }) {
+  const destroy = socket.destroy.bind(socket);
+  socket.destroy = (...args) => {
+    const unread = [];
+    try {
+      for (let length = 1; length > 0 && !socket.destroyed;) {
+        const chunk = Buffer.alloc(4096);
+        length = readSync(fd, chunk);
+        unread.push(chunk.subarray(0, length));
+      }
+    } catch {
+      // EIO or EAGAIN: there is no more.
+    }
+    if (unread.length > 0) socket.emit('data', Buffer.concat(unread).toString());
+    return destroy(...args);
+  };
 }
 
 export function screenOf({ buffer, rows, cols }) {
