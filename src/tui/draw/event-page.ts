@@ -1,3 +1,4 @@
+import { storageTracesOf } from '../../analysis/requests';
 import { describeRequest, tracesInFlight } from '../../analysis/traces';
 import { decodeUtf8 } from '../../model/byte-string';
 import type { Fields } from '../../model/fields';
@@ -76,7 +77,9 @@ function messagePage(scene: Scene, event: ShownEvent): PageLine[] {
     ['input', `${event.input}, line ${formatCount(event.inputLine)}`],
   ]);
   return [
-    ...text(scene, event.message, SEVERITY_STYLES[event.severity]),
+    ...(event.isRequest && event.uri
+      ? text(scene, `${event.verb.toUpperCase()} ${event.uri}`, HEADING)
+      : text(scene, event.message, SEVERITY_STYLES[event.severity])),
     ...table(scene, 'FIELDS', event.fields),
     ...table(scene, 'EVENT', about),
   ];
@@ -86,18 +89,19 @@ function tracePage(scene: Scene, event: ShownEvent): PageLine[] {
   const { store, glyphs } = scene;
   const { verb, target, client } = describeRequest(event);
   const clocks = [store.startTime(event.row), store.time(event.row)];
-  const facts = [
-    client && `by ${client}`,
-    event.client && `from ${event.client}`,
-    event.time !== undefined && clocks.map((time) => formatClock(time, store.zoneOffset)).join(' to '),
-  ];
+  const facts = (...parts: (string | false | undefined)[]): PageLine[] =>
+    parts.some(Boolean) ? text(scene, parts.filter(Boolean).join(` ${glyphs.separator} `)) : [];
   return [
     ...text(scene, event.uri ? `${event.fields.get('verb') ?? verb} ${event.uri}` : `${verb} ${target}`, HEADING),
-    ...text(scene, facts.filter(Boolean).join(` ${glyphs.separator} `)),
-    ...(event.auditId ? text(scene, `audit-id ${event.auditId}`, QUIET) : []),
+    ...facts(client && `by ${client}`, event.client !== client && event.client && `from ${event.client}`),
+    ...facts(
+      event.time !== undefined && clocks.map((time) => formatClock(time, store.zoneOffset)).join(' to '),
+      event.auditId && `audit-id ${event.auditId}`,
+    ),
     ...(event.trace!.complete ? [] : text(scene, 'This trace is incomplete: the log lacks some of its lines.', NOTICE)),
     ...text(scene, event.attribution!.verdict, HEADING),
     ...steps(scene, event),
+    ...separateParts(scene, event),
     ...inFlight(scene, event),
     ...table(scene, 'FIELDS', new Map([...event.fields, ['input', `${event.input}, line ${event.inputLine}`]])),
     ...event.attribution!.bars.slice(1).flatMap((bar) => table(scene, toOneLine(bar.text), bar.fields)),
@@ -120,6 +124,20 @@ function steps(scene: Scene, { row, attribution }: ShownEvent): PageLine[] {
         ...(bar.note ? text(scene, bar.note, QUIET, indent).map(skipped) : []),
       ];
     }),
+  ];
+}
+
+/** Before Kubernetes 1.26, a request's calls to etcd and to webhooks are traces of their own. */
+function separateParts(scene: Scene, { row }: ShownEvent): PageLine[] {
+  const parts = storageTracesOf(scene.store, row);
+  if (parts.length === 0) return [];
+  const timeSpan = { start: scene.store.startTime(row), end: scene.store.time(row) };
+  return [
+    heading(scene, 'ITS CALLS, LOGGED AS SEPARATE TRACES'),
+    ...Array.from(parts).flatMap((part) => [
+      { ...drawTraceBar(scene, part, false, timeSpan, scene.columns - 1), opens: part },
+      ...text(scene, scene.events.get(part).attribution!.verdict, QUIET, 3).map(skipped),
+    ]),
   ];
 }
 

@@ -44,7 +44,7 @@ export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1)
   }
   const event = scene.events.get(row);
   const inputs = inputLabels(store);
-  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? clamp(Math.floor(width / 7), 9, 20) : 0;
+  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? inputColumnWidth(inputs, width) : 0;
   const start = [
     ...clockColumn(scene, event.time, width - inputWidth * 2),
     ...(inputWidth > 0 ? [column(scene, inputs.get(event.input)!, inputWidth, { color: 'blue' })] : []),
@@ -54,6 +54,16 @@ export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1)
     ...(repeats > 1 ? [span(`${scene.glyphs.times}${formatCount(repeats)} `, KEY)] : []),
   ];
   return [...start, ...drawGist(scene, event, width - lineWidth(start))];
+}
+
+function inputColumnWidth(labels: ReadonlyMap<string, string>, listWidth: number): number {
+  const most = clamp(Math.floor(listWidth / 7), 9, 20);
+  let width = 1;
+  for (const label of labels.values()) {
+    width = Math.max(width, label.length);
+    if (width >= most) return most;
+  }
+  return width;
 }
 
 /** For a pattern that the whole baseline lacks. */

@@ -80,7 +80,8 @@ function drawExcerpt(scene: Scene, event: ShownEvent, width: number): Line | und
   if (scene.state.query === '') return undefined;
   const text = toOneLine(event.text.slice(0, EXCERPT_SEARCH_LENGTH).replace(/\n/g, ' '));
   const [first] = scene.results.selection.value?.highlights(text) ?? [];
-  if (first === undefined) return undefined;
+  // After `*` every listed event has the id, and what else it says matters more.
+  if (first === undefined || text.slice(...first) === event.auditId) return undefined;
   const from = Math.max(0, first[0] - Math.floor(width / 3));
   const excerpt = highlight(scene, [span(text.slice(from, from + width * 2))]);
   return [span(`match: ${from > 0 ? scene.glyphs.ellipsis : ''}`, QUIET), ...excerpt];
