@@ -9,7 +9,7 @@ export function licenceNotices(root, files) {
   const namesByText = new Map();
   for (const folder of [root, ...[...folders].sort().map((folder) => join(root, folder))]) {
     const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const text = licenceOf(folder, name).replaceAll('\r', '').replace(/[“”]/g, '"').trim();
+    const text = licenceOf(folder, name).replaceAll('\r', '').replace(/[“”]/g, '"').replaceAll('©', '(c)').trim();
     namesByText.set(text, [...(namesByText.get(text) ?? []), `${name} ${version}`]);
   }
   const notices = [...namesByText].map(([text, names]) => `==== ${names.join(', ')} ====\n\n${text}\n`);
