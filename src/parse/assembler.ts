@@ -33,6 +33,15 @@ export class Assembler {
     if (traceId !== record.openTraceId) this.openTraces.delete(traceKey(record.first, traceId));
   }
 
+  /** Ends the latest record of the nameless stream, since another follows. True if nothing is left waiting. */
+  clearWay(): boolean {
+    const { waiting } = this;
+    if (waiting.length === 1 && waiting[0]!.first.writer === '' && waiting[0]!.openTraceId === undefined) {
+      this.release(waiting.pop()!);
+    }
+    return waiting.length === 0 && this.leadingBlanks === '';
+  }
+
   /** Releases every record but those that are plainly unfinished, or that a half-written line may belong to. */
   flush(hasHalfLine: boolean): void {
     const last = this.waiting.at(-1);

@@ -45,6 +45,10 @@ export class Documents implements LineStage {
     else if (this.held.count > LINES_BEFORE_KEY) this.release(false);
   }
 
+  clearWay(): boolean {
+    return !this.mayStart && this.next.clearWay();
+  }
+
   flush(hasHalfLine: boolean): void {
     this.next.flush(hasHalfLine);
   }

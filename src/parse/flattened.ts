@@ -5,6 +5,9 @@ import { DATE_TIME } from './syntax/stamp';
 /** A line is judged on this much of its start, so that an endless one need not be held. */
 export const EVIDENCE_BYTES = 64 * 1024;
 
+/** Ordinary lines are shorter, and are not searched for lost line breaks without another reason. */
+export const SUSPICIOUS_LENGTH = 4096;
+
 /** The most text that a search for a lost break looks at, on either side of it. */
 export const LOST_BREAK_REACH = 1024;
 
@@ -25,7 +28,7 @@ const CARRIAGE_RETURN = /\r(?!$)/g;
 const CARRIAGE_RETURN_THEN_RECORD = new RegExp(`\\r(?:${PREFIX})?(?:${KLOG_HEADER.source}|\\{")`, 'g');
 
 export function isSqueezed(line: ByteString): boolean {
-  return line.charCodeAt(22) !== 0x20 && SQUEEZED_HEADER.test(line);
+  return line.length > 22 && line.charCodeAt(22) !== 0x20 && SQUEEZED_HEADER.test(line);
 }
 
 /** If the line holds several records, a search for the characters that stand where its line breaks were. */

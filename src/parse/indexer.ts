@@ -1,10 +1,10 @@
-import { decodeUtf8 } from '../model/byte-string';
+import { decodeUtf8, type ByteString } from '../model/byte-string';
 import type { ParsedEvent, Traits } from '../model/event';
 import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
 import { Clock, type ClockOptions } from './clock';
 import type { ExportedEvent } from './exported-event';
-import type { Reading } from './formats/format';
+import type { Format, Reading } from './formats/format';
 import type { LogRecord } from './log-record';
 import { yearAssumed } from './notices';
 import { isPlausible } from './syntax/dates';
@@ -41,7 +41,17 @@ export class Indexer implements Reading {
   }
 
   add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
-    const event: ParsedEvent = {
+    const event = this.newEvent(format, text, exported?.inputLine ?? first.number);
+    event.raw = raw;
+    event.input = exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream));
+    this.clock.envelope = exported?.stamp ?? first.stamp;
+    format.index(event, this);
+    if (exported?.stamp) event.time = NaN;
+    this.emit(event);
+  }
+
+  newEvent(format: Format, text: ByteString, inputLine: number): ParsedEvent {
+    return {
       severity: 'info',
       source: '',
       line: 0,
@@ -51,19 +61,21 @@ export class Indexer implements Reading {
       isTrace: false,
       isRequest: false,
       isLongRunning: false,
-      input: exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream)),
+      input: this.input,
       format: format.name,
       time: NaN,
       durationMs: NaN,
-      inputLine: exported?.inputLine ?? first.number,
+      inputLine,
       text,
-      raw,
+      raw: undefined,
     };
-    this.clock.envelope = exported?.stamp ?? first.stamp;
-    format.index(event, this);
-    if (exported?.stamp || !isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
+  }
+
+  /** An event without a time takes its envelope's, or else its neighbour's. */
+  emit(event: ParsedEvent): void {
+    if (!isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
     if (!isPlausible(event.time)) event.time = this.lastTime;
-    if (Number.isNaN(this.lastTime) && !Number.isNaN(event.time)) this.revise(() => event.time);
+    else if (Number.isNaN(this.lastTime)) this.backdate(event.time);
     this.lastTime = event.time;
     if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
     this.sink.event(event);
@@ -81,6 +93,10 @@ export class Indexer implements Reading {
   }
 
   private readonly yearNotice = (input: string): Notice => yearAssumed(input, this.clock.assumedYear!);
+
+  private backdate(firstTime: Micros): void {
+    this.revise(() => firstTime);
+  }
 
   private revise(correct: (time: Micros) => Micros): void {
     if (this.names.size === 0) return;

@@ -1,12 +1,10 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_EVENT_BYTES } from '../model/limits';
-import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn } from './flattened';
+import type { FastLane } from './fast/fast-lane';
+import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
 import type { Reading } from './formats/format';
 import type { LineStage } from './line';
 import { eventSplit, lineBreaksRestored } from './notices';
-
-/** Ordinary lines are shorter, and are not searched for lost line breaks without another reason. */
-const SUSPICIOUS_LENGTH = 4096;
 
 /** Cuts chunks into lines, and puts back the line breaks of a flattened log as it streams past. */
 export class LineSplitter {
@@ -23,6 +21,7 @@ export class LineSplitter {
 
   constructor(
     private readonly next: LineStage,
+    private readonly lane: FastLane,
     private readonly reading: Reading,
   ) {}
 
@@ -33,11 +32,20 @@ export class LineSplitter {
 
   write(chunk: ByteString): void {
     let start = 0;
-    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', (start = end + 1))) {
+    this.lane.startChunk(chunk);
+    for (;;) {
+      const isLineStart = this.pending === '' && !this.isJudged;
+      if (isLineStart && !this.hasFlattenedLines) {
+        start = this.lane.read(start, this.number);
+        this.number += this.lane.lineCount;
+      }
+      const end = chunk.indexOf('\n', start);
+      if (end < 0) break;
       const text = chunk.slice(start, end);
-      if (this.pending === '' && !this.isJudged && !this.isSuspicious(text)) this.next.add(text, this.number);
+      if (isLineStart && !this.isSuspicious(text)) this.next.add(text, this.number);
       else this.extend(text, true);
       this.number++;
+      start = end + 1;
     }
     if (start < chunk.length) this.extend(chunk.slice(start), false);
   }

@@ -9,6 +9,8 @@ const BLANK = /^(?:[ \t]*|---?)$/;
 export interface LineStage {
   /** `number` counts the input's lines from 1. */
   add(raw: ByteString, number: number): void;
+  /** A klog line that names no stream comes next. True if all before it is now passed on, so it may skip the stages. */
+  clearWay(): boolean;
   /** The input is idle. */
   flush(hasHalfLine: boolean): void;
   end(): void;

@@ -2,6 +2,7 @@ import type { ByteString } from '../model/byte-string';
 import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY, type Micros } from '../model/time';
 import { Documents } from './documents';
+import { FastLane } from './fast/fast-lane';
 import { formatOf } from './formats';
 import { traceTail } from './formats/trace-tail';
 import { Indexer, type ParserSink } from './indexer';
@@ -30,6 +31,7 @@ const TRACE_DATE = / \((?:(\d\d)-(\w{3})-(\d{4})|started: (\d{4})-(\d\d)-(\d\d))
  * Reads one input, from bytes to whole events:
  *
  *     chunks → LineSplitter → Documents → NewestFirst → RecordReader (Unwrapper → Assembler) → Indexer → sink
+ *                    └──────────────────────── FastLane ────────────────────────────────────────┘
  */
 export class LogParser {
   private readonly indexer: Indexer;
@@ -44,7 +46,7 @@ export class LogParser {
       maxHeldBytes: Math.min(options.maxBufferedBytes ?? Infinity, MAX_HELD_BYTES),
     };
     this.stages = new Documents(new NewestFirst(new RecordReader(indexer), indexer, holding), indexer, holding);
-    this.splitter = new LineSplitter(this.stages, indexer);
+    this.splitter = new LineSplitter(this.stages, new FastLane(indexer, () => this.stages.clearWay()), indexer);
   }
 
   /** The year of the latest event, while it is only a guess. */

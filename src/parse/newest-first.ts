@@ -46,6 +46,10 @@ export class NewestFirst implements LineStage {
     if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
   }
 
+  clearWay(): boolean {
+    return this.order === 'oldest first' && this.next.clearWay();
+  }
+
   flush(hasHalfLine: boolean): void {
     // Neighbouring lines are often out of order, and a live stream taken for a reversed one would never be shown.
     if (this.order === 'unknown' && this.held.count > 0) this.decide(8);

@@ -23,6 +23,10 @@ export class RecordReader implements LineStage {
     if (line) this.assembler.add(line);
   }
 
+  clearWay(): boolean {
+    return this.unwrapper.isNeutral && this.assembler.clearWay();
+  }
+
   flush(hasHalfLine: boolean): void {
     this.assembler.flush(hasHalfLine || this.unwrapper.hasHalfLine);
   }

@@ -29,6 +29,11 @@ export class Unwrapper {
     return this.piecesByWriter.size > 0;
   }
 
+  /** Whether nothing that it has seen bears on how the next klog line is read. */
+  get isNeutral(): boolean {
+    return this.hasSeenKlog && this.section === '' && this.proven.size === 0 && !this.hasHalfLine;
+  }
+
   /** Undefined while the line waits for its next piece. */
   unwrap(raw: ByteString, number: number): Line | undefined {
     const line = newLine(raw, number);

@@ -1,4 +1,5 @@
 import type { Fields } from '../../model/fields';
+import { indexUsualAccessIn, JSON_ACCESS } from '../fast/usual-access';
 import { stampOfValue } from '../syntax/stamp';
 import { decodeTrace, indexTrace } from '../trace/trace-event';
 import { idOfTraceHeader } from '../trace/trace-lines';
@@ -6,18 +7,10 @@ import { describeAccess, indexAccessFields } from './access-line';
 import type { Format } from './format';
 import { readJsonRecord } from './json';
 import { decodeStructured, indexHeading, indexStructured } from './structured';
-import { readDecimal, usualAccessReader } from './usual-access';
 
 const START = /^\{(?:"logger": ?"[^"]{0,200}", ?)?"ts": ?\d/;
 
-const indexUsualAccess = usualAccessReader({
-  beforeSource: /\{"ts":\d+(?:\.\d+)?,"caller":"httplog\//.source,
-  beforeMethod: /","msg":"HTTP","v":\d,"verb":"/.source,
-  beforeUri: '","URI":"',
-  beforeLatency: '","latency":"',
-  status: /,"resp":\d\d\d\}$/y,
-  sampleStatus: ',"resp":200}',
-});
+const BEFORE_ACCESS_KEYS = /^\{"ts":(\d+(?:\.\d+)?),"caller":"httplog\/httplog\.go:(\d\d\d?)","msg":"HTTP","v":\d,/;
 
 /** What Kubernetes components write with `--logging-format=json`. */
 export const klogJson: Format = {
@@ -28,8 +21,11 @@ export const klogJson: Format = {
   starts: (line) => START.test(line),
 
   index(event, reading) {
-    if (indexUsualAccess(event)) {
-      event.time = reading.clock.resolve(stampOfValue(readDecimal(event.text, '{"ts":'.length)));
+    const access = BEFORE_ACCESS_KEYS.exec(event.text);
+    if (access && indexUsualAccessIn(event, access[0].length, JSON_ACCESS)) {
+      event.time = reading.clock.resolve(stampOfValue(Number(access[1])));
+      event.source = 'httplog.go';
+      event.line = Number(access[2]);
       return;
     }
     const record = readJsonRecord(event.text);

@@ -4,6 +4,7 @@ import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
 import type { Micros } from '../../model/time';
 import type { Clock } from '../clock';
+import { indexUsualAccessIn, TEXT_ACCESS } from '../fast/usual-access';
 import type { Subject } from '../kubernetes/resource-names';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { readClock, readDateTime, twoDigits } from '../syntax/dates';
@@ -12,9 +13,8 @@ import { readPairs } from '../syntax/pairs';
 import { decodeTrace, indexTrace } from '../trace/trace-event';
 import { idOfTraceHeader } from '../trace/trace-lines';
 import { decodeAccessLine, indexAccessLine } from './access-line';
-import type { Format, Reading } from './format';
+import type { Format } from './format';
 import { describeMessage } from './message';
-import { readDecimal, usualAccessReader } from './usual-access';
 
 /** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. Counted loops are slow in V8. */
 export const KLOG_HEADER = /[IWEF](?:\d\d\d\d)??[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d+ +\d+ [^ \n\]:]+:\d+\]/y;
@@ -22,15 +22,6 @@ export const KLOG_HEADER = /[IWEF](?:\d\d\d\d)??[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d
 const SPACE = 0x20;
 const SEVERITIES: Readonly<Record<string, Severity>> = { I: 'info', W: 'warning', E: 'error', F: 'fatal' };
 const LOCATION = /^[^ ]+ [^ ]+ +\d+ (?:[^ :]*\/)?([^ :]*):(\d+)/;
-
-const indexUsualAccess = usualAccessReader({
-  beforeSource: /I\d+ [\d:.]+ +\d+ /.source,
-  beforeMethod: /\] "HTTP" verb="/.source,
-  beforeUri: '" URI="',
-  beforeLatency: '" latency="',
-  status: / resp=\d\d\d$/y,
-  sampleStatus: ' resp=200',
-});
 
 export const klog: Format = {
   name: 'klog',
@@ -49,8 +40,15 @@ export const klog: Format = {
   traceId: (line) => idOfTraceHeader(line, messageStart(line)),
 
   index(event, reading) {
-    if (!indexUsualAccess(event)) indexRecord(event, reading);
-    event.time = timeOf(event.text, reading.clock);
+    const { text } = event;
+    const location = LOCATION.exec(text)!;
+    event.severity = SEVERITIES[text[0]!]!;
+    event.source = decodeUtf8(location[1]!);
+    event.line = location[2]!.length <= 9 ? Number(location[2]) : 0;
+    const start = messageStart(text);
+    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
+    else if (!indexUsualAccessIn(event, start, TEXT_ACCESS)) indexMessage(event, start);
+    event.time = timeOf(text, reading.clock);
   },
 
   decode(text, { isTrace, isRequest }) {
@@ -67,15 +65,9 @@ function messageStart(text: string): number {
   return text.charCodeAt(end) === SPACE ? end + 1 : end;
 }
 
-function indexRecord(event: ParsedEvent, reading: Reading): void {
-  const { text } = event;
-  const location = LOCATION.exec(text)!;
-  event.severity = SEVERITIES[text[0]!]!;
-  event.source = decodeUtf8(location[1]!);
-  event.line = location[2]!.length <= 9 ? readDecimal(location[2]!, 0) : 0;
-  const start = messageStart(text);
-  if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
-  else if (!indexAccessLine(event, start)) event.resource = subjectOf(text.slice(start))?.resource ?? '';
+/** Fills in what the message at `start`, which is no trace, says. */
+export function indexMessage(event: ParsedEvent, start: number): void {
+  if (!indexAccessLine(event, start)) event.resource = subjectOf(event.text.slice(start))?.resource ?? '';
 }
 
 function timeOf(text: string, clock: Clock): Micros {

@@ -1,0 +1,152 @@
+import type { ParsedEvent } from '../../model/event';
+import { isLongRunning, readRequest, VERBS } from '../kubernetes/request';
+import { asResource } from '../kubernetes/resource-names';
+import { bytesOf, Cursor, WordCache } from './cursor';
+
+// Nine tenths of a verbose log are access lines of one shape. Whatever departs from it is left to
+// formats/access-line.ts, and a property test holds the two to the same answers.
+
+/** The fixed parts of an access line, around its method, URI, latency and status. */
+export type Spelling = Readonly<Record<'start' | 'uri' | 'latency' | 'status' | 'end', Uint8Array>>;
+
+const spelling = (start: string, uri: string, latency: string, status: string, end: string): Spelling => ({
+  start: bytesOf(start),
+  uri: bytesOf(uri),
+  latency: bytesOf(latency),
+  status: bytesOf(status),
+  end: bytesOf(end),
+});
+
+export const TEXT_ACCESS = spelling('"HTTP" verb="', '" URI="', '" latency="', ' resp=', '');
+export const JSON_ACCESS = spelling('"verb":"', '","URI":"', '","latency":"', ',"resp":', '}');
+
+const NEWLINE = 0x0a;
+const QUOTE = 0x22;
+const PERCENT = 0x25;
+const SLASH = 0x2f;
+const QUESTION = 0x3f;
+const UPPER_A = 0x41;
+const UPPER_Z = 0x5a;
+const BACKSLASH = 0x5c;
+const MILLISECONDS = bytesOf('ms"');
+const MICROSECONDS = bytesOf('\xc2\xb5s"');
+const SECONDS = bytesOf('s"');
+const CORE_GROUP = bytesOf('/api/');
+const NAMED_GROUP = bytesOf('/apis/');
+const NAMESPACES = bytesOf('namespaces/');
+/** Words that stand where a resource would, and change how the rest of the path is read. */
+const NOT_RESOURCES = ['watch', 'proxy', 'status', 'finalize'];
+
+const verbs = new WordCache((method) => VERBS.get(method) ?? '');
+const resources = new WordCache((word) => (NOT_RESOURCES.includes(word) ? '' : asResource(word)));
+const streams = new WordCache((subresource) => isLongRunning('', subresource));
+
+const LONGEST_USUAL = 4096;
+const scratch = new Cursor();
+
+/** The same as `indexUsualAccess`, for an event whose text is not under a cursor. */
+export function indexUsualAccessIn(event: ParsedEvent, start: number, parts: Spelling): boolean {
+  const { text } = event;
+  // Its second letter turns most other messages away before they are copied.
+  if (text.length > LONGEST_USUAL || text.charCodeAt(start + 1) !== parts.start[1] || text.includes('\n')) return false;
+  scratch.load(text);
+  scratch.at = start;
+  return indexUsualAccess(event, scratch, text.length, parts);
+}
+
+/** Reads the access line from the cursor to `end`. False, with the event untouched, if it is anything else. */
+export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number, parts: Spelling): boolean {
+  const { bytes } = cursor;
+  if (!cursor.skip(parts.start)) return false;
+  const methodStart = cursor.at;
+  let at = methodStart;
+  while (bytes[at]! >= UPPER_A && bytes[at]! <= UPPER_Z) at++;
+  const methodEnd = (cursor.at = at);
+  if (!cursor.skip(parts.uri)) return false;
+
+  const uriStart = cursor.at;
+  const verb = verbs.get(bytes, methodStart, methodEnd);
+  const isPlain = verb !== '' && readPlainPath(cursor, verb);
+  at = isPlain ? cursor.at : uriStart;
+  for (let byte; (byte = bytes[at]) !== QUOTE; at++) if (byte === BACKSLASH || byte === NEWLINE) return false;
+  const uriEnd = (cursor.at = at);
+  const durationMs = cursor.skip(parts.latency) ? readLatency(cursor) : -1;
+
+  cursor.at = end - parts.end.length - 3 - parts.status.length;
+  const status = durationMs >= 0 && cursor.skip(parts.status) ? cursor.integer() : -1;
+  if (status < 0 || !cursor.skip(parts.end) || cursor.at !== end) return false;
+
+  const request = isPlain
+    ? plainRequest
+    : readRequest(bytes.toString('latin1', methodStart, methodEnd), bytes.toString('latin1', uriStart, uriEnd));
+  event.isRequest = true;
+  event.resource = request.resource;
+  event.verb = request.verb;
+  event.isLongRunning = request.isLongRunning;
+  event.durationMs = durationMs;
+  event.status = status;
+  return true;
+}
+
+/** What `readPlainPath` found last. */
+const plainRequest = { resource: '', verb: '', isLongRunning: false };
+
+/** Reads a path with nothing to decode, and whose verb does not depend on its query. */
+function readPlainPath(cursor: Cursor, verb: string): boolean {
+  const { bytes } = cursor;
+  const hasGroup = cursor.skip(NAMED_GROUP) ? skipPart(cursor) : cursor.skip(CORE_GROUP);
+  if (!hasGroup || !skipPart(cursor) || (cursor.skip(NAMESPACES) && !skipPart(cursor))) return false;
+  let end = endOfPart(bytes, cursor.at);
+  const resource = resources.get(bytes, cursor.at, end);
+  let isStream = false;
+  if (bytes[end] === SLASH) {
+    cursor.at = end + 1;
+    const hasSubresource = skipPart(cursor);
+    end = endOfPart(bytes, cursor.at);
+    if (end === cursor.at) return false;
+    isStream = hasSubresource && streams.get(bytes, cursor.at, end);
+  } else if (verb !== 'create' && verb !== 'watch' && !(verb === 'list' && bytes[end] === QUOTE)) return false;
+  cursor.at = end;
+  plainRequest.resource = resource;
+  plainRequest.verb = verb;
+  plainRequest.isLongRunning = isStream || isLongRunning(verb, undefined);
+  return resource !== '' && (bytes[end] === QUOTE || bytes[end] === QUESTION);
+}
+
+/** Moves past a part of the path and the slash after it. */
+function skipPart(cursor: Cursor): boolean {
+  const end = endOfPart(cursor.bytes, cursor.at);
+  if (end === cursor.at || cursor.bytes[end] !== SLASH) return false;
+  cursor.at = end + 1;
+  return true;
+}
+
+function endOfPart(bytes: Buffer, at: number): number {
+  for (; ; at++) {
+    const byte = bytes[at]!;
+    if (byte > BACKSLASH) continue;
+    if (
+      byte === SLASH ||
+      byte === QUOTE ||
+      byte === QUESTION ||
+      byte === PERCENT ||
+      byte === BACKSLASH ||
+      byte === NEWLINE
+    )
+      return at;
+  }
+}
+
+/** In milliseconds, to the nanosecond; -1 unless it has one unit. */
+function readLatency(cursor: Cursor): number {
+  const whole = cursor.integer();
+  const billionths = whole * 1e9 + cursor.fraction();
+  const perNanosecond = cursor.skip(MILLISECONDS)
+    ? 1e3
+    : cursor.skip(MICROSECONDS)
+      ? 1e6
+      : cursor.skip(SECONDS)
+        ? 1
+        : 0;
+  return whole < 0 || perNanosecond === 0 ? -1 : Math.round(billionths / perNanosecond) / 1e6;
+}
