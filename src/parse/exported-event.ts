@@ -15,9 +15,13 @@ export interface ExportedEvent {
   readonly inputLine: number | undefined;
 }
 
+export function mayBeExported(line: ByteString): boolean {
+  // A brace and a byte order mark both come after the letters and digits with which other lines start.
+  return line !== '' && line.charCodeAt(0) >= 0x7b && MAY_BE_EXPORT.test(line);
+}
+
 export function readExportedEvent(line: ByteString): ExportedEvent | undefined {
-  // Both a brace and a byte order mark come after the letters and digits with which other lines start.
-  if (line.length === 0 || line.charCodeAt(0) < 0x7b || !MAY_BE_EXPORT.test(line)) return undefined;
+  if (!mayBeExported(line)) return undefined;
   const { schema, raw, rawBase64, time, input, inputLine } = parseObject(decodeUtf8(clean(line))) ?? {};
   if (schema !== SCHEMA || typeof raw !== 'string') return undefined;
   return {

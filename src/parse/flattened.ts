@@ -1,5 +1,6 @@
 import type { ByteString } from '../model/byte-string';
 import { KLOG_HEADER } from './formats/klog';
+import { parseObject } from './syntax/json';
 import { DATE_TIME } from './syntax/stamp';
 
 /** A line is judged on this much of its start, so that an endless one need not be held. */
@@ -17,7 +18,8 @@ const HEADER_THEN_TRACE_LINE = new RegExp(`\\):? ${TRACE_LINE}`);
 /** klog pads the process id to seven columns. What removes line breaks mostly squeezes spaces too. */
 const SQUEEZED_HEADER = /^[IWEF]\d{4} [\d:.]{15} \d{1,6} /;
 
-const LINE_START = `(?:${KLOG_HEADER.source}|${TRACE_LINE}|\\{"level":"\\w{1,9}","ts":|SIG[A-Z]{3,4}: [a-z ]{1,30} PC=)`;
+const JSON_START = /\{"(?:level":"\w{1,9}","ts":|ts":\d|kind":"Event","apiVersion":"audit)/.source;
+const LINE_START = `(?:${KLOG_HEADER.source}|${TRACE_LINE}|${JSON_START}|SIG[A-Z]{3,4}: [a-z ]{1,30} PC=)`;
 /** The envelopes that are commonly pasted: a timestamp, CRI and the journal. */
 const PREFIX = `(?:${DATE_TIME}(?: std(?:out|err) F)?|[A-Z][a-z]{2} [ \\d]?\\d [\\d:.]{8,15} [^ ]{1,99} [^ ]{1,99}:) `;
 const HAS_PREFIX = new RegExp(`^${PREFIX}`);
@@ -41,9 +43,9 @@ export function lostBreaksIn(line: ByteString): RegExp | undefined {
 
 /** Tells several records from one record that quotes others. What is quoted was written earlier. */
 function looksFlattened(text: ByteString): boolean {
+  if (text.startsWith('{')) return parseObject(text.slice(0, text.search(BEFORE_LINE_START) + 1)) !== undefined;
   const [first, ...others] = text.matchAll(HEADER);
   if (!first) return false;
-  if (text.startsWith('{')) return text.endsWith('} ', first.index);
   if (text.startsWith('Trace[')) return true;
   if (text.startsWith(' Trace[', first.index + first[0].length) && HEADER_THEN_TRACE_LINE.test(text)) return true;
   const stamp = (header: string): string => header.slice(1, header.indexOf('.'));

@@ -1,5 +1,6 @@
 import type { ByteString } from '../model/byte-string';
-import { MAX_EVENT_BYTES } from '../model/limits';
+import { MAX_EVENT_BYTES, MAX_EXPORTED_LINE_BYTES } from '../model/limits';
+import { mayBeExported } from './exported-event';
 import type { FastLane } from './fast/fast-lane';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
 import type { Reading } from './formats/format';
@@ -16,6 +17,7 @@ export class LineSplitter {
   /** Either side of the end of `pending`: what the search for a lost break looks back at, and what it has yet to cover. */
   private searched: ByteString = '';
   private unsearched: ByteString = '';
+  private longest = MAX_EVENT_BYTES;
   private hasFlattenedLines = false;
   private number = 1;
 
@@ -65,6 +67,7 @@ export class LineSplitter {
       [text, this.pending] = [this.pending, ''];
       this.lostBreak = this.isSuspicious(text) ? lostBreaksIn(text) : undefined;
       this.searched = '';
+      this.longest = mayBeExported(text) ? MAX_EXPORTED_LINE_BYTES : MAX_EVENT_BYTES;
     }
     if (this.lostBreak) this.restoreBreaks(this.lostBreak, text, isEnd);
     else this.append(text);
@@ -93,10 +96,10 @@ export class LineSplitter {
 
   private append(text: ByteString): void {
     this.pending += text;
-    while (this.pending.length > MAX_EVENT_BYTES) {
+    while (this.pending.length > this.longest) {
       this.reading.notify(eventSplit);
-      this.next.add(this.pending.slice(0, MAX_EVENT_BYTES), this.number);
-      this.pending = this.pending.slice(MAX_EVENT_BYTES);
+      this.next.add(this.pending.slice(0, this.longest), this.number);
+      this.pending = this.pending.slice(this.longest);
     }
   }
 

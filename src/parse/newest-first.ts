@@ -1,4 +1,5 @@
 import type { ByteString } from '../model/byte-string';
+import { mayBeExported } from './exported-event';
 import type { Reading } from './formats/format';
 import { HeldLines, type HeldLine } from './held-lines';
 import type { LineStage } from './line';
@@ -21,7 +22,8 @@ export class NewestFirst implements LineStage {
   private order: 'unknown' | 'oldest first' | 'newest first' = 'unknown';
   private readonly held: HeldLines;
   private readonly lastTimes: string[] = [];
-  private readonly tracesWithoutHeader = new Set<string>();
+  /** Which part of each trace came first. */
+  private readonly traceStarts = new Map<string, 'header' | 'step'>();
   private forward = 0;
   private backward = 0;
 
@@ -42,7 +44,7 @@ export class NewestFirst implements LineStage {
     this.held.add(raw, number);
     if (this.order === 'newest first') return this.held.checkLimit();
     // kloupe's own exports are in the order in which they were shown.
-    if (!raw.startsWith('{"schema"')) this.weigh(raw);
+    if (!mayBeExported(raw)) this.weigh(raw);
     if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
   }
 
@@ -74,9 +76,9 @@ export class NewestFirst implements LineStage {
     }
     const [, id, mark] = TRACE_PART.exec(start) ?? [];
     if (id === undefined) return;
-    if (!mark!.endsWith('"')) this.tracesWithoutHeader.add(id);
-    else if (this.tracesWithoutHeader.has(id)) this.backward += 2;
-    else this.tracesWithoutHeader.clear();
+    const part = mark!.endsWith('"') ? 'header' : 'step';
+    if (part === 'header' && this.traceStarts.get(id) === 'step') this.backward += 2;
+    if (part === 'header' || !this.traceStarts.has(id)) this.traceStarts.set(id, part);
   }
 
   private decide(leastBackward: number): void {

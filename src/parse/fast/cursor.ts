@@ -1,27 +1,56 @@
 import type { ByteString } from '../../model/byte-string';
 
+const NEWLINE = 0x0a;
 const DOT = 0x2e;
 const ZERO = 0x30;
 
-export const bytesOf = (text: string): Uint8Array => Uint8Array.from(text, (character) => character.charCodeAt(0));
+/** Fixed text of four bytes or more, ready to be compared four bytes at a time. The last four may overlap the others. */
+export class Literal {
+  readonly length: number;
+  readonly words: Int32Array;
+
+  constructor(readonly text: ByteString) {
+    const bytes = Buffer.from(text, 'latin1');
+    this.length = bytes.length;
+    this.words = Int32Array.from({ length: Math.ceil(bytes.length / 4) }, (_, index) =>
+      bytes.readInt32LE(Math.min(4 * index, bytes.length - 4)),
+    );
+  }
+}
+
+/** Room past the text for a comparison that starts within it. */
+const SLACK = 256;
 
 /** Steps through a copy of some text. V8 reads a byte of an array four times as fast as a character of a sliced string. */
 export class Cursor {
   /** The text, followed by a newline, at which every loop stops. */
   bytes = Buffer.allocUnsafeSlow(1024);
   at = 0;
+  private view = new DataView(this.bytes.buffer);
 
   load(text: ByteString): void {
-    if (text.length >= this.bytes.length) this.bytes = Buffer.allocUnsafeSlow(2 * text.length);
-    this.bytes[this.bytes.write(text, 0, 'latin1')] = 0x0a;
+    if (text.length + SLACK > this.bytes.length) {
+      this.bytes = Buffer.allocUnsafeSlow(2 * text.length + SLACK);
+      this.view = new DataView(this.bytes.buffer);
+    }
+    this.bytes[this.bytes.write(text, 0, 'latin1')] = NEWLINE;
   }
 
-  /** Moves past these bytes, if they come next. */
-  skip(literal: Uint8Array): boolean {
-    const { bytes, at } = this;
-    for (let index = 0; index < literal.length; index++) if (bytes[at + index] !== literal[index]) return false;
-    this.at = at + literal.length;
+  /** Moves past the literal, if it comes next. */
+  skip({ words, length }: Literal): boolean {
+    const { view, at } = this;
+    const last = words.length - 1;
+    for (let index = 0; index < last; index++) if (view.getInt32(at + 4 * index, true) !== words[index]) return false;
+    if (view.getInt32(at + length - 4, true) !== words[last]) return false;
+    this.at = at + length;
     return true;
+  }
+
+  /** Whether the bytes from two places are the same for `length`, which is four or more. */
+  repeats(here: number, there: number, length: number): boolean {
+    const { view } = this;
+    for (let at = 0; at < length - 4; at += 4) if (view.getInt32(here + at) !== view.getInt32(there + at)) return false;
+    return view.getInt32(here + length - 4) === view.getInt32(there + length - 4);
   }
 
   /** Moves past one to nine digits. -1 if there are none. */

@@ -1,20 +1,20 @@
 import type { ParsedEvent } from '../../model/event';
 import { isLongRunning, readRequest, VERBS } from '../kubernetes/request';
 import { asResource } from '../kubernetes/resource-names';
-import { bytesOf, Cursor, WordCache } from './cursor';
+import { Cursor, Literal, WordCache } from './cursor';
 
 // Nine tenths of a verbose log are access lines of one shape. Whatever departs from it is left to
 // formats/access-line.ts, and a property test holds the two to the same answers.
 
 /** The fixed parts of an access line, around its method, URI, latency and status. */
-export type Spelling = Readonly<Record<'start' | 'uri' | 'latency' | 'status' | 'end', Uint8Array>>;
+export type Spelling = Readonly<Record<'start' | 'uri' | 'latency' | 'status', Literal>> & { readonly end: string };
 
 const spelling = (start: string, uri: string, latency: string, status: string, end: string): Spelling => ({
-  start: bytesOf(start),
-  uri: bytesOf(uri),
-  latency: bytesOf(latency),
-  status: bytesOf(status),
-  end: bytesOf(end),
+  start: new Literal(start),
+  uri: new Literal(uri),
+  latency: new Literal(latency),
+  status: new Literal(status),
+  end,
 });
 
 export const TEXT_ACCESS = spelling('"HTTP" verb="', '" URI="', '" latency="', ' resp=', '');
@@ -28,12 +28,11 @@ const QUESTION = 0x3f;
 const UPPER_A = 0x41;
 const UPPER_Z = 0x5a;
 const BACKSLASH = 0x5c;
-const MILLISECONDS = bytesOf('ms"');
-const MICROSECONDS = bytesOf('\xc2\xb5s"');
-const SECONDS = bytesOf('s"');
-const CORE_GROUP = bytesOf('/api/');
-const NAMED_GROUP = bytesOf('/apis/');
-const NAMESPACES = bytesOf('namespaces/');
+const LOWER_M = 0x6d;
+const LOWER_S = 0x73;
+const CORE_GROUP = new Literal('/api/');
+const NAMED_GROUP = new Literal('/apis/');
+const NAMESPACES = new Literal('namespaces/');
 /** Words that stand where a resource would, and change how the rest of the path is read. */
 const NOT_RESOURCES = ['watch', 'proxy', 'status', 'finalize'];
 
@@ -48,7 +47,12 @@ const scratch = new Cursor();
 export function indexUsualAccessIn(event: ParsedEvent, start: number, parts: Spelling): boolean {
   const { text } = event;
   // Its second letter turns most other messages away before they are copied.
-  if (text.length > LONGEST_USUAL || text.charCodeAt(start + 1) !== parts.start[1] || text.includes('\n')) return false;
+  if (
+    text.length > LONGEST_USUAL ||
+    text.charCodeAt(start + 1) !== parts.start.text.charCodeAt(1) ||
+    text.includes('\n')
+  )
+    return false;
   scratch.load(text);
   scratch.at = start;
   return indexUsualAccess(event, scratch, text.length, parts);
@@ -71,10 +75,12 @@ export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number
   for (let byte; (byte = bytes[at]) !== QUOTE; at++) if (byte === BACKSLASH || byte === NEWLINE) return false;
   const uriEnd = (cursor.at = at);
   const durationMs = cursor.skip(parts.latency) ? readLatency(cursor) : -1;
+  if (durationMs < 0) return false;
 
   cursor.at = end - parts.end.length - 3 - parts.status.length;
-  const status = durationMs >= 0 && cursor.skip(parts.status) ? cursor.integer() : -1;
-  if (status < 0 || !cursor.skip(parts.end) || cursor.at !== end) return false;
+  const status = cursor.skip(parts.status) ? cursor.integer() : -1;
+  if (status < 0 || cursor.at !== end - parts.end.length) return false;
+  if (parts.end !== '' && bytes[cursor.at] !== parts.end.charCodeAt(0)) return false;
 
   const request = isPlain
     ? plainRequest
@@ -137,16 +143,12 @@ function endOfPart(bytes: Buffer, at: number): number {
   }
 }
 
-/** In milliseconds, to the nanosecond; -1 unless it has one unit. */
+/** In milliseconds, to the nanosecond; -1 unless its one unit is s, ms or µs. */
 function readLatency(cursor: Cursor): number {
   const whole = cursor.integer();
   const billionths = whole * 1e9 + cursor.fraction();
-  const perNanosecond = cursor.skip(MILLISECONDS)
-    ? 1e3
-    : cursor.skip(MICROSECONDS)
-      ? 1e6
-      : cursor.skip(SECONDS)
-        ? 1
-        : 0;
-  return whole < 0 || perNanosecond === 0 ? -1 : Math.round(billionths / perNanosecond) / 1e6;
+  const { bytes, at } = cursor;
+  const prefixLength = bytes[at] === LOWER_M ? 1 : bytes[at] === 0xc2 && bytes[at + 1] === 0xb5 ? 2 : 0;
+  if (whole < 0 || bytes[at + prefixLength] !== LOWER_S || bytes[at + prefixLength + 1] !== QUOTE) return -1;
+  return Math.round(billionths / (prefixLength === 0 ? 1 : prefixLength === 1 ? 1e3 : 1e6)) / 1e6;
 }

@@ -1,0 +1,100 @@
+import { decodeUtf8 } from '../../model/byte-string';
+import type { Severity } from '../../model/severity';
+import { WordCache, type Cursor } from './cursor';
+
+const NEWLINE = 0x0a;
+const SPACE = 0x20;
+const DOT = 0x2e;
+const SLASH = 0x2f;
+const COLON = 0x3a;
+const BRACKET = 0x5d;
+
+/** Where the parts of `I0509 16:49:05.636100       1 server.go:148] ` start. */
+const MICROS_AT = 15;
+const PID_AT = 21;
+const SOURCE_AT = 30;
+const LONGEST_HEADER = 200;
+
+const sources = new WordCache(decodeUtf8);
+
+export function severityOfLetter(code: number): Severity | undefined {
+  return code === 0x49
+    ? 'info'
+    : code === 0x57
+      ? 'warning'
+      : code === 0x45
+        ? 'error'
+        : code === 0x46
+          ? 'fatal'
+          : undefined;
+}
+
+/** Reads klog's standard header. Either half is mostly the same as in the line before, and is then only compared. */
+export class HeaderReader {
+  severity: Severity = 'info';
+  month = 0;
+  day = 0;
+  /** Since midnight. */
+  seconds = 0;
+  micros = 0;
+  source = '';
+  line = 0;
+  /** Where the last header lies under the cursor; its length is 0 if there is none. */
+  private lastStart = 0;
+  private lastLength = 0;
+
+  constructor(private readonly cursor: Cursor) {}
+
+  /** For when the cursor has been loaded with other text. */
+  forget(): void {
+    this.lastLength = 0;
+  }
+
+  /** Leaves the cursor at the message. */
+  read(start: number): boolean {
+    const { cursor, lastStart, lastLength } = this;
+    this.lastLength = 0;
+    if (!(lastLength > 0 && cursor.repeats(start, lastStart, MICROS_AT)) && !this.readSecond(start)) return false;
+    cursor.at = start + MICROS_AT;
+    this.micros = cursor.integer();
+    if (cursor.at !== start + PID_AT) return false;
+    if (lastLength > 0 && cursor.repeats(start + PID_AT, lastStart + PID_AT, lastLength - PID_AT))
+      cursor.at = start + lastLength;
+    else if (!this.readOrigin(start)) return false;
+    this.lastStart = start;
+    this.lastLength = cursor.at - start;
+    return true;
+  }
+
+  private readSecond(start: number): boolean {
+    const { cursor } = this;
+    const { bytes } = cursor;
+    const severity = severityOfLetter(bytes[start]!);
+    if (severity === undefined || bytes[start + 5] !== SPACE || bytes[start + 14] !== DOT) return false;
+    if (bytes[start + 8] !== COLON || bytes[start + 11] !== COLON) return false;
+    this.severity = severity;
+    this.month = cursor.pair(start + 1);
+    this.day = cursor.pair(start + 3);
+    this.seconds = cursor.pair(start + 6) * 3600 + cursor.pair(start + 9) * 60 + cursor.pair(start + 12);
+    return this.month >= 1 && this.month <= 12 && this.day >= 1 && this.day <= 31 && this.seconds >= 0;
+  }
+
+  /** The process id, padded to seven columns, and `file:line] `. */
+  private readOrigin(start: number): boolean {
+    const { cursor } = this;
+    const { bytes } = cursor;
+    const source = start + SOURCE_AT;
+    if (bytes[cursor.at] !== SPACE) return false;
+    while (bytes[cursor.at] === SPACE) cursor.at++;
+    if (cursor.integer() < 0 || cursor.at !== source - 1 || bytes[cursor.at] !== SPACE) return false;
+    let colon = source;
+    for (let byte; (byte = bytes[colon]) !== COLON; colon++) {
+      if (byte === SPACE || byte === NEWLINE || byte === BRACKET || byte === SLASH) return false;
+    }
+    cursor.at = colon + 1;
+    this.line = cursor.integer();
+    this.source = sources.get(bytes, source, colon);
+    if (bytes[cursor.at++] !== BRACKET || bytes[cursor.at++] !== SPACE) return false;
+    return colon > source && this.line >= 0 && cursor.at - start <= LONGEST_HEADER;
+  }
+}

@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { encodeUtf8 } from '../../src/model/byte-string';
+import { ENVELOPES, envelopesFor } from '../../src/parse/envelopes';
+import { EXAMPLE } from '../../src/parse/envelopes/envelope';
+import { FORMATS } from '../../src/parse/formats';
+import { eventsOf } from '../support/parse';
+
+const examplesOf = (registry) => registry.flatMap(({ name, examples }) => examples.map((example) => [name, example]));
+
+test.each(examplesOf(FORMATS))('%s wins its example %s', (name, example) => {
+  expect(eventsOf(`${EXAMPLE}\n${example}\n`).map((event) => event.format)).toEqual(['klog', name]);
+});
+
+test.each(examplesOf(ENVELOPES))('%s wins its example %s', (name, example) => {
+  const bytes = encodeUtf8(example);
+
+  expect(envelopesFor(bytes).find((envelope) => envelope.unwrap(bytes)?.text === EXAMPLE)?.name).toBe(name);
+  expect(eventsOf(example)).toMatchObject([{ text: EXAMPLE, format: 'klog' }]);
+});
+
+test('the manual lists every format and envelope, and no other', () => {
+  const manual = readFileSync(new URL('../../docs/formats.md', import.meta.url), 'utf8');
+  const listed = (heading) =>
+    [
+      ...manual
+        .split(`## ${heading}\n`)[1]
+        .split('\n#')[0]
+        .matchAll(/^\| `([\w-]+)`/gm),
+    ]
+      .map(([, name]) => name)
+      .sort();
+
+  expect(listed('Formats')).toEqual(FORMATS.map(({ name }) => name).sort());
+  expect(listed('Envelopes')).toEqual(ENVELOPES.map(({ name }) => name).sort());
+});
