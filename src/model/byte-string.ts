@@ -16,5 +16,6 @@ export function encodeUtf8(text: string): ByteString {
 
 /** A slice keeps the whole string that it was cut from alive, so anything kept for long is copied first. */
 export function detach(text: string): string {
-  return Buffer.from(text, 'utf16le').toString('utf16le');
+  // Slicing a joined string makes V8 copy both parts into a new one.
+  return ` ${text}`.slice(1);
 }

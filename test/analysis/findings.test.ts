@@ -83,7 +83,7 @@ describe('stalls', () => {
     const stallWith = (namespace) =>
       titlesOf(logOf(slowRead(20, 'pods/a', 7000) + slowRead(20, 'leases/a', 7000).replace('shop', namespace)))[0];
 
-    expect(stallWith('kube-system')).toContain('leader leases at risk');
+    expect(stallWith('kube-system')).toContain('leases at risk');
     expect(stallWith('kube-node-lease')).not.toContain('leader');
   });
 });
@@ -93,8 +93,8 @@ describe('webhooks', () => {
     expect(
       titlesOf(logOf(repeated(3, failing('open', 'hook-1.example.com')) + failing('closed', 'hook-2.example.com')(20))),
     ).toEqual([
-      'hook-2.example.com failed closed: 1 call, no endpoints',
-      'hook-1.example.com failed open: 3 calls, no endpoints',
+      'Failed closed: hook-2.example.com (1 call, no endpoints)',
+      'Failed open: hook-1.example.com (3 calls, no endpoints)',
     ]);
   });
 
@@ -145,8 +145,8 @@ describe('webhooks', () => {
     );
 
     expect(titlesOf(log)).toEqual([
-      'b.example.com failed closed: 1 call, connection refused',
-      'a.example.com failed open: 1 call',
+      'Failed closed: b.example.com (1 call, connection refused)',
+      'Failed open: a.example.com (1 call)',
       'c.example.com is slow: 1 call, typically 890ms, worst 890ms',
     ]);
   });

@@ -20,8 +20,8 @@ function faultsIn(folder) {
   const [, ...lines] = readFileSync(join(folder, 'faults.tsv'), 'utf8').trim().split('\n');
   return lines.map((line) => {
     const [start, end, kind, detail] = line.split('\t');
-    const policy = { 'webhook-down-ignore': ' failed open', 'webhook-down-fail': ' failed closed' }[kind] ?? '';
-    const title = kind.startsWith('webhook') ? detail.split(' ')[1] + policy : '';
+    const policy = { 'webhook-down-ignore': 'Failed open: ', 'webhook-down-fail': 'Failed closed: ' }[kind] ?? '';
+    const title = kind.startsWith('webhook') ? policy + detail.split(' ')[1] : '';
     return { kind: KINDS[kind], title, start: Date.parse(start) * 1000, end: Date.parse(end) * 1000 };
   });
 }

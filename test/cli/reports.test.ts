@@ -59,7 +59,7 @@ describe('findings', () => {
     const { stdout } = await kloupe(['export', INCIDENT, '--format', 'markdown']);
 
     expect(stdout.match(/^## .*/gm)).toEqual(['## Findings', '## Counts', '## Slowest traces', '## Events']);
-    expect(stdout).toContain('policy.shop.example.com failed closed');
+    expect(stdout).toContain('Failed closed: policy.shop.example.com');
   });
 });
 

@@ -47,6 +47,12 @@ test('z folds a run into one row with its count', async () => {
   expect(screen.match(/ W x\d+ /g)).toHaveLength(1);
 });
 
+test('z folds two messages that take turns into two rows', async () => {
+  const { press } = await incident({ query: 'defaults.shop.example.com' });
+
+  expect((await press('z')).match(/ [WE] x\d+/g)).toEqual([' W x19', ' E x19']);
+});
+
 test('requests are grouped, say that traces are only the slow tail, and open to their events', async () => {
   const { press } = await incident();
 

@@ -47,7 +47,7 @@ export const storageStall: Rule = {
       yield {
         severity: worstMs >= TIMEOUTS_BEGIN_MS ? 'error' : 'warning',
         label: 'etcd slow',
-        title: `${stalled} stalled, worst ${formatDuration(worstMs)}, ${leases ? 'leader leases at risk' : whoWasHit(resources)}`,
+        title: `${stalled} stalled, worst ${formatDuration(worstMs)}, ${leases ? 'leases at risk' : whoWasHit(resources)}`,
         details: [
           shown > 0
             ? `The log shows ${shown} of them waiting for storage.`

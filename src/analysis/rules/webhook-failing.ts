@@ -46,18 +46,20 @@ export const webhookFailing: Rule = {
         const calls = callsIn(hits);
         const causes = tallyOf(calls, (hit) => failureIn(hit).cause);
         const cause = causes[0]?.[0];
-        const outcome = isClosed ? 'failed closed' : isOpen ? 'failed open' : 'failed';
+        const outcome = isClosed ? 'Failed closed' : isOpen ? 'Failed open' : 'Failed';
+        const facts = [
+          plural(calls.length, 'call'),
+          cause &&
+            listNames(
+              causes.map(([name]) => name),
+              2,
+            ),
+        ];
         yield {
           severity: isClosed ? 'error' : 'warning',
           label: 'webhook',
-          title: `${name} ${outcome}: ${plural(calls.length, 'call')}${
-            cause
-              ? `, ${listNames(
-                  causes.map(([name]) => name),
-                  2,
-                )}`
-              : ''
-          }`,
+          // The outcome comes first, because a long name would push it off an 80-column screen.
+          title: `${outcome}: ${name} (${facts.filter(Boolean).join(', ')})`,
           details: [
             isClosed ? 'These requests were rejected.' : isOpen && 'These requests went ahead without the webhook.',
             causes.length > 1 && `Causes: ${listCounts(causes)}.`,

@@ -115,7 +115,8 @@ export function describeMessage({ message, fields, severity }: ShownEvent, cells
   let used = line[0]!.text.length;
   for (const [key, value] of fields) {
     if (used > cells * 2) break;
-    if (value === message) continue;
+    // Verbosity and the logger's name are on every line of some logs. The event's own page has them.
+    if (value === message || key === 'v' || key === 'logger') continue;
     line.push(span(` ${flatten(key)}=`, QUIET), span(flatten(value)));
     used += key.length + value.length + 2;
   }
