@@ -1,8 +1,8 @@
 import type { Traits } from '../model/event';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
-import type { Scan } from './scan';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax';
+import type { Tally } from './tally';
 
 const FACETS = ['severity', 'source', 'resource', 'input'] as const;
 const TRAITS_PER_PAUSE = 1024;
@@ -51,21 +51,24 @@ export class PaneFilters {
   }
 
   /** A pane counts the events that pass every other pane, so that its own other choices stay visible. */
-  *count(scan: Scan, allTraits: readonly Traits[]): Task<FacetCounts> {
+  *count({ seen, counts: byTraits }: Tally, allTraits: readonly Traits[]): Task<FacetCounts> {
     const totals = FACETS.map(() => new Map<string, number>());
-    for (const [position, id] of scan.seen.entries()) {
+    for (let position = 0; position < seen.length; position++) {
+      const id = seen[position]!;
       const traits = allTraits[id]!;
-      const passes = this.parts.map((parts) => satisfies(traits, parts));
-      FACETS.forEach((facet, pane) => {
-        if (traits[facet] === '' || passes.some((passed, other) => !passed && other !== pane)) return;
-        totals[pane]!.set(traits[facet], (totals[pane]!.get(traits[facet]) ?? 0) + scan.counts[id]!);
-      });
+      let refusals = 0;
+      for (let pane = 0; pane < FACETS.length; pane++) if (!satisfies(traits, this.parts[pane]!)) refusals |= 1 << pane;
+      for (let pane = 0; pane < FACETS.length; pane++) {
+        const value = traits[FACETS[pane]!];
+        if (value === '' || (refusals & ~(1 << pane)) !== 0) continue;
+        totals[pane]!.set(value, (totals[pane]!.get(value) ?? 0) + byTraits[id]!);
+      }
       if ((position + 1) % TRAITS_PER_PAUSE === 0) yield;
     }
     const counts = {} as FacetCounts;
     for (const [pane, facet] of FACETS.entries()) {
-      const list = facet === 'severity' ? listSeverities : listByCount;
-      counts[facet] = yield* list(totals[pane]!, this.parts[pane]!);
+      const [total, parts] = [totals[pane]!, this.parts[pane]!];
+      counts[facet] = facet === 'severity' ? listSeverities(total, parts) : yield* listByCount(total, parts);
     }
     return counts;
   }
@@ -77,8 +80,7 @@ function satisfies(traits: Traits, parts: readonly FieldPart[]): boolean {
   );
 }
 
-// eslint-disable-next-line require-yield
-function* listSeverities(totals: Map<string, number>, parts: readonly FieldPart[]): Task<FacetValue[]> {
+function listSeverities(totals: Map<string, number>, parts: readonly FieldPart[]): FacetValue[] {
   // `severity>=warning` does not name fatal, so it brings no empty row with it.
   const isNamed = (value: string): boolean =>
     parts.some(({ term }) => namesValue(term, value).some((names, at) => names && startAlike(term, at, value)));

@@ -3,9 +3,9 @@ import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import type { EventStore } from '../store/event-store';
 import { SEGMENT_ROWS, type Segment } from '../store/segment';
-import type { TraitsId } from '../store/traits-table';
-import { isEmpty, lowestBit, MASK_WORDS, rangeMask, type Mask } from './match/mask';
+import { isEmpty, nextClear, nextSet, rangeMask, type Mask } from './match/mask';
 import type { Matcher } from './match/matcher';
+import type { Tally } from './tally';
 
 const WHOLE_SEGMENT = rangeMask(0, SEGMENT_ROWS);
 
@@ -33,26 +33,24 @@ export function* matchesAny(store: EventStore, matcher: Matcher, from: Row, to: 
 
 /**
  * One pass that gives both the result and every pane's counts. `matcher` is the query without the panes' own terms.
- * What it matches is counted by traits, and those terms, which ask only about traits, then choose the rows to keep.
+ * What it matches is tallied by traits, and those terms, which ask only about traits, then choose the rows to keep.
  */
 export class Scan {
-  /** The same for scans that give the same result. */
-  readonly key: string;
-  /** The traits with a count above zero. */
-  readonly seen: TraitsId[] = [];
-  counts = new Uint32Array(0);
   private isKept = new Uint8Array(0);
+  /** How many of the traits that the tally has seen are in `isKept`. */
+  private decided = 0;
   private kept = new Uint32Array(0);
   private keptCount = 0;
-  nextRow: Row;
+  private nextRow: Row;
 
+  /** The tally may be ahead already, because a change in a pane leaves it as it was. */
   constructor(
     private readonly store: EventStore,
     private readonly matcher: Matcher,
-    private readonly panes: { readonly key: string; accepts(traits: Traits): boolean },
-    from: Row,
+    readonly panes: { readonly key: string; accepts(traits: Traits): boolean },
+    readonly tally: Tally,
+    private readonly from: Row,
   ) {
-    this.key = `${from} ${matcher.key} ${panes.key}`;
     this.nextRow = from;
   }
 
@@ -64,54 +62,63 @@ export class Scan {
 
   /** Goes on from where it last stopped. */
   *advanceTo(end: Row, onPartial?: (rows: Rows) => void): Task<void> {
-    const traitsCount = this.store.allTraits.length;
-    this.counts = withRoom(this.counts, traitsCount, Uint32Array);
-    this.isKept = withRoom(this.isKept, traitsCount, Uint8Array);
-    // The system provides a page only when it is first written, so room for every row costs a small result nothing.
-    this.kept = withRoom(this.kept, this.keptCount + end - this.nextRow, Uint32Array, this.keptCount);
+    const { store, tally } = this;
+    tally.makeRoom(store.allTraits.length);
     let due = performance.now() + FIRST_PARTIAL_MS;
     let reported = this.keptCount;
-    for (const [segment, rows] of segmentsOf(this.store, this.nextRow, end)) {
-      this.tally(segment, yield* this.matcher.filter(segment, rows));
-      if (onPartial && this.keptCount > reported && performance.now() > due) {
-        onPartial(this.rows);
-        [due, reported] = [performance.now() + LATER_PARTIAL_MS, this.keptCount];
+    for (const [to, isTallied] of [
+      [tally.nextRow, true],
+      [end, false],
+    ] as const) {
+      for (const [segment, rows] of segmentsOf(store, this.nextRow, to)) {
+        const matched = yield* this.matcher.filter(segment, rows);
+        if (!isTallied) tally.add(segment, matched);
+        yield* this.decide();
+        this.makeRoom(segment.firstRow, end);
+        this.keep(segment, matched);
+        if (onPartial && this.keptCount > reported && performance.now() > due) {
+          onPartial(this.rows);
+          [due, reported] = [performance.now() + LATER_PARTIAL_MS, this.keptCount];
+        }
+        yield;
       }
-      yield;
+      this.nextRow = tally.nextRow = Math.max(tally.nextRow, to);
     }
-    this.nextRow = Math.max(this.nextRow, end);
   }
 
-  private tally({ traitsIds, firstRow }: Segment, matched: Mask): void {
-    const { counts, isKept, kept } = this;
+  private *decide(): Task<void> {
+    const { seen, counts } = this.tally;
+    if (this.isKept.length < counts.length) {
+      const known = this.isKept;
+      (this.isKept = new Uint8Array(counts.length)).set(known);
+    }
+    while (this.decided < seen.length) {
+      const id = seen[this.decided++]!;
+      this.isKept[id] = Number(this.panes.accepts(this.store.allTraits[id]!));
+      if (this.decided % SEGMENT_ROWS === 0) yield;
+    }
+  }
+
+  /** Large arrays cost page faults and set off the garbage collector, so the size goes by the share kept so far. */
+  private makeRoom(row: Row, end: Row): void {
+    if (this.keptCount + SEGMENT_ROWS <= this.kept.length) return;
+    const expected = (1.05 * this.keptCount * (end - this.from)) / Math.max(this.keptCount, row - this.from, 1);
+    const kept = new Uint32Array(Math.ceil(Math.max(expected, this.keptCount * 1.5)) + SEGMENT_ROWS);
+    kept.set(this.kept.subarray(0, this.keptCount));
+    this.kept = kept;
+  }
+
+  private keep({ traitsIds, firstRow }: Segment, matched: Mask): void {
+    const { isKept, kept } = this;
     let keptCount = this.keptCount;
-    for (let word = 0; word < MASK_WORDS; word++) {
-      for (let bits = matched[word]!; bits !== 0; bits &= bits - 1) {
-        const index = word * 32 + lowestBit(bits);
-        const id = traitsIds[index]!;
-        if (counts[id]!++ === 0) this.meet(id);
+    for (let from = nextSet(matched, 0), to; from < SEGMENT_ROWS; from = nextSet(matched, to)) {
+      to = nextClear(matched, from);
+      for (let index = from; index < to; index++) {
         // Writing every row and stepping past only the kept ones avoids a branch that cannot be predicted.
         kept[keptCount] = firstRow + index;
-        keptCount += isKept[id]!;
+        keptCount += isKept[traitsIds[index]!]!;
       }
     }
     this.keptCount = keptCount;
   }
-
-  private meet(id: TraitsId): void {
-    this.seen.push(id);
-    this.isKept[id] = Number(this.panes.accepts(this.store.allTraits[id]!));
-  }
-}
-
-function withRoom<List extends Uint8Array | Uint32Array>(
-  list: List,
-  length: number,
-  Kind: new (length: number) => List,
-  used = list.length,
-): List {
-  if (length <= list.length) return list;
-  const roomy = new Kind(Math.max(length, list.length * 2));
-  roomy.set(list.subarray(0, used));
-  return roomy;
 }

@@ -13,6 +13,7 @@ import { matchesAny, Scan } from './scan';
 import { markCorrected, spellOut } from './spell-out';
 import { Speller } from './speller';
 import { QueryError, termsOf, topLevelParts, type Query } from './syntax';
+import { Tally } from './tally';
 import { clockOf, type LogClock } from './time-bounds';
 
 export type { Classifier, Facet };
@@ -49,7 +50,7 @@ export interface SelectOptions {
 export class Searcher {
   private readonly compiler: Compiler;
   private readonly speller: Speller;
-  /** The last finished scan, which a repeat of its query extends. */
+  /** The last finished scan, which a repeat of its query extends, and whose tally a change in a pane reuses. */
   private lastScan: Scan | undefined;
   private firstTime = NaN;
 
@@ -101,7 +102,7 @@ export class Searcher {
       const panes = new PaneFilters(query);
       const scan = this.scanFor(query, reading, panes, Math.max(from, this.store.firstRow), endRow);
       yield* scan.advanceTo(endRow, onPartial);
-      const facets = yield* panes.count(scan, this.store.allTraits);
+      const facets = yield* panes.count(scan.tally, this.store.allTraits);
       const culprit = scan.rows.length === 0 ? yield* this.findCulprit(query, reading, from, endRow) : undefined;
       this.lastScan = scan;
       return {
@@ -121,11 +122,13 @@ export class Searcher {
 
   private scanFor(query: Query, reading: Reading, panes: PaneFilters, from: Row, to: Row): Scan {
     const others = topLevelParts(query).filter((part) => !belongsToPane(part));
-    const scan = new Scan(this.store, allOf(others.map((part) => this.compiler.compile(part, reading))), panes, from);
-    const last = this.lastScan;
+    const matcher = allOf(others.map((part) => this.compiler.compile(part, reading)));
+    const key = `${from} ${matcher.key}`;
+    const last = this.lastScan?.tally.key === key && this.lastScan.tally.nextRow <= to ? this.lastScan : undefined;
     // Until this search finishes, if it ever does, no other may use that scan.
     this.lastScan = undefined;
-    return last?.key === scan.key && last.nextRow <= to ? last : scan;
+    if (last?.panes.key === panes.key) return last;
+    return new Scan(this.store, matcher, panes, last?.tally ?? new Tally(key, from), from);
   }
 
   /** A clock time stays on its day when the log's first events are dropped. */
@@ -155,7 +158,7 @@ function usesClassifier(query: Query): boolean {
 function runawayError(query: Query, { regex }: RunawayRegexError): QueryError {
   const culprit = termsOf(query).find(({ term }) => term.kind === 'regex' && term.regex.source === regex.source);
   return new QueryError(
-    'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+.',
+    'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+, and many .* in a row.',
     culprit?.term.span ?? query.span,
   );
 }

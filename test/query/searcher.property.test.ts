@@ -13,6 +13,8 @@ import { decode, events, queries } from './reference';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150) };
 
+const ONLY_PODS = { facet: 'resource', text: 'res:po', test: ({ resource }) => resource === 'pods' };
+
 const stored = (event) => ({ ...event, text: encodeUtf8(event.text) });
 const textOf = (parts) => parts.map(({ text }) => text).join(' ');
 const meets = (event, parts) => parts.every(({ test }) => test(event));
@@ -47,6 +49,7 @@ test('rows and counts equal those of a naive search, whatever the searcher did b
     parts: fc.option(queries, { nil: undefined, freq: 3 }),
     growth: fc.oneof({ weight: 6, arbitrary: fc.nat(70) }, fc.constant(SEGMENT_ROWS - 30)),
     drops: fc.constantFrom(false, false, false, true),
+    toggles: fc.boolean(),
     abandonAfter: fc.nat(3),
   });
 
@@ -62,6 +65,8 @@ test('rows and counts equal those of a naive search, whatever the searcher did b
         let parts = [];
         for (const next of steps) {
           parts = next.parts ?? parts;
+          if (next.toggles)
+            parts = parts.includes(ONLY_PODS) ? parts.filter((part) => part !== ONLY_PODS) : [...parts, ONLY_PODS];
           grow(next.growth);
           if (next.drops) store.dropBefore(store.endRow);
           if (next.abandonAfter > 1) {

@@ -3,7 +3,7 @@ import { SEGMENT_ROWS } from '../../store/segment';
 /** One bit for each row of a segment. */
 export type Mask = Int32Array;
 
-export const MASK_WORDS = SEGMENT_ROWS / 32;
+const MASK_WORDS = SEGMENT_ROWS / 32;
 
 export function emptyMask(): Mask {
   return new Int32Array(MASK_WORDS);
@@ -58,7 +58,7 @@ function next(mask: Mask, from: number, flip: number): number {
   return SEGMENT_ROWS;
 }
 
-export function lowestBit(bits: number): number {
+function lowestBit(bits: number): number {
   return 31 - Math.clz32(bits & -bits);
 }
 
