@@ -18,7 +18,7 @@ export interface Glyphs {
   readonly barSpan: string;
   /** Time that is shown, but counted elsewhere or not at all. */
   readonly barFaint: string;
-  /** From least to most, for sparklines. */
+  /** From least to most, for sparklines. None fills its cell, so that the rows of a table stay apart. */
   readonly levels: string;
 }
 
@@ -38,7 +38,7 @@ export const UNICODE_GLYPHS: Glyphs = {
   barSolid: '█',
   barSpan: '━',
   barFaint: '░',
-  levels: '▁▂▃▄▅▆▇█',
+  levels: '▁▂▃▄▅▆▇',
 };
 
 export const ASCII_GLYPHS: Glyphs = {

@@ -4,13 +4,12 @@ import { windowOf } from '../../query/edit';
 import { drawSparkline } from '../../text/bars';
 import { span, type Line, type Span, type Style } from '../../text/styled';
 import { drawTimeAxis } from '../../text/time-axis';
-import { CURSOR, HEADING, KEY, QUIET, SEVERITY_STYLES } from '../draw/styles';
+import { CHART, CURSOR, HEADING, KEY, QUIET, SEVERITY_STYLES } from '../draw/styles';
 import type { Scene } from '../scene';
 import { eventsLayout, TIMELINE_LABEL_WIDTH } from '../views/events-layout';
 import { bucketAt, pickedBuckets, pickedTime } from '../views/timeline-pick';
 import { Block } from './block';
 
-const VOLUME: Style = { color: 'blue' };
 const SLOW: Style = { color: 'cyan' };
 
 export function TimelineStrip({ scene }: { readonly scene: Scene }): ReactElement {
@@ -36,7 +35,7 @@ function drawTimeline(scene: Scene, timeline: Timeline, height: number): Line[] 
       if (timeline.errors[bucket]) return span('E', { ...SEVERITY_STYLES.error, bold: true });
       return timeline.warnings[bucket] ? span('w', SEVERITY_STYLES.warning) : cell;
     });
-  const volume = levels(timeline.events, VOLUME);
+  const volume = levels(timeline.events, CHART);
   // With a row to spare, the letters no longer have to cover the volume.
   const events =
     height > 3

@@ -2,7 +2,7 @@ import { escapeControls, toOneLine } from '../../text/escape';
 import { fitLine, lineWidth, plainText, span, type Line, type Span, type Style } from '../../text/styled';
 import { fit, padStart, wrap } from '../../text/width';
 import type { Scene } from '../scene';
-import { CURSOR, MATCH, QUIET } from './styles';
+import { CHART, CURSOR, MATCH, QUIET } from './styles';
 
 /** A horizontal line across the screen, or across `width`, with words near its two ends. */
 export function rule(scene: Scene, left: Line = [], right: Line = [], width = scene.columns): Line {
@@ -36,11 +36,12 @@ export function wrapText(text: string, width: number, style?: Style, indent = 0)
     .map((part) => [span(' '.repeat(indent) + part, style)]);
 }
 
-/** One solid bar. Colours would turn into patches of background, so only the marks of a match are kept. */
+/** One solid bar. Colours would turn into patches of background and a chart into its opposite, so a chart is left out. */
 export function asCursor(scene: Scene, line: Line, width: number): Line {
-  return fitLine(line, width, scene.glyphs.ellipsis).map(({ text, style }) =>
-    span(text, style?.underline ? { ...CURSOR, bold: true, underline: true } : CURSOR),
-  );
+  return fitLine(line, width, scene.glyphs.ellipsis).map(({ text, style }) => {
+    if (style === CHART) return span(text, style);
+    return span(text, style?.underline ? { ...CURSOR, bold: true, underline: true } : CURSOR);
+  });
 }
 
 /** Marks what the query's words match, even across spans. */

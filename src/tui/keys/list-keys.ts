@@ -45,7 +45,7 @@ export const LIST_KEYS: readonly Binding[] = [
 export const SHARED_KEYS: readonly Binding[] = [
   {
     keys: ['tab', 'shift-tab'],
-    hint: 'panes',
+    hint: 'pane',
     description: 'Focus the next, previous pane',
     run: (scene, key) => {
       const order: Focus[] = [
@@ -91,7 +91,7 @@ export const SHARED_KEYS: readonly Binding[] = [
   {
     keys: ['z'],
     hint: 'fold',
-    description: 'Fold runs of one pattern into one row, or unfold them',
+    description: 'Fold runs of repeated messages, or unfold them',
     run: ({ state }) => ({ foldsRepeats: !state.foldsRepeats }),
   },
   {

@@ -8,7 +8,7 @@ import { formatShortCount, plural } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
 import { newBadge } from '../draw/event-row';
 import { highlight, numberColumn, rule, wrapText } from '../draw/lines';
-import { HEADING, KEY, QUIET, SEVERITY_STYLES } from '../draw/styles';
+import { CHART, HEADING, KEY, QUIET, SEVERITY_STYLES } from '../draw/styles';
 import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
 import { LIST_START } from '../state/list-position';
@@ -54,7 +54,7 @@ export const patternsView = tableView<PatternCount>({
   row: (scene, pattern) => [
     numberColumn(formatShortCount(pattern.count), 5),
     ...(scene.columns >= WIDTH_FOR_SPARKLINE
-      ? [span(`${drawSparkline(pattern.histogram, scene.glyphs)} `, { color: 'blue' })]
+      ? [span(`${drawSparkline(pattern.histogram, scene.glyphs)} `, CHART)]
       : []),
     ...(scene.columns >= WIDTH_FOR_TIMES ? drawTimes(scene, pattern) : []),
     span(`${SEVERITY_LETTER[pattern.severity]} `, SEVERITY_STYLES[pattern.severity]),
