@@ -1,5 +1,5 @@
 import { keySpellings, type Reading } from './compile';
-import { runWithin } from './match/time-limit';
+import { longestSafeText, runWithin } from './match/time-limit';
 import { escapeRegex } from './quoting';
 import { termsOf, type Query, type Term } from './syntax';
 
@@ -12,7 +12,8 @@ const MAX_REMEMBERED_LINES = 1000;
 export class Highlighter {
   private readonly texts: RegExp[];
   private regexes: RegExp[];
-  /** A time limit costs a thread, which is too much for every line of every frame. */
+  private readonly safeLength: number;
+  /** A time limit is too dear for every line of every frame. */
   private readonly remembered = new Map<string, readonly Range[]>();
 
   constructor(query: Query, reading: Reading) {
@@ -21,12 +22,13 @@ export class Highlighter {
     this.regexes = terms.flatMap((term) =>
       term.kind === 'regex' ? new RegExp(term.regex, `g${term.regex.flags}`) : [],
     );
+    this.safeLength = Math.min(...this.regexes.map(longestSafeText));
   }
 
-  readonly rangesIn = (line: string): readonly Range[] =>
-    merge([...find(this.texts, line), ...(this.regexes.length > 0 ? this.regexRanges(line) : [])]);
+  readonly rangesIn = (line: string): readonly Range[] => merge([...find(this.texts, line), ...this.regexRanges(line)]);
 
   private regexRanges(line: string): readonly Range[] {
+    if (line.length <= this.safeLength || this.regexes.length === 0) return find(this.regexes, line);
     let ranges = this.remembered.get(line);
     if (ranges) return ranges;
     if (!runWithin(LIMIT_MS, () => (ranges = find(this.regexes, line)))) this.regexes = [];

@@ -1,12 +1,12 @@
 import { isAscii } from 'node:buffer';
 import { SEGMENT_ROWS } from '../../store/segment';
-import { emptyMask, nextClear, nextSet, setBit, type Mask } from './mask';
+import { emptyMask, isEmpty, keepWhere, nextClear, nextSet, setBit, type Mask } from './mask';
 import { COST, type Matcher } from './matcher';
-import { runWithin } from './time-limit';
+import { longestSafeText, runWithin } from './time-limit';
 
 /** Far more than a sane expression needs for one batch of events. */
 const LIMIT_MS = 400;
-/** Each slice starts a watchdog thread, which makes shorter ones wasteful. */
+/** A time limit is too dear for shorter slices. */
 const SLICE_MS = 2;
 const BATCH_BYTES = 8192;
 
@@ -18,22 +18,25 @@ export class RunawayRegexError extends Error {
 
 /** Tests each event's text by itself, so that no match reaches into the next event. */
 export function regexMatcher(regex: RegExp): Matcher {
+  const safeBytes = longestSafeText(regex);
   let ranAway = false;
   return {
     key: JSON.stringify([regex.source, regex.flags]),
     cost: COST.regex,
     *filter({ text }, candidates) {
       const found = emptyMask();
+      const { starts } = text;
+      const isSafe = isEmpty(keepWhere(candidates, (at) => starts[at + 1]! - starts[at]! > safeBytes));
       let index = nextSet(candidates, 0);
       const work = (): void => {
         const deadline = performance.now() + SLICE_MS;
         const { bytes } = text;
-        do
-          index = nextSet(candidates, testBatch(regex, bytes, text.starts, index, nextClear(candidates, index), found));
+        do index = nextSet(candidates, testBatch(regex, bytes, starts, index, nextClear(candidates, index), found));
         while (index < SEGMENT_ROWS && performance.now() < deadline);
       };
       while (index < SEGMENT_ROWS) {
-        ranAway ||= !runWithin(LIMIT_MS, work);
+        if (isSafe) work();
+        else ranAway ||= !runWithin(LIMIT_MS, work);
         if (ranAway) throw new RunawayRegexError(regex);
         yield;
       }
