@@ -10,6 +10,9 @@ export const MIN_MEMORY_BYTES = 20e6;
 /** An event, or a single line, that grows past this goes on as another event. */
 export const MAX_EVENT_BYTES = 16 * MEBIBYTE;
 
+/** So does an event with more lines than this, each of which costs memory however short it is. */
+export const MAX_EVENT_LINES = 1_000_000;
+
 /** A line of kloupe's own JSONL holds an event's text several times over. */
 export const MAX_EXPORTED_LINE_BYTES = 12 * MAX_EVENT_BYTES;
 

@@ -1,5 +1,5 @@
 import type { ByteString } from '../model/byte-string';
-import { MAX_EVENT_BYTES, MAX_WAITING_EVENTS } from '../model/limits';
+import { MAX_EVENT_LINES, MAX_WAITING_EVENTS } from '../model/limits';
 import type { Reading } from './formats/format';
 import { plain } from './formats/plain';
 import { traceTail } from './formats/trace-tail';
@@ -69,7 +69,7 @@ export class Assembler {
   }
 
   private hasRoom(record: LogRecord, line: Line): boolean {
-    if (record.size + line.raw.length < MAX_EVENT_BYTES) return true;
+    if (record.hasRoomFor(line)) return true;
     this.reading.notify(eventSplit);
     return false;
   }
@@ -77,7 +77,7 @@ export class Assembler {
   private addBlank(line: Line): void {
     this.lastBlankNumber = line.number;
     const record = this.latestByWriter.get(line.writer) ?? this.waiting.at(-1);
-    if (record ? !this.hasRoom(record, line) : this.leadingBlanks.length > MAX_EVENT_BYTES) this.begin(line);
+    if (record ? !this.hasRoom(record, line) : this.leadingBlanks.length > MAX_EVENT_LINES) this.begin(line);
     else if (record) record.addBlank(line);
     else this.leadingBlanks += `${line.raw}\n`;
   }

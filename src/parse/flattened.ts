@@ -1,4 +1,5 @@
 import type { ByteString } from '../model/byte-string';
+import { withPlainSpaces } from './clean';
 import { KLOG_HEADER } from './formats/klog';
 import { parseObject } from './syntax/json';
 import { DATE_TIME } from './syntax/stamp';
@@ -35,7 +36,7 @@ export function isSqueezed(line: ByteString): boolean {
 
 /** If the line holds several records, a search for the characters that stand where its line breaks were. */
 export function lostBreaksIn(line: ByteString): RegExp | undefined {
-  const start = line.slice(0, EVIDENCE_BYTES);
+  const start = withPlainSpaces(line.slice(0, EVIDENCE_BYTES));
   if ((start.match(CARRIAGE_RETURN_THEN_RECORD)?.length ?? 0) >= 2) return CARRIAGE_RETURN;
   if (!looksFlattened(start)) return undefined;
   return HAS_PREFIX.test(start) ? BEFORE_PREFIX : BEFORE_LINE_START;

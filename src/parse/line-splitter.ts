@@ -1,5 +1,6 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_EVENT_BYTES, MAX_EXPORTED_LINE_BYTES } from '../model/limits';
+import { withPlainSpaces } from './clean';
 import { mayBeExported } from './exported-event';
 import type { FastLane } from './fast/fast-lane';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
@@ -76,7 +77,7 @@ export class LineSplitter {
   }
 
   private restoreBreaks(lostBreak: RegExp, more: ByteString, isEnd: boolean): void {
-    const text = this.searched + this.unsearched + more;
+    const text = this.searched + withPlainSpaces(this.unsearched + more);
     let start = this.searched.length;
     const settled = isEnd ? text.length : Math.max(start, text.length - LOST_BREAK_REACH);
     for (;;) {

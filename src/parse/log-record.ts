@@ -1,4 +1,5 @@
 import type { ByteString } from '../model/byte-string';
+import { MAX_EVENT_BYTES, MAX_EVENT_LINES } from '../model/limits';
 import type { Format } from './formats/format';
 import type { Line } from './line';
 import { endsTrace } from './trace/trace-lines';
@@ -17,6 +18,7 @@ export class LogRecord {
   private readonly isTrace: boolean;
   private lastLine: ByteString;
   private hasManyLines = false;
+  private lineCount = 1;
   /** Blank lines count as text only if more text follows them. */
   private blanks = '';
 
@@ -31,8 +33,8 @@ export class LogRecord {
     this.openTraceId = this.isTrace && !endsTrace(first.text) ? traceId : undefined;
   }
 
-  get size(): number {
-    return (this.raw ?? this.text).length;
+  hasRoomFor(line: Line): boolean {
+    return (this.raw ?? this.text).length + line.raw.length < MAX_EVENT_BYTES && this.lineCount < MAX_EVENT_LINES;
   }
 
   add(line: Line): void {
@@ -41,11 +43,13 @@ export class LogRecord {
     this.blanks = '';
     this.lastLine = line.text;
     this.hasManyLines = true;
+    this.lineCount++;
     if (this.openTraceId !== undefined && endsTrace(line.text)) this.openTraceId = undefined;
   }
 
   addBlank(line: Line): void {
     this.addRaw(line.raw);
+    this.lineCount++;
     this.blanks += `\n${line.text}`;
   }
 

@@ -1,6 +1,6 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_ENVELOPES, MAX_EVENT_BYTES } from '../model/limits';
-import { clean } from './clean';
+import { clean, NO_BREAK_SPACE, withPlainSpaces } from './clean';
 import { envelopesFor } from './envelopes';
 import type { Unwrapped } from './envelopes/envelope';
 import { fallbackFormatOf, formatOf } from './formats';
@@ -49,6 +49,10 @@ export class Unwrapper {
       const inner = this.peel(line.text, depth);
       if (inner === undefined) break;
       if (!this.enter(line, inner)) return undefined;
+    }
+    if (line.format === undefined && line.text.includes(NO_BREAK_SPACE)) {
+      line.format = formatOf(withPlainSpaces(line.text));
+      if (line.format) line.text = withPlainSpaces(line.text);
     }
     line.format ??= fallbackFormatOf(line.text);
     return this.place(line, depth > 0);

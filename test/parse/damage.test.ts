@@ -18,6 +18,7 @@ test.each([
   ['a byte order mark', `\ufeff${INCIDENT}`],
   ['no final newline', INCIDENT.trimEnd()],
   ['a blank line before each record', INCIDENT.replace(/^(?=[IWE]\d{4} )/gm, '\n')],
+  ['no-break spaces', INCIDENT.replace(/^(?:[IWE]\d{4} |Trace).*/gm, (line) => line.replaceAll(' ', '\xa0'))],
   ['an indent', INCIDENT.replace(/^(?=.)/gm, '    ')],
   ["grep's line numbers", linesOf(...LINES.map((line, index) => `${index + 1}:${line}`))],
   ['spaces for line breaks', LINES.join(' ')],
@@ -32,6 +33,14 @@ test.each([
   const cuts = Array.from({ length: text.length >> 10 }, (_, index) => index << 10);
 
   expect(essenceOf(storeOf(text, { cuts }))).toEqual(CLEAN);
+});
+
+test('a space at the end of each line changes no figure or field', () => {
+  const log = INCIDENT + linesOf(at(10, '"m" err=<'), '\tone', ' > a=1');
+  const outline = (text) =>
+    eventsOf(text).map(({ resource, durationMs, fields, trace }) => [resource, durationMs, [...fields.keys()], trace]);
+
+  expect(outline(log.replaceAll('\n', ' \n'))).toEqual(outline(log));
 });
 
 test('a title or a prompt above the log is an event of its own, and changes no other', () => {
@@ -78,6 +87,13 @@ describe('a flattened log', () => {
 
     expect(outline(eventsIn(parsed.store))).toEqual(outline(CLEAN));
     expect(labelsOf(parsed)).toEqual(['line breaks restored']);
+  });
+
+  test('may have no-break spaces, whose two bytes a chunk can part', () => {
+    const text = squeeze(INCIDENT.repeat(2)).replaceAll(' ', '\xa0');
+    const cuts = Array.from({ length: 200 }, (_, index) => 70_000 + index);
+
+    expect(outline(eventsOf(text, { cuts }))).toEqual(outline([...CLEAN, ...CLEAN]));
   });
 
   test('may be of JSON records, but is not seen within one', () => {

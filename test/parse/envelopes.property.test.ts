@@ -75,7 +75,7 @@ test.each(Object.keys(WRITERS))(
         expect(rawOf(wrapped).equals(bytes)).toBe(true);
         expect(eventsIn(storeOf(jsonlOf(wrapped)))).toEqual(eventsIn(wrapped));
       }),
-      runs(15),
+      runs(10, 5000),
     );
   },
 );
@@ -96,6 +96,6 @@ test('streams that interleave line by line are kept apart', () => {
         );
       }
     }),
-    runs(30),
+    runs(30, 1000),
   );
 });

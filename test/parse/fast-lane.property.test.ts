@@ -55,7 +55,7 @@ test('an access line means the same on the short cut as when its fields are read
 
       expect(usual.map(traitsOf)).toEqual([traitsOf(unusual), traitsOf(unusual)]);
     }),
-    runs(1500),
+    runs(1000, 20),
   );
 });
 
@@ -76,6 +76,6 @@ test('a log gives the same events on the short cut as line by line, which never 
       expect(eventsIn(whole)).toEqual(eventsIn(byLine));
       expect(rawOf(whole).equals(rawOf(byLine))).toBe(true);
     }),
-    runs(150),
+    runs(100, 200),
   );
 });

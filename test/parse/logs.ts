@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 
-/** Seeded and quick, unless `npm run fuzz` asks for more. */
-export const runs = (usual) => ({ seed: 20260509, numRuns: Number(process.env.FUZZ_RUNS ?? usual) });
+/** Seeded and quick, unless `npm run fuzz` asks for more. A run that costs as much as many counts as that many. */
+export const runs = (usual, cost = 1) => ({
+  seed: 20260509,
+  numRuns: Math.max(usual, Math.ceil(Number(process.env.FUZZ_RUNS ?? 0) / cost)),
+});
 
 export const klogLine = (
   message,

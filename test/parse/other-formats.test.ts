@@ -37,6 +37,19 @@ describe("Kubernetes' JSON", () => {
     expect(eventOf({ ...record, ...keys }).severity).toBe(severity);
   });
 
+  test.each([
+    { msg: 'Seen', v: 2 },
+    { msg: 'Seen "v":1', v: 2, count: 3 },
+    { msg: 'Seen', v: 2, node: { name: 'n1' } },
+    { msg: 'Caches populated for *v1.Pod', v: 2 },
+    { msg: 'Seen', v: 2, duration: '2s' },
+    { msg: 'HTTP', v: 2 },
+  ])('%j means the same however it is spaced', (keys) => {
+    const compact = JSON.stringify({ ...record, ...keys });
+
+    expect(eventOf(compact)).toEqual({ ...eventOf(compact.replace(':', ': ')), text: compact });
+  });
+
   test('that was cut short keeps its time and message, and is not taken for an error', () => {
     expect(eventOf('{"ts":1778345345636,"caller":"a/b.go:1","msg":"Seen","po')).toMatchObject({
       time: TIME,

@@ -3,7 +3,7 @@ import { readStamp } from '../syntax/stamp';
 import { EXAMPLE, type Envelope } from './envelope';
 
 const START = /^time="([^"]{1,50})" level=\w+ (?:msg=)?/;
-const END = /^ ?component=([\w.-]{1,99})(?: stream=std(out|err))?$/;
+const END = /^ ?component=([\w.-]{1,99})(?: stream=std(out|err))? *$/;
 
 /** k0s logs each line of the programs that it runs as a logrus message, always at level info. */
 export const k0s: Envelope = {

@@ -46,7 +46,7 @@ const scratch = new Cursor();
 /** The same as `indexUsualAccess`, for an event whose text is not under a cursor. */
 export function indexUsualAccessIn(event: ParsedEvent, start: number, parts: Spelling): boolean {
   const { text } = event;
-  // Its second letter turns most other messages away before they are copied.
+  // One letter turns most other messages away before they are copied.
   if (
     text.length > LONGEST_USUAL ||
     text.charCodeAt(start + 1) !== parts.start.text.charCodeAt(1) ||

@@ -22,7 +22,7 @@ export const banner: Format = {
   lead: /[=+L-]/,
   isDistinctive: true,
   starts: (line) =>
-    line.startsWith(LOG_FILE) || [MINIKUBE, CLUSTER_DUMP, JOURNAL, STERN].some((form) => form.test(line)),
+    line.startsWith(LOG_FILE) || [MINIKUBE, CLUSTER_DUMP, JOURNAL, STERN].some((form) => form.test(line.trimEnd())),
 
   index(event, { clock }) {
     const { text } = event;
@@ -37,7 +37,7 @@ export const banner: Format = {
 
 /** The name of the stream whose lines follow a banner: '' at the end of a section, undefined if nothing changes. */
 export function sectionAfter(line: ByteString): string | undefined {
-  const [, edge, container, pod] = CLUSTER_DUMP.exec(line) ?? [];
-  if (edge === undefined) return MINIKUBE.exec(line)?.[1];
+  const [, edge, container, pod] = CLUSTER_DUMP.exec(line.trimEnd()) ?? [];
+  if (edge === undefined) return MINIKUBE.exec(line.trimEnd())?.[1];
   return edge === 'END' ? '' : container ? `${pod}/${container}` : pod;
 }

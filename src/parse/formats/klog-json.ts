@@ -1,16 +1,22 @@
+import type { ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import { indexUsualAccessIn, JSON_ACCESS } from '../fast/usual-access';
+import { MAY_HAVE_PHRASE } from '../kubernetes/subject';
+import { closingQuote } from '../syntax/go-string';
 import { stampOfValue } from '../syntax/stamp';
 import { decodeTrace, indexTrace } from '../trace/trace-event';
 import { idOfTraceHeader } from '../trace/trace-lines';
 import { describeAccess, indexAccessFields } from './access-line';
-import type { Format } from './format';
+import type { Format, Reading } from './format';
 import { readJsonRecord } from './json';
-import { decodeStructured, indexHeading, indexStructured } from './structured';
+import { decodeStructured, indexHeading, indexStructured, TELLING_KEYS } from './structured';
 
 const START = /^\{(?:"logger": ?"[^"]{0,200}", ?)?"ts": ?\d/;
 
-const BEFORE_ACCESS_KEYS = /^\{"ts":(\d+(?:\.\d+)?),"caller":"httplog\/httplog\.go:(\d\d\d?)","msg":"HTTP","v":\d,/;
+const USUAL_HEADING =
+  /^\{"ts":(\d+(?:\.\d+)?),"caller":"(?:[\w.-]+\/)?([\w.-]+):(\d\d?\d?\d?\d?)","msg":(?="(?!Trace))/;
+const VERBOSITY = /,"v":\d+(?:,|\}$)/y;
+const TELLING_KEY = new RegExp(`"(?:${TELLING_KEYS.join('|')})":`, 'g');
 
 /** What Kubernetes components write with `--logging-format=json`. */
 export const klogJson: Format = {
@@ -21,13 +27,7 @@ export const klogJson: Format = {
   starts: (line) => START.test(line),
 
   index(event, reading) {
-    const access = BEFORE_ACCESS_KEYS.exec(event.text);
-    if (access && indexUsualAccessIn(event, access[0].length, JSON_ACCESS)) {
-      event.time = reading.clock.resolve(stampOfValue(Number(access[1])));
-      event.source = 'httplog.go';
-      event.line = Number(access[2]);
-      return;
-    }
+    if (indexUsual(event, reading)) return;
     const record = readJsonRecord(event.text);
     const { message = '', fields } = record;
     if (idOfTraceHeader(message, 0) !== undefined) {
@@ -54,4 +54,24 @@ export const klogJson: Format = {
 function isError(fields: Fields): boolean {
   const keys = [...fields.keys()];
   return !fields.has('v') || (fields.get('v') === '0' && keys.slice(0, keys.indexOf('v')).includes('err'));
+}
+
+/** Access lines, and info records that name no resource, are most of a log. They are read without parsing their JSON. */
+function indexUsual(event: ParsedEvent, { clock }: Reading): boolean {
+  const { text } = event;
+  const heading = USUAL_HEADING.exec(text);
+  if (!heading) return false;
+  const message = heading[0].length;
+  VERBOSITY.lastIndex = closingQuote(text, message) + 1;
+  if (!VERBOSITY.test(text)) return false;
+  const keys = VERBOSITY.lastIndex;
+  TELLING_KEY.lastIndex = keys;
+  const isRead = text.startsWith('"HTTP"', message)
+    ? indexUsualAccessIn(event, keys, JSON_ACCESS)
+    : !TELLING_KEY.test(text) && !MAY_HAVE_PHRASE.test(text);
+  if (!isRead) return false;
+  event.time = clock.resolve(stampOfValue(Number(heading[1])));
+  event.source = heading[2]!;
+  event.line = Number(heading[3]);
+  return true;
 }

@@ -4,7 +4,7 @@ import type { Fields } from '../../model/fields';
 import { parseDuration } from '../../text/duration';
 import type { Subject } from '../kubernetes/resource-names';
 import { subjectOfEtcdRequest } from '../kubernetes/storage-key';
-import { subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
+import { SUBJECT_KEYS, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { severityOfLevel } from '../syntax/levels';
 import { stampOfValue } from '../syntax/stamp';
 import type { Reading } from './format';
@@ -17,7 +17,10 @@ const LEVEL_KEYS = ['level', 'severity', 'lvl', 'loglevel', 'log.level'];
 const MESSAGE_KEYS = ['msg', 'message', '@message'];
 const DURATION_KEYS = ['took', 'duration', 'time spent'];
 const ETCD_REQUEST_KEYS = ['request', 'request content', 'detail'];
-const CALLER = /([^/]{1,200}):(\d{1,9})$/;
+const CALLER = /^(?:.*\/)?([^/]+):(\d{1,9})$/;
+
+/** The keys that can change an event's traits, besides those for time, caller and message. */
+export const TELLING_KEYS = [...LEVEL_KEYS, ...DURATION_KEYS, ...ETCD_REQUEST_KEYS, ...SUBJECT_KEYS];
 
 export interface Structured {
   readonly time: string | undefined;

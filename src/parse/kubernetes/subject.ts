@@ -46,7 +46,7 @@ const KEY_READERS: readonly (readonly [key: string, read: Reader])[] = [
 
 /** Sentences of printf messages that name a resource in a fixed place. */
 const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
-  [/quota admission added evaluator for: \{?([\w.-]+ ?[\w-]*)/, (value) => named(value.split(' ').at(-1)!)],
+  [/quota admission added evaluator for: (?:\{[\w.-]* )?([a-z][a-z\d.-]*)(?=[\s}]|$)/, named],
   [/(?:ailed to (?:list|watch)|[Ww]atch of|reflector|populated for|cacher \(?) ?(\*\w+\.[A-Z]\w*)/, named],
   [/ailed to (?:list|watch) ([\w./-]*, (?:Kind|Resource)=\w+)/, named],
   [
@@ -56,12 +56,13 @@ const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
 ];
 
 /** Every phrase above has one of these, and one search costs less than four. */
-const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\//;
+export const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\//;
 
 /** Further on lie stack dumps and quoted objects, which are not what the message is about. */
 const PHRASE_REACH = 1024;
 
-const MAY_HAVE_KEY = new RegExp(` (?:${KEY_READERS.map(([key]) => key).join('|')})=`);
+export const SUBJECT_KEYS = KEY_READERS.map(([key]) => key);
+const MAY_HAVE_KEY = new RegExp(` (?:${SUBJECT_KEYS.join('|')})=`);
 
 /** A quick test that spares most structured messages the reading of their pairs. */
 export function mayNameSubject(pairs: string): boolean {

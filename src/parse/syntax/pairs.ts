@@ -4,8 +4,9 @@ const KEY = / *([^\s="]+)=/y;
 /** The form of klog's own keys only, since a bare value may hold spaces and equals signs. */
 const NEXT_KEY = / (?=[A-Za-z_][\w./-]{0,63}=)|\n|$/g;
 const BLANK_REST = /:?\s*$/y;
-/** A flattened log has the closing mark on the same line. */
+const REST_OF_LINE = / *(?=\n)/y;
 const BLOCK_END = /\n ?>(?= |\n|$)/g;
+/** A flattened log has the closing mark on the same line. */
 const FLAT_BLOCK_END = / >(?= [\w.-]+=|\s*$)/g;
 /** One tab, or what journald makes of it. */
 const BLOCK_INDENT = /\n(?:\t| {1,8})?/g;
@@ -49,7 +50,9 @@ function readValue(text: string, start: number): Value {
   return { text: text.slice(start, end), end };
 }
 
-function readBlock(text: string, start: number): Value {
+function readBlock(text: string, afterMark: number): Value {
+  REST_OF_LINE.lastIndex = afterMark;
+  const start = REST_OF_LINE.test(text) ? REST_OF_LINE.lastIndex : afterMark;
   const closer = text[start] === '\n' ? BLOCK_END : FLAT_BLOCK_END;
   closer.lastIndex = start;
   const close = closer.exec(text);
