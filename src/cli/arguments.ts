@@ -1,4 +1,4 @@
-import yargs, { type Options as YargsOption } from 'yargs';
+import type { Options as YargsOption } from 'yargs';
 import { UserError } from '../model/errors';
 import { findValues } from '../query/fuzzy';
 import { commandLine, flagsOf, type Command } from './command';
@@ -12,11 +12,18 @@ export interface Arguments {
   readonly flags: ReadonlyMap<FlagName, readonly string[]>;
 }
 
+interface Tokens {
+  /** The words that are not flags or their values. */
+  readonly _: (string | number)[];
+  readonly [flag: string]: unknown;
+}
+
 const FLAG_NAMES = Object.keys(FLAGS) as FlagName[];
 
 /** Only the first word can name a command, and nothing after `--` does. */
-export function parseArguments(args: readonly string[]): Arguments {
-  const parsed = tokenize(args);
+export async function parseArguments(args: readonly string[]): Promise<Arguments> {
+  // Starting yargs delays the first screen, and `kloupe FILE` has no flag for it to read.
+  const parsed: Tokens = args.some((word) => word.startsWith('-')) ? await tokenize(args) : { _: [...args] };
   const words = parsed._.map(String);
   const named = COMMANDS.find(({ name }) => name === words[0]);
   const command = named ?? explore;
@@ -36,7 +43,8 @@ export function parseArguments(args: readonly string[]): Arguments {
  * All flags are declared at once, rather than through yargs' commands, whose operands lose a lone `-` and turn `007`
  * into 7, and which lay out the whole help text on every run.
  */
-function tokenize(args: readonly string[]): { _: (string | number)[]; [flag: string]: unknown } {
+async function tokenize(args: readonly string[]): Promise<Tokens> {
+  const { default: yargs } = await import('yargs');
   const declarations = FLAG_NAMES.map((name): [string, YargsOption] => {
     const { short, value } = FLAGS[name];
     return [name, { alias: short ?? [], type: value ? 'string' : 'boolean', nargs: value ? 1 : 0 }];

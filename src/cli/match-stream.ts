@@ -1,4 +1,5 @@
 import { UserError } from '../model/errors';
+import type { Notice } from '../model/notice';
 import type { Row, Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
 import { needsWholeLog, parseQuery } from '../query/parse-query';
@@ -10,7 +11,7 @@ import type { Invocation } from './command';
 import { Context } from './context';
 import { noteCorrections, whyEmpty } from './hints';
 import { PacedLoad } from './paced-load';
-import { inputsOf, open } from './reading';
+import { inputsOf, open, refuseOutputAsInput } from './reading';
 
 const LATE_TIMES =
   'The log gave away its year or its first time only after some events had been passed, so their times may be wrong. Use --year.';
@@ -37,8 +38,8 @@ export class MatchStream {
     const { store } = load;
     const { searcher } = createWorkspace(store);
     const context = new Context(options.context);
+    const told = new Set<Notice>();
     let from: Row = 0;
-    let noticed = 0;
     let timeRevision = 0;
     let hasMatched = false;
     let emptiedBy: string | undefined;
@@ -51,7 +52,12 @@ export class MatchStream {
         if (!load.following || state !== 'waiting' || store.count === 0) continue;
         query = this.settle(query, searcher);
       }
-      for (; noticed < load.notices.length; noticed++) out.note(load.notices[noticed]!.text);
+      // A followed folder gains files, and reading one's own output would never end.
+      if (load.following) refuseOutputAsInput(load, out);
+      for (const notice of load.notices) {
+        if (!told.has(notice)) out.note(notice.text);
+        told.add(notice);
+      }
       if (store.firstRow > from) throw new UserError('Events were dropped at the memory limit. Raise --max-memory.');
       if (from > 0 && store.timeRevision > timeRevision) out.note(LATE_TIMES);
       timeRevision = store.timeRevision;

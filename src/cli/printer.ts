@@ -4,6 +4,7 @@ import { explain } from '../export/write-file';
 import { escapeControls, escapeNonAscii, toOneLine } from '../text/escape';
 import { ASCII_GLYPHS, UNICODE_GLYPHS, type Glyphs } from '../text/glyphs';
 import { plainText, toAnsi, type Line } from '../text/styled';
+import { wrap } from '../text/width';
 import { detectCapabilities } from '../tui/terminal/capabilities';
 import type { Host } from './host';
 import type { ColorChoice } from './options';
@@ -18,6 +19,7 @@ interface Appearance {
   readonly color?: ColorChoice;
 }
 
+const PREFIX = 'kloupe: ';
 const DEFAULT_WIDTH = 80;
 const NARROWEST = 40;
 const LINES_PER_WRITE = 500;
@@ -87,10 +89,22 @@ export class Printer {
     return this.write(this.forLocale(escapeControls(chunk.toString().replaceAll('\r\n', '\n'))));
   }
 
-  /** One line on standard error. */
+  /** On standard error: one line, except that a terminal gets it broken between words. */
   note(text: string): void {
+    const { isTTY, columns } = this.host.stderr;
+    const parts =
+      isTTY && columns ? wrap(this.show(text), Math.max(NARROWEST, columns) - PREFIX.length) : [this.show(text)];
+    this.tell(parts.map((part) => part.trimEnd()).join(`\n${' '.repeat(PREFIX.length)}`));
+  }
+
+  /** Always one line, so that it can be copied and searched for. */
+  error(text: string): void {
+    this.tell(this.show(text));
+  }
+
+  private tell(shown: string): void {
     this.progress.clear();
-    this.host.stderr.write(`kloupe: ${this.show(text)}\n`);
+    this.host.stderr.write(`${PREFIX}${shown}\n`);
   }
 
   private forLocale(text: string): string {

@@ -7,6 +7,7 @@ import { openLog, type Load, type LoadOptions } from '../workspace/load';
 import { createWorkspace, type Workspace } from '../workspace/workspace';
 import type { Invocation } from './command';
 import { noteCorrections, whyEmpty } from './hints';
+import type { Printer } from './printer';
 
 /** There is nothing to read, so the user needs the usage rather than a complaint. */
 export class NoInputError extends UserError {}
@@ -40,11 +41,14 @@ export async function open(invocation: Invocation, overrides: Partial<LoadOption
   const inputs = overrides.inputs ?? inputsOf(invocation);
   const window = { since: options.value('since'), until: options.value('until') };
   const load = await openLog({ inputs, stdin: host.stdin, year, zone, maxBytes, window, ...overrides });
-  if (out.file && isInput(out.file, load.paths)) {
-    load.close();
-    throw new UserError('The output is redirected to one of the inputs. Choose another file.');
-  }
+  refuseOutputAsInput(load, out);
   return load;
+}
+
+export function refuseOutputAsInput(load: Load, { file }: Printer): void {
+  if (!file || !isInput(file, load.paths)) return;
+  load.close();
+  throw new UserError('The output is redirected to one of the inputs. Choose another file.');
 }
 
 /** Reads to the end, and says on standard error what was assumed and why nothing matches. */
@@ -68,6 +72,7 @@ export async function readSlice(
 /** For `kloupe sumary x.log`, where "no such file" would miss the point. */
 export function refuseMistypedCommand(word: string | undefined, names: readonly string[]): void {
   if (word === undefined || !/^[a-z]{4,}$/i.test(word) || existsSync(word)) return;
+  if (word === 'help') throw new UserError('help is not a command. Use kloupe --help, or kloupe COMMAND --help.');
   const [nearest] = findValues(names, word);
   if (nearest) throw new UserError(`${word} is neither a file nor a command. Did you mean kloupe ${nearest}?`);
 }

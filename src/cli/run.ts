@@ -16,7 +16,7 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
   let command = explore;
   let out = new Printer(host);
   try {
-    const parsed = parseArguments(args);
+    const parsed = await parseArguments(args);
     command = parsed.command;
     if (parsed.flags.has('help') || parsed.flags.has('version')) {
       await out.data(parsed.flags.has('help') ? helpText(command) : `${version}\n`);
@@ -32,7 +32,7 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
     return await command.run({ options, host, out, commands: [...COMMANDS, explore] });
   } catch (error) {
     if (error instanceof OutputClosed) return EXIT.done;
-    out.note(error instanceof UserError ? error.message : `Internal error in version ${version}: ${String(error)}`);
+    out.error(error instanceof UserError ? error.message : `Internal error in version ${version}: ${String(error)}`);
     if (error instanceof NoInputError) host.stderr.write(shortUsage(command));
     return error instanceof UserError ? EXIT.failed : EXIT.crashed;
   } finally {

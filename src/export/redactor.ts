@@ -40,7 +40,8 @@ export class Redactor {
 
   /** For a query, a title or a finding, where a secret that the events gave away can stand with no context. */
   label(text: string): string {
-    const redacted = this.redact(encodeUtf8(text));
+    // A finding shortens a long message in the middle, and half a secret would not be recognised.
+    const redacted = this.redact(encodeUtf8(text.replace(/(?<![^ ])[^ ]* \.{3} [^ ]*/g, '...')));
     const secrets = [...this.standIns.keys()].filter((secret) => redacted.includes(secret));
     if (secrets.length === 0) return decodeUtf8(redacted);
     const spelled = secrets

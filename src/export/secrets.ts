@@ -24,7 +24,7 @@ const QUOTE = raw`\\{0,15}"`;
 const QUOTED = raw`(?![ ,:}\]])(?:[^"\\\n]|\\{1,15}(?!["\\])){1,4096}(?=${QUOTE})`;
 const BARE = raw`[^\x00- "'\\,;&<>(){}[\]]+`;
 
-const USER_KEY = raw`(?:user(?:[-_]?name)?|${START}(?:as|usr|sessionName))`;
+const USER_KEY = raw`(?:user(?:[-_]?name)?|${START}(?:as(?==${QUOTE})|usr|sessionName))`;
 const TOKEN_KEY = raw`(?:token|passw(?:or)?d|secret|credentials?|(?:api|access|secret|private)[-_]?key)`;
 const OCTET = raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const HEXTETS = raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
@@ -32,6 +32,7 @@ const HEXTETS = raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
 const KUBERNETES_OWN_USER = /^system:(?:anonymous|apiserver|unsecured|kube-(?:controller-manager|scheduler|proxy))$/;
 const NOT_A_SECRET = /^(?:true|false|nil|null|none)$/i;
 const OBJECT_REFERENCE = /^[a-z\d-]+\/[a-z\d.-]+$/;
+const MIXED_CASE = /[A-Z][a-z\d]{1,3}[A-Z]|[a-z][A-Z]{1,3}\d|\d[A-Z]{1,3}[a-z]/;
 const PROSE = /^[A-Za-z][a-z]{0,14}[.:]?$/;
 
 function rule(
@@ -111,17 +112,23 @@ export function secretRules(): SecretRule[] {
       startOf(raw`\w.-`),
       raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})(?=[a-z]*\d)[a-z\d]{16}\b`,
     ),
-    rule('token', /[A-Z][a-z\d]{0,3}[A-Z]/, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, {
+    rule('token', MIXED_CASE, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, {
       accepts: looksRandom,
     }),
-    rule('token', /[A-Z][a-z\d]{0,3}[A-Z]/, startOf(raw`\w+-`), raw`[\w+-]{32,}={0,2}`, { accepts: looksRandom }),
-    rule('token', /[\da-f]{32}/i, startOf(raw`\da-f`), raw`[\da-f]{32,}`, {
+    rule('token', MIXED_CASE, startOf(raw`\w+-`), raw`[\w+-]{32,}={0,2}`, { accepts: looksRandom }),
+    rule('token', /[\da-f]{14}/i, startOf(raw`\da-f`), raw`[\da-f]{32,}`, {
       accepts: (hex) => /\d/.test(hex) && /\D/.test(hex),
     }),
 
-    rule('ip', /\d\.\d+\.\d+\.\d/i, startOf(raw`\d`), raw`(?<!\bv)(?:::ffff:)?${OCTET}(?:\.${OCTET}){3}(?!\d)`, {
-      normalize: (address) => address.replace(/^::ffff:/i, ''),
-    }),
+    rule(
+      'ip',
+      /\d\.\d+\.\d+\.\d/i,
+      raw`(?=\d{1,3}\.\d+\.|::)${startOf(raw`\d`)}`,
+      raw`(?<!\bv)(?:::ffff:)?${OCTET}(?:\.${OCTET}){3}(?!\d)`,
+      {
+        normalize: (address) => address.replace(/^::ffff:/i, ''),
+      },
+    ),
     rule('ip', /(?:ip|ec2)-\d+-/, START, raw`(?:ip|ec2)(?:-${OCTET}){4}(?!\d)`, {
       normalize: (host) => host.split('-').slice(1).join('.'),
     }),

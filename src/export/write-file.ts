@@ -1,8 +1,19 @@
-import { constants, fstatSync, rmSync, statSync, type BigIntStats } from 'node:fs';
-import { link, open, realpath, rename, type FileHandle } from 'node:fs/promises';
+import {
+  appendFile,
+  closeSync,
+  constants,
+  fstatSync,
+  fsync,
+  openSync,
+  rmSync,
+  statSync,
+  type BigIntStats,
+} from 'node:fs';
+import { link, open, realpath, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { promisify } from 'node:util';
 import { UserError } from '../model/errors';
 import { escapeControls, escapeNonAscii } from '../text/escape';
 
@@ -59,7 +70,7 @@ function isStream(path: string, file: BigIntStats): boolean {
 async function writeInto(path: string, chunks: Chunks, signal?: AbortSignal): Promise<void> {
   const file = await open(path, constants.O_WRONLY | constants.O_APPEND | constants.O_NOCTTY);
   try {
-    await writeAll(file, chunks, signal);
+    await writeAll(file.fd, chunks, signal);
   } finally {
     await file.close();
   }
@@ -68,17 +79,21 @@ async function writeInto(path: string, chunks: Chunks, signal?: AbortSignal): Pr
 async function writeAndPublish(path: string, chunks: Chunks, { force, signal }: WriteOptions): Promise<void> {
   const temporary = join(dirname(path), `.kloupe-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   const discard = (): void => rmSync(temporary, { force: true });
-  const file = await open(temporary, 'wx', OWNER_ONLY);
   const stopWatching = beforeDying(discard);
+  let fd: number | undefined;
   try {
-    await writeAll(file, chunks, signal);
-    await file.sync();
+    // Synchronously, so that no signal is handled between asking for the file and its being there to discard.
+    fd = openSync(temporary, 'wx', OWNER_ONLY);
+    await writeAll(fd, chunks, signal);
+    await promisify(fsync)(fd);
     signal?.throwIfAborted();
     await (force ? rename(temporary, path) : publishAsNew(temporary, path));
   } finally {
-    discard();
+    if (fd !== undefined) {
+      discard();
+      closeSync(fd);
+    }
     stopWatching();
-    await file.close();
   }
 }
 
@@ -109,12 +124,12 @@ async function publishAsNew(temporary: string, path: string): Promise<void> {
   }
 }
 
-async function writeAll(file: FileHandle, chunks: Chunks, signal?: AbortSignal): Promise<void> {
-  const isTerminal = isatty(file.fd);
+async function writeAll(fd: number, chunks: Chunks, signal?: AbortSignal): Promise<void> {
+  const isTerminal = isatty(fd);
   for await (const chunk of chunks) {
     signal?.throwIfAborted();
     if (chunk.length === 0) await setImmediate();
-    else await file.appendFile(isTerminal ? escapeNonAscii(escapeControls(chunk.toString())) : chunk);
+    else await promisify(appendFile)(fd, isTerminal ? escapeNonAscii(escapeControls(chunk.toString())) : chunk);
   }
 }
 

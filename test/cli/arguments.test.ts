@@ -7,7 +7,7 @@ import { HOUR, MINUTE } from '../../src/model/time';
 import { kloupe, linesOf } from '../support/cli';
 import { sample } from '../support/shared';
 
-const optionsOf = (...args) => readOptions(parseArguments(args));
+const optionsOf = async (...args) => readOptions(await parseArguments(args));
 
 describe('operands', () => {
   test.each([
@@ -18,8 +18,8 @@ describe('operands', () => {
     [['summary', '--json', 'true'], 'summary', ['true']],
     [['-f', 'false'], '', ['false']],
     [['-q', 'export', 'traces', 'help'], 'traces', ['help']],
-  ])('%j stay as typed', (args, name, operands) => {
-    const parsed = parseArguments(args);
+  ])('%j stay as typed', async (args, name, operands) => {
+    const parsed = await parseArguments(args);
 
     expect([parsed.command.name, parsed.operands]).toEqual([name, operands]);
   });
@@ -44,8 +44,8 @@ describe('the query', () => {
     [['--severity', 'W, E', '--severity', 'F'], 'severity:W,E,F'],
     [['--severity', '>=warning'], 'severity>=warning'],
     [['--source', 'a b) | c'], 'source:"a b) | c"'],
-  ])('of %j is %s', (args, query) => {
-    expect(optionsOf(...args).query).toBe(query);
+  ])('of %j is %s', async (args, query) => {
+    expect((await optionsOf(...args)).query).toBe(query);
   });
 });
 
@@ -54,8 +54,8 @@ test.each([
   ['+08:00', 8 * HOUR],
   ['-0330', -3 * HOUR - 30 * MINUTE],
   ['-5', -5 * HOUR],
-])('--tz reads %s', (text, zone) => {
-  expect(optionsOf('--tz', text).zone).toBe(zone);
+])('--tz reads %s', async (text, zone) => {
+  expect((await optionsOf('--tz', text)).zone).toBe(zone);
 });
 
 test.each([

@@ -119,6 +119,13 @@ describe('diff', () => {
   });
 });
 
+test('summary of several inputs names them, and fits 24 rows', async () => {
+  const { stdout } = await kloupe(['summary', HEALTHY, INCIDENT]);
+
+  expect(stdout).toMatch(/^Inputs +incident\.log \(349\), healthy\.log \(117\)$/m);
+  expect(linesOf(stdout).length).toBeLessThan(24);
+});
+
 test('summary draws a timeline of what occurs', async () => {
   const stdin = klogLine('a') + klogLine('b', 'E').replace('16:49:36', '16:50:36');
   const { stdout } = await kloupe(['summary', '--ascii'], { stdin });

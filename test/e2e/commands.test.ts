@@ -113,3 +113,18 @@ test('-o /dev/tty cannot carry an escape sequence', async () => {
 
   expect(session.output).toContain('title \\x1b]0;changed\\x07');
 });
+
+test('--fail-on still fails when nobody reads the report', async () => {
+  const child = spawn(process.execPath, [PROGRAM, 'findings', '--fail-on', 'error'], { cwd: folder });
+  child.stdout.destroy();
+  child.stdin.end(LOG);
+
+  expect(await once(child, 'exit')).toEqual([1, null]);
+});
+
+test('a followed folder does not feed on the output', () => {
+  const { status, stderr } = shell('timeout 60 "$NODE" "$PROGRAM" export -f . > b.log');
+
+  expect([status, stderr]).toEqual([2, expect.stringContaining('redirected to one of the inputs')]);
+  expect(contentOf('b.log').length).toBeLessThanOrEqual(LOG.length);
+});

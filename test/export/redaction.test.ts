@@ -44,6 +44,7 @@ test.each([
 test.each([
   'at 16:49:36.703 v1.2.3.4 took 1.5s on [::]:6443 in Foo::add',
   'audit-id:09181fab-65a9-4b7e-8fc8-4102c1a94519,user-agent:kubelet/v1.29.4',
+  'accept:application/json;as=Table;v=v1',
   'k8s.io/client-go@v0.29.4/tools/cache/reflector.go:229',
   'User "system:kube-scheduler" cannot get secret="kube-system/ca"',
   'invalid bearer token, failed to get token: context canceled',
@@ -73,6 +74,14 @@ test.each(['raw', 'jsonl'])('redacted %s opens as the same events', (format) => 
 
   expect(redacted(log, format)).not.toContain('127.0.0.1');
   expect(eventsOf(redacted(log, format)).map(essence)).toEqual(eventsOf(log).map(essence));
+});
+
+test('a finding that shortens a message leaves no half of a secret', () => {
+  const address = `${'secret'.repeat(10)}@${'secret'.repeat(10)}.example.com`;
+  const note = redacted(klogLine(`gave up on ${`${address} `.repeat(9)}`, 'F'), 'markdown');
+
+  expect(note).toMatch(/## Findings[^]*\.\.\.[^]*## Counts/);
+  expect(note).not.toMatch(/secret|example\.com/);
 });
 
 test('JSONL does not carry a secret within rawBase64', () => {

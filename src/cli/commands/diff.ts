@@ -31,7 +31,7 @@ export const diff: Command = {
     const current = await readSlice(invocation, { inputs });
     const result = out.progress.run('Comparing', diffLogs(baseline, current));
     // The two often have the same name in different folders.
-    const titles = [baselinePath === '-' ? 'stdin' : baselinePath, current.load.title] as const;
+    const titles = [baselinePath, inputs.length === 1 ? inputs[0]! : current.load.title] as const;
     await (options.has('json') ? out.json(toJson(result)) : out.lines(drawDiff(result, titles, out)));
     return EXIT.done;
   },
@@ -61,7 +61,7 @@ function drawDiff(
   out: Printer,
 ): Line[] {
   const describe = (title: string, { events, durationMs, version }: Coverage): string =>
-    `${title}: ${plural(events, 'event')} over ${formatDuration(durationMs)}${version ? `, ${version}` : ''}`;
+    `${title === '-' ? 'stdin' : title}: ${plural(events, 'event')} over ${formatDuration(durationMs)}${version ? `, ${version}` : ''}`;
   const tables = [
     ...drawChanges('NEW', added, out),
     ...drawChanges('MUCH MORE FREQUENT', changed, out),

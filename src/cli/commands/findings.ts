@@ -9,7 +9,7 @@ import { plural } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
 import { verbosityHint } from '../hints';
-import type { Printer } from '../printer';
+import { OutputClosed, type Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
 import { drawFact, drawTable, factLabel, FAINT, HEADING, LABEL_WIDTH, SEVERITY_STYLE } from '../table';
 
@@ -32,7 +32,12 @@ export const findings: Command = {
       .run('Looking for faults', findFindings(slice.store, slice.patterns, slice.rows))
       // A finding's own query selects its evidence only among the events that were searched.
       .map((finding) => ({ ...finding, query: addTerm(options.query, finding.query) }));
-    await (options.has('json') ? out.jsonArray(found, toJson) : out.lines(drawFindings(found, slice, out)));
+    try {
+      await (options.has('json') ? out.jsonArray(found, toJson) : out.lines(drawFindings(found, slice, out)));
+    } catch (error) {
+      // A reader that stops early must not turn a failure into a pass.
+      if (!(error instanceof OutputClosed)) throw error;
+    }
     const threshold = options.value('fail-on') as Severity | undefined;
     return threshold && found.some(({ severity }) => isAtLeast(severity, threshold)) ? EXIT.flagged : EXIT.done;
   },

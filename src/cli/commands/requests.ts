@@ -33,7 +33,9 @@ export const requests: Command = {
     if (caveat) out.note(caveat);
     else if (groups.length === 0 && rows.length > 0)
       out.note('None of the matching events is a request. Watches do not count.');
-    await (options.has('json') ? out.jsonArray(groups, (group) => group) : out.lines(drawGroups(groups, by, out)));
+    await (options.has('json')
+      ? out.jsonArray(groups, (group) => group)
+      : out.lines(drawGroups(groups, by, caveat === undefined, out)));
     return EXIT.done;
   },
 };
@@ -48,7 +50,12 @@ function parseKeys(list: string): RequestKey[] {
   return [...new Set(keys)];
 }
 
-function drawGroups(groups: readonly RequestGroup[], by: readonly RequestKey[], out: Printer): Line[] {
+function drawGroups(
+  groups: readonly RequestGroup[],
+  by: readonly RequestKey[],
+  hasStatus: boolean,
+  out: Printer,
+): Line[] {
   const columns: Column<RequestGroup>[] = [
     ...by.map((name): Column<RequestGroup> => ({
       title: name.toUpperCase(),
@@ -58,7 +65,7 @@ function drawGroups(groups: readonly RequestGroup[], by: readonly RequestKey[], 
     { title: 'COUNT', text: ({ count }) => formatCount(count), alignRight: true },
     {
       title: 'ERRORS',
-      text: ({ errors }) => formatCount(errors),
+      text: ({ errors }) => (hasStatus ? formatCount(errors) : ''),
       style: ({ errors }) => (errors > 0 ? SEVERITY_STYLE.error : undefined),
       alignRight: true,
     },

@@ -16,7 +16,9 @@ import { readSlice, type Slice } from '../reading';
 import { drawFact, drawTable, factLabel, FAINT, SEVERITY_STYLE } from '../table';
 import { drawTimeline } from '../timeline';
 
-const TOP_COUNTS = 10;
+/** The whole summary fits 24 rows. */
+const TOP_COUNTS = 8;
+const TOP_INPUTS = 4;
 const COLUMN_GAP = 4;
 
 export const summary: Command = {
@@ -71,6 +73,7 @@ function drawSummary(counted: Summary, { store, load, rows }: Slice, out: Printe
   const half = Math.floor((out.cutWidth - COLUMN_GAP) / 2);
   return [
     ...drawFact('Log', load.title + (version ? `, version ${version}` : ''), out),
+    ...drawFact('Inputs', describeInputs(counted.inputs, out), out),
     ...(counted.first === undefined ? [] : drawFact('Time', describeSpan(counted, store.zoneOffset), out)),
     [
       factLabel('Events'),
@@ -89,12 +92,18 @@ function drawSummary(counted: Summary, { store, load, rows }: Slice, out: Printe
         drawCounts('RESOURCE', counted.resources, out, half),
       ),
     ),
-    ...paragraph(counted.inputs.size > 1 ? drawCounts('INPUT', counted.inputs, out, out.cutWidth) : []),
   ];
 }
 
 function paragraph(lines: readonly Line[]): Line[] {
   return lines.length > 0 ? [[], ...lines] : [];
+}
+
+function describeInputs(inputs: Counts, out: Printer): string {
+  if (inputs.size < 2) return '';
+  const shown = [...inputs].slice(0, out.cutWidth === Infinity ? undefined : TOP_INPUTS);
+  const rest = inputs.size > shown.length ? ` and ${formatCount(inputs.size - shown.length)} more` : '';
+  return shown.map(([name, count]) => `${name} (${formatCount(count)})`).join(', ') + rest;
 }
 
 function describeSpan({ first = 0, last = 0 }: Summary, zone: number): string {
