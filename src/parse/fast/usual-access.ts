@@ -58,7 +58,7 @@ export function indexUsualAccessIn(event: ParsedEvent, start: number, parts: Spe
   return indexUsualAccess(event, scratch, text.length, parts);
 }
 
-/** Reads the access line from the cursor to `end`. False, with the event untouched, if it is anything else. */
+/** Reads the access line from the cursor to `end`, where the event's text ends. False, with the event untouched, if it is anything else. */
 export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number, parts: Spelling): boolean {
   const { bytes } = cursor;
   if (!cursor.skip(parts.start)) return false;
@@ -82,9 +82,14 @@ export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number
   if (status < 0 || cursor.at !== end - parts.end.length) return false;
   if (parts.end !== '' && bytes[cursor.at] !== parts.end.charCodeAt(0)) return false;
 
+  const { text } = event;
+  const textStart = end - text.length;
   const request = isPlain
     ? plainRequest
-    : readRequest(bytes.toString('latin1', methodStart, methodEnd), bytes.toString('latin1', uriStart, uriEnd));
+    : readRequest(
+        text.slice(methodStart - textStart, methodEnd - textStart),
+        text.slice(uriStart - textStart, uriEnd - textStart),
+      );
   event.isRequest = true;
   event.resource = request.resource;
   event.verb = request.verb;
