@@ -20,7 +20,7 @@ export function codeBlock(text: string): string {
 }
 
 /** Renderers disagree on how a bar is escaped within code within a cell, so none is written. */
-export function tableRow(cells: readonly string[]): string {
+function tableRow(cells: readonly string[]): string {
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\x7c')).join(' | ')} |\n`;
 }
 
