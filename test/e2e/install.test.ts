@@ -99,10 +99,12 @@ describe.runIf(process.env.KLOUPE_TEST_INSTALL)('with KLOUPE_TEST_INSTALL=1', { 
     await expectToWork(join(project, 'node_modules/.bin/kloupe'));
   });
 
-  test('a git URL installs globally with --install-links', async () => {
+  test('a git URL installs globally, and again over itself with --install-links', async () => {
     const prefix = emptyProject('git-global');
-    await npm(scratch, 'install', '--global', '--install-links', GIT_URL, '--prefix', prefix);
+    for (const flags of [[], ['--install-links']]) {
+      await npm(scratch, 'install', '--global', ...flags, GIT_URL, '--prefix', prefix);
 
-    await expectToWork(join(prefix, 'bin/kloupe'));
+      await expectToWork(join(prefix, 'bin/kloupe'));
+    }
   });
 });
