@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { buildProgram } from '../support/build-program';
 import { ctrl, KEYS, launch, Session } from '../support/pty';
@@ -12,6 +13,9 @@ async function start(command = 'kloupe', options = {}) {
   const screen = await session.waitFor(/size \d+x\d+/);
   return { session, screen, pid: Number(/probe (\d+)/.exec(screen)[1]) };
 }
+
+const interactiveShell = () =>
+  new Session('bash', ['--norc', '-i'], { env: { PS1: 'shell> ', HISTFILE: '/dev/null' } });
 
 async function expectRestored(session, status) {
   const screen = await session.waitFor(`same settings, status ${status}`);
@@ -116,7 +120,7 @@ test.each([
   ['Ctrl-Z', (session) => session.press(ctrl('z'))],
   ['SIGTSTP', (_, pid) => process.kill(pid, 'SIGTSTP')],
 ])('%s returns to the shell, and fg to a screen of the present size', async (name, stop) => {
-  const session = new Session('bash', ['--norc', '-i'], { env: { PS1: 'shell> ', HISTFILE: '/dev/null' } });
+  const session = interactiveShell();
   session.press(`${name === 'Ctrl-Z' ? 'sleep 600 | ' : ''}${program}\r`);
   const [, pid] = /probe (\d+)/.exec(await session.waitFor('size 80x24'));
   stop(session, Number(pid));
@@ -128,6 +132,28 @@ test.each([
   await session.waitFor('size 60x20');
   session.press('j');
   await session.waitFor(/keys: (ctrl-z )?j\./);
+});
+
+test('a job that Ctrl-Z has stopped can be killed', async () => {
+  const session = interactiveShell();
+  session.press(`set -o notify; ${program}\r`);
+  await session.waitFor('size 80x24');
+  session.press(ctrl('z'));
+  await session.waitFor(/Stopped[^]*shell>/);
+  session.press('kill %1\r');
+
+  await session.waitFor('Terminated');
+  expect(session.terminal.buffer.active.type).toBe('normal');
+});
+
+test('Ctrl-L and Enter get the keyboard back from a program that reset its mode', async () => {
+  const { session } = await start();
+  execFileSync('sh', ['-c', `stty sane < ${session.pty.ptsName}`]);
+  session.press(`${ctrl('l')}\r`);
+  await session.waitFor('keys: ctrl-l enter.');
+  session.press('j');
+
+  await session.waitFor('keys: ctrl-l enter j.');
 });
 
 test('Ctrl-Z does no harm where there is no shell to return to', async () => {

@@ -29,10 +29,14 @@ export class Device {
   }
 
   enter(): void {
-    // Node skips a mode that it believes to be set, but a shell may have changed it while we were stopped.
+    this.makeRaw();
+    this.write(ENTER);
+  }
+
+  makeRaw(): void {
+    // Node skips a mode that it believes to be set, but a shell or a password prompt may have changed it.
     if (this.input.isRaw) this.input.setRawMode(false);
     this.input.setRawMode(true);
-    this.write(ENTER);
   }
 
   /** Synchronous, so that it can be the last thing that the process does. */

@@ -66,8 +66,7 @@ export class Link {
     const owed = { replies: this.queries.length, withinMs: this.lastQueryAt + patience - performance.now() };
     clearTimeout(this.timer);
     this.waiting = undefined;
-    this.queries = [];
-    this.arrived = this.sent;
+    this.forgetQueries();
     return owed;
   }
 
@@ -79,6 +78,8 @@ export class Link {
     if (delayMs > 0) {
       this.timer = setTimeout(() => this.proceed(), delayMs);
     } else {
+      // Still full means that replies were lost. Waiting on for them would put every later one out of step.
+      if (this.isFull) this.forgetQueries();
       this.waiting = undefined;
       action();
     }
@@ -88,7 +89,15 @@ export class Link {
   private delayMs(): number {
     const now = performance.now();
     if (!this.answers) return this.isRemote ? this.slowLinkIdleAt - now - SLOW_LINK_QUEUE_MS : 0;
-    const isFull = this.queries.length > 0 && this.sent - this.arrived >= WINDOW_BYTES;
-    return isFull ? this.lastQueryAt + LOST_REPLY_MS - now : 0;
+    return this.isFull ? this.lastQueryAt + LOST_REPLY_MS - now : 0;
+  }
+
+  private get isFull(): boolean {
+    return this.answers && this.queries.length > 0 && this.sent - this.arrived >= WINDOW_BYTES;
+  }
+
+  private forgetQueries(): void {
+    this.queries = [];
+    this.arrived = this.sent;
   }
 }

@@ -18,18 +18,16 @@ interface Guarded {
 /** Sees that the terminal is given back however the process ends or stops. */
 export class ProcessGuard {
   private readonly listeners: [event: string, listener: (cause: unknown) => void][];
-  private readonly onStop = (): void => this.suspend(process.pid);
-  private readonly onContinue = (): void => this.terminal.enter();
 
   constructor(private readonly terminal: Guarded) {
     this.listeners = [
       ...ENDING_SIGNALS.map((signal): [string, () => void] => [signal, () => this.endBy(signal)]),
-      ['SIGTSTP', this.onStop],
-      ['SIGCONT', this.onContinue],
+      ['SIGTSTP', () => this.suspend(process.pid)],
+      ['SIGCONT', () => terminal.enter()],
       ['uncaughtException', (error) => this.crash(error)],
       ['exit', () => terminal.close()],
     ];
-    for (const [event, listener] of this.listeners) process.on(event, listener);
+    this.watch();
   }
 
   release(): void {
@@ -51,11 +49,16 @@ export class ProcessGuard {
   /** By default stops the whole job, as Ctrl-Z does: the shell waits for every process of a pipeline. */
   suspend(pid = 0): void {
     this.terminal.leave();
-    process.off('SIGTSTP', this.onStop).off('SIGCONT', this.onContinue);
+    // With no listeners the signals act by themselves, so this one stops us and `kill %1` can end a stopped job.
+    this.release();
     // Returns after `fg`, or at once where there is no shell to return to.
     process.kill(pid, 'SIGTSTP');
-    process.on('SIGTSTP', this.onStop).on('SIGCONT', this.onContinue);
     this.terminal.enter();
+    this.watch();
+  }
+
+  private watch(): void {
+    for (const [event, listener] of this.listeners) process.on(event, listener);
   }
 }
 

@@ -17,7 +17,7 @@ export interface Terminal extends Capabilities {
   onResize(listener: () => void): void;
   /** Call it for every new state: only changed cells are sent, and frames that the link has no room for are dropped. */
   draw(element: ReactElement): void;
-  /** Paints everything again, after something else has written to the screen. */
+  /** Repairs the screen and the keyboard's mode, after another program has used the terminal. */
   redraw(): void;
   suspend(): void;
   /** False if the text is too large for a terminal's clipboard. */
@@ -82,8 +82,9 @@ class FullScreenTerminal implements Terminal {
   }
 
   redraw(): void {
-    this.painter = undefined;
-    this.show(this.frame);
+    if (this.isClosed) return;
+    this.device.makeRaw();
+    this.repaint();
   }
 
   suspend(): void {
@@ -109,7 +110,7 @@ class FullScreenTerminal implements Terminal {
 
   enter(): void {
     this.device.enter();
-    this.redraw();
+    this.repaint();
     // A stopped process is not told of a resize, and this is what makes Node read the size again.
     process.kill(process.pid, 'SIGWINCH');
   }
@@ -121,8 +122,13 @@ class FullScreenTerminal implements Terminal {
   private readonly resize = (): void => {
     this.painter = undefined;
     this.resizeListeners.forEach((listener) => listener());
-    if (!this.painter) this.redraw();
+    if (!this.painter) this.repaint();
   };
+
+  private repaint(): void {
+    this.painter = undefined;
+    this.show(this.frame);
+  }
 
   private show(frame: string): void {
     if (this.isClosed) return;

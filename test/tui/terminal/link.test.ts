@@ -47,7 +47,7 @@ test('a local terminal that never answers is asked once and never waited for', (
   expect(queries).toBe(1);
 });
 
-test('a lost reply delays the screen but does not freeze it', () => {
+test('a lost reply delays the screen once, and no more', () => {
   const link = new Link(() => {}, false);
   const paint = vi.fn();
   link.send('first');
@@ -58,4 +58,9 @@ test('a lost reply delays the screen but does not freeze it', () => {
 
   vi.runAllTimers();
   expect(paint).toHaveBeenCalledOnce();
+
+  link.send('x'.repeat(5000));
+  link.acknowledge(1);
+  link.whenReady(paint);
+  expect(paint).toHaveBeenCalledTimes(2);
 });
