@@ -21,7 +21,7 @@ const ZERO_BLOCKS = /\0{64,}/g;
 const MAX_CONTROL_SHARE = 0.04;
 const MAX_STRAY_CONTROLS = 4;
 
-/** The reason to refuse an input that starts with `head`, unless it is text. A few stray bytes do not make a log binary. */
+/** Why to refuse an input that starts with `head`, unless it is text. A few stray bytes do not make a log binary. */
 export function findBinary(head: ByteString, name: string): UserError | undefined {
   const container = CONTAINERS.find(({ signature }) => signature.test(head));
   if (container) return new UserError(`${name} is ${container.kind}, not a text log. ${container.advice}`);

@@ -24,7 +24,7 @@ export interface FoundInputs {
   close(): void;
 }
 
-/** Opens what the user named. Throws a UserError if one of the paths cannot be read, or if there is no log among them. */
+/** Opens what the user named. Throws a UserError if a path cannot be read, or if there is no log among them. */
 export async function findInputs(paths: readonly string[], stdin?: NodeJS.ReadableStream): Promise<FoundInputs> {
   const finder = new Finder(new Set(paths));
   try {

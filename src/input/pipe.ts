@@ -5,7 +5,7 @@ import { cutUp, type Chunks, type Pause, type Reading } from './chunks';
 /** A pipe that delivers this much has a backlog, and earns patience again. */
 const BACKLOG_BYTES = 32 * 1024;
 
-/** Opens a named pipe, a process substitution or a device without blocking, so that quitting never waits for a writer. */
+/** Opens a named pipe, a process substitution or a device without blocking, so quitting never waits for a writer. */
 export async function openSpecialFile(path: string, stats: Stats): Promise<Readable> {
   const { Socket } = await import('node:net');
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -2,7 +2,7 @@ import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { stampOf, statIfPresent } from './file-stats';
 
-/** Each matches the name of a rotated file, without `.gz` or `.zst`. `stem` and `extension` make the live file's name. */
+/** Each matches a rotated file's name, without `.gz` or `.zst`. `stem` and `extension` make the live file's name. */
 const SCHEMES: readonly { name: RegExp; age(mark: string): number; needsLiveFile?: boolean }[] = [
   // The kubelet, and logrotate's dateext: 0.log.20260509-164904, syslog-20260509
   { name: /^(?<stem>.+\.log)\.(?<mark>\d{8}-\d{6})$/, age: newestIsLargest },

@@ -14,7 +14,7 @@ export interface Tree {
 }
 
 /**
- * Everything below `root`, which must be readable. Links are followed after all else, and only to what has not been seen:
+ * Everything below `root`, which must be readable. Links are followed last, and only to what has not been seen:
  * a loop ends, and a file that is both in /var/log/pods and linked from /var/log/containers is found once, beside its
  * rotated files.
  */

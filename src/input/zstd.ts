@@ -19,7 +19,7 @@ export async function openZstd(name: string): Promise<Decompressor> {
 }
 
 /**
- * Walks the frames of RFC 8878 and hands fzstd one block at a time. That bounds the output of each step, and shows where
+ * Walks the frames of RFC 8878 and hands fzstd one block at a time. That bounds each step's output, and shows where
  * the checksums are, which fzstd ignores: by itself it turns a flipped bit into wrong text without a word.
  */
 class ZstdDecompressor implements Decompressor {

@@ -135,7 +135,7 @@ export class Feed {
 
   private stop(): void {
     this.state = 'stopped';
-    // A file that was being followed may well be in the middle of a line, which must stay whole if it is followed again.
+    // A followed file may well be in the middle of a line, which must stay whole if it is followed again.
     if (this.hasWaited) this.parser.flush();
     else this.parser.end();
   }

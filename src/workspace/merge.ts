@@ -19,7 +19,7 @@ export interface MergeHost extends ParserSink, NoticeBoard {
 
 /**
  * Passes on the events of any number of inputs in order of time, each input keeping its own order. An event goes only
- * when every input has shown its next one or has said that it has none for now, so one chunk of each is all that is held.
+ * when every input has shown its next one or has said that it has none for now, so only one chunk of each is held.
  */
 export class Merge implements FeedHost {
   private readonly feeds: Feed[] = [];

@@ -27,6 +27,8 @@ const ROWS = {
   MEMORY_RESERVE_BYTES: ['A log in memory', formatBytes],
   MIN_MEMORY_BYTES: ['A log in memory', formatBytes],
   MAX_EVENT_BYTES: ['One event', mebibytes],
+  MAX_EVENT_LINES: ['One event', formatCount],
+  MAX_EXPORTED_LINE_BYTES: ["A line of kloupe's own JSONL", mebibytes],
   MAX_HELD_BYTES: ['Input that must be held whole', mebibytes],
   MAX_SPAN_DEPTH: ['Depth of spans', formatCount],
   MAX_ENVELOPES: ['Envelopes', formatCount],
