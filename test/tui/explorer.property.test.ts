@@ -39,10 +39,10 @@ const step = fc.oneof(
   { weight: 3, arbitrary: smallSize },
 );
 
-function expectToFit({ screen, display }) {
-  const lines = screen().split('\n');
-  expect(lines).toHaveLength(display.rows);
-  expect(lines.filter((line) => textWidth(line) > display.columns)).toEqual([]);
+function expectInertAndFitting(frame, { columns, rows }) {
+  const lines = frame.replace(/\x1b\[\d+m/g, '').split('\n');
+  expect(lines).toHaveLength(rows);
+  expect(lines.filter((line) => textWidth(line) > columns || /[\x00-\x1f\x7f-\x9f\u202e]/.test(line))).toEqual([]);
 }
 
 test('under any keys and sizes every frame fits and is inert, and the export is what is listed', async () => {
@@ -71,8 +71,7 @@ test('under any keys and sizes every frame fits and is inert, and the export is 
             const isExporting = explorer.frame().scene.state.prompt?.kind === 'export';
             await press([isExporting && key.name === 'enter' ? { name: 'escape' } : key], false);
           }
-          expectToFit(session);
-          expect(styled().replace(/\x1b\[\d+m|\n/g, '')).not.toMatch(/[\x00-\x1f\x7f-\x9f\u202e]/);
+          expectInertAndFitting(styled(), display);
         }
 
         await press(`${'<escape>'.repeat(STEPS_PER_RUN * 2)}M`);

@@ -87,7 +87,7 @@ function leaseWarning(requests: readonly SlowRequest[]): string | undefined {
     .filter(({ time }) => time >= RENEW_DEADLINE / 2)
     .sort((a, b) => b.time - a.time);
   if (!held[0]) return undefined;
-  const wait = `up to ${formatDuration(held[0].time / MILLISECOND)}`;
+  const wait = `as long as ${formatDuration(held[0].time / MILLISECOND)}`;
   return `Leader-election leases were held up for ${wait}, against a default renew deadline of 10s: ${listNames(held.map(({ name }) => name))}.`;
 }
 
