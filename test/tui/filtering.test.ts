@@ -87,6 +87,14 @@ test('a field that has no value yet is not searched for as a word', async () => 
   expect(screen).toContain('needs a value');
 });
 
+test('a runaway regular expression is stopped, and the explorer goes on', async () => {
+  const { press } = await explore(logFile(`${'a'.repeat(60)}\nb\n`));
+
+  await press('/');
+  expect(await press([{ name: 'paste', text: '/(a+)+[^a\\n]/' }])).toMatch(/not applied[^]*regular expression/);
+  expect(await press('<escape>/b<enter>')).toContain('1 of 2');
+});
+
 test('Esc undoes the typing, and u undoes a kept query in one step', async () => {
   const { press, query } = await open({ query: 'pod' });
 
