@@ -13,7 +13,10 @@ test('the first screen says what went wrong, and makes room once a filter is set
 });
 
 test('a healthy log says that nothing was found', async () => {
-  expect((await explore(sample('healthy.log'))).screen()).toContain('Nothing was found');
+  const { screen, press } = await explore(sample('healthy.log'));
+
+  expect(screen()).toContain('Nothing was found');
+  expect(await press('f')).toContain('-v=3');
 });
 
 test('Enter on a finding lists as many events as it promised, and Esc comes back to it', async () => {

@@ -1,4 +1,5 @@
 import { findFindings, type Finding } from '../../analysis/findings';
+import { verbosityHint } from '../../analysis/verbosity';
 import { timeJson } from '../../export/json';
 import { quoteForShell } from '../../export/repeat-command';
 import { isAtLeast, SEVERITY_LETTER, type Severity } from '../../model/severity';
@@ -8,7 +9,6 @@ import { formatClock, formatSpan } from '../../text/clock';
 import { plural } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
-import { verbosityHint } from '../hints';
 import { OutputClosed, type Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
 import { drawFact, drawTable, factLabel, FAINT, HEADING, LABEL_WIDTH, SEVERITY_STYLE } from '../table';

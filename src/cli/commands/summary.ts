@@ -1,4 +1,5 @@
 import { serverVersion, summarize, type Counts, type Summary } from '../../analysis/summary';
+import { verbosityHint } from '../../analysis/verbosity';
 import { timeJson } from '../../export/json';
 import { SEVERITIES } from '../../model/severity';
 import { runToEnd } from '../../model/task';
@@ -10,7 +11,6 @@ import { formatDuration } from '../../text/duration';
 import { formatCount } from '../../text/numbers';
 import { fitLine, lineWidth, span, type Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
-import { verbosityHint } from '../hints';
 import type { Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
 import { drawFact, drawTable, factLabel, FAINT, SEVERITY_STYLE } from '../table';

@@ -1,5 +1,6 @@
 import { attribute } from '../../analysis/attribution';
 import { describeRequest, slowestTraces } from '../../analysis/traces';
+import { hasTraces, NO_TRACES } from '../../analysis/verbosity';
 import { traceJson } from '../../export/trace-json';
 import { UserError } from '../../model/errors';
 import type { Row, Rows } from '../../model/rows';
@@ -9,7 +10,6 @@ import { formatClock } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import type { Line } from '../../text/styled';
 import { EXIT, type Command } from '../command';
-import { hasTraces, NO_TRACES } from '../hints';
 import type { Printer } from '../printer';
 import { readSlice } from '../reading';
 import { drawTable, ROOMY_WIDTH } from '../table';

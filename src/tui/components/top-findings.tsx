@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { verbosityHint } from '../../analysis/verbosity';
 import { span, type Line } from '../../text/styled';
 import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
 import { rule } from '../draw/lines';
@@ -13,12 +14,18 @@ export function TopFindings({ scene }: { readonly scene: Scene }): ReactElement 
   const findings = scene.results.findings.current;
   const shown = findings?.slice(0, Math.max(0, findingsHeight - 1)) ?? [];
   const count = findings && shown.length < findings.length ? ` ${shown.length} of ${findings.length}` : '';
-  const instead: Line = findings
-    ? [span(` ${NOTHING_FOUND}`, SUCCESS)]
-    : [span(` Looking${scene.glyphs.ellipsis}`, QUIET)];
   const lines = [
     rule(scene, [span('f ', KEY), span('FINDINGS', HEADING), span(count)]),
-    ...(shown.length === 0 ? [instead] : shown.map((finding) => [span(' '), ...drawFinding(scene, finding, shown)])),
+    ...(shown.length === 0
+      ? [drawAbsence(scene)]
+      : shown.map((finding) => [span(' '), ...drawFinding(scene, finding, shown)])),
   ];
   return <Block scene={scene} height={findingsHeight} lines={lines} />;
+}
+
+/** A log that records no requests cannot show that they were slow, and its silence must not be taken for health. */
+function drawAbsence({ results, store, glyphs }: Scene): Line {
+  if (!results.findings.current) return [span(` Looking${glyphs.ellipsis}`, QUIET)];
+  if (verbosityHint(store) === '') return [span(` ${NOTHING_FOUND}`, SUCCESS)];
+  return [span(' Nothing was found.', SUCCESS), span(' No traces or access lines, though: f says how to get them.')];
 }

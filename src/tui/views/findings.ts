@@ -1,6 +1,7 @@
 import type { Finding } from '../../analysis/findings';
+import { verbosityHint } from '../../analysis/verbosity';
 import { plural } from '../../text/numbers';
-import { span } from '../../text/styled';
+import { span, type Line, type Style } from '../../text/styled';
 import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
 import { rule, wrapText } from '../draw/lines';
 import { HEADING, QUIET } from '../draw/styles';
@@ -14,14 +15,16 @@ export const findingsView = tableView<Finding>({
   opener: { keys: ['f'], hint: 'findings', description: 'Findings: what went wrong' },
   title: ({ results }) => [span('findings', HEADING), span(`  ${results.findings.current?.length ?? ''}`)],
   items: ({ results }) => results.findings.current,
-  whyEmpty: ({ state }) => (state.query === '' ? NOTHING_FOUND : 'Nothing was found within the filter. U clears it.'),
+  whyEmpty: ({ state, store }) =>
+    state.query === ''
+      ? `${NOTHING_FOUND}\n\n${verbosityHint(store)}`
+      : 'Nothing was found within the filter. U clears it.',
   row: (scene, finding) => drawFinding(scene, finding, scene.results.findings.current!),
   detail: {
     height: ({ bodyHeight, results }) =>
       clamp(bodyHeight - (results.findings.current?.length ?? 0), Math.floor(bodyHeight / 2), bodyHeight - 1),
     lines: (scene, { title, details, advice, count, query }) => {
-      const paragraph = (text: string, style = {}): ReturnType<typeof wrapText> =>
-        wrapText(text, scene.columns, style, 1);
+      const paragraph = (text: string, style?: Style): Line[] => wrapText(text, scene.columns, style, 1);
       return [
         rule(scene),
         ...paragraph(title, HEADING),

@@ -1,3 +1,4 @@
+import { verbosityHint } from '../../analysis/verbosity';
 import type { Row, Rows } from '../../model/rows';
 import { plural } from '../../text/numbers';
 import { lineWidth, span } from '../../text/styled';
@@ -24,10 +25,11 @@ export const slowestView = tableView<Row>({
     ];
   },
   items: ({ results, store }) => stillHeld(results.slowest.value, store.firstRow),
-  whyEmpty: ({ state }) =>
-    state.query === ''
-      ? 'This log has no traces. The apiserver prints one for a request that takes over 500 ms; from 1.31, only at -v=2 or more.'
-      : 'No trace matches the filter. Traces are all info, so a severity filter hides them. U clears the filter.',
+  whyEmpty: ({ state, store }) =>
+    verbosityHint(store) ||
+    (state.query === ''
+      ? 'This log has only watches and other long-running requests. The filter is:long-running lists them.'
+      : 'No trace or request matches the filter. They are all info, so a severity filter hides them. U clears it.'),
   rowOf: (row) => row,
   row: (scene, row) => {
     const width = scene.columns - 1;
