@@ -1,4 +1,5 @@
 import type { EventStore } from '../store/event-store';
+import { serverVersion } from './summary';
 
 export const NO_TRACES =
   'This log has no traces. The apiserver prints one for a request slower than 500ms; from 1.31, only at -v=2 or more.';
@@ -15,4 +16,9 @@ export function verbosityHint(store: EventStore): string {
   return store.endRow === 0 || store.allTraits.some(({ isTrace, isRequest }) => isTrace || isRequest)
     ? ''
     : NO_REQUESTS;
+}
+
+/** Before 1.31 a slow request is traced at any verbosity, so a log without traces had none. */
+export function wouldShowSlowRequests(store: EventStore): boolean {
+  return verbosityHint(store) === '' || Number(/^v1\.(\d+)/.exec(serverVersion(store) ?? '')?.[1]) < 31;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { explore } from '../support/explorer';
+import { explore, logFile } from '../support/explorer';
 import { sample } from '../support/shared';
 
 const incident = (options = {}) => explore(sample('incident.log'), options);
@@ -17,6 +17,15 @@ test('a healthy log says that nothing was found', async () => {
 
   expect(screen()).toContain('Nothing was found');
   expect(await press('f')).toContain('-v=3');
+});
+
+test.each([
+  ['v1.30.1', false],
+  ['v1.31.0', true],
+])('a silent log of %s is doubted: %s', async (version, isDoubted) => {
+  const { screen } = await explore(logFile(`I0301 10:00:01.000000       1 server.go:10] Version: ${version}\n`));
+
+  expect(screen().includes('No traces or access lines')).toBe(isDoubted);
 });
 
 test('Enter on a finding lists as many events as it promised, and Esc comes back to it', async () => {

@@ -42,7 +42,8 @@ export interface Table<Item> extends Pick<View, 'name' | 'opener'> {
 export function tableView<Item>(table: Table<Item>): View {
   const headerOf = (scene: Scene): Line[] =>
     scene.bodyHeight < 6 ? [] : (table.header?.(scene) ?? []).slice(0, scene.bodyHeight >> 1);
-  const detailHeight = (scene: Scene): number => (scene.bodyHeight < 12 ? 0 : (table.detail?.height(scene) ?? 0));
+  const detailHeight = (scene: Scene): number =>
+    scene.bodyHeight < 12 || !table.items(scene)?.length ? 0 : (table.detail?.height(scene) ?? 0);
 
   const movable: Movable = {
     window: (scene) =>
