@@ -15,7 +15,7 @@ export interface ClockOptions {
   readonly zone?: Micros;
 }
 
-export interface ClockListener {
+interface ClockListener {
   zone(offset: Micros): void;
   /** Every time given out so far is wrong, in the way that `correct` undoes. */
   revise(correct: (time: Micros) => Micros): void;

@@ -20,7 +20,10 @@ const HEADER_THEN_TRACE_LINE = new RegExp(`\\):? ${TRACE_LINE}`);
 const SQUEEZED_HEADER = /^[IWEF]\d{4} [\d:.]{15} \d{1,6} /;
 
 const JSON_START = /\{"(?:level":"\w{1,9}","ts":|ts":\d|kind":"Event","apiVersion":"audit)/.source;
-const LINE_START = `(?:${KLOG_HEADER.source}|${TRACE_LINE}|${JSON_START}|SIG[A-Z]{3,4}: [a-z ]{1,30} PC=)`;
+/** A panic that was caught is part of a message. */
+const CRASH =
+  /SIG[A-Z]{3,4}: [a-z ]{1,30} PC=|(?<!Observed a |:\d{1,9}\] )(?:panic|fatal error): .{1,500}? goroutine \d/.source;
+const LINE_START = `(?:${KLOG_HEADER.source}|${TRACE_LINE}|${JSON_START}|${CRASH})`;
 /** The envelopes that are commonly pasted: a timestamp, CRI and the journal. */
 const PREFIX = `(?:${DATE_TIME}(?: std(?:out|err) F)?|[A-Z][a-z]{2} [ \\d]?\\d [\\d:.]{8,15} [^ ]{1,99} [^ ]{1,99}:) `;
 const HAS_PREFIX = new RegExp(`^${PREFIX}`);

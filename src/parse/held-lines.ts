@@ -30,7 +30,7 @@ export class HeldLines {
   }
 
   checkLimit(): void {
-    if (this.bytes > this.maxBytes) throw new UserError(this.problem(`${Math.ceil(this.maxBytes / 2 ** 20)} MB`));
+    if (this.bytes > this.maxBytes) throw new UserError(this.problem(`${Math.ceil(this.maxBytes / 2 ** 20)} MiB`));
   }
 
   take(): HeldLine[] {

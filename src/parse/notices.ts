@@ -28,5 +28,5 @@ export const traceCut = (input: string): Notice => ({
 
 export const eventSplit = (input: string): Notice => ({
   label: 'huge event split',
-  text: `${input} has an event over ${MAX_EVENT_BYTES >> 20} MB or a million lines, which is shown as several.`,
+  text: `${input} has an event over ${MAX_EVENT_BYTES >> 20} MiB or a million lines, which is shown as several.`,
 });

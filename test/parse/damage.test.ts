@@ -96,6 +96,13 @@ describe('a flattened log', () => {
     expect(outline(eventsOf(text, { cuts }))).toEqual(outline([...CLEAN, ...CLEAN]));
   });
 
+  test.each(['panic: boom', 'SIGQUIT: quit PC=0x1 m=0'])('does not hide the crash "%s"', (crash) => {
+    const stack = 'goroutine 1 [running]: main.main()';
+    const text = squeeze([at(10, `Observed a panic: caught ${stack}`), at(11), crash, stack, at(12)].join(' '));
+
+    expect(eventsOf(text).map(({ severity }) => severity)).toEqual(['info', 'info', 'fatal', 'info']);
+  });
+
   test('may be of JSON records, but is not seen within one', () => {
     const record = (msg) => JSON.stringify({ ts: 1778345345636, msg });
 

@@ -56,7 +56,7 @@ const wordsOf = (text) =>
     .sort()
     .join(' ');
 
-test('a damaged log never stops the parser, and every byte of it ends up in an event', { timeout: 0 }, () => {
+test('a damaged log never stops the parser, and every byte of it ends up in an event', () => {
   fc.assert(
     fc.property(mutatedLog, cutter, (log, cutsFor) => {
       const { store } = parse(Buffer.from(log, 'latin1'), { cuts: cutsFor(log.length) });

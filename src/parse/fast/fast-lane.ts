@@ -12,6 +12,7 @@ const RETURN = 0x0d;
 const ZERO = 0x30;
 const NINE = 0x39;
 const UPPER_T = 0x54;
+/** Spelt out, because V8 runs a counted loop several times slower. */
 const CRI_PREFIX = /\d\d\d\d-[01]\d-[0-3]\dT\d\d:\d\d:\d\d\.\d\d?\d?\d?\d?\d?\d?\d?\d?(?:Z|[+-]\d\d:\d\d) stderr F /y;
 
 /**

@@ -7,7 +7,7 @@ import { Cursor, Literal, WordCache } from './cursor';
 // formats/access-line.ts, and a property test holds the two to the same answers.
 
 /** The fixed parts of an access line, around its method, URI, latency and status. */
-export type Spelling = Readonly<Record<'start' | 'uri' | 'latency' | 'status', Literal>> & { readonly end: string };
+type Spelling = Readonly<Record<'start' | 'uri' | 'latency' | 'status', Literal>> & { readonly end: string };
 
 const spelling = (start: string, uri: string, latency: string, status: string, end: string): Spelling => ({
   start: new Literal(start),

@@ -1,7 +1,7 @@
 import { NO_FIELDS } from '../../model/fields';
 import type { Format } from './format';
 
-const START = /^(?:panic: |fatal error: |SIG[A-Z]{3,4}: [a-z/ -]+$)/;
+const START = /^(?:panic: |fatal error: |SIG[A-Z]{3,4}: [a-z/ -]+(?:$|PC=))/;
 
 /** What the Go runtime prints as a program dies, with all the stacks that follow. It has no time of its own. */
 export const crash: Format = {

@@ -17,7 +17,7 @@ const STEP_TAIL = / (-?\d{1,15})ms \((\d\d:\d\d:\d\d\.\d{3})\)(\]*)\s*$/y;
 /** Clocks and durations are each cut to whole milliseconds. */
 const ROUNDING_MS = 3;
 
-export interface PrintedTrace {
+interface PrintedTrace {
   readonly trace: Trace;
   /** The first line. */
   readonly headline: string;
