@@ -21,6 +21,11 @@ export const documentUnpacked = (input: string): Notice => ({
   text: `${input} holds a JSON document of log entries; each entry is read, and exported raw, as a line of its own.`,
 });
 
+export const prefixSkipped = (input: string): Notice => ({
+  label: 'prefix skipped',
+  text: `${input} has an unknown prefix before its klog lines; it is skipped, and kept in the raw text.`,
+});
+
 export const traceCut = (input: string): Notice => ({
   label: 'incomplete trace',
   text: `${input} lacks part of at least one trace, which is marked as incomplete.`,

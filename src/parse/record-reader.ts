@@ -9,10 +9,11 @@ import { Unwrapper } from './unwrapper';
 
 /** The last stage: takes lines in the order in which they were written, and hands whole records to the indexer. */
 export class RecordReader implements LineStage {
-  private readonly unwrapper = new Unwrapper();
+  private readonly unwrapper: Unwrapper;
   private readonly assembler: Assembler;
 
   constructor(private readonly indexer: Indexer) {
+    this.unwrapper = new Unwrapper(indexer);
     this.assembler = new Assembler((record) => indexer.add(record), indexer);
   }
 

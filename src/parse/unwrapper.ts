@@ -5,9 +5,12 @@ import { envelopesFor } from './envelopes';
 import type { Unwrapped } from './envelopes/envelope';
 import { fallbackFormatOf, formatOf } from './formats';
 import { banner, sectionAfter } from './formats/banner';
+import type { Reading } from './formats/format';
 import { klog } from './formats/klog';
 import { traceTail } from './formats/trace-tail';
 import { newLine, type Line } from './line';
+import { prefixSkipped } from './notices';
+import { UnknownPrefixes } from './unknown-prefixes';
 
 /** Shorter than any prefix under which the journal indents an entry's further lines. */
 const LEAST_INDENT = ' '.repeat(16);
@@ -20,10 +23,16 @@ export class Unwrapper {
   private readonly proven = new Set<string>();
   private readonly piecesByWriter = new Map<string, Line>();
   private hasSeenKlog = false;
+  private readonly unknownPrefixes = new UnknownPrefixes();
+  /** Until klog is seen without one. From then on, what stands before a header is a message that quotes it. */
+  private mayHaveUnknownPrefix = true;
+  private hasUnknownPrefix = false;
   private section = '';
   /** The last line that had an envelope, while lines without one may be further lines of its entry. */
   private entry: Line | undefined;
   private indent = 0;
+
+  constructor(private readonly reading: Reading) {}
 
   get hasHalfLine(): boolean {
     return this.piecesByWriter.size > 0;
@@ -31,7 +40,7 @@ export class Unwrapper {
 
   /** Whether nothing that it has seen bears on how the next klog line is read. */
   get isNeutral(): boolean {
-    return this.hasSeenKlog && this.section === '' && this.proven.size === 0 && !this.hasHalfLine;
+    return !this.mayHaveUnknownPrefix && this.section === '' && this.proven.size === 0 && !this.hasHalfLine;
   }
 
   /** Undefined while the line waits for its next piece. */
@@ -44,9 +53,10 @@ export class Unwrapper {
       return this.asPartOfEntry(line);
     }
     this.indent = 0;
+    this.hasUnknownPrefix = false;
     let depth = 0;
     for (; (line.format = formatOf(line.text)) === undefined && depth < MAX_ENVELOPES; depth++) {
-      const inner = this.peel(line.text, depth);
+      const inner = this.peel(line.text, depth) ?? this.peelUnknown(line.text);
       if (inner === undefined) break;
       if (!this.enter(line, inner)) return undefined;
     }
@@ -80,6 +90,15 @@ export class Unwrapper {
     return undefined;
   }
 
+  private peelUnknown(text: ByteString): Unwrapped | undefined {
+    if (!this.mayHaveUnknownPrefix || this.hasUnknownPrefix) return undefined;
+    const length = this.unknownPrefixes.measure(text, (rest) => holdsRecord(rest, 1));
+    if (length === 0) return undefined;
+    this.hasUnknownPrefix = true;
+    this.reading.notify(prefixSkipped);
+    return { text: text.slice(length) };
+  }
+
   /** Moves the line inside an envelope. False if it is only a piece. */
   private enter(line: Line, { text, stream, stamp, isStdout, isPartial, indent }: Unwrapped): boolean {
     line.text = text;
@@ -110,6 +129,7 @@ export class Unwrapper {
     const { format } = line;
     if (format === klog) {
       this.hasSeenKlog = true;
+      this.mayHaveUnknownPrefix &&= this.hasUnknownPrefix;
       if (!isWrapped && this.proven.size > 0) this.proven.clear();
     }
     if (!isWrapped && this.entry && (format === undefined || format === traceTail)) return this.asPartOfEntry(line);

@@ -34,6 +34,7 @@ const WRITERS = {
   ],
   'stern-json': [(text) => json({ message: text, namespace: 'kube-system', podName: 'api-1', containerName: 'api' })],
   cloudwatch: [(text, time) => json({ timestamp: millis(time), message: text })],
+  shipped: [(text, time) => json({ '@timestamp': `${time}Z`, level: 'info', message: text, host: { name: 'cp-1' } })],
   k0s: [
     (text, time) =>
       `time="${time.slice(0, 19).replace('T', ' ')}" level=info msg=${json(text)} component=api stream=stderr`,

@@ -52,6 +52,27 @@ test.each([
   ]);
 });
 
+describe('a prefix that no envelope knows', () => {
+  const lines = [...TRACE, klogLine('"m" err=<', { level: 'E' }), '\tone', ' >', B];
+
+  test.each([
+    (line) => `10.5.0.2: 2024-05-09T16:49:05.7Z stderr F ${line}`,
+    (line) => `e2e (1.29)\tRun the tests\t2024-05-09T16:49:05.7Z ${line}`,
+    (line, index) => `(Node #${index * 7}) ${line}`,
+  ])('is learnt, with a notice (%#)', (wrap) => {
+    const { store, notices } = parse(linesOf(...lines.map(wrap)));
+
+    expect(essenceOf(store)).toEqual(essenceOf(storeOf(linesOf(...lines))));
+    expect(notices.map(({ label }) => label)).toEqual(['prefix skipped']);
+    expect(eventsOf(jsonlOf(store))).toEqual(eventsIn(store));
+  });
+
+  test('is not seen in a message that quotes a line', () => {
+    expect(named(A, `Last words: ${B}`)).toEqual([['test.log', `${A}\nLast words: ${B}`]]);
+    expect(eventsOf(`level=info msg="child said ${B}"`)).toMatchObject([{ format: 'logfmt' }]);
+  });
+});
+
 test('a section names the lines up to the next', () => {
   const dump = (edge) => `==== ${edge} logs for container api of pod kube-system/api-1 ====`;
 

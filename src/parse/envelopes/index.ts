@@ -10,6 +10,7 @@ import { k0s } from './k0s';
 import { kubectlPrefix } from './kubectl-prefix';
 import { loki, lokiJson } from './loki';
 import { margin } from './margin';
+import { shipped } from './shipped';
 import { stern, sternJson, sternNamespaces } from './stern';
 import { syslog } from './syslog';
 import { timestamp } from './timestamp';
@@ -22,6 +23,7 @@ export const ENVELOPES: readonly Envelope[] = [
   lokiJson,
   sternJson,
   cloudWatch,
+  shipped,
   k0s,
   kubectlPrefix,
   syslog,
