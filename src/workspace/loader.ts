@@ -37,6 +37,7 @@ export class Loader implements Load, Progress {
   private readonly merge: Merge;
   private isClosed = false;
   private haveFoldersChanged = false;
+  private folderTimer: NodeJS.Timeout | undefined;
   private wake: (() => void) | undefined;
 
   constructor(
@@ -98,6 +99,7 @@ export class Loader implements Load, Progress {
 
   close(): void {
     this.isClosed = true;
+    clearInterval(this.folderTimer);
     this.merge.close();
     this.found.close();
     this.wake?.();
@@ -128,7 +130,7 @@ export class Loader implements Load, Progress {
   }
 
   private async run(): Promise<void> {
-    const folderTimer = this.found.folders.isEmpty ? undefined : setInterval(() => this.checkFolders(), FOLDER_POLL_MS);
+    if (!this.found.folders.isEmpty) this.folderTimer = setInterval(() => this.checkFolders(), FOLDER_POLL_MS);
     try {
       // The caller has the load in hand before its first slice is reported.
       await nextTurn();
@@ -140,7 +142,7 @@ export class Loader implements Load, Progress {
       if (!this.isClosed) this.error = toReadError(error, this.title) as Error;
       this.close();
     }
-    clearInterval(folderTimer);
+    clearInterval(this.folderTimer);
     this.announce(this.error ? 'failed' : 'done');
     if (this.error) throw this.error;
   }

@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { version } from '../../package.json';
@@ -40,10 +40,11 @@ test('with nothing to read, the usage is shown', async () => {
   expect(shell('kloupe summary < /dev/null')).toMatchObject({ status: 2, stdout: '' });
 });
 
-test('a closed pipe ends the command quietly', () => {
-  writeFileSync(join(folder, 'big.log'), klog(0, 50_000));
+test.each(['big/big.log', 'big'])('a closed pipe ends the export of %s quietly', (input) => {
+  mkdirSync(join(folder, 'big'), { recursive: true });
+  writeFileSync(join(folder, 'big/big.log'), klog(0, 50_000));
 
-  expect(shell('kloupe big.log --year 2026 | head -1')).toMatchObject({ status: 0, stdout: klog(0, 1), stderr: '' });
+  expect(shell(`kloupe ${input} --year 2026 | head -1`)).toMatchObject({ status: 0, stdout: klog(0, 1), stderr: '' });
 });
 
 test.each(['kloupe a.log -o ./a.log --force', 'kloupe -o a.log --force < a.log', 'kloupe a.log >> a.log'])(
