@@ -47,16 +47,23 @@ export function describeAccess(message: string, fields: Fields): EventDetails {
     subresource,
     uri,
     agent: (fields.get('userAgent') ?? fields.get('UserAgent')) || undefined,
-    client: fields.get('srcIP')?.replace(/^\[|\]?:\d+$/g, '') || undefined,
+    client: withoutPort(fields.get('srcIP') ?? '') || undefined,
     auditId: fields.get('audit-ID') || undefined,
   };
 }
 
+function withoutPort(address: string): string {
+  const colon = address.lastIndexOf(':');
+  if (address.startsWith('[')) return address.slice(1, address.indexOf(']'));
+  return colon < 0 ? address : address.slice(0, colon);
+}
+
 /** Gives every spelling the keys of the structured one. */
 function readAccessFields(body: string): Fields {
-  const printf = PRINTF.exec(body);
+  const isStructured = body.startsWith(STRUCTURED);
+  const printf = isStructured ? null : PRINTF.exec(body);
   if (!printf) {
-    const { fields, rest } = readPairs(body, body.startsWith(STRUCTURED) ? STRUCTURED.length : 0);
+    const { fields, rest } = readPairs(body, isStructured ? STRUCTURED.length : 0);
     return rest.startsWith(': hijacked') ? fields.set('hijacked', 'true') : fields;
   }
   const [whole, verb = '', uri = '', latency = '', status = ''] = printf;

@@ -1,8 +1,8 @@
 import { closingQuote, unescapeText } from './go-string';
 
-const KEY = / *([^\s="]+)=/y;
+const KEY = / *[^ \t\n="]+=/y;
 /** The form of klog's own keys only, since a bare value may hold spaces and equals signs. */
-const NEXT_KEY = / (?=[A-Za-z_][\w./-]{0,63}=)|\n|$/g;
+const NEXT_KEY = /(?= [A-Za-z_][\w./-]*=|\n|$)/g;
 const BLANK_REST = /:?\s*$/y;
 const REST_OF_LINE = / *(?=\n)/y;
 const BLOCK_END = /\n ?>(?= |\n|$)/g;
@@ -25,13 +25,16 @@ interface Value {
 /** Reads `key=value` pairs as klog and logrus write them. Of a repeated key, the last value is kept. */
 export function readPairs(text: string, start = 0): Pairs {
   const fields = new Map<string, string>();
+  const hasEscapes = text.includes('\\', start);
   let at = start;
-  for (;;) {
-    KEY.lastIndex = at;
-    const key = KEY.exec(text);
-    if (!key) break;
-    const value = readValue(text, KEY.lastIndex);
-    fields.set(key[1]!, value.text);
+  for (KEY.lastIndex = at; KEY.test(text); KEY.lastIndex = at) {
+    const valueStart = KEY.lastIndex;
+    while (text[at] === ' ') at++;
+    const key = text.slice(at, valueStart - 1);
+    // Queries on a field decode every event, so the usual value, quoted and with nothing to undo, goes first.
+    const close = !hasEscapes && text[valueStart] === '"' ? text.indexOf('"', valueStart + 1) : -1;
+    const value = close < 0 ? readValue(text, valueStart) : { text: text.slice(valueStart + 1, close), end: close + 1 };
+    fields.set(key, value.text);
     at = value.end;
   }
   BLANK_REST.lastIndex = at;
@@ -72,7 +75,8 @@ function endOfBareValue(text: string, start: number): number {
       if (at < 0) break;
     } else if (depth <= 0 && (character === ' ' || character === '\n')) {
       NEXT_KEY.lastIndex = at;
-      return NEXT_KEY.exec(text)!.index;
+      NEXT_KEY.test(text);
+      return NEXT_KEY.lastIndex;
     }
   }
   return text.length;
