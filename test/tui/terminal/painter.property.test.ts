@@ -4,7 +4,7 @@ import { fitLine, toAnsi } from '../../../src/text/styled';
 import { Painter } from '../../../src/tui/terminal/painter';
 import { cellsOf, cellsOfFrame, emulator, feed } from '../../support/screens';
 
-const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
+const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 600) };
 const [COLUMNS, ROWS, SIDE] = [40, 12, 8];
 
 const style = fc.record(
@@ -49,7 +49,8 @@ test('after any frames, the screen is as if only the last had been drawn', async
         expect(JSON.stringify(cellsOf(terminal))).toBe(JSON.stringify(await cellsOfFrame(frame, COLUMNS, ROWS)));
       }
     }),
-    RUNS,
+    // Each run starts several emulators.
+    { ...RUNS, numRuns: Math.max(60, Math.ceil(RUNS.numRuns / 10)) },
   );
   expect(scrolls).toBeGreaterThan(0);
 });
