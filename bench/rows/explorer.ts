@@ -1,3 +1,5 @@
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS, PROGRAM, Session } from '../../test/support/pty';
 import { medians, sizeName, type Bench, type Row } from '../bench';
@@ -23,13 +25,24 @@ export const firstScreenRow: Row = {
   async measure(bench) {
     const { sizes, peers } = bench;
     const files = [sizes.small, sizes.main, sizes.large].map((megabytes) => warm(bench.corpus.file(megabytes)));
-    const [small, main, large, lnav] = await medians(bench.runs * 2, [
+    // The build leaves a code cache beside the program, which a copy on a server lacks.
+    const loneCopy = join(bench.home, 'kloupe.mjs');
+    copyFileSync(PROGRAM, loneCopy);
+    const [small, main, large, alone, lnav] = await medians(bench.runs * 2, [
       ...files.map((file) => () => timeToEvents(bench, process.execPath, [PROGRAM, file])),
+      () => timeToEvents(bench, process.execPath, [loneCopy, files[1]]),
       peers.lnav && (() => timeToEvents(bench, peers.lnav, [files[1]])),
     ]);
     const measure = 'First screen with events';
     return [
       { measure, value: main, unit: 'ms', against: { name: 'lnav', amount: lnav }, limit: 0.3 },
+      {
+        measure: `${measure}, a lone copy of kloupe.mjs`,
+        value: alone,
+        unit: 'ms',
+        against: { name: 'lnav', amount: lnav },
+        limit: 0.3,
+      },
       // Equal times differ by some percent from run to run.
       {
         measure: `${measure}, ${sizeName(sizes.large)}`,

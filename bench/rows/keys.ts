@@ -22,24 +22,25 @@ async function timeKey(session: Session, key: string, isShown: (screen: string) 
   return ms;
 }
 
-/** The cursor's row and its neighbours, without the panes. A frame that only shows progress leaves them as they are. */
-function aroundCursor(screen: string): string {
+/** The row above the cursor and its own, without the panes. A frame that only shows progress leaves them as they are. */
+function atCursor(screen: string): [above: string, own: string] {
   const lines = screen.split('\n');
   const row = lines.findIndex((line, index) => index > 0 && line.includes(UNICODE_GLYPHS.pointer));
-  const column = lines[row]?.indexOf(UNICODE_GLYPHS.pointer);
-  return row < 0
-    ? ''
-    : lines
-        .slice(row - 1, row + 2)
-        .map((line) => line.slice(column))
-        .join('\n');
+  const text = (line = ''): string => line.slice(lines[row]?.indexOf(UNICODE_GLYPHS.pointer) + 1);
+  return [text(lines[row - 1]), text(lines[row])];
 }
 
 async function stepDown(session: Session, goesOn: (count: number) => boolean): Promise<number[]> {
   const times: number[] = [];
   while (goesOn(times.length)) {
-    const before = aroundCursor(session.screen());
-    times.push(await timeKey(session, 'j', (screen) => aroundCursor(screen) !== before));
+    const [above, own] = atCursor(session.screen());
+    if (above !== own) {
+      times.push(await timeKey(session, 'j', (screen) => atCursor(screen).join() !== [above, own].join()));
+    } else {
+      // Among rows that look alike a step may change nothing, so it cannot be timed.
+      session.press('j');
+      await sleep(4 * PAUSE_MS);
+    }
   }
   return times;
 }

@@ -67,7 +67,7 @@ export const FIELDS: readonly Field[] = [
   { name: 'agent', example: 'agent:kubelet', read: readDetail(agentNames) },
   { name: 'audit', example: 'audit:176312e1-*', read: readDetail((event) => [event.auditId]) },
   { name: 'trace', example: 'trace:542766287', read: readDetail((event) => [event.trace?.id]) },
-  { name: 'pattern', example: 'pattern:3fa9c1', read: readPattern },
+  { name: 'pattern', example: 'pattern:iy18wuhw', read: readPattern },
   { name: 'status', example: 'status:5xx', isOrdered: true, read: readStatus },
   { name: 'duration', shortForms: ['dur'], example: 'duration>1s', isOrdered: true, read: readDuration },
   { name: 'is', example: 'is:trace', choices: [...KINDS.keys()], read: readKind },
