@@ -44,7 +44,8 @@ const CHANGES: [RegExp, (text: string, round: Round) => string][] = [
   [/(?<="ts":)\d{10}(?=\d{3}\b)/g, (text, { shiftMs }) => String(Number(text) + shiftMs / 1000)],
   [/\b[\da-f]{8}(?=-[\da-f]{4}-[\da-f]{4}-)/g, (text, round) => vary(text, '0123456789abcdef', round)],
   [/(?<=Trace\[\d+)\d{5}(?=\])/g, (text, round) => vary(text, '0123456789', round)],
-  [/(?<=[a-z]-)\d{2,5}(?=["/?, \n\\])/g, (text, round) => vary(text, '0123456789', round)],
+  // The number that ends a name, but not the year in a trace's date.
+  [/(?<=[a-z]-)(?<!\(\d\d-\w{3}-)\d{2,5}(?=["/?, \n\\])/g, (text, round) => vary(text, '0123456789', round)],
 ];
 
 /** Yields the same buffer each time. `periodMs` is whole seconds. */
