@@ -11,6 +11,8 @@ const NAMESPACES = ['shop', 'kube-system', 'web'];
 const REGEXES = [
   'web(hook)?\\s',
   '^lease',
+  '\\w{4}[ %]|ber',
+  'x.x|b\\Wb',
   'x$',
   'hook\\s+\\w',
   '[^x]界',

@@ -10,6 +10,9 @@ const LIMIT_MS = 400;
 const SLICE_MS = 2;
 const BATCH_BYTES = 8192;
 
+/** An expression that can match nothing but ASCII finds the same in UTF-8 bytes as in their text, so needs no decoding. */
+const MATCHES_ONLY_ASCII = /^(?:\\[dwnt -/:-@[-^`{-~]|\(\?:|(?![\\.^$]|\(\?)[ -~])*$/;
+
 export class RunawayRegexError extends Error {
   constructor(readonly regex: RegExp) {
     super();
@@ -19,6 +22,7 @@ export class RunawayRegexError extends Error {
 /** Tests each event's text by itself, so that no match reaches into the next event. */
 export function regexMatcher(regex: RegExp): Matcher {
   const safeBytes = longestSafeText(regex);
+  const test = { regex, readsBytes: !regex.unicode && MATCHES_ONLY_ASCII.test(regex.source) };
   let ranAway = false;
   return {
     key: JSON.stringify([regex.source, regex.flags]),
@@ -31,7 +35,7 @@ export function regexMatcher(regex: RegExp): Matcher {
       const work = (): void => {
         const deadline = performance.now() + SLICE_MS;
         const { bytes } = text;
-        do index = nextSet(candidates, testBatch(regex, bytes, starts, index, nextClear(candidates, index), found));
+        do index = nextSet(candidates, testBatch(test, bytes, starts, index, nextClear(candidates, index), found));
         while (index < SEGMENT_ROWS && performance.now() < deadline);
       };
       while (index < SEGMENT_ROWS) {
@@ -45,12 +49,19 @@ export function regexMatcher(regex: RegExp): Matcher {
   };
 }
 
-/** Tests the first few of these events, from one string if they are ASCII, and returns the index after them. */
-function testBatch(regex: RegExp, bytes: Buffer, starts: Uint32Array, from: number, to: number, found: Mask): number {
+/** Tests the first few of these events, from one string if they need no decoding, and returns the index after them. */
+function testBatch(
+  { regex, readsBytes }: { regex: RegExp; readsBytes: boolean },
+  bytes: Buffer,
+  starts: Uint32Array,
+  from: number,
+  to: number,
+  found: Mask,
+): number {
   const base = starts[from]!;
   let end = from + 1;
   while (end < to && starts[end]! - base < BATCH_BYTES) end++;
-  const isPlain = end > from + 1 && isAscii(bytes.subarray(base, starts[end]));
+  const isPlain = readsBytes || (end > from + 1 && isAscii(bytes.subarray(base, starts[end])));
   const batch = isPlain ? bytes.toString('latin1', base, starts[end]) : '';
   for (let index = from; index < end; index++) {
     const start = starts[index]!;
