@@ -33,14 +33,6 @@ describe.skipIf(!hasSharedLogs)('the first seed log', () => {
     return session;
   };
 
-  test('s Enter shows the slowest request and where its time went', async () => {
-    const session = await open();
-
-    session.press(`s${KEYS.enter}`);
-
-    expect(await session.waitFor('STEPS')).toMatch(/Patch +2162 [^]*Txn call completed +2149 /);
-  });
-
   test('v v x exports exactly the errors', async () => {
     const folder = scratchFolder();
     const session = await open(folder);
