@@ -19,3 +19,8 @@ export function detach(text: string): string {
   // Slicing a joined string makes V8 copy both parts into a new one.
   return ` ${text}`.slice(1);
 }
+
+/** Like `detach`, but gives the one copy that V8 keeps of a property name. Two such strings compare in one step. */
+export function intern(text: string): string {
+  return Object.keys({ [text]: true })[0]!;
+}

@@ -1,4 +1,4 @@
-import { detach } from '../model/byte-string';
+import { intern } from '../model/byte-string';
 import type { Traits } from '../model/event';
 
 export type TraitsId = number;
@@ -35,19 +35,19 @@ export class TraitsTable {
   }
 
   private add(traits: Traits, hash: number): TraitsId {
-    const intern = (text: string): string => this.strings[this.stringId(text)]!;
+    const kept = (text: string): string => this.strings[this.stringId(text)]!;
     this.idsByHash.set(hash, this.all.length);
     this.all.push({
       severity: traits.severity,
-      source: intern(traits.source),
+      source: kept(traits.source),
       line: traits.line,
-      resource: intern(traits.resource),
-      verb: intern(traits.verb),
+      resource: kept(traits.resource),
+      verb: kept(traits.verb),
       status: traits.status,
       isTrace: traits.isTrace,
       isRequest: traits.isRequest,
       isLongRunning: traits.isLongRunning,
-      input: intern(traits.input),
+      input: kept(traits.input),
       format: traits.format,
     });
     return this.all.length - 1;
@@ -56,7 +56,7 @@ export class TraitsTable {
   private stringId(text: string): number {
     let id = this.stringIds.get(text);
     if (id === undefined) {
-      id = this.strings.push(detach(text)) - 1;
+      id = this.strings.push(intern(text)) - 1;
       this.stringIds.set(this.strings[id]!, id);
     }
     return id;

@@ -1,4 +1,4 @@
-import { decodeUtf8 } from '../../model/byte-string';
+import { decodeUtf8, intern } from '../../model/byte-string';
 import type { Severity } from '../../model/severity';
 import { WordCache, type Cursor } from './cursor';
 
@@ -15,7 +15,7 @@ const PID_AT = 21;
 const SOURCE_AT = 30;
 const LONGEST_HEADER = 200;
 
-const sources = new WordCache(decodeUtf8);
+const sources = new WordCache((word) => intern(decodeUtf8(word)));
 
 export function severityOfLetter(code: number): Severity | undefined {
   return code === 0x49

@@ -1,3 +1,4 @@
+import { intern } from '../../model/byte-string';
 import type { ParsedEvent } from '../../model/event';
 import { isLongRunning, readRequest, VERBS } from '../kubernetes/request';
 import { asResource } from '../kubernetes/resource-names';
@@ -37,7 +38,7 @@ const NAMESPACES = new Literal('namespaces/');
 const NOT_RESOURCES = ['watch', 'proxy', 'status', 'finalize'];
 
 const verbs = new WordCache((method) => VERBS.get(method) ?? '');
-const resources = new WordCache((word) => (NOT_RESOURCES.includes(word) ? '' : asResource(word)));
+const resources = new WordCache((word) => (NOT_RESOURCES.includes(word) ? '' : intern(asResource(word))));
 const streams = new WordCache((subresource) => isLongRunning('', subresource));
 
 const LONGEST_USUAL = 4096;
