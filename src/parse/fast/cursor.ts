@@ -1,8 +1,5 @@
 import type { ByteString } from '../../model/byte-string';
-
-const NEWLINE = 0x0a;
-const DOT = 0x2e;
-const ZERO = 0x30;
+import { Byte } from './byte';
 
 /** Fixed text of four bytes or more, ready to be compared four bytes at a time. The last four may overlap the others. */
 export class Literal {
@@ -33,7 +30,7 @@ export class Cursor {
       this.bytes = Buffer.allocUnsafeSlow(2 * text.length + SLACK);
       this.view = new DataView(this.bytes.buffer);
     }
-    this.bytes[this.bytes.write(text, 0, 'latin1')] = NEWLINE;
+    this.bytes[this.bytes.write(text, 0, 'latin1')] = Byte.Newline;
   }
 
   /** Moves past the literal, if it comes next. */
@@ -59,14 +56,15 @@ export class Cursor {
     const start = this.at;
     let at = start;
     let value = 0;
-    for (let digit; at < start + 9 && (digit = bytes[at]! - ZERO) >= 0 && digit <= 9; at++) value = value * 10 + digit;
+    for (let digit; at < start + 9 && (digit = bytes[at]! - Byte.Zero) >= 0 && digit <= 9; at++)
+      value = value * 10 + digit;
     this.at = at;
     return at === start ? -1 : value;
   }
 
   /** Moves past any fraction, and returns it in billionths. */
   fraction(): number {
-    if (this.bytes[this.at] !== DOT) return 0;
+    if (this.bytes[this.at] !== Byte.Dot) return 0;
     const start = ++this.at;
     let value = this.integer();
     for (let digits = this.at - start; digits < 9; digits++) value *= 10;
@@ -75,8 +73,8 @@ export class Cursor {
 
   /** The value of the two digits at `at`, or a negative number so large that any sum it enters is negative too. */
   pair(at: number): number {
-    const tens = this.bytes[at]! - ZERO;
-    const ones = this.bytes[at + 1]! - ZERO;
+    const tens = this.bytes[at]! - Byte.Zero;
+    const ones = this.bytes[at + 1]! - Byte.Zero;
     return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : -1e6;
   }
 }

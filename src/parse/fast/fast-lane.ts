@@ -4,14 +4,11 @@ import { SUSPICIOUS_LENGTH } from '../flattened';
 import { indexMessage, klog } from '../formats/klog';
 import type { Indexer } from '../indexer';
 import { readStamp } from '../syntax/stamp';
+import { Byte } from './byte';
 import { Cursor } from './cursor';
 import { HeaderReader, severityOfLetter } from './header-reader';
 import { indexUsualAccess, TEXT_ACCESS } from './usual-access';
 
-const RETURN = 0x0d;
-const ZERO = 0x30;
-const NINE = 0x39;
-const UPPER_T = 0x54;
 /** Spelt out, because V8 runs a counted loop several times slower. */
 const CRI_PREFIX = /\d\d\d\d-[01]\d-[0-3]\dT\d\d:\d\d:\d\d\.\d\d?\d?\d?\d?\d?\d?\d?\d?(?:Z|[+-]\d\d:\d\d) stderr F /y;
 
@@ -49,8 +46,8 @@ export class FastLane {
       const messageStart = cursor.at;
       const end = chunk.indexOf('\n', messageStart);
       if (end < 0 || end - start > SUSPICIOUS_LENGTH) return start;
-      if (cursor.bytes[messageStart] === UPPER_T && chunk.startsWith('Trace', messageStart)) return start;
-      if (cursor.bytes[end - 1] === RETURN) return start;
+      if (cursor.bytes[messageStart] === Byte.UpperT && chunk.startsWith('Trace', messageStart)) return start;
+      if (cursor.bytes[end - 1] === Byte.Return) return start;
 
       const event = indexer.newEvent(klog, chunk.slice(textStart, end), number + this.lineCount);
       const { month, day, seconds, micros } = header;
@@ -84,7 +81,7 @@ export class FastLane {
   /** Where a klog header may start in the line at `start`; -1 if nowhere. */
   private startOfText(start: number): number {
     const first = start < this.chunk.length ? this.chunk.charCodeAt(start) : 0;
-    if (first < ZERO || first > NINE) return severityOfLetter(first) ? start : -1;
+    if (first < Byte.Zero || first > Byte.Nine) return severityOfLetter(first) ? start : -1;
     CRI_PREFIX.lastIndex = start;
     return CRI_PREFIX.test(this.chunk) ? CRI_PREFIX.lastIndex : -1;
   }

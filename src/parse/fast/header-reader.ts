@@ -1,13 +1,7 @@
 import { decodeUtf8, intern } from '../../model/byte-string';
 import type { Severity } from '../../model/severity';
+import { Byte } from './byte';
 import { WordCache, type Cursor } from './cursor';
-
-const NEWLINE = 0x0a;
-const SPACE = 0x20;
-const DOT = 0x2e;
-const SLASH = 0x2f;
-const COLON = 0x3a;
-const BRACKET = 0x5d;
 
 /** Where the parts of `I0509 16:49:05.636100       1 server.go:148] ` start. */
 const MICROS_AT = 15;
@@ -70,8 +64,8 @@ export class HeaderReader {
     const { cursor } = this;
     const { bytes } = cursor;
     const severity = severityOfLetter(bytes[start]!);
-    if (severity === undefined || bytes[start + 5] !== SPACE || bytes[start + 14] !== DOT) return false;
-    if (bytes[start + 8] !== COLON || bytes[start + 11] !== COLON) return false;
+    if (severity === undefined || bytes[start + 5] !== Byte.Space || bytes[start + 14] !== Byte.Dot) return false;
+    if (bytes[start + 8] !== Byte.Colon || bytes[start + 11] !== Byte.Colon) return false;
     this.severity = severity;
     this.month = cursor.pair(start + 1);
     this.day = cursor.pair(start + 3);
@@ -84,17 +78,17 @@ export class HeaderReader {
     const { cursor } = this;
     const { bytes } = cursor;
     const source = start + SOURCE_AT;
-    if (bytes[cursor.at] !== SPACE) return false;
-    while (bytes[cursor.at] === SPACE) cursor.at++;
-    if (cursor.integer() < 0 || cursor.at !== source - 1 || bytes[cursor.at] !== SPACE) return false;
+    if (bytes[cursor.at] !== Byte.Space) return false;
+    while (bytes[cursor.at] === Byte.Space) cursor.at++;
+    if (cursor.integer() < 0 || cursor.at !== source - 1 || bytes[cursor.at] !== Byte.Space) return false;
     let colon = source;
-    for (let byte; (byte = bytes[colon]) !== COLON; colon++) {
-      if (byte === SPACE || byte === NEWLINE || byte === BRACKET || byte === SLASH) return false;
+    for (let byte; (byte = bytes[colon]) !== Byte.Colon; colon++) {
+      if (byte === Byte.Space || byte === Byte.Newline || byte === Byte.Bracket || byte === Byte.Slash) return false;
     }
     cursor.at = colon + 1;
     this.line = cursor.integer();
     this.source = sources.get(bytes, source, colon);
-    if (bytes[cursor.at++] !== BRACKET || bytes[cursor.at++] !== SPACE) return false;
+    if (bytes[cursor.at++] !== Byte.Bracket || bytes[cursor.at++] !== Byte.Space) return false;
     return colon > source && this.line >= 0 && cursor.at - start <= LONGEST_HEADER;
   }
 }

@@ -2,6 +2,7 @@ import { intern } from '../../model/byte-string';
 import type { ParsedEvent } from '../../model/event';
 import { isLongRunning, readRequest, VERBS } from '../kubernetes/request';
 import { asResource } from '../kubernetes/resource-names';
+import { Byte } from './byte';
 import { Cursor, Literal, WordCache } from './cursor';
 
 // Nine tenths of a verbose log are access lines of one shape. Whatever departs from it is left to
@@ -21,16 +22,6 @@ const spelling = (start: string, uri: string, latency: string, status: string, e
 export const TEXT_ACCESS = spelling('"HTTP" verb="', '" URI="', '" latency="', ' resp=', '');
 export const JSON_ACCESS = spelling('"verb":"', '","URI":"', '","latency":"', ',"resp":', '}');
 
-const NEWLINE = 0x0a;
-const QUOTE = 0x22;
-const PERCENT = 0x25;
-const SLASH = 0x2f;
-const QUESTION = 0x3f;
-const UPPER_A = 0x41;
-const UPPER_Z = 0x5a;
-const BACKSLASH = 0x5c;
-const LOWER_M = 0x6d;
-const LOWER_S = 0x73;
 const CORE_GROUP = new Literal('/api/');
 const NAMED_GROUP = new Literal('/apis/');
 const NAMESPACES = new Literal('namespaces/');
@@ -65,7 +56,7 @@ export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number
   if (!cursor.skip(parts.start)) return false;
   const methodStart = cursor.at;
   let at = methodStart;
-  while (bytes[at]! >= UPPER_A && bytes[at]! <= UPPER_Z) at++;
+  while (bytes[at]! >= Byte.UpperA && bytes[at]! <= Byte.UpperZ) at++;
   const methodEnd = (cursor.at = at);
   if (!cursor.skip(parts.uri)) return false;
 
@@ -73,7 +64,8 @@ export function indexUsualAccess(event: ParsedEvent, cursor: Cursor, end: number
   const verb = verbs.get(bytes, methodStart, methodEnd);
   const isPlain = verb !== '' && readPlainPath(cursor, verb);
   at = isPlain ? cursor.at : uriStart;
-  for (let byte; (byte = bytes[at]) !== QUOTE; at++) if (byte === BACKSLASH || byte === NEWLINE) return false;
+  for (let byte; (byte = bytes[at]) !== Byte.Quote; at++)
+    if (byte === Byte.Backslash || byte === Byte.Newline) return false;
   const uriEnd = (cursor.at = at);
   const durationMs = cursor.skip(parts.latency) ? readLatency(cursor) : -1;
   if (durationMs < 0) return false;
@@ -111,24 +103,24 @@ function readPlainPath(cursor: Cursor, verb: string): boolean {
   let end = endOfPart(bytes, cursor.at);
   const resource = resources.get(bytes, cursor.at, end);
   let isStream = false;
-  if (bytes[end] === SLASH) {
+  if (bytes[end] === Byte.Slash) {
     cursor.at = end + 1;
     const hasSubresource = skipPart(cursor);
     end = endOfPart(bytes, cursor.at);
     if (end === cursor.at) return false;
     isStream = hasSubresource && streams.get(bytes, cursor.at, end);
-  } else if (verb !== 'create' && verb !== 'watch' && !(verb === 'list' && bytes[end] === QUOTE)) return false;
+  } else if (verb !== 'create' && verb !== 'watch' && !(verb === 'list' && bytes[end] === Byte.Quote)) return false;
   cursor.at = end;
   plainRequest.resource = resource;
   plainRequest.verb = verb;
   plainRequest.isLongRunning = isStream || isLongRunning(verb, undefined);
-  return resource !== '' && (bytes[end] === QUOTE || bytes[end] === QUESTION);
+  return resource !== '' && (bytes[end] === Byte.Quote || bytes[end] === Byte.Question);
 }
 
 /** Moves past a part of the path and the slash after it. */
 function skipPart(cursor: Cursor): boolean {
   const end = endOfPart(cursor.bytes, cursor.at);
-  if (end === cursor.at || cursor.bytes[end] !== SLASH) return false;
+  if (end === cursor.at || cursor.bytes[end] !== Byte.Slash) return false;
   cursor.at = end + 1;
   return true;
 }
@@ -136,14 +128,14 @@ function skipPart(cursor: Cursor): boolean {
 function endOfPart(bytes: Buffer, at: number): number {
   for (; ; at++) {
     const byte = bytes[at]!;
-    if (byte > BACKSLASH) continue;
+    if (byte > Byte.Backslash) continue;
     if (
-      byte === SLASH ||
-      byte === QUOTE ||
-      byte === QUESTION ||
-      byte === PERCENT ||
-      byte === BACKSLASH ||
-      byte === NEWLINE
+      byte === Byte.Slash ||
+      byte === Byte.Quote ||
+      byte === Byte.Question ||
+      byte === Byte.Percent ||
+      byte === Byte.Backslash ||
+      byte === Byte.Newline
     )
       return at;
   }
@@ -154,7 +146,7 @@ function readLatency(cursor: Cursor): number {
   const whole = cursor.integer();
   const billionths = whole * 1e9 + cursor.fraction();
   const { bytes, at } = cursor;
-  const prefixLength = bytes[at] === LOWER_M ? 1 : bytes[at] === 0xc2 && bytes[at + 1] === 0xb5 ? 2 : 0;
-  if (whole < 0 || bytes[at + prefixLength] !== LOWER_S || bytes[at + prefixLength + 1] !== QUOTE) return -1;
+  const prefixLength = bytes[at] === Byte.LowerM ? 1 : bytes[at] === 0xc2 && bytes[at + 1] === 0xb5 ? 2 : 0;
+  if (whole < 0 || bytes[at + prefixLength] !== Byte.LowerS || bytes[at + prefixLength + 1] !== Byte.Quote) return -1;
   return Math.round(billionths / (prefixLength === 0 ? 1 : prefixLength === 1 ? 1e3 : 1e6)) / 1e6;
 }
