@@ -1,4 +1,4 @@
-import { DAY, MINUTE, toRfc3339, type Micros, type TimeSpan } from '../model/time';
+import { DAY, HOUR, MINUTE, SECOND, toRfc3339, type Micros, type TimeSpan } from '../model/time';
 
 // Times for people are on the log's own clock, so that they agree with the log's text. `zone` is its offset from UTC.
 
@@ -6,9 +6,12 @@ const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', '
 
 /** `16:49:36.703`, with `decimals` digits after the seconds. */
 export function formatClock(time: Micros, zone: Micros, decimals = 3): string {
-  return toRfc3339(time + zone)
-    .slice(-16)
-    .slice(0, decimals === 0 ? 8 : 9 + decimals);
+  // Every row of every frame has a clock, and going through Date costs ten times as much.
+  const sinceMidnight = ((Math.round(time + zone) % DAY) + DAY) % DAY;
+  const digits = (unit: Micros, limit: number, width: number): string =>
+    String(Math.floor(sinceMidnight / unit) % limit).padStart(width, '0');
+  const clock = `${digits(HOUR, 24, 2)}:${digits(MINUTE, 60, 2)}:${digits(SECOND, 60, 2)}`;
+  return decimals === 0 ? clock : `${clock}.${digits(1, SECOND, 6).slice(0, decimals)}`;
 }
 
 /** `May 09`. */

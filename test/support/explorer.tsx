@@ -22,6 +22,13 @@ export function keysOf(typed) {
   );
 }
 
+/** A long fuzz run opens thousands of explorers, so a closed one must not be kept until the test ends. */
+const stillOpen = new Set<() => void>();
+
+function closeAll() {
+  for (const close of stillOpen) close();
+}
+
 /** The explorer on real files, drawn by stock Ink in ASCII. */
 export async function explore(inputs, { query = '', columns = 80, rows = 24, unicode = false, ...options } = {}) {
   const paths = [inputs].flat();
@@ -51,9 +58,12 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
   const close = () => {
     explorer.press(keysOf('<ctrl-c>'));
     ink.unmount();
+    ink.cleanup();
     load.close();
+    stillOpen.delete(close);
   };
-  onTestFinished(close);
+  stillOpen.add(close);
+  onTestFinished(closeAll);
   await settle();
 
   return {

@@ -18,7 +18,7 @@ export function TopFindings({ scene }: { readonly scene: Scene }): ReactElement 
     rule(scene, [span('f ', KEY), span('FINDINGS', HEADING), span(count)]),
     ...(shown.length === 0
       ? [drawAbsence(scene)]
-      : shown.map((finding) => [span(' '), ...drawFinding(scene, finding, shown)])),
+      : shown.map((finding) => [span(' '), ...drawFinding(scene, finding, shown.length)])),
   ];
   return <Block scene={scene} height={findingsHeight} lines={lines} />;
 }

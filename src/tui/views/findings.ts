@@ -19,7 +19,7 @@ export const findingsView = tableView<Finding>({
     state.query === ''
       ? `${NOTHING_FOUND}\n\n${verbosityHint(store)}`
       : 'Nothing was found within the filter. U clears it.',
-  row: (scene, finding) => drawFinding(scene, finding, scene.results.findings.current!),
+  row: (scene, finding) => drawFinding(scene, finding, Infinity),
   detail: {
     height: ({ bodyHeight, results }) =>
       clamp(bodyHeight - (results.findings.current?.length ?? 0), Math.floor(bodyHeight / 2), bodyHeight - 1),
