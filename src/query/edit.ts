@@ -97,10 +97,6 @@ export function fieldTerm(field: string, value: string | number): string {
   return `${field}:${quoteIfNeeded(String(value))}`;
 }
 
-export function phraseTerm(text: string): string {
-  return quote(text);
-}
-
 /** A later slash would turn `/healthz` into the start of a regular expression. */
 function quotePaths(text: string): string {
   const changes = termsOf(parseQuery(text)).flatMap(({ term }): Change[] =>

@@ -39,6 +39,8 @@ export class Scan {
   private isKept = new Uint8Array(0);
   /** How many of the traits that the tally has seen are in `isKept`. */
   private decided = 0;
+  /** How many rows those traits had when they were decided: all that will be kept, if the tally was complete. */
+  private promised = 0;
   private kept = new Uint32Array(0);
   private keptCount = 0;
   private nextRow: Row;
@@ -95,6 +97,7 @@ export class Scan {
     while (this.decided < seen.length) {
       const id = seen[this.decided++]!;
       this.isKept[id] = Number(this.panes.accepts(this.store.allTraits[id]!));
+      this.promised += this.isKept[id]! * counts[id]!;
       if (this.decided % SEGMENT_ROWS === 0) yield;
     }
   }
@@ -102,7 +105,8 @@ export class Scan {
   /** Large arrays cost page faults and set off the garbage collector, so the size goes by the share kept so far. */
   private makeRoom(row: Row, end: Row): void {
     if (this.keptCount + SEGMENT_ROWS <= this.kept.length) return;
-    const expected = (1.05 * this.keptCount * (end - this.from)) / Math.max(this.keptCount, row - this.from, 1);
+    const share = this.keptCount / Math.max(this.keptCount, row - this.from, 1);
+    const expected = this.promised > this.keptCount ? this.promised : 1.05 * share * (end - this.from);
     const kept = new Uint32Array(Math.ceil(Math.max(expected, this.keptCount * 1.5)) + SEGMENT_ROWS);
     kept.set(this.kept.subarray(0, this.keptCount));
     this.kept = kept;
@@ -115,8 +119,8 @@ export class Scan {
       to = nextClear(matched, from);
       for (let index = from; index < to; index++) {
         // Writing every row and stepping past only the kept ones avoids a branch that cannot be predicted.
-        kept[keptCount] = firstRow + index;
-        keptCount += isKept[traitsIds[index]!]!;
+        kept[keptCount] = (firstRow + index) | 0;
+        keptCount = (keptCount + isKept[traitsIds[index]!]!) | 0;
       }
     }
     this.keptCount = keptCount;

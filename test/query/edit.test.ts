@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR } from '../../src/model/time';
 import * as edit from '../../src/query/edit';
+import { quote } from '../../src/query/quoting';
 import { storeOfEvents } from '../support/events';
 import { rowsOf, select } from '../support/search';
 
@@ -110,6 +111,6 @@ test('an added term keeps its own meaning and that of the query', () => {
   const store = storeOfEvents([{ text: '/healthz say "a/ b" \\' }, { text: '/healthz' }]);
 
   expect(edit.addTerm('a | b', 'c | d')).toBe('(a | b) (c | d)');
-  expect(rowsOf(store, edit.addTerm('/healthz', edit.phraseTerm('"a/ b" \\')))).toEqual([0]);
+  expect(rowsOf(store, edit.addTerm('/healthz', quote('"a/ b" \\')))).toEqual([0]);
   expect(edit.fieldTerm('agent', 'curl/8 (x)')).toBe('agent:"curl/8 (x)"');
 });
