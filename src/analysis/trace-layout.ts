@@ -22,13 +22,14 @@ const SPAN_THRESHOLD_MS = 500;
 
 /** The root, then every step and span in printed order. */
 export function layOut(trace: Trace, totalMs: number): Placed[] {
-  const named = { text: trace.operation, fields: trace.fields };
+  const { operation: text, fields } = trace;
   const root: Placed = {
-    ...named,
+    text,
+    fields,
     isSpan: true,
     depth: 0,
     parent: undefined,
-    cause: causeOfSpan(named, true),
+    cause: causeOfSpan({ text, fields }, true),
     printedMs: totalMs,
     start: 0,
     end: totalMs,
@@ -61,15 +62,23 @@ export function layOut(trace: Trace, totalMs: number): Placed[] {
 /** A span is placed with no length yet. Without clocks, steps are laid end to end. */
 function placeOne(step: TraceStep, parent: Placed, previousEnd: number, totalMs: number): Placed {
   const { text, fields, isSpan, printedMs } = step;
-  const common = { text, fields, isSpan, printedMs, depth: parent.depth + 1, parent, isUpperBound: false };
-  if (isSpan) {
-    // A span's number runs until the block was printed, so it tells the span's start and not its length.
-    const start = clamp(step.clockMs ?? totalMs - printedMs, parent.start, totalMs);
-    return { ...common, cause: causeOfSpan(step, false), start, end: start };
-  }
-  const length = Math.max(0, printedMs);
-  const end = clamp(step.clockMs ?? previousEnd + length, Math.min(length, totalMs), totalMs);
-  return { ...common, cause: causeOfStep(text, parent), start: Math.max(0, end - length), end };
+  const length = isSpan ? 0 : Math.max(0, printedMs);
+  // A span's number runs until the block was printed, so it tells the span's start and not its length.
+  const end = isSpan
+    ? clamp(step.clockMs ?? totalMs - printedMs, parent.start, totalMs)
+    : clamp(step.clockMs ?? previousEnd + length, Math.min(length, totalMs), totalMs);
+  return {
+    text,
+    fields,
+    isSpan,
+    depth: parent.depth + 1,
+    parent,
+    cause: isSpan ? causeOfSpan(step, false) : causeOfStep(text, parent),
+    printedMs,
+    start: Math.max(0, end - length),
+    end,
+    isUpperBound: false,
+  };
 }
 
 /** The siblings' parent must have its end already. */

@@ -2,7 +2,8 @@ import { eastAsianWidth } from 'get-east-asian-width';
 
 // Everything here measures in terminal cells, and expects text that has been through `toOneLine`.
 
-const PRINTABLE_ASCII = /^[ -~]*$/;
+/** Latin text and the glyphs that kloupe draws with, in which every code unit is one cell. */
+const ALL_NARROW = /^[ -\u02ff\u2026\u203a\u2192\u2500-\u25fc]*$/;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
 
 /** Counts code points, as terminals' `wcwidth` does, rather than grapheme clusters, on which terminals disagree. */
@@ -13,7 +14,7 @@ export function characterWidth(character: string): number {
 }
 
 export function textWidth(text: string): number {
-  if (PRINTABLE_ASCII.test(text)) return text.length;
+  if (ALL_NARROW.test(text)) return text.length;
   let width = 0;
   for (const character of text) width += characterWidth(character);
   return width;
@@ -22,7 +23,7 @@ export function textWidth(text: string): number {
 /** The cells from `from` up to `to`. A wide character that is cut in two leaves a space, so columns stay aligned. */
 export function sliceCells(text: string, from: number, to = Infinity): string {
   if (to <= from) return '';
-  if (PRINTABLE_ASCII.test(text)) return text.slice(from, to);
+  if (ALL_NARROW.test(text)) return text.slice(from, to);
   let slice = '';
   let column = 0;
   let keptLast = false;

@@ -140,7 +140,9 @@ export class Explorer {
     this.state = { ...this.state, ...change, ...(leavesEnd && { pausedAt: this.results.selection.value?.endRow }) };
     if (effect) this.perform(effect);
     this.results.update(this.state, this.display.columns);
-    this.scheduler.work();
+    // A quick result makes it into this key's frame. Work that the key did not ask for waits until after it.
+    if (this.results.isSettled(this.state)) this.scheduler.wake();
+    else this.scheduler.work();
   }
 
   private perform(effect: Effect): void {

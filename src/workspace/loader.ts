@@ -13,7 +13,7 @@ import { Retention, type Progress } from './retention';
 import { titleOf, toSources } from './sources';
 import { TimeWindow } from './time-window';
 
-const SLICE_MS = 2;
+const SLICE_MS = 1;
 /** After a wait, writes that come close together are taken as one slice, and merged in order. */
 const GATHER_MS = 25;
 const FOLDER_POLL_MS = 1000;

@@ -5,11 +5,13 @@ import { plainText, restyle, span, type Line } from '../../text/styled';
 import { drawEventRow, gutter } from '../draw/event-row';
 import { asCursor, rule, wrapText } from '../draw/lines';
 import { CURSOR, HEADING, KEY, NOTICE, QUIET } from '../draw/styles';
+import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
 import { visibleIndexes } from '../state/list-position';
 import { AT_END } from '../state/state';
 import { eventList, isLive } from '../views/event-cursor';
 import { eventsLayout } from '../views/events-layout';
+import type { ShownEvent } from '../work/event-cache';
 import { Block } from './block';
 
 export function EventList({ scene }: { readonly scene: Scene }): ReactElement {
@@ -43,23 +45,45 @@ function describeFollowing({ state, results }: Scene): string {
   return `paused, ${formatCount(matches.length - indexAtOrAfter(matches, state.pausedAt))} new`;
 }
 
+/** A step down changes two rows of the list. The others are kept, for as long as what they depend on stays the same. */
+const keptRows = memoizeLast<unknown[], WeakMap<ShownEvent, Line>>(() => new WeakMap());
+
 function drawRows(scene: Scene, width: number): Line[] {
   const { state, results, glyphs } = scene;
   const listed = results.listed(state);
   const matches = results.matches(state);
+  const folds = results.folds(state);
   const window = eventList.window(scene);
-  return visibleIndexes(window).map((index) => {
+  const { selection, baselinePatterns } = results;
+  const kept = keptRows(
+    width,
+    state.sideways,
+    state.showsRaw,
+    state.showsContext,
+    state.marks,
+    selection.value,
+    baselinePatterns.value,
+    folds,
+    matches,
+  );
+
+  const drawRow = (index: number, isCursor: boolean): Line => {
     const row = listed[index]!;
-    const isCursor = index === window.index;
-    const isHidden = state.showsContext && !includesRow(matches, row);
     const edge = gutter(scene, isCursor, row);
-    const text = drawEventRow(scene, row, width - 1, results.folds(state)?.counts[index]);
+    const text = drawEventRow(scene, row, width - 1, folds?.counts[index]);
+    if (!state.showsContext || includesRow(matches, row)) return [edge, ...text];
     // Not every terminal can dim, so a row that is only context is also told by its gutter.
-    const line = isHidden
-      ? [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)]
-      : [edge, ...text];
-    if (!isCursor) return line;
-    return state.focus === 'events' ? asCursor(scene, line, width) : restyle(line, HEADING);
+    return [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)];
+  };
+  return visibleIndexes(window).map((index) => {
+    if (index === window.index) {
+      return state.focus === 'events'
+        ? asCursor(scene, drawRow(index, true), width)
+        : restyle(drawRow(index, true), HEADING);
+    }
+    const event = scene.events.get(listed[index]!);
+    if (!kept.has(event)) kept.set(event, drawRow(index, false));
+    return kept.get(event)!;
   });
 }
 

@@ -1,10 +1,13 @@
 import type { ReactElement } from 'react';
 import type { Timeline } from '../../analysis/timeline';
+import type { Micros } from '../../model/time';
 import { windowOf } from '../../query/edit';
 import { drawSparkline } from '../../text/bars';
-import { span, type Line, type Span, type Style } from '../../text/styled';
+import type { Glyphs } from '../../text/glyphs';
+import { plainText, sliceLine, span, type Line, type Span, type Style } from '../../text/styled';
 import { drawTimeAxis } from '../../text/time-axis';
-import { CHART, CURSOR, HEADING, KEY, QUIET, SEVERITY_STYLES } from '../draw/styles';
+import { CHART, CURSOR, HEADING, KEY, PROBLEM, QUIET, SEVERITY_STYLES } from '../draw/styles';
+import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
 import { eventsLayout, TIMELINE_LABEL_WIDTH } from '../views/events-layout';
 import { bucketAt, pickedBuckets, pickedTime } from '../views/timeline-pick';
@@ -22,54 +25,70 @@ export function TimelineStrip({ scene }: { readonly scene: Scene }): ReactElemen
 function drawTimeline(scene: Scene, timeline: Timeline, height: number): Line[] {
   const { state, store, glyphs } = scene;
   const { since, until } = windowOf(state.query, store);
-  const window = [bucketAt(timeline, since ?? -Infinity), bucketAt(timeline, until ?? Infinity)] as const;
-  const isOutside = (bucket: number): boolean => bucket < window[0] || bucket > window[1];
+  const [first, last] = [since, until].map((time) => (time === undefined ? undefined : bucketAt(timeline, time)));
+  const name = span('TIME', state.focus === 'timeline' ? { ...HEADING, ...CURSOR } : HEADING);
+  const axis = drawAxis(timeline, store.zoneOffset, first, last);
+  return [
+    ...drawCharts(timeline, height, glyphs, first, last),
+    [span('5 ', KEY), name, span(' '.repeat(TIMELINE_LABEL_WIDTH - 6)), ...withCursor(scene, timeline, axis)],
+  ];
+}
+
+/** `first` and `last` are the buckets at the ends of the time window. */
+const drawCharts = memoizeLast((timeline: Timeline, height: number, glyphs: Glyphs, first?: number, last?: number) => {
+  const isOutside = (bucket: number): boolean => bucket < (first ?? 0) || bucket > (last ?? Infinity);
   const chart = (label: string, cells: readonly Span[]): Line => [
     span(` ${label}`.padEnd(TIMELINE_LABEL_WIDTH), QUIET),
-    ...cells.map((cell, bucket) => (isOutside(bucket) ? span(cell.text, QUIET) : cell)),
+    ...joinRuns(cells.map((cell, bucket) => (isOutside(bucket) ? span(cell.text, QUIET) : cell))),
   ];
   const levels = (values: Uint32Array, style: Style): Span[] =>
     [...drawSparkline(values, glyphs)].map((cell) => span(cell, style));
   const trouble = (otherwise: readonly Span[]): Span[] =>
     otherwise.map((cell, bucket) => {
-      if (timeline.errors[bucket]) return span('E', { ...SEVERITY_STYLES.error, bold: true });
+      if (timeline.errors[bucket]) return span('E', PROBLEM);
       return timeline.warnings[bucket] ? span('w', SEVERITY_STYLES.warning) : cell;
     });
+  const slow = chart('slow', levels(timeline.slow, SLOW));
   const volume = levels(timeline.events, CHART);
+  if (height < 4) return [slow, chart('events', trouble(volume))];
   // With a row to spare, the letters no longer have to cover the volume.
-  const events =
-    height > 3
-      ? [chart('events', volume), chart('err/warn', trouble(volume.map(() => span(' '))))]
-      : [chart('events', trouble(volume))];
+  return [slow, chart('events', volume), chart('err/warn', trouble(volume.map(() => span(' '))))];
+});
 
-  const brackets = new Map<number, string>();
-  if (since !== undefined) brackets.set(window[0], '[');
-  if (until !== undefined) brackets.set(window[1], ']');
-  const axis = drawAxis(drawTimeAxis(timeline.span, timeline.events.length, store.zoneOffset), brackets);
-  const isFocused = state.focus === 'timeline';
-  const name = [
-    span('5 ', KEY),
-    span('TIME', isFocused ? { ...HEADING, ...CURSOR } : HEADING),
-    span(' '.repeat(TIMELINE_LABEL_WIDTH - 6)),
-  ];
-  return [chart('slow', levels(timeline.slow, SLOW)), ...events, [...name, ...withCursor(scene, timeline, axis)]];
+function joinRuns(cells: readonly Span[]): Line {
+  const runs: Span[] = [];
+  for (const { text, style } of cells) {
+    runs.push(
+      runs.length > 0 && runs.at(-1)!.style === style ? span(runs.pop()!.text + text, style) : span(text, style),
+    );
+  }
+  return runs;
 }
 
-/** A label that a bracket would cut into is left out. */
-function drawAxis(labels: string, brackets: ReadonlyMap<number, string>): Span[] {
-  const clear = labels.replace(/\|\S*( \d\S*)?/g, (label, _, start: number) =>
-    [...brackets.keys()].some((cell) => cell > start && cell < start + label.length) ? ' '.repeat(label.length) : label,
+/** The window's ends are brackets. A label that one would cut into is left out. */
+const drawAxis = memoizeLast((timeline: Timeline, zone: Micros, first?: number, last?: number): Line => {
+  const labels = drawTimeAxis(timeline.span, timeline.events.length, zone).replace(
+    /\|\S*(?: \d\S*)?/g,
+    (label, start: number) =>
+      [first, last].some((cell = -1) => cell > start && cell < start + label.length) ? ' '.repeat(label.length) : label,
   );
-  return [...clear].map((cell, index) => (brackets.has(index) ? span(brackets.get(index)!, KEY) : span(cell, QUIET)));
-}
+  return joinRuns(
+    [...labels].map((cell, at) => (at === last ? span(']', KEY) : at === first ? span('[', KEY) : span(cell, QUIET))),
+  );
+});
 
-function withCursor(scene: Scene, timeline: Timeline, axis: readonly Span[]): Line {
-  if (pickedTime(scene) === undefined) return axis;
+function withCursor(scene: Scene, timeline: Timeline, axis: Line): Line {
+  const time = pickedTime(scene);
+  if (time === undefined) return axis;
   const isFocused = scene.state.focus === 'timeline';
-  const here = bucketAt(timeline, pickedTime(scene)!);
+  const here = bucketAt(timeline, time);
   const [first, last] = isFocused ? pickedBuckets(scene, timeline) : [here, here];
-  return axis.map((cell, bucket) => {
-    if (bucket < first || bucket > last) return cell;
-    return span(cell.text === ' ' && bucket === here ? '^' : cell.text, isFocused ? { ...KEY, ...CURSOR } : CURSOR);
-  });
+  const picked = [...plainText(sliceLine(axis, first, last + 1))].map((cell, at) =>
+    cell === ' ' && first + at === here ? '^' : cell,
+  );
+  return [
+    ...sliceLine(axis, 0, first),
+    span(picked.join(''), isFocused ? { ...KEY, ...CURSOR } : CURSOR),
+    ...sliceLine(axis, last + 1),
+  ];
 }

@@ -1,4 +1,4 @@
-import { lineWidth, span, type Line } from '../../text/styled';
+import { lineWidth, span, type Line, type Span } from '../../text/styled';
 import { activeBindings } from '../keymap';
 import { keyLabel } from '../keys/binding';
 import { promptOf } from '../prompts';
@@ -10,6 +10,8 @@ import { areaOf } from '../views/view';
 import { wrapText } from './lines';
 import { drawQueryLine } from './query-line';
 import { KEY, PROBLEM, SUCCESS } from './styles';
+
+const GAP = span('  ');
 
 /** The query or a prompt, and under it the footer or a message. It always leaves the title and one row free. */
 export function drawBottomLines(scene: Scene): Line[] {
@@ -39,17 +41,21 @@ function drawFooter(scene: Scene): Line {
     const isPair = binding.keys.length === 2 && binding.keys.every((each) => each.length === 1);
     return [
       span(isPair ? binding.keys.join(/[a-z]/i.test(key) ? '/' : ' ') : keyLabel(key), KEY),
-      span(` ${binding.hint}  `),
+      span(` ${binding.hint}`),
+      GAP,
     ];
   };
   const prompt = promptOf(scene.state);
   const keys = prompt?.footer ?? areaOf(viewOf(scene.state), scene).footer(scene);
   const wanted = prompt ? keys : canGoBack(scene.state) ? ['escape', ...keys] : [...keys, 'q'];
   const help = prompt ? [] : hintFor('?');
-  let footer: Line = [];
+  const footer: Span[] = [];
+  let room = scene.columns - lineWidth(help) + GAP.text.length;
   for (const hint of wanted.map(hintFor)) {
-    // The last hint's two trailing spaces may fall off the edge.
-    if (lineWidth([...footer, ...hint, ...help]) - 2 <= scene.columns) footer = [...footer, ...hint];
+    const width = lineWidth(hint);
+    if (width > room) continue;
+    footer.push(...hint);
+    room -= width;
   }
-  return [...footer, ...help].map((part, index, all) => (index === all.length - 1 ? span(part.text.trimEnd()) : part));
+  return [...footer, ...help].slice(0, -1);
 }

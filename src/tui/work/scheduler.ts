@@ -1,7 +1,7 @@
 import type { Derived } from './derived';
 
 /** A key waits for at most one slice. */
-const SLICE_MS = 2;
+const SLICE_MS = 1;
 
 /** Gives short turns to results that are due, most urgent first, and sleeps when none is. */
 export class Scheduler {
@@ -14,8 +14,8 @@ export class Scheduler {
   ) {}
 
   /** Works at once, so that the frame after a key can already show a quick result. */
-  work(budgetMs = SLICE_MS): void {
-    const deadline = performance.now() + budgetMs;
+  work(): void {
+    const deadline = performance.now() + SLICE_MS;
     for (let now = performance.now(); now < deadline && !this.stopped; now = performance.now()) {
       const due = this.byUrgency.find(({ dueAt }) => dueAt <= now);
       if (due === undefined) break;
