@@ -1,5 +1,5 @@
 // Follows a fast, rotating log in the built explorer, and reports events lost, key latency and memory. Linux only.
-// npx tsx bench/soak.ts [--seconds 600] [--rate 5000] [--rotate 20]
+// npm run soak -- [--seconds 600] [--rate 5000] [--rotate 20]
 
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';

@@ -1,4 +1,5 @@
 import type { Row } from '../bench';
+import { awkwardRow } from './awkward';
 import { bytesRow, firstScreenRow, heapRow, memoryRow } from './explorer';
 import { keysRow } from './keys';
 import { regexRow, toggleRow, typoRow, wordRow } from './search';
@@ -9,6 +10,7 @@ export const ROWS: readonly Row[] = [
   summaryRow,
   formsRow,
   growthRow,
+  awkwardRow,
   memoryRow,
   wordRow,
   regexRow,

@@ -19,6 +19,7 @@ export function verbosityHint(store: EventStore): string {
 }
 
 /** Before 1.31 a slow request is traced at any verbosity, so a log without traces had none. */
-export function wouldShowSlowRequests(store: EventStore): boolean {
-  return verbosityHint(store) === '' || Number(/^v1\.(\d+)/.exec(serverVersion(store) ?? '')?.[1]) < 31;
+export function mayHideSlowRequests(store: EventStore): boolean {
+  if (verbosityHint(store) === '' || !store.allTraits.some(({ format }) => format.startsWith('klog'))) return false;
+  return !(Number(/^v1\.(\d+)/.exec(serverVersion(store) ?? '')?.[1]) < 31);
 }

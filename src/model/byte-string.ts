@@ -22,5 +22,8 @@ export function detach(text: string): string {
 
 /** Like `detach`, but gives the one copy that V8 keeps of a property name. Two such strings compare in one step. */
 export function intern(text: string): string {
-  return Object.keys({ [text]: true })[0]!;
+  // An object with a prototype would get a hidden class for every new name.
+  const holder = Object.create(null) as Record<string, true>;
+  holder[text] = true;
+  return Object.keys(holder)[0]!;
 }

@@ -80,15 +80,20 @@ function editDistance(a: string, b: string): number {
 }
 
 /** Best first: the value itself, those that start with the text, those that hold it, or failing all that, near misses. */
-export function findValues(values: readonly string[], typed: string): string[] {
+export function findValues<Entry>(
+  entries: readonly Entry[],
+  typed: string,
+  valueOf: (entry: Entry) => string = String,
+): Entry[] {
   const wanted = typed.trim().toLowerCase();
-  const ranks: string[][] = [[], [], []];
-  for (const value of values) {
-    const position = value.toLowerCase().indexOf(wanted);
-    if (position >= 0) ranks[position > 0 ? 2 : Number(value.length > wanted.length)]!.push(value);
+  const [same, starting, holding]: [Entry[], Entry[], Entry[]] = [[], [], []];
+  for (const entry of entries) {
+    const value = valueOf(entry).toLowerCase();
+    const position = value.indexOf(wanted);
+    if (position >= 0) (position > 0 ? holding : value.length > wanted.length ? starting : same).push(entry);
   }
-  const holding = ranks.flat();
-  if (holding.length > 0) return holding;
-  const fuse = new Fuse(values.slice(0, MAX_FUZZY_VALUES), { threshold: 0.4, ignoreLocation: true });
-  return fuse.search(wanted).map(({ item }) => item);
+  const found = same.concat(starting, holding);
+  if (found.length > 0) return found;
+  const fuse = new Fuse(entries.slice(0, MAX_FUZZY_VALUES).map(valueOf), { threshold: 0.4, ignoreLocation: true });
+  return fuse.search(wanted).map(({ refIndex }) => entries[refIndex]!);
 }

@@ -69,6 +69,6 @@ test('a damaged log never stops the parser, and every byte of it ends up in an e
           expect.fail('an event has an impossible value');
       }
     }),
-    runs(2000),
+    runs(2000, 1 / 50),
   );
 });

@@ -24,7 +24,8 @@ export function EventList({ scene }: { readonly scene: Scene }): ReactElement {
 
 function drawHeading(scene: Scene, width: number): Line {
   const { state, store, results } = scene;
-  const matches = formatCount(results.matches(state).length) + (results.selection.isPending ? '+' : '');
+  const isPartial = results.selection.isPending || results.selection.value?.endRow !== store.endRow;
+  const matches = formatCount(results.matches(state).length) + (isPartial ? '+' : '');
   const modes = [
     isLive(scene.load) && describeFollowing(scene),
     state.foldsRepeats && !state.showsContext && 'folded',

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { wouldShowSlowRequests } from '../../analysis/verbosity';
+import { mayHideSlowRequests } from '../../analysis/verbosity';
 import { span, type Line } from '../../text/styled';
 import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
 import { rule } from '../draw/lines';
@@ -26,6 +26,6 @@ export function TopFindings({ scene }: { readonly scene: Scene }): ReactElement 
 /** A log that records no requests cannot show that they were slow, and its silence must not be taken for health. */
 function drawAbsence({ results, store, glyphs }: Scene): Line {
   if (!results.findings.current) return [span(` Looking${glyphs.ellipsis}`, QUIET)];
-  if (wouldShowSlowRequests(store)) return [span(` ${NOTHING_FOUND}`, SUCCESS)];
+  if (!mayHideSlowRequests(store)) return [span(` ${NOTHING_FOUND}`, SUCCESS)];
   return [span(' Nothing was found.', SUCCESS), span(' No traces or access lines, though: f says how to get them.')];
 }

@@ -33,7 +33,9 @@ function pageOf(scene: Scene): PageLine[] {
   const row = openRow(scene);
   if (row === undefined) return DROPPED;
   const { store, columns, state, results } = scene;
-  const key = [row, columns, state.showsRaw, store.timeRevision, results.selection.value?.endRow].join();
+  // Traces that arrive later can have been in flight with this one.
+  const rowsInSight = store.traits(row).isTrace && results.selection.value?.endRow;
+  const key = [row, columns, state.showsRaw, store.timeRevision, rowsInSight].join();
   if (pages.get(store)?.key !== key) pages.set(store, { key, page: drawEventPage(scene, row) });
   return pages.get(store)!.page;
 }

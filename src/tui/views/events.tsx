@@ -44,10 +44,13 @@ export const eventsView: View = {
       keys: [...LIST_KEYS, ...SHARED_KEYS],
       movable: eventList,
       hasEvent: true,
-      footer: ({ state }) => {
+      footer: (scene) => {
+        const { state } = scene;
         if (state.showsContext) return ['n', 'enter', '[', 'm', 'x', '/'];
         const filtered = state.query === '' ? ['f', 's', 'tab'] : ['u', 'c', 'tab'];
-        return ['/', 'enter', ...filtered, 'x', 'v', 'd', 'p', 'a', 'e', 't', '*', '[', 'm', 'z', 'r'];
+        // Panes that are out of sight can be found only through the footer.
+        const first = eventsLayout(scene).panesWidth === 0 ? ['/', 'enter', 'tab'] : ['/', 'enter'];
+        return [...new Set([...first, ...filtered, 'x', 'v', 'd', 'p', 'a', 'e', 't', '*', '[', 'm', 'z', 'r'])];
       },
     },
     {

@@ -21,10 +21,9 @@ export function focusedFacet({ state }: Scene): Facet | undefined {
   return FACETS.find((facet) => facet === state.focus);
 }
 
-const found = memoizeLast((values: readonly PaneValue[], typed: string): readonly PaneValue[] => {
-  const byValue = new Map(values.map((entry) => [entry.value, entry]));
-  return findValues([...byValue.keys()], typed).map((value) => byValue.get(value)!);
-});
+const found = memoizeLast((values: readonly PaneValue[], typed: string) =>
+  findValues(values, typed, ({ value }) => value),
+);
 
 export function paneValues({ state: { prompt }, results }: Scene, facet: Facet): readonly PaneValue[] {
   const values = results.selection.value?.facets[facet] ?? [];
