@@ -82,7 +82,7 @@ function tracesOf(store: EventStore, segment: Segment): SegmentTraces {
 export interface RequestDescription {
   /** `Patch`. For a trace that is not a request, its operation: `GuaranteedUpdate etcd3`. */
   readonly verb: string;
-  /** `pods/cilium-nvl68/status`, or else a path, a storage key or a webhook's name. */
+  /** `pods/web-0/status`, or else a path, a storage key or a webhook's name. */
   readonly target: string;
   /** `kubelet/v1.28.13`, or else an address. */
   readonly client: string;

@@ -17,7 +17,7 @@ test.each([
   ['pods "web" not found in shop/cart, see jobs.batch', 'pods "*" not found in *, see *'],
   ['Get "https://a.svc/x?b=c": x509: certificate has expired', 'Get "*": x509: certificate has expired'],
   ['failed calling webhook "s3.example.com": EOF', 'failed calling webhook "s3.example.com": EOF'],
-  ['request 176312e1-bcfb-47d8-ab66-e7e1e11a6260 done\n\ngoroutine 7 [running]:\nmain.main()', 'request * done'],
+  ['request 2fc6f34c-d4de-4b78-be72-923c19cadded done\n\ngoroutine 7 [running]:\nmain.main()', 'request * done'],
 ])('%j has the template %j', (message, template) => {
   expect(maskMessage(message)).toBe(template);
 });

@@ -81,7 +81,7 @@ describe('the resource', () => {
       { resource: 'leases', name: 'b' },
     ],
     ['"Compacted" key="/registry/services/specs/shop/web"', { resource: 'services', name: 'web' }],
-    ['"Stale" key="/registry/cilium.io/ciliumnodes/n1"', { resource: 'ciliumnodes' }],
+    ['"Stale" key="/registry/shop.example.com/widgets/w1"', { resource: 'widgets' }],
   ])('of %s', (message, expected) => {
     expect(eventOf(message)).toMatchObject(expected);
   });

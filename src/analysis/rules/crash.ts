@@ -11,7 +11,7 @@ const reads: PatternTest = ({ severity }) => severity === 'fatal';
 
 export const crash: Rule = {
   kind: 'crash',
-  summary: 'A fatal line, an uncaught panic or a signal dump.',
+  summary: 'The process died: it logged a fatal line, panicked, or dumped its goroutines on a signal.',
   examples: {
     firing: klog('F', 10, 'Error creating leases: error creating storage factory: context deadline exceeded'),
     quiet: klog('E', 10, 'Observed a panic: runtime error: index out of range'),
