@@ -1,5 +1,5 @@
-import type { Severity } from '../model/severity';
 import { span, type Line, type Span, type Style } from '../text/styled';
+import { HEADING } from '../text/styles';
 import { padEnd, padStart, textWidth, truncate, wrap } from '../text/width';
 import type { Printer } from './printer';
 
@@ -11,16 +11,6 @@ export interface Column<Item> {
   /** The column may be cut down to this many cells when the table is too wide. */
   readonly shrinksTo?: number;
 }
-
-export const HEADING: Style = { bold: true };
-export const FAINT: Style = { dim: true };
-
-export const SEVERITY_STYLE: Readonly<Record<Severity, Style | undefined>> = {
-  info: undefined,
-  warning: { color: 'yellow' },
-  error: { color: 'red' },
-  fatal: { color: 'red', bold: true },
-};
 
 /** From this width on, tables have room for their optional columns. */
 export const ROOMY_WIDTH = 110;

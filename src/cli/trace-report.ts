@@ -8,8 +8,9 @@ import { formatClock, formatDateTime } from '../text/clock';
 import { formatDuration } from '../text/duration';
 import { formatCount } from '../text/numbers';
 import { span, type Line } from '../text/styled';
+import { HEADING, QUIET } from '../text/styles';
 import type { Printer } from './printer';
-import { drawFact, drawTable, FAINT, HEADING } from './table';
+import { drawFact, drawTable } from './table';
 
 const MOST_IN_FLIGHT = 10;
 
@@ -71,5 +72,5 @@ function drawInFlight(store: EventStore, row: Row, out: Printer): Line[] {
     out,
   );
   const hidden = others.length - slowest.length;
-  return [[], ...table, ...(hidden > 0 ? [[span(`and ${formatCount(hidden)} faster`, FAINT)]] : [])];
+  return [[], ...table, ...(hidden > 0 ? [[span(`and ${formatCount(hidden)} faster`, QUIET)]] : [])];
 }

@@ -8,7 +8,7 @@ export const SEGMENT_BITS = 12;
 export const SEGMENT_ROWS = 1 << SEGMENT_BITS;
 
 /** The typed columns below and the text column's offset. */
-export const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
+const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
 
 /**
  * The columns of up to 4,096 consecutive events, about a megabyte of log. A segment is the unit of scanning, of caching

@@ -4,7 +4,7 @@ import type { Frame } from './components/app';
 import { drawBottomLines } from './draw/bottom-lines';
 import { handleKey } from './handle-key';
 import { KeyQueue } from './key-queue';
-import { KEY_SECTIONS } from './keymap';
+import { KEY_SECTIONS, KEYS_WITHOUT_RESULTS } from './keymap';
 import { refuse } from './keys/binding';
 import type { Launch, Scene } from './scene';
 import { AT_END, initialState, type Change, type Effect, type Message, type State } from './state/state';
@@ -126,7 +126,7 @@ export class Explorer {
   private isReadyFor(key: Key): boolean {
     if (this.exports.isBusy) return key.name === 'escape';
     const isTyping = this.state.prompt !== undefined && this.state.prompt.kind !== 'find';
-    return isTyping || this.results.isSettled(this.state);
+    return isTyping || KEYS_WITHOUT_RESULTS.has(key.name) || this.results.isSettled(this.state);
   }
 
   private handle(key: Key): void {

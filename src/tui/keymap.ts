@@ -10,8 +10,8 @@ import { canGoBack, goBack, toggleOverlay, toggleView } from './state/transition
 import { viewOf, VIEWS } from './views';
 import { areaOf } from './views/view';
 
-/** These work even in a prompt, and never wait behind other keys' results. */
-export const TERMINAL_KEYS: readonly Binding[] = [
+/** These work even in a prompt. */
+const TERMINAL_KEYS: readonly Binding[] = [
   { keys: ['ctrl-c'], description: 'Quit at once', run: () => ({ effect: { kind: 'interrupt' } }) },
   { keys: ['ctrl-z'], description: 'Suspend; fg comes back', run: () => ({ effect: { kind: 'suspend' } }) },
   { keys: ['ctrl-l'], description: 'Redraw the screen', run: () => ({ effect: { kind: 'redraw' } }) },
@@ -32,6 +32,11 @@ const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap(({ name, opener, isOverlay }
 );
 
 const MOVEMENT_KEYS = movementKeys((scene) => areaOf(viewOf(scene.state), scene).movable);
+
+/** Keys that do the same whatever the results turn out to be, and so need not wait for them. */
+export const KEYS_WITHOUT_RESULTS: ReadonlySet<string> = new Set(
+  [...TERMINAL_KEYS, ...LEAVING_KEYS, ...VIEW_KEYS].flatMap(({ keys }) => keys),
+);
 
 /** The keys that are listened to just now. The first binding of a key wins. */
 export function activeBindings(scene: Scene): readonly Binding[] {

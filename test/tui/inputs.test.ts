@@ -22,6 +22,19 @@ test('a single input has no such pane', async () => {
   expect(await press('4')).toContain('only one input');
 });
 
+test("a journal's banner is not a second input", async () => {
+  const journal = `-- Logs begin at Sun 2026-05-09 11:00:00 UTC. --\nMay 09 12:00:00 node1 k3s[812]: ${klog(0, 1)}`;
+
+  expect((await explore(logFile(journal))).screen()).not.toContain('INPUT');
+});
+
+test('the preview gives the day in a log of several days, and the title a zone that is not UTC', async () => {
+  const line = (day) => `2026-05-${day}T04:00:00.1Z stderr F I05${day} 12:00:00.000000       1 a.go:1] hello\n`;
+  const { press } = await explore(logFile(line('09') + line('10')));
+
+  expect(await press('j')).toMatch(/May 09 to May 10 +UTC\+08:00[^]*- May 10 -/);
+});
+
 test('following keeps the newest match in sight, and moving up pauses and counts what is new', async () => {
   const path = logFile(klog(0, 50));
   const { screen, press, cursorLine } = await explore(path, { follow: true, query: '/7$/' });

@@ -6,11 +6,12 @@ import { withoutWindow } from '../../query/edit';
 import { formatDuration } from '../../text/duration';
 import { formatCount, plural } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
+import { HEADING, QUIET, SEVERITY_STYLES } from '../../text/styles';
 import { truncate, wrap } from '../../text/width';
 import { EXIT, type Command } from '../command';
 import type { Printer } from '../printer';
 import { baselineOptions, readSlice } from '../reading';
-import { drawFact, FAINT, HEADING, SEVERITY_STYLE } from '../table';
+import { drawFact } from '../table';
 
 export const diff: Command = {
   name: 'diff',
@@ -94,7 +95,7 @@ function drawChanges(title: string, changes: readonly PatternChange[], out: Prin
           ? prefix(formatCount(baselineCount), formatCount(count), SEVERITY_LETTER[severity])
           : prefix('', '', ' '),
       ),
-      span(part, isNoise ? FAINT : SEVERITY_STYLE[severity]),
+      span(part, isNoise ? QUIET : SEVERITY_STYLES[severity]),
     ]);
   });
   return [[], [span(prefix('WAS', 'NOW', ' ') + title, HEADING)], ...rows];

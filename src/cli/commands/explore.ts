@@ -33,6 +33,8 @@ export const explore: Command = {
       const { runExplorer } = await import('../../tui/run-explorer');
       const { query, year, zone, color } = options;
       await runExplorer({ load, baseline, query, inputs, year, zone, ascii: options.has('ascii'), color });
+      // The explorer went on with what had been read. A script must still learn that it was not all.
+      if (load.error) throw load.error;
     } finally {
       load?.close();
       baseline?.close();

@@ -8,10 +8,11 @@ import { addTerm } from '../../query/edit';
 import { formatClock, formatSpan } from '../../text/clock';
 import { plural } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
+import { HEADING, QUIET, SEVERITY_STYLES } from '../../text/styles';
 import { EXIT, type Command } from '../command';
 import { OutputClosed, type Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
-import { drawFact, drawTable, factLabel, FAINT, HEADING, LABEL_WIDTH, SEVERITY_STYLE } from '../table';
+import { drawFact, drawTable, factLabel, LABEL_WIDTH } from '../table';
 
 const MOST_WITHOUT_RECAP = 2;
 const RECAP_ROWS = 15;
@@ -57,7 +58,7 @@ function drawFindings(found: readonly Finding[], { store, rows }: Slice, out: Pr
     advised.add(advice);
     return [
       [
-        span(severity.toUpperCase().padEnd(LABEL_WIDTH), { ...HEADING, ...SEVERITY_STYLE[severity] }),
+        span(severity.toUpperCase().padEnd(LABEL_WIDTH), { ...HEADING, ...SEVERITY_STYLES[severity] }),
         span(out.show(label), HEADING),
         span(when),
       ],
@@ -85,7 +86,7 @@ function drawEvidence(query: string, out: Printer): Line[] {
     if (LABEL_WIDTH + joined.length > out.cutWidth) lines.push(term);
     else lines[lines.length - 1] = joined;
   }
-  return lines.map((line, index) => [factLabel(index === 0 ? '  see' : ''), span(line, FAINT)]);
+  return lines.map((line, index) => [factLabel(index === 0 ? '  see' : ''), span(line, QUIET)]);
 }
 
 function drawRecap(found: readonly Finding[], zone: Micros, out: Printer): Line[] {
@@ -97,7 +98,7 @@ function drawRecap(found: readonly Finding[], zone: Micros, out: Printer): Line[
       {
         title: `  ${title}`,
         text: ({ severity, label }) => `${SEVERITY_LETTER[severity]} ${label}`,
-        style: ({ severity }) => SEVERITY_STYLE[severity],
+        style: ({ severity }) => SEVERITY_STYLES[severity],
       },
       { title: 'FROM', text: ({ start }) => (start ? formatClock(start, zone, 0) : '') },
       { title: '', text: (finding) => finding.title, shrinksTo: 10 },

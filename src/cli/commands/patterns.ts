@@ -6,10 +6,11 @@ import { drawSparkline } from '../../text/bars';
 import { formatClock } from '../../text/clock';
 import { formatCount } from '../../text/numbers';
 import type { Line } from '../../text/styled';
+import { QUIET, SEVERITY_STYLES } from '../../text/styles';
 import { EXIT, type Command } from '../command';
 import type { Printer } from '../printer';
 import { readSlice } from '../reading';
-import { drawTable, FAINT, ROOMY_WIDTH, SEVERITY_STYLE } from '../table';
+import { drawTable, ROOMY_WIDTH } from '../table';
 
 const ORDERS: Readonly<Record<string, (a: PatternCount, b: PatternCount) => number>> = {
   count: (a, b) => b.count - a.count,
@@ -50,14 +51,14 @@ function drawPatterns(counts: readonly PatternCount[], zone: Micros, out: Printe
     counts,
     [
       { title: 'COUNT', text: ({ count }) => formatCount(count), alignRight: true },
-      { title: 'ID', text: ({ id }) => id, style: () => FAINT },
+      { title: 'ID', text: ({ id }) => id, style: () => QUIET },
       { title: 'FIRST', text: ({ first }) => clock(first) },
       { title: 'LAST', text: ({ last }) => clock(last) },
       { title: 'OVER TIME', text: ({ histogram }) => (isRoomy ? drawSparkline(histogram, out.glyphs).trimEnd() : '') },
       {
         title: '  PATTERN',
         text: ({ severity, template }) => `${SEVERITY_LETTER[severity]} ${template}`,
-        style: ({ severity, isNoise }) => (isNoise ? FAINT : SEVERITY_STYLE[severity]),
+        style: ({ severity, isNoise }) => (isNoise ? QUIET : SEVERITY_STYLES[severity]),
         shrinksTo: 12,
       },
     ],

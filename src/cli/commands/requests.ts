@@ -3,11 +3,12 @@ import { UserError } from '../../model/errors';
 import { formatDuration } from '../../text/duration';
 import { formatCount } from '../../text/numbers';
 import type { Line } from '../../text/styled';
+import { SEVERITY_STYLES } from '../../text/styles';
 import { EXIT, type Command } from '../command';
 import { listChoices } from '../flags';
 import type { Printer } from '../printer';
 import { readSlice } from '../reading';
-import { drawTable, SEVERITY_STYLE, type Column } from '../table';
+import { drawTable, type Column } from '../table';
 
 const LATENCIES = { P50: 'p50Ms', P90: 'p90Ms', P99: 'p99Ms', MAX: 'maxMs' } as const;
 const OTHER_NAMES = new Map([
@@ -66,7 +67,7 @@ function drawGroups(
     {
       title: 'ERRORS',
       text: ({ errors }) => (hasStatus ? formatCount(errors) : ''),
-      style: ({ errors }) => (errors > 0 ? SEVERITY_STYLE.error : undefined),
+      style: ({ errors }) => (errors > 0 ? SEVERITY_STYLES.error : undefined),
       alignRight: true,
     },
     ...Object.entries(LATENCIES).map(([title, figure]): Column<RequestGroup> => ({

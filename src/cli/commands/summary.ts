@@ -10,10 +10,11 @@ import { formatClock, formatDateTime, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { formatCount } from '../../text/numbers';
 import { fitLine, lineWidth, span, type Line } from '../../text/styled';
+import { QUIET, SEVERITY_STYLES } from '../../text/styles';
 import { EXIT, type Command } from '../command';
 import type { Printer } from '../printer';
 import { readSlice, type Slice } from '../reading';
-import { drawFact, drawTable, factLabel, FAINT, SEVERITY_STYLE } from '../table';
+import { drawFact, drawTable, factLabel } from '../table';
 import { drawTimeline } from '../timeline';
 
 /** The whole summary fits 24 rows. */
@@ -80,7 +81,7 @@ function drawSummary(counted: Summary, { store, load, rows }: Slice, out: Printe
       span(formatCount(events) + ofAll),
       ...severities.flatMap((name, index) => [
         span(index === 0 ? ': ' : ', '),
-        span(`${formatCount(severity[name])} ${name}`, SEVERITY_STYLE[name]),
+        span(`${formatCount(severity[name])} ${name}`, SEVERITY_STYLES[name]),
       ]),
     ],
     ...drawFact('Traces', formatCount(traces.count) + slowest, out),
@@ -124,7 +125,7 @@ function drawCounts(title: string, counts: Counts, out: Printer, width: number):
     width,
   );
   const hidden = counts.size - shown.length;
-  return hidden > 0 ? [...table, [span(`${' '.repeat(8)}${formatCount(hidden)} more (--wide)`, FAINT)]] : table;
+  return hidden > 0 ? [...table, [span(`${' '.repeat(8)}${formatCount(hidden)} more (--wide)`, QUIET)]] : table;
 }
 
 function sideBySide(left: readonly Line[], right: readonly Line[]): Line[] {

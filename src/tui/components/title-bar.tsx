@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { serverVersion } from '../../analysis/summary';
 import type { EventStore } from '../../store/event-store';
-import { formatDay } from '../../text/clock';
+import { formatDay, formatZone } from '../../text/clock';
 import { toOneLine } from '../../text/escape';
 import { formatBytes, plural } from '../../text/numbers';
 import { lineWidth, span, type Line } from '../../text/styled';
@@ -37,9 +37,10 @@ function aboutLog({ store }: Scene): Line {
   const facts = [
     versionOf(store, Math.min(store.endRow, 10_000)),
     [...days].join(' to '),
+    zoneOffset !== 0 && `UTC${formatZone(zoneOffset)}`,
     plural(store.count, 'event'),
   ];
-  return facts.filter(Boolean).map((fact) => span(`  ${toOneLine(fact!)}`));
+  return facts.flatMap((fact) => (fact ? [span(`  ${toOneLine(fact)}`)] : []));
 }
 
 function drawLoadState({ load, glyphs }: Scene): Line | undefined {

@@ -1,5 +1,6 @@
 import { storageTracesOf } from '../../analysis/requests';
 import { describeRequest, tracesInFlight } from '../../analysis/traces';
+import { lookOf } from '../../export/waterfall';
 import { decodeUtf8 } from '../../model/byte-string';
 import type { Fields } from '../../model/fields';
 import type { Row } from '../../model/rows';
@@ -117,7 +118,7 @@ function steps(scene: Scene, { row, attribution }: ShownEvent): PageLine[] {
     skipped({ label: drawScale(scene, { start: scene.store.startTime(row), end: scene.store.time(row) }, width) }),
     ...bars.flatMap((bar) => {
       const error = bar.fields.get('err') ?? bar.fields.get('error');
-      const indent = Math.min(bar.depth, 8) + 2;
+      const indent = lookOf(bar, scene.glyphs).indent.length + 2;
       return [
         { ...drawStep(scene, attribution!, bar, width), isStart: bar === largest },
         ...(error && error !== '<nil>' ? text(scene, error, SEVERITY_STYLES.error, indent) : []),

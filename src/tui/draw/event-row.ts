@@ -47,7 +47,7 @@ export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1)
   const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? inputColumnWidth(inputs, width) : 0;
   const start = [
     ...clockColumn(scene, event.time, width - inputWidth * 2),
-    ...(inputWidth > 0 ? [column(scene, inputs.get(event.input)!, inputWidth, { color: 'blue' })] : []),
+    ...(inputWidth > 0 ? [column(scene, inputs.get(event.input) ?? '', inputWidth, { color: 'blue' })] : []),
     span(`${SEVERITY_LETTER[event.severity]} `, event.severity === 'info' ? QUIET : SEVERITY_STYLES[event.severity]),
     ...(width - inputWidth >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
     ...(scene.launch.baseline ? newBadge(scene, scene.workspace.patterns.patternAt(row).id) : []),

@@ -9,8 +9,9 @@ export function inputLabels(store: EventStore): ReadonlyMap<string, string> {
   const { labels } = entry;
   const before = labels.size;
   for (; entry.traitsSeen < store.allTraits.length; entry.traitsSeen++) {
-    const { input } = store.allTraits[entry.traitsSeen]!;
-    if (!labels.has(input)) labels.set(input, input);
+    const { input, format } = store.allTraits[entry.traitsSeen]!;
+    // The banner above a journal is all that its file has to its own name, and does not make it two inputs.
+    if (format !== 'banner' && !labels.has(input)) labels.set(input, input);
   }
   if (labels.size === before || labels.size < 2) return labels;
 

@@ -1,5 +1,6 @@
 import { describeRequest } from '../../analysis/traces';
 import type { Row } from '../../model/rows';
+import { formatDay, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
 import { plainText, sliceLine, span, type Line } from '../../text/styled';
@@ -30,13 +31,24 @@ export function drawPreview(scene: Scene, row: Row | undefined, height: number):
   const event = scene.events.get(row);
   const width = scene.columns - 1;
   const room = height - 1;
-  const lines = (event.isTrace || event.isRequest ? callLines : messageLines)(scene, event, width, room)
+  const lines = (
+    event.isTrace || event.isRequest ? callLines(scene, event, width, room) : messageLines(event, width, room)
+  )
     .slice(0, room)
     .map((line) => highlight(scene, line));
   const excerpt = showsMatch(lines, width) ? undefined : drawExcerpt(scene, event, width);
   if (excerpt) lines[Math.min(lines.length, room - 1)] = excerpt;
   const location = sourceLocation(event);
-  return [rule(scene, [], location ? [span(location, QUIET)] : []), ...lines.map((line) => [span(' '), ...line])];
+  return [
+    rule(scene, drawDay(scene, event), location ? [span(location, QUIET)] : []),
+    ...lines.map((line) => [span(' '), ...line]),
+  ];
+}
+
+/** The list shows only the clock. */
+function drawDay({ store: { timeSpan, zoneOffset } }: Scene, { time }: ShownEvent): Line {
+  if (time === undefined || !timeSpan || isSameDay(timeSpan.start, timeSpan.end, zoneOffset)) return [];
+  return [span(formatDay(time, zoneOffset), QUIET)];
 }
 
 function callLines(scene: Scene, event: ShownEvent, width: number, room: number): Line[] {
@@ -63,7 +75,7 @@ function callLines(scene: Scene, event: ShownEvent, width: number, room: number)
   return [request, [span(toOneLine(attribution.verdict))], ...steps.map(({ label, bar }) => [...label, ...bar])];
 }
 
-function messageLines(_scene: Scene, event: ShownEvent, width: number, room: number): Line[] {
+function messageLines(event: ShownEvent, width: number, room: number): Line[] {
   const line = describeMessage(event, width * room);
   const parts = wrap(plainText(line), width).slice(0, room);
   let end = 0;

@@ -1,9 +1,9 @@
 import type { Category } from '../../analysis/attribution';
-import type { Severity } from '../../model/severity';
 import type { Style } from '../../text/styled';
+import { QUIET } from '../../text/styles';
 
-export const HEADING: Style = { bold: true };
-export const QUIET: Style = { dim: true };
+export { HEADING, QUIET, SEVERITY_STYLES } from '../../text/styles';
+
 export const KEY: Style = { color: 'cyan', bold: true };
 export const CURSOR: Style = { inverse: true };
 export const MATCH: Style = { color: 'magenta', bold: true, underline: true, dim: false };
@@ -11,13 +11,6 @@ export const CHART: Style = { color: 'blue' };
 export const NOTICE: Style = { color: 'yellow' };
 export const PROBLEM: Style = { color: 'red', bold: true };
 export const SUCCESS: Style = { color: 'green', bold: true };
-
-export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
-  info: {},
-  warning: { color: 'yellow' },
-  error: { color: 'red' },
-  fatal: { color: 'red', bold: true },
-};
 
 export function categoryStyle(category: Category): Style {
   if (category === 'unattributed') return QUIET;

@@ -1,11 +1,13 @@
 import type { Attribution, Bar } from '../../analysis/attribution';
 import { describeRequest } from '../../analysis/traces';
+import { lookOf } from '../../export/waterfall';
 import type { Row, Rows } from '../../model/rows';
 import type { TimeSpan } from '../../model/time';
 import { drawBar } from '../../text/bars';
 import { formatClock } from '../../text/clock';
 import { span, type Line, type Style } from '../../text/styled';
 import { padEnd } from '../../text/width';
+import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
 import { clamp } from '../state/list-position';
 import { column, numberColumn } from './lines';
@@ -54,31 +56,23 @@ export function drawScale({ store }: Scene, { start, end }: TimeSpan, width: num
   ];
 }
 
-/** A bar is solid where its time is counted, and faint where another bar already counts that time. */
 export function drawStep(scene: Scene, { bars }: Attribution, bar: Bar, width: number): ChartRow {
-  const { barSolid, barSpan, barFaint } = scene.glyphs;
+  const { indent, text, ms, fill } = lookOf(bar, scene.glyphs);
   const totalMs = bars[0]!.durationMs || 1;
-  const isWhole = bar.depth === 0 || bar.isSpan;
-  const fill = isWhole
-    ? barSpan
-    : bar.ownMs * 2 >= bar.durationMs && bar.category !== 'unattributed'
-      ? barSolid
-      : barFaint;
-  const webhook = bar.fields.get('webhook');
   return chartRow(
     scene,
     width,
-    ' '.repeat(Math.min(bar.depth, 8)) + (bar.isSpan && webhook ? `Webhook ${webhook}` : bar.text),
-    `${bar.isUpperBound ? '<=' : ''}${Math.round(bar.durationMs)}`,
+    indent + text,
+    ms,
     (cells) => drawBar(bar.startMs / totalMs, (bar.startMs + bar.durationMs) / totalMs, cells, fill),
-    bar.depth === 0 ? {} : fill === barFaint ? QUIET : categoryStyle(bar.category),
+    bar.depth === 0 ? {} : bar.note ? QUIET : categoryStyle(bar.category),
     bar === largestBar(bars) ? HEADING : undefined,
   );
 }
 
-export function largestBar(bars: readonly Bar[]): Bar {
-  return bars.reduce((largest, bar) => (bar.ownMs > largest.ownMs ? bar : largest));
-}
+export const largestBar = memoizeLast((bars: readonly Bar[]): Bar =>
+  bars.reduce((largest, bar) => (bar.ownMs > largest.ownMs ? bar : largest)),
+);
 
 export function spanOfTraces({ store }: Scene, rows: Rows): TimeSpan {
   let [start, end] = [Infinity, -Infinity];
