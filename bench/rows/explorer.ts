@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEYS, PROGRAM, Session } from '../../test/support/pty';
-import { medians, sizeName, type Bench, type Row } from '../bench';
+import { median, medians, sizeName, type Bench, type Row } from '../bench';
 import { warm } from '../programs';
 import { ProbedExplorer, showsEvents, timeWhen, untilQuiet } from '../screen';
 
@@ -51,6 +51,30 @@ export const firstScreenRow: Row = {
         against: { name: sizeName(sizes.small), amount: small },
         limit: 1.05,
       },
+    ];
+  },
+};
+
+export const findingsRow: Row = {
+  name: 'findings',
+  async measure(bench) {
+    const file = warm(bench.corpus.file(bench.sizes.main));
+    const [loading, finding]: [number[], number[]] = [[], []];
+    for (let turn = 0; turn < bench.runs; turn++) {
+      const start = performance.now();
+      const session = new Session(process.execPath, [PROGRAM, file], { ...SMALL_SCREEN, env: { HOME: bench.home } });
+      const isLoaded = (screen: string): boolean => showsEvents(screen) && !screen.split('\n')[0].includes('loading');
+      const [loaded, found] = await Promise.all([
+        timeWhen(session, isLoaded),
+        timeWhen(session, (screen) => isLoaded(screen) && /FINDINGS.*\n (?!Looking)/.test(screen)),
+      ]);
+      await session.close();
+      loading.push(loaded - start);
+      finding.push(found - loaded);
+    }
+    return [
+      { measure: 'The explorer has loaded the whole log', value: median(loading), unit: 'ms' },
+      { measure: 'From then until the findings are shown', value: median(finding), unit: 'ms', limit: 2000 },
     ];
   },
 };

@@ -1,12 +1,13 @@
 import type { Row } from '../bench';
 import { awkwardRow } from './awkward';
-import { bytesRow, firstScreenRow, heapRow, memoryRow } from './explorer';
+import { bytesRow, findingsRow, firstScreenRow, heapRow, memoryRow } from './explorer';
 import { keysRow } from './keys';
 import { regexRow, toggleRow, typoRow, wordRow } from './search';
 import { formsRow, growthRow, summaryRow } from './summary';
 
 export const ROWS: readonly Row[] = [
   firstScreenRow,
+  findingsRow,
   summaryRow,
   formsRow,
   growthRow,

@@ -115,9 +115,6 @@ function misplacedFlag(name: FlagName, command: Command): UserError {
   if (name === 'json' && command.flags.includes('format')) {
     return new UserError('--json is for reports such as summary. For events, use --format jsonl.');
   }
-  if (name === 'follow') {
-    return new UserError(`${command.name} reports once, so it cannot follow. Use kloupe -f, or kloupe export -f.`);
-  }
   const owners = COMMANDS.filter((owner) => flagsOf(owner).includes(name)).map((owner) => owner.name);
   const owner = owners.length > 1 ? listChoices(owners) : (owners[0] ?? 'the explorer');
   return new UserError(`--${name} goes with ${owner}. See ${commandLine(command)} --help.`);

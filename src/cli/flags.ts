@@ -44,7 +44,7 @@ const TABLE = {
 
   year: { value: 'YEAR', description: "the log's year, which klog leaves out" },
   tz: { value: 'ZONE', description: "the zone of klog's clock, such as +08:00" },
-  follow: { short: 'f', description: 'keep reading as the log grows' },
+  follow: { short: 'f', description: 'read on as the log grows; a report comes at Ctrl-C' },
   'max-memory': { value: 'SIZE', description: 'the most log to hold in memory, such as 4GB' },
   ascii: { description: 'draw with ASCII characters only' },
   color: { value: 'WHEN', choices: ['auto', 'always', 'never'], description: 'NO_COLOR also turns colour off' },
@@ -59,7 +59,7 @@ export const FLAGS: Readonly<Record<FlagName, Flag>> = TABLE;
 /** These only add terms to the query. */
 export const FILTER_FLAGS = ['query', 'severity', 'source', 'resource', 'since', 'until'] as const;
 
-export const GENERAL_FLAGS = ['year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'] as const;
+export const GENERAL_FLAGS = ['follow', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'] as const;
 
 /** `a, b or c`. */
 export function listChoices(choices: readonly string[]): string {

@@ -29,10 +29,10 @@ function isStdinRedirected(): boolean {
   return stats.isFIFO() || stats.isSocket() || stats.isFile();
 }
 
-/** A baseline was recorded at another time, so no time window applies to it. */
+/** A baseline was recorded at another time, so it has no time window and is not followed. */
 export function baselineOptions(path: string, inputs: readonly string[]): Partial<LoadOptions> {
   if (path === '-' && inputs.includes('-')) throw new UserError('Standard input can be only one of the two logs.');
-  return { inputs: [path], window: undefined };
+  return { inputs: [path], window: undefined, follow: false };
 }
 
 export async function open(invocation: Invocation, overrides: Partial<LoadOptions> = {}): Promise<Load> {
@@ -57,10 +57,17 @@ export async function readSlice(
   overrides: Partial<LoadOptions> = {},
   query = invocation.options.query,
 ): Promise<Slice> {
-  const { out } = invocation;
-  const load = await open(invocation, overrides);
-  out.progress.watch(load);
-  await load.finished.finally(() => load.close());
+  const { options, out } = invocation;
+  const load = await open(invocation, { follow: options.has('follow'), ...overrides });
+  const stopFollowing = (): void => load.setFollowing(false);
+  if (load.following) {
+    process.once('SIGINT', stopFollowing);
+    out.note(`Following ${load.title}. Ctrl-C ends it and gives the report.`);
+  } else out.progress.watch(load);
+  await load.finished.finally(() => {
+    process.off('SIGINT', stopFollowing);
+    load.close();
+  });
   for (const { text } of load.notices) out.note(text);
   const workspace = createWorkspace(load.store);
   const selection = out.progress.run('Searching', workspace.searcher.select(query));

@@ -68,7 +68,6 @@ test.each([
   [['summary', '--json=no'], '--json takes no value'],
   [['export', '--json'], '--format jsonl'],
   [['summary', '--id', '1'], '--id goes with traces'],
-  [['summary', '-f'], 'Use kloupe -f, or kloupe export -f.'],
   [['export', '-f', '-o', 'a.log'], 'Redirect the output'],
   [['export', '-f', '--format', 'markdown'], 'Use raw, jsonl or csv.'],
   [['--baseline', 'good.log'], 'kloupe diff BASELINE INPUT'],

@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { klog, scratchFolder } from '../support/inputs';
-import { launch, PROGRAM } from '../support/pty';
+import { ctrl, launch, PROGRAM } from '../support/pty';
 import { sample } from '../support/shared';
 
 const LOG = readFileSync(sample('incident.log'), 'utf8');
@@ -128,4 +128,16 @@ test('a followed folder does not feed on the output', () => {
 
   expect([status, stderr]).toEqual([2, expect.stringContaining('redirected to one of the inputs')]);
   expect(contentOf('b.log').length).toBeLessThanOrEqual(LOG.length);
+});
+
+test('a report that follows a log comes at Ctrl-C, and covers what was written meanwhile', async () => {
+  writeFileSync(join(folder, 'growing.log'), klog(0, 2));
+  const session = await launch(['summary', '-f', '--json', 'growing.log'], { cwd: folder });
+  await session.waitFor('Following growing.log');
+
+  appendFileSync(join(folder, 'growing.log'), klog(2, 5));
+  session.press(ctrl('c'));
+
+  expect((await session.exited).exitCode).toBe(0);
+  expect(session.output).toContain('"events": 5');
 });

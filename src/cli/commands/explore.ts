@@ -19,7 +19,7 @@ export const explore: Command = {
     const { options, host } = invocation;
     const baselinePath = options.value('baseline');
     const hasScreen = host.stdout.isTTY && host.env.TERM !== 'dumb';
-    if (!hasScreen || exportEvents.flags.some((flag) => flag !== 'follow' && options.has(flag))) {
+    if (!hasScreen || exportEvents.flags.some((flag) => options.has(flag))) {
       if (baselinePath === undefined) return exportEvents.run(invocation);
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }

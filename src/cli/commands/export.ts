@@ -24,7 +24,7 @@ export const exportEvents: Command = {
   name: 'export',
   operands: '[INPUT...]',
   description: 'write the matching events as raw text, JSONL, CSV or Markdown',
-  flags: ['format', 'output', 'force', 'context', 'redact', 'follow'],
+  flags: ['format', 'output', 'force', 'context', 'redact'],
   examples: [
     ['Errors, each with the two events before and after it', 'kloupe export apiserver.log --severity error -C 2'],
     ['The last five minutes, for a ticket', 'kloupe export apiserver.log --since -5m --redact -o incident.md'],
