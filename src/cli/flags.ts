@@ -43,7 +43,7 @@ const TABLE = {
   wide: { description: 'never cut a name or a message to fit the width' },
 
   year: { value: 'YEAR', description: "the log's year, which klog leaves out" },
-  tz: { value: 'ZONE', description: "the zone of klog's clock, such as +08:00" },
+  tz: { value: 'ZONE', description: "the zone of klog's clock: +08:00, Europe/Berlin" },
   follow: { short: 'f', description: 'read on as the log grows; a report comes at Ctrl-C' },
   'max-memory': { value: 'SIZE', description: 'the most log to hold in memory, such as 4GB' },
   ascii: { description: 'draw with ASCII characters only' },

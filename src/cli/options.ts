@@ -1,5 +1,6 @@
 import { UserError } from '../model/errors';
-import { HOUR, MINUTE, type Micros } from '../model/time';
+import { HOUR, MINUTE, type Zone } from '../model/time';
+import { isZoneName } from '../parse/named-zone';
 import { addTerm, fieldTerm } from '../query/edit';
 import { parseQuery } from '../query/parse-query';
 import type { Arguments } from './arguments';
@@ -13,7 +14,7 @@ export interface Options {
   /** `-q` with the shorthands' terms added. */
   readonly query: string;
   readonly year?: number;
-  readonly zone?: Micros;
+  readonly zone?: Zone;
   readonly color: ColorChoice;
   readonly context: number;
   readonly maxBytes?: number;
@@ -70,11 +71,12 @@ function parseYear(text: string): number {
   throw new UserError(`--year cannot be "${text}". Use a year from 1970 to 2200.`);
 }
 
-function parseZone(text: string): Micros {
+function parseZone(text: string): Zone {
   if (/^(?:utc|gmt|z)$/i.test(text)) return 0;
   const [, sign, hours, minutes = 0] = /^(?:utc|gmt)?([+-]?)(\d\d?)(?::?([0-5]\d))?$/i.exec(text) ?? [];
   if (Number(hours) <= 14) return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE) || 0;
-  throw new UserError(`--tz cannot be "${text}". Use UTC or an offset, such as +08:00 or -05:00.`);
+  if (isZoneName(text)) return text;
+  throw new UserError(`--tz cannot be "${text}". Use UTC, an offset such as -05:00, or a name such as Europe/Berlin.`);
 }
 
 function parseSize(text: string): number {

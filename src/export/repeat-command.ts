@@ -1,4 +1,4 @@
-import type { Micros } from '../model/time';
+import type { Zone } from '../model/time';
 import { formatZone } from '../text/clock';
 import { toOneLine } from '../text/escape';
 
@@ -8,7 +8,7 @@ interface RepeatOptions {
   readonly output?: string;
   readonly redact?: boolean;
   readonly year?: number;
-  readonly zone?: Micros;
+  readonly zone?: Zone;
 }
 
 /** The `kloupe export` command line that writes the same slice, safe to show and to paste into bash or zsh. */
@@ -16,7 +16,7 @@ export function repeatCommand({ inputs, query, output, redact, year, zone }: Rep
   const words = ['kloupe', 'export', ...inputs.map((input) => (/^-./s.test(input) ? `./${input}` : input))];
   if (query !== '') words.push('-q', query);
   if (year !== undefined) words.push('--year', String(year));
-  if (zone !== undefined) words.push('--tz', formatZone(zone));
+  if (zone !== undefined) words.push('--tz', typeof zone === 'string' ? zone : formatZone(zone));
   if (redact) words.push('--redact');
   if (output !== undefined) words.push('-o', output);
   return words.map(quoteForShell).join(' ');

@@ -7,6 +7,9 @@ export const MINUTE: Micros = 60 * SECOND;
 export const HOUR: Micros = 60 * MINUTE;
 export const DAY: Micros = 24 * HOUR;
 
+/** An offset from UTC, or a name such as `Europe/Berlin`. */
+export type Zone = Micros | string;
+
 /** Both ends are included. */
 export interface TimeSpan {
   readonly start: Micros;

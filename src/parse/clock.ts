@@ -1,4 +1,5 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, type Micros } from '../model/time';
+import { DAY, HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../model/time';
+import { NamedZone } from './named-zone';
 import { addYears, isPlausible, startOfDay, yearOf } from './syntax/dates';
 import type { Stamp } from './syntax/stamp';
 
@@ -12,7 +13,7 @@ const HALF_YEAR = 183 * DAY;
 export interface ClockOptions {
   readonly modified: Micros;
   readonly year?: number;
-  readonly zone?: Micros;
+  readonly zone?: Zone;
 }
 
 interface ClockListener {
@@ -28,6 +29,7 @@ export class Clock {
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
   private zone: Micros;
+  private readonly namedZone: NamedZone | undefined;
   private year = NaN;
   private isYearKnown = false;
   private hasSeenLeapDay = false;
@@ -41,7 +43,8 @@ export class Clock {
     private readonly listener: ClockListener,
   ) {
     this.latest = options.modified;
-    this.zone = options.zone ?? 0;
+    this.zone = typeof options.zone === 'number' ? options.zone : 0;
+    this.namedZone = typeof options.zone === 'string' ? new NamedZone(options.zone) : undefined;
   }
 
   /** The year in use, if it is a guess. */
@@ -118,18 +121,22 @@ export class Clock {
   }
 
   private toUtc(time: Micros): Micros {
-    if (this.envelope?.lacks === 'nothing' && this.options.zone === undefined)
+    if (this.namedZone && isPlausible(time)) this.setZone(this.namedZone.offsetAt(time));
+    else if (this.envelope?.lacks === 'nothing' && this.options.zone === undefined)
       this.learnZone(time - this.envelope.time);
     return time - this.zone;
   }
 
-  /** The zone can change, with the season or from stream to stream. Times are shown in the first one found. */
   private learnZone(ahead: Micros): void {
     if (!(Math.abs(ahead - this.zone) > ENVELOPE_DELAY)) return;
     const zone = Math.round(ahead / QUARTER_HOUR) * QUARTER_HOUR || 0;
     const hours = zone / HOUR;
     const exists = Number.isInteger(hours) ? hours >= -12 && hours <= 14 : ODD_ZONES.includes(hours);
-    if (!exists || Math.abs(ahead - zone) > ENVELOPE_DELAY) return;
+    if (exists && Math.abs(ahead - zone) <= ENVELOPE_DELAY) this.setZone(zone);
+  }
+
+  /** The zone can change, with the season or from stream to stream. Times are shown in the first one found. */
+  private setZone(zone: Micros): void {
     this.zone = zone;
     if (!this.hasReportedZone) this.listener.zone(zone);
     this.hasReportedZone = true;

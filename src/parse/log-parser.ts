@@ -1,6 +1,6 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_HELD_BYTES } from '../model/limits';
-import { DAY, type Micros } from '../model/time';
+import { DAY, type Micros, type Zone } from '../model/time';
 import { Documents } from './documents';
 import { FastLane } from './fast/fast-lane';
 import { formatOf } from './formats';
@@ -20,7 +20,7 @@ export interface ParserOptions {
   /** When the input last changed, or now. It gives the year to a log that states none. */
   modified: Micros;
   year?: number;
-  zone?: Micros;
+  zone?: Zone;
   /** For input that must be held whole before it can be read. Past it, `write` throws a UserError. */
   maxBufferedBytes?: number;
 }

@@ -1,5 +1,5 @@
 import type { Row } from '../model/rows';
-import type { Micros } from '../model/time';
+import type { Zone } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import type { Glyphs } from '../text/glyphs';
 import type { Load } from '../workspace/load';
@@ -16,7 +16,7 @@ export interface Launch {
   readonly inputs: readonly string[];
   readonly query: string;
   readonly year?: number;
-  readonly zone?: Micros;
+  readonly zone?: Zone;
 }
 
 /** All that a view draws from and a key decides from. Neither changes any of it. */

@@ -1,6 +1,6 @@
 import { findInputs } from '../input/find-inputs';
 import type { Notice } from '../model/notice';
-import type { Micros } from '../model/time';
+import type { Zone } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { Loader } from './loader';
 import type { WindowText } from './time-window';
@@ -10,7 +10,7 @@ export interface LoadOptions {
   readonly inputs: readonly string[];
   readonly stdin?: NodeJS.ReadableStream;
   readonly year?: number;
-  readonly zone?: Micros;
+  readonly zone?: Zone;
   readonly follow?: boolean;
   readonly keepText?: boolean;
   /** The memory limit. By default it depends on what the machine has free. */

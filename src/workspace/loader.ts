@@ -47,14 +47,14 @@ export class Loader implements Load, Progress {
     this.following = options.follow ?? false;
     this.maxBytes = options.maxBytes ?? defaultMaxBytes();
     this.store = new EventStore(decodeEvent, { keepText: options.keepText });
-    this.store.zoneOffset = options.zone ?? 0;
+    if (typeof options.zone === 'number') this.store.zoneOffset = options.zone;
     this.retention = new Retention(this.store, this.maxBytes, TimeWindow.from(options.window), this);
     this.merge = new Merge({
       event: (event) => this.retention.add(event),
       reviseTimes: (revise) => this.retention.reviseTimes(revise),
       notice: (notice) => this.notice(notice),
       withdraw: (notice) => this.noticeList.withdraw(notice),
-      zone: (offset) => (this.store.zoneOffset = options.zone ?? offset),
+      zone: (offset) => (this.store.zoneOffset = offset),
       isFollowing: () => this.following,
       wake: () => this.wake?.(),
     });

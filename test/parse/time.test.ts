@@ -128,3 +128,19 @@ test("revising one input's times leaves other inputs alone", () => {
 
   expect(timesIn(store)).toEqual(['2026-01-01T16:49', '2024-05-09T16:49', '2024-05-09T16:49']);
 });
+
+test('a named zone follows the seasons, through the hour that autumn repeats', () => {
+  const clocks = ['0701 12:00', '1025 01:50', '1025 02:50', '1025 02:10', '1025 02:50', '1025 03:10'];
+  const log = clocks.map((clock) => `I${clock}:00.000000       1 a.go:1] hello\n`).join('');
+
+  const { store } = parse(log, { year: 2026, zone: 'Europe/Berlin' });
+
+  expect(clocks.map((_, row) => toRfc3339(store.time(row)).slice(5, 16))).toEqual([
+    '07-01T10:00',
+    '10-24T23:50',
+    '10-25T00:50',
+    '10-25T01:10',
+    '10-25T01:50',
+    '10-25T02:10',
+  ]);
+});
