@@ -11,7 +11,7 @@ const ROUND_STEPS = [
 /** Exactly `cells` ASCII cells, with a tick at each round time that has room: `|16:49:00  |16:49:10`. */
 export function drawTimeAxis({ start, end }: TimeSpan, cells: number, zone: Micros): string {
   const perCell = (end - start + 1) / cells;
-  const step = ROUND_STEPS.find((round) => round / perCell > labelOf(start, round, zone).length) ?? Infinity;
+  const step = ROUND_STEPS.find((round) => round / perCell >= labelOf(start, round, zone).length + 1) ?? Infinity;
   let axis = '';
   for (let time = Math.ceil((start + zone) / step) * step - zone; time <= end; time += step) {
     const ticked = axis.padEnd(Math.floor((time - start) / perCell)) + labelOf(time, step, zone);

@@ -75,6 +75,13 @@ test('another event opens to its message and fields, and r shows the text of the
   expect(await press('r')).toContain('E0301 10:00:03.000000       1 wrap.go:54]');
 });
 
+test('a tall screen previews a trace as a waterfall, and another event as its fields', async () => {
+  const { press } = await open({ columns: 160, rows: 45 });
+
+  expect(await press('j')).toMatch(/^ +Txn call completed +1900 \| +#+/m);
+  expect(await press('j')).toMatch(/^ +auditID +a2\n +reason +too slow$/m);
+});
+
 test('the preview shows a match that the row has no room for', async () => {
   expect(await (await open()).press('/amd64<enter>')).toMatch(/match: .*linux\/amd64/);
 });

@@ -4,12 +4,12 @@ import { formatDay, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
 import { plainText, sliceLine, span, type Line } from '../../text/styled';
-import { textWidth, wrap } from '../../text/width';
+import { padEnd, textWidth, wrap } from '../../text/width';
 import type { Scene } from '../scene';
 import type { ShownEvent } from '../work/event-cache';
 import { describeMessage } from './event-row';
 import { highlight, rule, wrapText } from './lines';
-import { HEADING, QUIET } from './styles';
+import { HEADING, QUIET, SEVERITY_STYLES } from './styles';
 import { drawStep } from './waterfall';
 
 /** How far into an event the preview looks for the match. */
@@ -17,7 +17,7 @@ const EXCERPT_SEARCH_LENGTH = 20_000;
 
 export function previewHeight(bodyHeight: number): number {
   if (bodyHeight < 12) return 0;
-  return bodyHeight < 28 ? 3 : Math.min(10, Math.floor(bodyHeight / 4));
+  return bodyHeight < 28 ? 3 : Math.min(8, Math.floor(bodyHeight / 5));
 }
 
 export function sourceLocation({ source, line }: ShownEvent): string {
@@ -76,6 +76,16 @@ function callLines(scene: Scene, event: ShownEvent, width: number, room: number)
 }
 
 function messageLines(event: ShownEvent, width: number, room: number): Line[] {
+  const { message, fields, severity } = event;
+  // With a line for each, the fields are easier to read than in a run.
+  if (room > 2 && fields.size > 0 && fields.size < room && message.length < width && !message.includes('\n')) {
+    const keyWidth = Math.max(...[...fields.keys()].map((key) => textWidth(toOneLine(key))));
+    const rows = [...fields].map(([key, value]) => [
+      span(`  ${padEnd(toOneLine(key), keyWidth)}  `, QUIET),
+      span(toOneLine(value.slice(0, width * 2))),
+    ]);
+    return [[span(toOneLine(message), SEVERITY_STYLES[severity])], ...rows];
+  }
   const line = describeMessage(event, width * room);
   const parts = wrap(plainText(line), width).slice(0, room);
   let end = 0;
