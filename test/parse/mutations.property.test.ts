@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toRfc3339 } from '../../src/model/time';
@@ -56,9 +57,11 @@ const wordsOf = (text) =>
     .sort()
     .join(' ');
 
-test('a damaged log never stops the parser, and every byte of it ends up in an event', () => {
-  fc.assert(
-    fc.property(mutatedLog, cutter, (log, cutsFor) => {
+test('a damaged log never stops the parser, and every byte of it ends up in an event', async () => {
+  await fc.assert(
+    fc.asyncProperty(mutatedLog, cutter, async (log, cutsFor) => {
+      // The long run takes minutes, and vitest fails a worker that stays silent for one.
+      await nextTurn();
       const { store } = parse(Buffer.from(log, 'latin1'), { cuts: cutsFor(log.length) });
       const events = eventsIn(store);
 
