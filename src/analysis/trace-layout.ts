@@ -1,3 +1,4 @@
+import { clamp } from '../model/clamp';
 import type { Trace, TraceStep } from '../model/trace';
 import { causeOfSpan, causeOfStep, webhookOf, type Cause, type Named } from './trace-causes';
 
@@ -114,8 +115,4 @@ function overlapsByDesign(span: Placed, later: Placed): boolean {
 
 function covers({ start, end }: Placed, moment: number): boolean {
   return start - ROUNDING_MS <= moment && moment + ROUNDING_MS < end;
-}
-
-function clamp(value: number, lowest: number, highest: number): number {
-  return Math.min(Math.max(value, lowest), highest);
 }

@@ -1,3 +1,4 @@
+import { CRASH_EXIT_CODE } from '../model/exits';
 import { FILTER_FLAGS, GENERAL_FLAGS, type FlagName } from './flags';
 import type { Host } from './host';
 import type { Options } from './options';
@@ -8,8 +9,7 @@ export const EXIT = {
   /** `export` matched nothing, or `--fail-on` was met. */
   flagged: 1,
   failed: 2,
-  /** A fault in kloupe: EX_SOFTWARE of sysexits.h, as in the explorer. */
-  crashed: 70,
+  crashed: CRASH_EXIT_CODE,
 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];

@@ -43,7 +43,6 @@ function toCell(value: Cell): string {
 export const csv: RecordFormat = {
   name: 'csv',
   extensions: ['.csv'],
-  description: 'a table for a spreadsheet',
   header: Object.keys(COLUMNS).join(','),
   record(store, row) {
     const event = store.event(row);

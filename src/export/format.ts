@@ -21,7 +21,6 @@ interface Named {
   readonly name: 'raw' | 'jsonl' | 'csv' | 'markdown';
   /** The first is the usual one. */
   readonly extensions: readonly string[];
-  readonly description: string;
 }
 
 /** Each event stands alone, so the format can be written while the log is still being read. */

@@ -7,7 +7,6 @@ import { traceJson } from './trace-json';
 export const jsonl: RecordFormat = {
   name: 'jsonl',
   extensions: ['.jsonl', '.ndjson', '.json'],
-  description: 'one JSON object for each event',
   record(store, row) {
     const event = store.event(row);
     const bytes = Buffer.from(store.raw(row), 'latin1');

@@ -12,6 +12,7 @@ import { formatClock, formatDateTime, formatSpan } from '../text/clock';
 import { formatDuration } from '../text/duration';
 import { toOneLine } from '../text/escape';
 import { ASCII_GLYPHS } from '../text/glyphs';
+import { listFirst } from '../text/list';
 import { formatCount, plural } from '../text/numbers';
 import { wrap } from '../text/width';
 import { requireRow, type DocumentFormat, type ExportRequest } from './format';
@@ -30,7 +31,6 @@ const REDACTED_PER_PAUSE = 50;
 export const markdown: DocumentFormat = {
   name: 'markdown',
   extensions: ['.md', '.markdown'],
-  description: 'an incident note for a ticket',
   *document(request) {
     const { patterns = new PatternIndex(request.store) } = request;
     // From the original, since a rule also looks outside the slice: was the server only starting?
@@ -92,10 +92,8 @@ function findings(all: readonly Finding[], zone: Micros, clean: Clean): string {
 }
 
 function counts({ severity, sources, resources }: Summary): string {
-  const top = (all: Counts): string => {
-    const shown = [...all].slice(0, TOP_COUNTS).map(([name, count]) => `${inlineCode(name)} ${formatCount(count)}`);
-    return shown.join(', ') + (all.size > TOP_COUNTS ? ` and ${formatCount(all.size - TOP_COUNTS)} more` : '');
-  };
+  const top = (all: Counts): string =>
+    listFirst([...all], TOP_COUNTS, ([name, count]) => `${inlineCode(name)} ${formatCount(count)}`);
   const severities = SEVERITIES.filter((name) => severity[name] > 0).reverse();
   const rows = [
     ['Severity', severities.map((name) => `${name} ${formatCount(severity[name])}`).join(', ')],

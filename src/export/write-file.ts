@@ -15,6 +15,7 @@ import { setImmediate } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
 import { UserError } from '../model/errors';
+import { ENDING_SIGNALS } from '../model/exits';
 import { escapeControls, escapeNonAscii } from '../text/escape';
 
 export class FileExistsError extends UserError {}
@@ -30,7 +31,6 @@ interface WriteOptions {
 
 /** Logs hold names, addresses and sometimes secrets. */
 const OWNER_ONLY = 0o600;
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** The file appears complete or not at all. A pipe or a device is written to, never replaced. */
 export async function writeExport(path: string, chunks: Chunks, options: WriteOptions): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Notice } from '../model/notice';
-import { formatBytes, formatCount, plural } from '../text/numbers';
+import { listFirst } from '../text/list';
+import { formatBytes, plural } from '../text/numbers';
 import type { LogFile } from './log-file';
 import { displayNames } from './names';
 
@@ -40,6 +41,5 @@ export function unreadable(paths: readonly string[]): Notice {
 }
 
 export function listSome(names: readonly string[]): string {
-  const more = names.length - NAMES_LISTED;
-  return names.slice(0, NAMES_LISTED).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
+  return listFirst(names, NAMES_LISTED);
 }

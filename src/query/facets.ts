@@ -4,7 +4,8 @@ import type { Task } from '../model/task';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax';
 import type { Tally } from './tally';
 
-const FACETS = ['severity', 'source', 'resource', 'input'] as const;
+/** In the order of the panes' keys, from 1. */
+export const FACETS = ['severity', 'source', 'resource', 'input'] as const;
 const TRAITS_PER_PAUSE = 1024;
 
 /** A trait that has a pane. */

@@ -1,8 +1,6 @@
-import { DAY, HOUR, MINUTE, SECOND, toRfc3339, type Micros, type TimeSpan } from '../model/time';
+import { DAY, HOUR, MINUTE, MONTHS, SECOND, toRfc3339, type Micros, type TimeSpan } from '../model/time';
 
 // Times for people are on the log's own clock, so that they agree with the log's text. `zone` is its offset from UTC.
-
-const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 
 /** `16:49:36.703`, with `decimals` digits after the seconds. */
 export function formatClock(time: Micros, zone: Micros, decimals = 3): string {

@@ -3,15 +3,11 @@ import { App } from './components/app';
 import { Explorer } from './explorer';
 import type { Launch } from './scene';
 import type { Message } from './state/state';
+import type { TerminalOptions } from './terminal/capabilities';
 import { openTerminal } from './terminal/terminal';
 
-export interface ExplorerOptions extends Launch {
-  readonly ascii: boolean;
-  readonly color: 'auto' | 'always' | 'never';
-}
-
 /** Takes over the terminal until the user quits. */
-export async function runExplorer(options: ExplorerOptions): Promise<void> {
+export async function runExplorer(options: Launch & TerminalOptions): Promise<void> {
   const terminal = openTerminal(options);
   let report: Message | undefined;
   try {

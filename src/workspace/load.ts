@@ -63,3 +63,7 @@ export async function openLog(options: LoadOptions): Promise<Load> {
     throw error;
   }
 }
+
+export function hasEnded({ state }: Load): boolean {
+  return state === 'done' || state === 'failed';
+}

@@ -8,6 +8,7 @@ import { parseQuery } from '../../query/parse-query';
 import { termsOf } from '../../query/syntax';
 import { formatClock, formatDateTime, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
+import { listFirst } from '../../text/list';
 import { formatCount } from '../../text/numbers';
 import { fitLine, lineWidth, span, type Line } from '../../text/styled';
 import { QUIET, SEVERITY_STYLES } from '../../text/styles';
@@ -102,9 +103,8 @@ function paragraph(lines: readonly Line[]): Line[] {
 
 function describeInputs(inputs: Counts, out: Printer): string {
   if (inputs.size < 2) return '';
-  const shown = [...inputs].slice(0, out.cutWidth === Infinity ? undefined : TOP_INPUTS);
-  const rest = inputs.size > shown.length ? ` and ${formatCount(inputs.size - shown.length)} more` : '';
-  return shown.map(([name, count]) => `${name} (${formatCount(count)})`).join(', ') + rest;
+  const most = out.cutWidth === Infinity ? Infinity : TOP_INPUTS;
+  return listFirst([...inputs], most, ([name, count]) => `${name} (${formatCount(count)})`);
 }
 
 function describeSpan({ first = 0, last = 0 }: Summary, zone: number): string {

@@ -1,7 +1,6 @@
-import { DAY, MILLISECOND, SECOND, type Micros } from '../../model/time';
+import { DAY, MILLISECOND, MONTHS, SECOND, type Micros } from '../../model/time';
 
 const ZERO = 0x30;
-const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 
 /** From 1; 0 for anything but an English abbreviation. */
 export function monthNumber(name: string): number {

@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { Severity } from '../../model/severity';
+import { FACETS } from '../../query/facets';
 import type { Facet } from '../../query/searcher';
 import { toOneLine } from '../../text/escape';
 import { formatShortCount } from '../../text/numbers';
@@ -11,7 +12,7 @@ import { CURSOR, HEADING, KEY, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '
 import type { Scene } from '../scene';
 import { visibleIndexes } from '../state/list-position';
 import { eventsLayout } from '../views/events-layout';
-import { FACETS, paneHeights, paneValues, paneWindow, type PaneValue } from '../views/pane-list';
+import { paneHeights, paneValues, paneWindow, type PaneValue } from '../views/pane-list';
 import { Block } from './block';
 
 export function FilterPanes({ scene }: { readonly scene: Scene }): ReactElement {

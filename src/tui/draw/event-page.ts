@@ -1,9 +1,11 @@
 import { storageTracesOf } from '../../analysis/requests';
+import { spanOf } from '../../analysis/spans';
 import { describeRequest, tracesInFlight } from '../../analysis/traces';
 import { lookOf } from '../../export/waterfall';
 import { decodeUtf8 } from '../../model/byte-string';
 import type { Fields } from '../../model/fields';
 import type { Row } from '../../model/rows';
+import type { TimeSpan } from '../../model/time';
 import { formatClock, formatDateTime } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
@@ -15,7 +17,7 @@ import type { ShownEvent } from '../work/event-cache';
 import { column, rule, wrapText } from './lines';
 import { sourceLocation } from './preview';
 import { HEADING, NOTICE, QUIET, SEVERITY_STYLES } from './styles';
-import { drawScale, drawStep, drawTraceBar, largestBar, spanOfTraces, type ChartRow } from './waterfall';
+import { drawScale, drawStep, drawTraceBar, largestBar, type ChartRow } from './waterfall';
 
 /** A stall under load can hold thousands of requests. */
 const MOST_TRACES_IN_FLIGHT = 500;
@@ -48,6 +50,8 @@ function heading(scene: Scene, title: string, remark = ''): PageLine {
   const right = remark ? [span(remark, QUIET)] : [];
   return { label: rule(scene, [span(title, HEADING)], right, scene.columns - 1), isSkipped: true };
 }
+
+const timeSpanOfRow = ({ store }: Scene, row: Row): TimeSpan => ({ start: store.startTime(row), end: store.time(row) });
 
 const skipped = (line: PageLine): PageLine => ({ ...line, isSkipped: true });
 
@@ -115,7 +119,7 @@ function steps(scene: Scene, { row, attribution }: ShownEvent): PageLine[] {
   const largest = largestBar(bars);
   return [
     heading(scene, 'STEPS', bars.some((bar) => bar.isUpperBound) ? '<= the log gives only an upper bound' : ''),
-    skipped({ label: drawScale(scene, { start: scene.store.startTime(row), end: scene.store.time(row) }, width) }),
+    skipped({ label: drawScale(scene, timeSpanOfRow(scene, row), width) }),
     ...bars.flatMap((bar) => {
       const error = bar.fields.get('err') ?? bar.fields.get('error');
       const indent = lookOf(bar, scene.glyphs).indent.length + 2;
@@ -132,7 +136,7 @@ function steps(scene: Scene, { row, attribution }: ShownEvent): PageLine[] {
 function separateParts(scene: Scene, { row }: ShownEvent): PageLine[] {
   const parts = storageTracesOf(scene.store, row);
   if (parts.length === 0) return [];
-  const timeSpan = { start: scene.store.startTime(row), end: scene.store.time(row) };
+  const timeSpan = timeSpanOfRow(scene, row);
   return [
     heading(scene, 'ITS CALLS, LOGGED AS SEPARATE TRACES'),
     ...Array.from(parts).flatMap((part) => [
@@ -147,7 +151,7 @@ function inFlight(scene: Scene, { row }: ShownEvent): PageLine[] {
   if (all.length < 2) return [heading(scene, 'IN FLIGHT AT THE SAME TIME', 'no other trace')];
   const first = Math.max(0, Math.min(all.indexOf(row) - MOST_TRACES_IN_FLIGHT / 2, all.length - MOST_TRACES_IN_FLIGHT));
   const rows = all.subarray(first, first + MOST_TRACES_IN_FLIGHT);
-  const timeSpan = spanOfTraces(scene, rows);
+  const timeSpan = spanOf(Array.from(rows, (each) => timeSpanOfRow(scene, each)));
   const width = scene.columns - 1;
   const bar = (each: Row): ChartRow => drawTraceBar(scene, each, each === row, timeSpan, width);
   const others = plural(all.length - 1, 'other trace');

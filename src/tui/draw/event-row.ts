@@ -1,5 +1,6 @@
 import { describeRequest } from '../../analysis/traces';
 import { decodeUtf8 } from '../../model/byte-string';
+import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';
 import { SEVERITY_LETTER } from '../../model/severity';
 import { formatClock } from '../../text/clock';
@@ -9,7 +10,6 @@ import { formatCount } from '../../text/numbers';
 import { lineWidth, sliceLine, span, type Line, type Span } from '../../text/styled';
 import { padEnd } from '../../text/width';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 import type { ShownEvent } from '../work/event-cache';
 import { inputLabels } from './input-labels';
 import { column, highlight, numberColumn, spread } from './lines';

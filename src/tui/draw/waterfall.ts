@@ -1,7 +1,8 @@
 import type { Attribution, Bar } from '../../analysis/attribution';
 import { describeRequest } from '../../analysis/traces';
 import { lookOf } from '../../export/waterfall';
-import type { Row, Rows } from '../../model/rows';
+import { clamp } from '../../model/clamp';
+import type { Row } from '../../model/rows';
 import type { TimeSpan } from '../../model/time';
 import { drawBar } from '../../text/bars';
 import { formatClock } from '../../text/clock';
@@ -9,7 +10,6 @@ import { span, type Line, type Style } from '../../text/styled';
 import { padEnd } from '../../text/width';
 import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 import { column, numberColumn } from './lines';
 import { categoryStyle, HEADING, QUIET } from './styles';
 
@@ -73,12 +73,6 @@ export function drawStep(scene: Scene, { bars }: Attribution, bar: Bar, width: n
 export const largestBar = memoizeLast((bars: readonly Bar[]): Bar =>
   bars.reduce((largest, bar) => (bar.ownMs > largest.ownMs ? bar : largest)),
 );
-
-export function spanOfTraces({ store }: Scene, rows: Rows): TimeSpan {
-  let [start, end] = [Infinity, -Infinity];
-  for (const row of rows) [start, end] = [Math.min(start, store.startTime(row)), Math.max(end, store.time(row))];
-  return { start, end };
-}
 
 export function drawTraceBar(
   scene: Scene,

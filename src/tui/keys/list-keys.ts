@@ -1,9 +1,10 @@
 import { includesRow } from '../../model/rows';
+import { FACETS } from '../../query/facets';
 import { jumpTo } from '../state/list-position';
 import type { Focus } from '../state/state';
 import { openEvent, setFocus, STAY_AT_END } from '../state/transitions';
 import { eventList } from '../views/event-cursor';
-import { FACETS, shownFacets } from '../views/pane-list';
+import { shownFacets } from '../views/pane-list';
 import type { Binding } from './binding';
 import { whyNoEvent } from './event-keys';
 import { jumpKey, jumpKeys, type JumpTrack } from './jumps';

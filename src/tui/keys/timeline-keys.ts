@@ -1,9 +1,9 @@
 import type { Timeline } from '../../analysis/timeline';
+import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';
 import type { Micros } from '../../model/time';
 import { setBound, windowOf, withoutWindow } from '../../query/edit';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 import type { Change } from '../state/state';
 import { setQuery } from '../state/transitions';
 import { bucketAt, bucketSpan, pickedBuckets, pickedTime } from '../views/timeline-pick';

@@ -1,3 +1,5 @@
+import { clamp } from '../../model/clamp';
+
 /** A cursor in a list, and the line of the window that it would like to be on. */
 export interface ListPosition {
   readonly index: number;
@@ -13,10 +15,6 @@ export interface ListWindow {
 }
 
 export const LIST_START: ListPosition = { index: 0, line: 0 };
-
-export function clamp(value: number, lowest: number, highest: number): number {
-  return Math.max(lowest, Math.min(highest, value));
-}
 
 export function windowAt(position: ListPosition, count: number, height: number): ListWindow {
   const index = clamp(position.index, 0, count - 1);

@@ -1,9 +1,7 @@
 import { version } from '../../../package.json';
+import { CRASH_EXIT_CODE, ENDING_SIGNALS } from '../../model/exits';
 import { escapeControls } from '../../text/escape';
 
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-/** EX_SOFTWARE of sysexits.h, apart from the codes that scripts rely on. */
-const CRASH_EXIT_CODE = 70;
 const REPORTED_STACK_FRAMES = 6;
 
 interface Guarded {

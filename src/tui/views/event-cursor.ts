@@ -1,5 +1,5 @@
 import { indexAtOrAfter, type Row } from '../../model/rows';
-import type { Load } from '../../workspace/load';
+import { hasEnded, type Load } from '../../workspace/load';
 import type { Movable } from '../keys/movement';
 import type { Scene } from '../scene';
 import { windowAt } from '../state/list-position';
@@ -33,6 +33,6 @@ export const eventList: Movable = {
 };
 
 /** More events may come at any time. */
-export function isLive({ following, state, totalBytes }: Load): boolean {
-  return following || (totalBytes === undefined && state !== 'done' && state !== 'failed');
+export function isLive(load: Load): boolean {
+  return load.following || (load.totalBytes === undefined && !hasEnded(load));
 }

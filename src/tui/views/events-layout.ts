@@ -1,6 +1,6 @@
+import { clamp } from '../../model/clamp';
 import { previewHeight } from '../draw/preview';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 import type { State } from '../state/state';
 
 /** Below this the panes and the list take turns to fill the width. */

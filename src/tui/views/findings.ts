@@ -1,11 +1,11 @@
 import type { Finding } from '../../analysis/findings';
 import { verbosityHint } from '../../analysis/verbosity';
+import { clamp } from '../../model/clamp';
 import { plural } from '../../text/numbers';
 import { span, type Line, type Style } from '../../text/styled';
 import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
 import { rule, wrapText } from '../draw/lines';
 import { HEADING, QUIET } from '../draw/styles';
-import { clamp } from '../state/list-position';
 import { showEvidence } from '../state/transitions';
 import { tableView } from './table-view';
 

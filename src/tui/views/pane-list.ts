@@ -1,3 +1,4 @@
+import { FACETS } from '../../query/facets';
 import { findValues } from '../../query/fuzzy';
 import type { Facet, Selection } from '../../query/searcher';
 import { inputLabels } from '../draw/input-labels';
@@ -8,9 +9,6 @@ import { LIST_START, windowAt, type ListWindow } from '../state/list-position';
 import { eventsLayout } from './events-layout';
 
 export type PaneValue = Selection['facets'][Facet][number];
-
-/** In the order of their keys, from 1. */
-export const FACETS: readonly Facet[] = ['severity', 'source', 'resource', 'input'];
 
 /** A single input needs no pane. */
 export function shownFacets({ store }: Scene): readonly Facet[] {

@@ -1,4 +1,5 @@
 import { REQUEST_KEYS, type RequestGroup } from '../../analysis/requests';
+import { clamp } from '../../model/clamp';
 import { formatDuration } from '../../text/duration';
 import { formatShortCount } from '../../text/numbers';
 import { span, type Line } from '../../text/styled';
@@ -6,7 +7,7 @@ import { column, numberColumn, wrapText } from '../draw/lines';
 import { HEADING, NOTICE, QUIET, SEVERITY_STYLES } from '../draw/styles';
 import { memoizeLast } from '../memoize';
 import type { Scene } from '../scene';
-import { clamp, LIST_START } from '../state/list-position';
+import { LIST_START } from '../state/list-position';
 import { changeTopScreen, showEvidence } from '../state/transitions';
 import { tableView } from './table-view';
 

@@ -1,4 +1,5 @@
 import { verbosityHint } from '../../analysis/verbosity';
+import { clamp } from '../../model/clamp';
 import type { Row, Rows } from '../../model/rows';
 import { plural } from '../../text/numbers';
 import { lineWidth, span } from '../../text/styled';
@@ -6,7 +7,6 @@ import { clockColumn, drawEventRow, drawGist } from '../draw/event-row';
 import { drawPreview } from '../draw/preview';
 import { HEADING } from '../draw/styles';
 import { memoizeLast } from '../memoize';
-import { clamp } from '../state/list-position';
 import { openEvent } from '../state/transitions';
 import { tableView } from './table-view';
 

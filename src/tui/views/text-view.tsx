@@ -1,10 +1,10 @@
 import type { ReactElement } from 'react';
+import { clamp } from '../../model/clamp';
 import { span, type Line } from '../../text/styled';
 import { Block } from '../components/block';
 import { HEADING } from '../draw/styles';
 import type { Movable } from '../keys/movement';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 import { changeTopScreen, topScreen } from '../state/transitions';
 import type { View } from './view';
 

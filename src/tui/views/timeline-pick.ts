@@ -1,7 +1,7 @@
 import type { Timeline } from '../../analysis/timeline';
+import { clamp } from '../../model/clamp';
 import type { Micros, TimeSpan } from '../../model/time';
 import type { Scene } from '../scene';
-import { clamp } from '../state/list-position';
 
 export function bucketAt({ span, events }: Timeline, time: Micros): number {
   return clamp(Math.floor(((time - span.start) / (span.end - span.start || 1)) * events.length), 0, events.length - 1);

@@ -6,7 +6,7 @@ import type { Timeline } from '../../analysis/timeline';
 import { indexAtOrAfter, NO_ROWS, rowRange, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import type { Selection } from '../../query/searcher';
-import type { Load } from '../../workspace/load';
+import { hasEnded } from '../../workspace/load';
 import { createWorkspace, type Workspace } from '../../workspace/workspace';
 import { memoizeLast } from '../memoize';
 import type { Launch } from '../scene';
@@ -17,8 +17,6 @@ import { Derived, type Wish } from './derived';
 import { planExport, type ExportPlan } from './export-plan';
 import { foldRepeats, type Folded } from './fold-repeats';
 import { diffOf, patternIdsOf, slowestOf, timelineOf } from './overviews';
-
-const isOver = ({ state }: Load): boolean => state === 'done' || state === 'failed';
 
 /** Everything that the screens show which takes time to work out, kept in step with the state and the log. */
 export class Results {
@@ -96,7 +94,7 @@ export class Results {
     const { store, searcher, patterns } = workspace;
     const { load } = this.launch;
     const { query } = state;
-    const isUrgent = isOver(load) || this.selection.value?.endRow === 0;
+    const isUrgent = hasEnded(load) || this.selection.value?.endRow === 0;
     const source = `${store.firstRow} ${store.endRow} ${store.timeRevision}`;
     const onPartial = (rows: Rows): void => {
       this.firstHits = { query, rows };
@@ -148,7 +146,7 @@ export class Results {
       hasCaughtUp ? { question: '', source, isUrgent, compute: () => searcher.buildVocabulary() } : undefined,
     );
 
-    const baseline = this.launch.baseline && isOver(this.launch.baseline) ? this.baseline : undefined;
+    const baseline = this.launch.baseline && hasEnded(this.launch.baseline) ? this.baseline : undefined;
     this.baselinePatterns.want(
       baseline && { question: '', source: baseline, isUrgent, compute: () => patternIdsOf(baseline) },
     );
