@@ -72,6 +72,7 @@ test('requests are grouped, say that traces are only the slow tail, and open to 
   const [, count] = /^>\S+ +(\d+) /m.exec(screen);
 
   expect(screen).toMatch(/slow/);
+  expect(screen).toMatch(/^>leases +\d+ +- /m);
   expect(listedCount(await press('<enter>'))).toBe(Number(count));
   expect(await press('<escape>b')).toContain('by verb');
 });

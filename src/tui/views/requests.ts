@@ -61,7 +61,8 @@ export const requestsView = tableView<RequestGroup>({
   },
   row: (scene, group) =>
     drawColumns(scene, group.key[scene.state.requestsBy] || '(none)', ({ name, valueOf, format }) => {
-      const value = valueOf(group);
+      // A trace has no status, and a zero would say that none of these requests failed.
+      const value = name === 'errors' && scene.results.requests.current?.caveat ? undefined : valueOf(group);
       const style = name !== 'errors' ? undefined : value ? SEVERITY_STYLES.error : QUIET;
       return [numberColumn(value === undefined || Number.isNaN(value) ? '-' : format(value), MEASURE_WIDTH, style)];
     }),
