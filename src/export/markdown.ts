@@ -7,6 +7,7 @@ import { rowRange, type Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
 import type { Micros } from '../model/time';
+import { addTerm } from '../query/edit';
 import type { EventStore } from '../store/event-store';
 import { formatClock, formatDateTime, formatSpan } from '../text/clock';
 import { formatDuration } from '../text/duration';
@@ -38,7 +39,9 @@ export const markdown: DocumentFormat = {
     const { store, rows, clean } = yield* pausing(shownEvents(request));
     const summary = yield* pausing(summarize(store, rows));
     yield introduction(request, summary, clean);
-    yield findings(found, store.zoneOffset, clean);
+    // A finding's own query selects its evidence only among the events that were searched.
+    const withinSlice = found.map((finding) => ({ ...finding, query: addTerm(request.query, finding.query) }));
+    yield findings(withinSlice, store.zoneOffset, clean);
     yield counts(summary);
     yield* waterfalls(store, yield* pausing(slowestTraces(store, rows)));
     yield* events(store, rows);

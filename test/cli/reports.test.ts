@@ -151,3 +151,9 @@ test.each([['summary'], ['traces'], ['requests'], ['findings'], ['export', '-q',
     expect(stdout + stderr).toMatch(/-v=[23]/);
   },
 );
+
+test("an incident note's evidence stays within the slice that it was found in", async () => {
+  const args = ['export', sample('incident.log'), '-q', 'resource:leases', '--format', 'markdown'];
+
+  expect((await kloupe(args)).stdout).toMatch(/^Evidence: `resource:leases since:/m);
+});
