@@ -8,9 +8,10 @@ const SOURCE = resolve(import.meta.dirname, '../src');
 const GROUPS = [
   ['model'],
   ['text'],
-  ['input', 'parse', 'store'],
+  ['input', 'parse', 'store', 'terminal'],
   ['query'],
   ['analysis'],
+  ['reports'],
   ['export'],
   ['workspace'],
   ['tui'],

@@ -5,9 +5,9 @@ import { MILLISECOND, type Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { formatDuration } from '../text/duration';
 import { plural } from '../text/numbers';
-import { countPatterns, type PatternCount, type PatternIndex } from './patterns';
-import { recordKindOf } from './request-records';
-import { findSlowRequests, SLOW_MS } from './slow-requests';
+import { countPatterns, type PatternCount, type PatternIndex } from './patterns/patterns';
+import { recordKindOf } from './requests/request-records';
+import { findSlowRequests, SLOW_MS } from './requests/slow-requests';
 import { serverVersion } from './summary';
 import { timeSpanOf } from './timeline';
 

@@ -4,7 +4,7 @@ import type { Task } from '../model/task';
 import type { TimeSpan } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { segmentRuns } from './segment-runs';
-import { SLOW_MS, hasLatency } from './slow-requests';
+import { SLOW_MS, hasLatency } from './requests/slow-requests';
 
 /** Counts for equal stretches of time. */
 export interface Timeline {

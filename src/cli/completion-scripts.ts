@@ -1,4 +1,4 @@
-import { REQUEST_KEYS } from '../analysis/requests';
+import { REQUEST_KEYS } from '../analysis/requests/requests';
 import { quoteForShell } from '../export/repeat-command';
 import { SEVERITIES } from '../model/severity';
 import { flagsOf, readsLogs, type Command } from './command';

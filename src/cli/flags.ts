@@ -1,4 +1,4 @@
-import { REQUEST_KEYS } from '../analysis/requests';
+import { REQUEST_KEYS } from '../analysis/requests/requests';
 import { EXPORT_FORMATS } from '../export';
 
 export interface Flag {

@@ -1,4 +1,4 @@
-import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/verbosity';
+import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
 import { runToEnd } from '../model/task';
 import type { Searcher, Selection } from '../query/searcher';
 import type { EventStore } from '../store/event-store';

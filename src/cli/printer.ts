@@ -5,7 +5,7 @@ import { escapeControls, escapeNonAscii, toOneLine } from '../text/escape';
 import { ASCII_GLYPHS, UNICODE_GLYPHS, type Glyphs } from '../text/glyphs';
 import { plainText, toAnsi, type Line } from '../text/styled';
 import { wrap } from '../text/width';
-import { detectCapabilities } from '../tui/terminal/capabilities';
+import { detectCapabilities } from '../terminal/capabilities';
 import type { Host } from './host';
 import type { ColorChoice } from './options';
 import { ProgressBar } from './progress-bar';

@@ -1,5 +1,5 @@
-import { attribute } from '../analysis/attribution';
-import { describeRequest, tracesInFlight } from '../analysis/traces';
+import { attribute } from '../analysis/traces/attribution';
+import { describeRequest, tracesInFlight } from '../analysis/traces/traces';
 import { drawWaterfall } from '../export/waterfall';
 import type { Row } from '../model/rows';
 import type { EventStore } from '../store/event-store';

@@ -1,4 +1,4 @@
-import type { PatternIndex } from '../analysis/patterns';
+import type { PatternIndex } from '../analysis/patterns/patterns';
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
 import type { Row, Rows } from '../model/rows';

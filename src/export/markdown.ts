@@ -1,8 +1,8 @@
-import { attribute } from '../analysis/attribution';
-import { findFindings, type Finding } from '../analysis/findings';
-import { PatternIndex } from '../analysis/patterns';
+import { attribute } from '../analysis/traces/attribution';
+import { findFindings, type Finding } from '../analysis/diagnosis/findings';
+import { PatternIndex } from '../analysis/patterns/patterns';
 import { summarize, type Counts, type Summary } from '../analysis/summary';
-import { describeRequest, slowestTraces } from '../analysis/traces';
+import { describeRequest, slowestTraces } from '../analysis/traces/traces';
 import { rowRange, type Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';

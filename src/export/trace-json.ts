@@ -1,4 +1,4 @@
-import { attribute, type Bar } from '../analysis/attribution';
+import { attribute, type Bar } from '../analysis/traces/attribution';
 import type { LogEvent } from '../model/event';
 import { MILLISECOND } from '../model/time';
 import type { Trace } from '../model/trace';

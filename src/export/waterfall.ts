@@ -1,4 +1,4 @@
-import { attribute, type Bar } from '../analysis/attribution';
+import { attribute, type Bar } from '../analysis/traces/attribution';
 import type { Trace } from '../model/trace';
 import { drawBar } from '../text/bars';
 import { toOneLine } from '../text/escape';

@@ -9,7 +9,7 @@ import { refuse } from './keys/binding';
 import type { Launch, Scene } from './scene';
 import { AT_END, initialState, type Change, type Effect, type Message, type State } from './state/state';
 import { STAY_AT_END } from './state/transitions';
-import type { Key } from './terminal/keys';
+import type { Key } from '../terminal/keys';
 import type { Terminal } from './terminal/terminal';
 import { viewOf } from './views';
 import { copyEvents } from './work/copy-events';

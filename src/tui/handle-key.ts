@@ -3,7 +3,7 @@ import { refuse } from './keys/binding';
 import { typeText } from './prompts/editing';
 import type { Scene } from './scene';
 import type { Change } from './state/state';
-import type { Key } from './terminal/keys';
+import type { Key } from '../terminal/keys';
 
 /** What a key changes. It has no effect of its own. */
 export function handleKey(scene: Scene, key: Key): Change {

@@ -3,7 +3,7 @@ import { App } from './components/app';
 import { Explorer } from './explorer';
 import type { Launch } from './scene';
 import type { Message } from './state/state';
-import type { TerminalOptions } from './terminal/capabilities';
+import type { TerminalOptions } from '../terminal/capabilities';
 import { openTerminal } from './terminal/terminal';
 
 /** Takes over the terminal until the user quits. */

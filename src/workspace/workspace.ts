@@ -1,4 +1,4 @@
-import { PatternIndex } from '../analysis/patterns';
+import { PatternIndex } from '../analysis/patterns/patterns';
 import { Searcher } from '../query/searcher';
 import type { EventStore } from '../store/event-store';
 

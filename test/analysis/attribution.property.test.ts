@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { attribute } from '../../src/analysis/attribution';
+import { attribute } from '../../src/analysis/traces/attribution';
 import { span, step, traceOf, webhook } from './support';
 
 const options = { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 500) };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { attribute } from '../../src/analysis/attribution';
+import { attribute } from '../../src/analysis/traces/attribution';
 import { textWidth } from '../../src/text/width';
 import { span, step, traceOf, webhook } from './support';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { diffLogs } from '../../src/analysis/diff';
-import { accessLine, klog, repeated } from '../../src/analysis/rules/example-lines';
+import { accessLine, klog, repeated } from '../../src/analysis/diagnosis/rules/example-lines';
 import { runToEnd } from '../../src/model/task';
 import { hasSharedLogs } from '../support/shared';
 import { logOf, seedLog } from './support';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { findFindings } from '../../src/analysis/findings';
-import { accessLine, klog, repeated, trace } from '../../src/analysis/rules/example-lines';
+import { findFindings } from '../../src/analysis/diagnosis/findings';
+import { accessLine, klog, repeated, trace } from '../../src/analysis/diagnosis/rules/example-lines';
 import { runToEnd } from '../../src/model/task';
 import { SEGMENT_ROWS } from '../../src/store/segment';
 import { storeOf } from '../support/parse';

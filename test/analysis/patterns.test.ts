@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { MAX_PATTERNS } from '../../src/analysis/pattern-table';
-import { PatternIndex } from '../../src/analysis/patterns';
-import { accessLine, klog } from '../../src/analysis/rules/example-lines';
-import { maskMessage } from '../../src/analysis/template';
+import { MAX_PATTERNS } from '../../src/analysis/patterns/pattern-table';
+import { PatternIndex } from '../../src/analysis/patterns/patterns';
+import { accessLine, klog } from '../../src/analysis/diagnosis/rules/example-lines';
+import { maskMessage } from '../../src/analysis/patterns/template';
 import { runToEnd } from '../../src/model/task';
 import { storeOfEvents } from '../support/events';
 import { openParser } from '../support/parse';

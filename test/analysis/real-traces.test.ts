@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { attribute } from '../../src/analysis/attribution';
+import { attribute } from '../../src/analysis/traces/attribution';
 import { hasSharedLogs, SHARED_LOGS } from '../support/shared';
 import { seedLog, sharedLog } from './support';
 

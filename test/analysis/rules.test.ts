@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RULES } from '../../src/analysis/rules';
+import { RULES } from '../../src/analysis/diagnosis/rules';
 import { logOf } from './support';
 
 describe.each(RULES)('$kind', ({ kind, examples }) => {

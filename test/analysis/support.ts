@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { findFindings } from '../../src/analysis/findings';
-import { countPatterns, PatternIndex } from '../../src/analysis/patterns';
-import { groupRequests } from '../../src/analysis/requests';
+import { findFindings } from '../../src/analysis/diagnosis/findings';
+import { countPatterns, PatternIndex } from '../../src/analysis/patterns/patterns';
+import { groupRequests } from '../../src/analysis/requests/requests';
 import { encodeUtf8 } from '../../src/model/byte-string';
 import { NO_FIELDS } from '../../src/model/fields';
 import { rowRange } from '../../src/model/rows';

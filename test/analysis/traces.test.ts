@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeRequest, slowestRequests, slowestTraces, tracesInFlight } from '../../src/analysis/traces';
+import { describeRequest, slowestRequests, slowestTraces, tracesInFlight } from '../../src/analysis/traces/traces';
 import { NO_FIELDS } from '../../src/model/fields';
 import { runToEnd } from '../../src/model/task';
 import { SECOND } from '../../src/model/time';

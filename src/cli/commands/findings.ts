@@ -1,5 +1,5 @@
-import { findFindings, type Finding } from '../../analysis/findings';
-import { verbosityHint } from '../../analysis/verbosity';
+import { findFindings, type Finding } from '../../analysis/diagnosis/findings';
+import { verbosityHint } from '../../analysis/diagnosis/verbosity';
 import { timeJson } from '../../export/json';
 import { quoteForShell } from '../../export/repeat-command';
 import { isAtLeast, SEVERITY_LETTER, type Severity } from '../../model/severity';

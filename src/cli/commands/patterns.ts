@@ -1,4 +1,4 @@
-import { countPatterns, type PatternCount } from '../../analysis/patterns';
+import { countPatterns, type PatternCount } from '../../analysis/patterns/patterns';
 import { timeJson } from '../../export/json';
 import { SEVERITY_LETTER, SEVERITY_RANK } from '../../model/severity';
 import type { Micros } from '../../model/time';

@@ -1,4 +1,4 @@
-import { groupRequests, REQUEST_KEYS, type RequestGroup, type RequestKey } from '../../analysis/requests';
+import { groupRequests, REQUEST_KEYS, type RequestGroup, type RequestKey } from '../../analysis/requests/requests';
 import { UserError } from '../../model/errors';
 import { formatDuration } from '../../text/duration';
 import { formatCount } from '../../text/numbers';

@@ -1,5 +1,5 @@
 import { serverVersion, summarize, type Counts, type Summary } from '../../analysis/summary';
-import { verbosityHint } from '../../analysis/verbosity';
+import { verbosityHint } from '../../analysis/diagnosis/verbosity';
 import { timeJson } from '../../export/json';
 import { SEVERITIES } from '../../model/severity';
 import { runToEnd } from '../../model/task';

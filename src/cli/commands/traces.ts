@@ -1,6 +1,6 @@
-import { attribute } from '../../analysis/attribution';
-import { describeRequest, slowestTraces } from '../../analysis/traces';
-import { hasTraces, NO_TRACES } from '../../analysis/verbosity';
+import { attribute } from '../../analysis/traces/attribution';
+import { describeRequest, slowestTraces } from '../../analysis/traces/traces';
+import { hasTraces, NO_TRACES } from '../../analysis/diagnosis/verbosity';
 import { traceJson } from '../../export/trace-json';
 import { UserError } from '../../model/errors';
 import type { Row, Rows } from '../../model/rows';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { mayHideSlowRequests } from '../../analysis/verbosity';
+import { mayHideSlowRequests } from '../../analysis/diagnosis/verbosity';
 import { span, type Line } from '../../text/styled';
 import { drawFinding, NOTHING_FOUND } from '../draw/finding-row';
 import { rule } from '../draw/lines';

@@ -1,6 +1,6 @@
-import { storageTracesOf } from '../../analysis/requests';
+import { storageTracesOf } from '../../analysis/requests/requests';
 import { spanOf } from '../../analysis/spans';
-import { describeRequest, tracesInFlight } from '../../analysis/traces';
+import { describeRequest, tracesInFlight } from '../../analysis/traces/traces';
 import { lookOf } from '../../export/waterfall';
 import { decodeUtf8 } from '../../model/byte-string';
 import type { Fields } from '../../model/fields';

@@ -1,4 +1,4 @@
-import { describeRequest } from '../../analysis/traces';
+import { describeRequest } from '../../analysis/traces/traces';
 import { decodeUtf8 } from '../../model/byte-string';
 import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';

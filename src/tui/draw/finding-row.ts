@@ -1,4 +1,4 @@
-import type { Finding } from '../../analysis/findings';
+import type { Finding } from '../../analysis/diagnosis/findings';
 import { SEVERITY_LETTER } from '../../model/severity';
 import type { Micros } from '../../model/time';
 import { formatSpan } from '../../text/clock';

@@ -1,4 +1,4 @@
-import { describeRequest } from '../../analysis/traces';
+import { describeRequest } from '../../analysis/traces/traces';
 import type { Row } from '../../model/rows';
 import { formatDay, isSameDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';

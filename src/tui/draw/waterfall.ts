@@ -1,5 +1,5 @@
-import type { Attribution, Bar } from '../../analysis/attribution';
-import { describeRequest } from '../../analysis/traces';
+import type { Attribution, Bar } from '../../analysis/traces/attribution';
+import { describeRequest } from '../../analysis/traces/traces';
 import { lookOf } from '../../export/waterfall';
 import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';

@@ -1,4 +1,4 @@
-import type { RequestKey } from '../../analysis/requests';
+import type { RequestKey } from '../../analysis/requests/requests';
 import type { Row, Rows } from '../../model/rows';
 import type { Micros } from '../../model/time';
 import type { Facet } from '../../query/searcher';

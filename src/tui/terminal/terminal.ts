@@ -1,13 +1,13 @@
 import type { ReactElement } from 'react';
-import { detectCapabilities, type Capabilities, type TerminalOptions } from './capabilities';
-import { copySequence, copyThroughTmux } from './clipboard';
-import { Device } from './device';
+import { detectCapabilities, type Capabilities, type TerminalOptions } from '../../terminal/capabilities';
+import { copySequence, copyThroughTmux } from '../../terminal/clipboard';
+import { Device } from '../../terminal/device';
 import { createFrameRenderer } from './frame-renderer';
-import { Keyboard } from './keyboard';
-import type { Key } from './keys';
-import { Link } from './link';
-import { Painter } from './painter';
-import { ProcessGuard } from './process-guard';
+import { Keyboard } from '../../terminal/keyboard';
+import type { Key } from '../../terminal/keys';
+import { Link } from '../../terminal/link';
+import { Painter } from '../../terminal/painter';
+import { ProcessGuard } from '../../terminal/process-guard';
 
 export interface Terminal extends Capabilities {
   readonly columns: number;

@@ -1,5 +1,5 @@
-import type { Finding } from '../../analysis/findings';
-import { verbosityHint } from '../../analysis/verbosity';
+import type { Finding } from '../../analysis/diagnosis/findings';
+import { verbosityHint } from '../../analysis/diagnosis/verbosity';
 import { clamp } from '../../model/clamp';
 import { plural } from '../../text/numbers';
 import { span, type Line, type Style } from '../../text/styled';

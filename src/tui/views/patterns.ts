@@ -1,4 +1,4 @@
-import type { PatternCount } from '../../analysis/patterns';
+import type { PatternCount } from '../../analysis/patterns/patterns';
 import { SEVERITY_LETTER, SEVERITY_RANK } from '../../model/severity';
 import { addTerm, fieldTerm } from '../../query/edit';
 import { drawSparkline } from '../../text/bars';

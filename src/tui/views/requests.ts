@@ -1,4 +1,4 @@
-import { REQUEST_KEYS, type RequestGroup } from '../../analysis/requests';
+import { REQUEST_KEYS, type RequestGroup } from '../../analysis/requests/requests';
 import { clamp } from '../../model/clamp';
 import { formatDuration } from '../../text/duration';
 import { formatShortCount } from '../../text/numbers';

@@ -1,4 +1,4 @@
-import { verbosityHint } from '../../analysis/verbosity';
+import { verbosityHint } from '../../analysis/diagnosis/verbosity';
 import { clamp } from '../../model/clamp';
 import type { Row, Rows } from '../../model/rows';
 import { plural } from '../../text/numbers';

@@ -1,4 +1,4 @@
-import { attribute, type Attribution } from '../../analysis/attribution';
+import { attribute, type Attribution } from '../../analysis/traces/attribution';
 import type { LogEvent } from '../../model/event';
 import type { Row } from '../../model/rows';
 import type { EventStore } from '../../store/event-store';

@@ -1,4 +1,4 @@
-import type { PatternIndex } from '../../analysis/patterns';
+import type { PatternIndex } from '../../analysis/patterns/patterns';
 import type { Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import type { EventStore } from '../../store/event-store';

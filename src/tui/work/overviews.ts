@@ -1,7 +1,7 @@
 import { diffLogs, type Diff } from '../../analysis/diff';
-import { countPatterns } from '../../analysis/patterns';
+import { countPatterns } from '../../analysis/patterns/patterns';
 import { buildTimeline, type Timeline } from '../../analysis/timeline';
-import { slowestRequests, slowestTraces } from '../../analysis/traces';
+import { slowestRequests, slowestTraces } from '../../analysis/traces/traces';
 import { rowRange, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { windowOf, withoutWindow } from '../../query/edit';

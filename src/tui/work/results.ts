@@ -1,7 +1,7 @@
 import type { Diff } from '../../analysis/diff';
-import { findFindings, type Finding } from '../../analysis/findings';
-import { countPatterns, type PatternCount } from '../../analysis/patterns';
-import { groupRequests, type RequestGroup } from '../../analysis/requests';
+import { findFindings, type Finding } from '../../analysis/diagnosis/findings';
+import { countPatterns, type PatternCount } from '../../analysis/patterns/patterns';
+import { groupRequests, type RequestGroup } from '../../analysis/requests/requests';
 import type { Timeline } from '../../analysis/timeline';
 import { indexAtOrAfter, NO_ROWS, rowRange, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';

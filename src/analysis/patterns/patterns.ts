@@ -1,0 +1,179 @@
+import type { Row, Rows } from '../../model/rows';
+import { SEVERITY_RANK } from '../../model/severity';
+import type { Task } from '../../model/task';
+import type { Micros } from '../../model/time';
+import type { Classifier } from '../../query/searcher';
+import type { EventStore } from '../../store/event-store';
+import { SEGMENT_ROWS, type Segment } from '../../store/segment';
+import { PatternTable, type Pattern } from './pattern-table';
+import { segmentRuns } from '../segment-runs';
+import { isAudit, requestTemplate, templateOf, webhookMarkOf } from './template';
+import { followsFromShape, shapeOf } from './text-shape';
+import { timeSpanOf } from '../timeline';
+
+export type { Pattern };
+
+/** Work is counted in bytes hashed. Parsing and masking a line costs about as much as hashing this many. */
+const PARSING_WORK = 5000;
+const WORK_PER_PAUSE = 150_000;
+const MAX_CACHED_SHAPES = 100_000;
+const UNKNOWN = 0xffff;
+
+interface SegmentPatterns {
+  /** Indexes into the pattern table. */
+  readonly numbers: Uint16Array;
+  /** All rows before this index are known. */
+  indexed: number;
+}
+
+/** The pattern of every event, at two bytes each. */
+export class PatternIndex implements Classifier {
+  private readonly table = new PatternTable();
+  private readonly bySegment = new WeakMap<Segment, SegmentPatterns>();
+  private readonly byTraits: number[] = [];
+  private readonly byShape = new Map<number, number>();
+  private work = 0;
+
+  constructor(private readonly store: EventStore) {}
+
+  /** Indexed by the numbers that `numbersOf` gives. */
+  get all(): readonly Pattern[] {
+    return this.table.all;
+  }
+
+  /** Indexes what the store has gained since the last call. */
+  *update(): Task<void> {
+    const { store } = this;
+    for (let row = store.firstRow, end = store.endRow; (row = Math.max(row, store.firstRow)) < end;) {
+      const segment = store.segmentOf(row);
+      const patterns = this.patternsOf(segment);
+      if (patterns.indexed < segment.count) {
+        this.indexSome(segment, patterns);
+        yield;
+      }
+      row = segment.firstRow + patterns.indexed;
+    }
+  }
+
+  /** Valid for the rows that `update` has covered. */
+  numbersOf(segment: Segment): Uint16Array {
+    return this.patternsOf(segment).numbers;
+  }
+
+  /** For any row, indexed yet or not. */
+  patternAt(row: Row): Pattern {
+    const segment = this.store.segmentOf(row);
+    const { numbers } = this.patternsOf(segment);
+    const index = row - segment.firstRow;
+    if (numbers[index] === UNKNOWN) numbers[index] = this.parse(row);
+    return this.all[numbers[index]!]!;
+  }
+
+  patternIdAt(row: Row): string {
+    return this.patternAt(row).id;
+  }
+
+  isNoise(row: Row): boolean {
+    return this.patternAt(row).isNoise;
+  }
+
+  private patternsOf(segment: Segment): SegmentPatterns {
+    let patterns = this.bySegment.get(segment);
+    if (!patterns)
+      this.bySegment.set(segment, (patterns = { numbers: new Uint16Array(SEGMENT_ROWS).fill(UNKNOWN), indexed: 0 }));
+    return patterns;
+  }
+
+  private indexSome(segment: Segment, patterns: SegmentPatterns): void {
+    const { bytes } = segment.text;
+    for (this.work = 0; patterns.indexed < segment.count && this.work < WORK_PER_PAUSE; patterns.indexed++) {
+      const index = patterns.indexed;
+      if (patterns.numbers[index] === UNKNOWN) patterns.numbers[index] = this.classify(segment, index, bytes);
+    }
+  }
+
+  /** Gives what `parse` would, without parsing where the traits or the text's shape are enough. */
+  private classify({ traitsIds, firstRow, text }: Segment, index: number, bytes: Buffer): number {
+    const id = traitsIds[index]!;
+    const traits = this.store.allTraits[id]!;
+    const start = text.starts[index]!;
+    const end = text.starts[index + 1]!;
+    if (traits.isRequest || isAudit(traits)) {
+      const mark = webhookMarkOf(traits);
+      if (mark) this.work += end - start;
+      if (mark && bytes.subarray(start, end).includes(mark)) return this.parse(firstRow + index);
+      return (this.byTraits[id] ??= this.table.numberOf(requestTemplate(traits), traits));
+    }
+    if (traits.isTrace) return this.parse(firstRow + index);
+    this.work += end - start;
+    // The severity letter is part of a word with digits, which the shape ignores.
+    return this.numberByShape(firstRow + index, shapeOf(bytes, start, end) + SEVERITY_RANK[traits.severity]);
+  }
+
+  private numberByShape(row: Row, shape: number): number {
+    let number = this.byShape.get(shape);
+    if (number === undefined) {
+      number = this.parse(row);
+      if (this.byShape.size === MAX_CACHED_SHAPES) this.byShape.clear();
+      if (followsFromShape(this.all[number]!.template)) this.byShape.set(shape, number);
+    }
+    return number;
+  }
+
+  private parse(row: Row): number {
+    const event = this.store.event(row);
+    this.work += PARSING_WORK + event.text.length;
+    return this.table.numberOf(templateOf(event), event);
+  }
+}
+
+const HISTOGRAM_BUCKETS = 12;
+
+export interface PatternCount extends Pattern {
+  readonly count: number;
+  readonly first?: Micros;
+  readonly last?: Micros;
+  /** Twelve equal stretches of the time that all the counted rows cover. */
+  readonly histogram: readonly number[];
+}
+
+type Counter = { -readonly [Key in keyof Pattern]: Pattern[Key] } & {
+  count: number;
+  first?: Micros;
+  last?: Micros;
+  histogram: number[];
+};
+
+/** Most frequent first. A pattern seen at several severities is listed once, at the most serious. */
+export function* countPatterns(store: EventStore, patterns: PatternIndex, rows: Rows): Task<PatternCount[]> {
+  yield* patterns.update();
+  const span = (yield* timeSpanOf(store, rows)) ?? { start: 0, end: 0 };
+  const perMicro = HISTOGRAM_BUCKETS / (span.end - span.start + 1);
+  const byId = new Map<string, Counter>();
+  const byNumber = new Array<Counter | undefined>(patterns.all.length);
+
+  function counterOf(pattern: Pattern): Counter {
+    const histogram = new Array<number>(HISTOGRAM_BUCKETS).fill(0);
+    const counter = byId.get(pattern.id) ?? { ...pattern, count: 0, first: undefined, last: undefined, histogram };
+    if (SEVERITY_RANK[pattern.severity] > SEVERITY_RANK[counter.severity]) counter.severity = pattern.severity;
+    byId.set(pattern.id, counter);
+    return counter;
+  }
+
+  for (const run of segmentRuns(store, rows)) {
+    const { times, firstRow } = run.segment;
+    const numbers = patterns.numbersOf(run.segment);
+    for (let at = 0; at < run.rows.length; at++) {
+      const index = run.rows[at]! - firstRow;
+      const counter = (byNumber[numbers[index]!] ??= counterOf(patterns.all[numbers[index]!]!));
+      const time = times[index]!;
+      counter.count++;
+      if (!(time >= span.start && time <= span.end)) continue;
+      if (counter.first === undefined || time < counter.first) counter.first = time;
+      if (counter.last === undefined || time > counter.last) counter.last = time;
+      counter.histogram[Math.floor((time - span.start) * perMicro)]!++;
+    }
+    yield;
+  }
+  return [...byId.values()].sort((a, b) => b.count - a.count);
+}
