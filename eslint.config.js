@@ -4,7 +4,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist'] },
+  { ignores: ['build', 'dist'] },
   js.configs.recommended,
   typescript.configs.recommended,
   reactHooks.configs.flat.recommended,

@@ -1,11 +1,13 @@
 // Builds dist/kloupe.mjs, installing the dependencies first if they are missing.
 import { join, resolve } from 'node:path';
+import { compileWasm } from './compile-wasm.js';
 import { installDependencies } from './install-dependencies.js';
 import { mendGlobalInstall } from './mend-global-install.js';
 
 const root = resolve(import.meta.dirname, '..');
 
 installDependencies(root);
+await compileWasm(root);
 const { bundle } = await import('./bundle.js');
 // A code cache serves only the Node that made it, so it would be dead weight in a tarball.
 const codeCache = !['pack', 'publish'].includes(process.env.npm_command);
