@@ -1,7 +1,6 @@
 import type { ByteString } from './byte-string';
-import type { Fields } from './fields';
+import { FIELDS, type Field, type Fields, type KeyStoredAs, type TraitValue } from './fields';
 import type { Row } from './rows';
-import type { Severity } from './severity';
 import type { Micros } from './time';
 import type { Trace } from './trace';
 
@@ -10,26 +9,14 @@ import type { Trace } from './trace';
  * so each is stored once, and most filters and counts look at the combinations rather than at the events.
  * What is unknown is an empty string or zero.
  */
-export interface Traits {
-  readonly severity: Severity;
-  /** The base name of the source file: `dispatcher.go`. */
-  readonly source: string;
-  readonly line: number;
-  /** A lower-case plural without group or subresource: `leases`. */
-  readonly resource: string;
-  /** Kubernetes' own verb, in lower case: `update`, not `PUT`. */
-  readonly verb: string;
-  readonly status: number;
-  readonly isTrace: boolean;
-  /** The record of one finished API request: an access line, a request's trace or a final audit stage. */
-  readonly isRequest: boolean;
-  /** A watch or the like, whose duration is a lifetime and not a latency. */
-  readonly isLongRunning: boolean;
-  /** The name of the file, or of the stream within it. */
-  readonly input: string;
-  /** The name of the format that can decode the event's text. */
-  readonly format: string;
-}
+export type Traits = { readonly [Key in KeyStoredAs<'trait'>]: TraitValue<Key> };
+
+const TRAITS = FIELDS.filter(({ storage }) => storage === 'trait');
+
+export const TRAIT_KEYS = TRAITS.map(({ key }) => key as keyof Traits);
+
+/** The traits of an event about which nothing is known. */
+export const INITIAL_TRAITS = Object.fromEntries(TRAITS.map(({ key, initial }) => [key, initial])) as Traits;
 
 /** One whole event on its way from the parser to the store. */
 export type ParsedEvent = { -readonly [Key in keyof Traits]: Traits[Key] } & {
@@ -46,19 +33,10 @@ export type ParsedEvent = { -readonly [Key in keyof Traits]: Traits[Key] } & {
 };
 
 /** What is read from an event's text only when someone looks at it. */
-export interface EventDetails {
+export interface EventDetails extends Readonly<Partial<Record<KeyStoredAs<'detail'>, string>>> {
   /** Without the header and the structured keys. It can have several lines. */
   readonly message: string;
   readonly fields: Fields;
-  readonly namespace?: string;
-  readonly name?: string;
-  readonly subresource?: string;
-  /** The request's path, with its query string if the log has it. */
-  readonly uri?: string;
-  readonly agent?: string;
-  /** The client's address. */
-  readonly client?: string;
-  readonly auditId?: string;
   readonly trace?: Trace;
 }
 
@@ -71,4 +49,11 @@ export interface LogEvent extends Traits, EventDetails {
   readonly durationMs?: number;
   readonly inputLine: number;
   readonly text: string;
+}
+
+/** Undefined if the event lacks the field, and for a field that comes from analysis. */
+export function fieldValue(event: LogEvent, { key, storage }: Field): string | number | Fields | undefined {
+  if (key === 'traceId') return event.trace?.id;
+  const value = event[key as keyof LogEvent] as string | number | Fields | undefined;
+  return storage === 'trait' ? value || undefined : value;
 }
