@@ -1,6 +1,6 @@
 import type { Row } from '../model/rows';
 import { SEGMENT_ROWS, type Segment } from '../store/segment';
-import type { TraitsId } from '../store/traits-table';
+import type { TraitsId } from '../store/block';
 import { nextClear, nextSet, type Mask } from './match/mask';
 
 /** How many matching events have each combination of traits. Every pane's counts are sums of these. */

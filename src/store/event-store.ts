@@ -1,11 +1,12 @@
 import type { ByteString } from '../model/byte-string';
 import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
-import type { Row } from '../model/rows';
+import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
 import { MILLISECOND, type Micros, type TimeSpan } from '../model/time';
-import { Segment, SEGMENT_BITS, SEGMENT_ROWS } from './segment';
-import { TraitsTable, type TraitsId } from './traits-table';
+import { BLOCK_BITS, BLOCK_ROWS, type Block, type BlockRange, type BlockRows, type TraitsId } from './block';
+import { Segment } from './segment';
+import { TraitsTable } from './traits-table';
 
-const INDEX_MASK = SEGMENT_ROWS - 1;
+const INDEX_MASK = BLOCK_ROWS - 1;
 
 export interface StoreOptions {
   /** False for a caller that only counts: every event's text is then empty. */
@@ -15,7 +16,7 @@ export interface StoreOptions {
 /** A log's events in the order in which they are shown: bytes and typed columns, with no object for each event. */
 export class EventStore {
   /** Oldest first. All but the last are full. */
-  readonly segments: Segment[] = [];
+  segments: Segment[] = [];
   /** Above zero once old events have been dropped. */
   firstRow: Row = 0;
   endRow: Row = 0;
@@ -23,9 +24,12 @@ export class EventStore {
   zoneOffset: Micros = 0;
   /** Rises when times that were already stored change, which makes anything computed from them stale. */
   timeRevision = 0;
-  private readonly table = new TraitsTable();
+  private table = new TraitsTable();
   private readonly keepText: boolean;
-  private sealedBytes = 0;
+  private measuredBytes = 0;
+  private readonly unmeasured = new Set<Segment>();
+  /** By first row. Indexes over the live store can thus serve the rows of any snapshot that is still in use. */
+  private readonly dropped = new Map<Row, WeakRef<Segment>>();
 
   constructor(
     private readonly decode: EventDecoder,
@@ -38,8 +42,11 @@ export class EventStore {
     return this.endRow - this.firstRow;
   }
 
+  /** Text, columns and what has been derived from them. */
   get byteSize(): number {
-    return this.sealedBytes + (this.segments.at(-1)?.byteSize ?? 0);
+    for (const segment of this.unmeasured) this.measuredBytes += segment.measure();
+    this.unmeasured.clear();
+    return this.measuredBytes;
   }
 
   /** From the earliest event held to the latest. Undefined in a log that has no times. */
@@ -56,9 +63,8 @@ export class EventStore {
 
   append(event: ParsedEvent): void {
     let segment = this.segments[this.segments.length - 1];
-    if (segment === undefined || segment.count === SEGMENT_ROWS) {
-      this.sealedBytes += segment?.byteSize ?? 0;
-      segment = new Segment(this.endRow, segment);
+    if (segment === undefined || segment.count === BLOCK_ROWS) {
+      segment = new Segment(this.endRow, (changed) => this.unmeasured.add(changed), segment);
       this.segments.push(segment);
     }
     segment.append(event, this.table.idOf(event), this.keepText);
@@ -67,10 +73,14 @@ export class EventStore {
 
   /** Frees the whole segments that lie before `row`. The newest segment always stays. */
   dropBefore(row: Row): void {
-    while (this.segments.length > 1 && this.firstRow + SEGMENT_ROWS <= row) {
-      this.sealedBytes -= this.segments.shift()!.byteSize;
-      this.firstRow += SEGMENT_ROWS;
+    while (this.segments.length > 1 && this.firstRow + BLOCK_ROWS <= row) {
+      const segment = this.segments.shift()!;
+      this.measuredBytes -= segment.retire();
+      this.unmeasured.delete(segment);
+      this.dropped.set(segment.firstRow, new WeakRef(segment));
+      this.firstRow += BLOCK_ROWS;
     }
+    for (const [first, held] of this.dropped) if (!held.deref()) this.dropped.delete(first);
   }
 
   /** For when a log reveals its year, or its first time, only after some events have been stored. */
@@ -84,7 +94,44 @@ export class EventStore {
   }
 
   segmentOf(row: Row): Segment {
-    return this.segments[(row - this.firstRow) >>> SEGMENT_BITS]!;
+    if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
+    return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
+  }
+
+  /** The events held at this moment. They stay readable, whatever the store drops, while the snapshot is in use. */
+  snapshot(): EventStore {
+    const snapshot = new EventStore(this.decode);
+    snapshot.segments = [...this.segments];
+    snapshot.table = this.table;
+    snapshot.firstRow = this.firstRow;
+    snapshot.endRow = this.endRow;
+    snapshot.zoneOffset = this.zoneOffset;
+    snapshot.timeRevision = this.timeRevision;
+    return snapshot;
+  }
+
+  blockOf(row: Row): Block {
+    return this.segmentOf(row);
+  }
+
+  /** The rows `from` up to `to`, a block at a time. Rows that a live store has dropped are passed over. */
+  *blocks(from: Row = this.firstRow, to: Row = this.endRow): Generator<BlockRange, void, void> {
+    for (let row = from; (row = Math.max(row, this.firstRow)) < to;) {
+      const block = this.blockOf(row);
+      const end = Math.min(BLOCK_ROWS, to - block.firstRow);
+      yield { block, start: row - block.firstRow, end };
+      row = block.firstRow + end;
+    }
+  }
+
+  /** Rising rows, a block at a time. Rows that a live store has dropped are passed over. */
+  *scan(rows: Rows): Generator<BlockRows, void, void> {
+    for (let from = 0; (from = Math.max(from, indexAtOrAfter(rows, this.firstRow))) < rows.length;) {
+      const block = this.blockOf(rows[from]!);
+      const to = indexAtOrAfter(rows, block.firstRow + BLOCK_ROWS);
+      yield { block, rows: rows.subarray(from, to) };
+      from = to;
+    }
   }
 
   traitsId(row: Row): TraitsId {
@@ -114,6 +161,16 @@ export class EventStore {
     return this.segmentOf(row).text.read(row & INDEX_MASK, 'utf8');
   }
 
+  /** The text undecoded, for searching it or writing it out. */
+  textBytes(row: Row): ByteString {
+    return this.segmentOf(row).text.read(row & INDEX_MASK, 'latin1');
+  }
+
+  /** The line of the input on which the event starts, from 1. */
+  inputLine(row: Row): number {
+    return this.segmentOf(row).inputLines[row & INDEX_MASK]!;
+  }
+
   /** The input's own bytes, envelope included, without the final newline. */
   raw(row: Row): ByteString {
     const { raw, text } = this.segmentOf(row);
@@ -131,7 +188,7 @@ export class EventStore {
       row,
       time: unlessNaN(this.time(row)),
       durationMs: unlessNaN(this.durationMs(row)),
-      inputLine: this.segmentOf(row).inputLines[row & INDEX_MASK]!,
+      inputLine: this.inputLine(row),
       text,
       severity: traits.severity,
       source: traits.source,

@@ -1,7 +1,6 @@
 import { intern } from '../model/byte-string';
 import type { Traits } from '../model/event';
-
-export type TraitsId = number;
+import type { TraitsId } from './block';
 
 /** Gives each distinct combination of traits a small number. This runs once for every event loaded. */
 export class TraitsTable {
