@@ -25,3 +25,10 @@ export function toRfc3339(time: Micros): string {
   const rest = String(whole - millis * MILLISECOND).padStart(3, '0');
   return `${new Date(millis).toISOString().slice(0, -1)}${rest}Z`;
 }
+
+/** The same date and clock, some years later. */
+export function addYears(time: Micros, years: number): Micros {
+  const date = new Date(Math.floor(time / DAY) * (DAY / MILLISECOND));
+  const midnight = date.getTime();
+  return time + (date.setUTCFullYear(date.getUTCFullYear() + years) - midnight) * MILLISECOND;
+}

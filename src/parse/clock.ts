@@ -1,6 +1,7 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../model/time';
+import type { InputClock, TimeCorrection } from '../model/input-clock';
+import { addYears, DAY, HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../model/time';
 import { NamedZone } from './named-zone';
-import { addYears, isPlausible, startOfDay, yearOf } from './syntax/dates';
+import { isPlausible, startOfDay, yearOf } from './syntax/dates';
 import type { Stamp } from './syntax/stamp';
 
 /** The zones that are not a whole number of hours from UTC, in hours. */
@@ -16,31 +17,26 @@ export interface ClockOptions {
   readonly zone?: Zone;
 }
 
-interface ClockListener {
-  zone(offset: Micros): void;
-  /** Every time given out so far is wrong, in the way that `correct` undoes. */
-  revise(correct: (time: Micros) => Micros): void;
-}
-
 /** Turns the times that one input prints, which may lack a year and a zone, into UTC. */
-export class Clock {
+export class Clock implements InputClock {
   /** When the current event's envelope was written. */
   envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
+  shownZone: Micros | undefined;
   private zone: Micros;
+  private readonly corrections: TimeCorrection[] = [];
   private readonly namedZone: NamedZone | undefined;
   private year = NaN;
   private isYearKnown = false;
   private hasSeenLeapDay = false;
-  private hasReportedZone = false;
   /** The last date seen, as month * 100 + day if it came without a year, and its midnight. */
   private monthDay = -1;
   private midnight: Micros = NaN;
 
   constructor(
     private readonly options: ClockOptions,
-    private readonly listener: ClockListener,
+    private readonly onCorrection: (correction: TimeCorrection) => void,
   ) {
     this.latest = options.modified;
     this.zone = typeof options.zone === 'number' ? options.zone : 0;
@@ -94,6 +90,15 @@ export class Clock {
     this.midnight = addYears(this.midnight, years);
   }
 
+  takeCorrections(): TimeCorrection[] {
+    return this.corrections.splice(0);
+  }
+
+  correct(correction: TimeCorrection): void {
+    this.corrections.push(correction);
+    this.onCorrection(correction);
+  }
+
   private moveTo(month: number, day: number): void {
     if (Number.isNaN(this.year)) {
       this.isYearKnown = this.options.year !== undefined;
@@ -115,9 +120,8 @@ export class Clock {
 
   private shiftYears(years: number): void {
     if (years === 0) return;
-    const { zone } = this;
     this.year += years;
-    this.listener.revise((time) => addYears(time + zone, years) - zone);
+    this.correct({ kind: 'year', years, zone: this.zone });
   }
 
   private toUtc(time: Micros): Micros {
@@ -138,7 +142,6 @@ export class Clock {
   /** The zone can change, with the season or from stream to stream. Times are shown in the first one found. */
   private setZone(zone: Micros): void {
     this.zone = zone;
-    if (!this.hasReportedZone) this.listener.zone(zone);
-    this.hasReportedZone = true;
+    this.shownZone ??= zone;
   }
 }

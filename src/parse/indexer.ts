@@ -1,5 +1,6 @@
 import { decodeUtf8, type ByteString } from '../model/byte-string';
 import type { ParsedEvent, Traits } from '../model/event';
+import { correctTime, type TimeCorrection } from '../model/input-clock';
 import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
 import { Clock, type ClockOptions } from './clock';
@@ -25,6 +26,7 @@ export class Indexer implements Reading {
   readonly clock: Clock;
   /** The names that this input's events go by: its own, and those of its streams. */
   private readonly names = new Set<string>();
+  private shownZone: Micros | undefined;
   private lastName: string | undefined;
   private lastTime: Micros = NaN;
   private readonly notified = new Set<unknown>();
@@ -34,10 +36,7 @@ export class Indexer implements Reading {
     options: ClockOptions,
     private readonly sink: ParserSink,
   ) {
-    this.clock = new Clock(options, {
-      zone: (offset) => sink.zone(offset),
-      revise: (correct) => this.revise(correct),
-    });
+    this.clock = new Clock(options, (correction) => this.revise(correction));
   }
 
   add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
@@ -75,7 +74,9 @@ export class Indexer implements Reading {
   emit(event: ParsedEvent): void {
     if (!isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
     if (!isPlausible(event.time)) event.time = this.lastTime;
-    else if (Number.isNaN(this.lastTime)) this.backdate(event.time);
+    else if (Number.isNaN(this.lastTime) && this.names.size > 0)
+      this.clock.correct({ kind: 'first-time', time: event.time });
+    if (this.clock.shownZone !== this.shownZone) this.sink.zone((this.shownZone = this.clock.shownZone!));
     this.lastTime = event.time;
     if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
     this.sink.event(event);
@@ -94,14 +95,10 @@ export class Indexer implements Reading {
 
   private readonly yearNotice = (input: string): Notice => yearAssumed(input, this.clock.assumedYear!);
 
-  private backdate(firstTime: Micros): void {
-    this.revise(() => firstTime);
-  }
-
-  private revise(correct: (time: Micros) => Micros): void {
+  private revise(correction: TimeCorrection): void {
     if (this.names.size === 0) return;
     const names = new Set(this.names);
-    this.lastTime = correct(this.lastTime);
-    this.sink.reviseTimes((time, { input }) => (names.has(input) ? correct(time) : time));
+    this.lastTime = correctTime(this.lastTime, correction);
+    this.sink.reviseTimes((time, { input }) => (names.has(input) ? correctTime(time, correction) : time));
   }
 }

@@ -27,13 +27,6 @@ export function yearOf(time: Micros): number {
   return new Date(Math.floor(time / MILLISECOND)).getUTCFullYear();
 }
 
-/** The same date and clock, some years later. */
-export function addYears(time: Micros, years: number): Micros {
-  const date = new Date(Math.floor(time / DAY) * (DAY / MILLISECOND));
-  const midnight = date.getTime();
-  return time + (date.setUTCFullYear(date.getUTCFullYear() + years) - midnight) * MILLISECOND;
-}
-
 /** Reads `HH:MM:SS` and any fraction, which the caller knows to be at `at`, as the time since midnight. */
 export function readClock(text: string, at: number): Micros {
   const seconds = twoDigits(text, at) * 3600 + twoDigits(text, at + 3) * 60 + twoDigits(text, at + 6);
