@@ -9,7 +9,5 @@ const root = resolve(import.meta.dirname, '..');
 installDependencies(root);
 await compileWasm(root);
 const { bundle } = await import('./bundle.js');
-// A code cache serves only the Node that made it, so it would be dead weight in a tarball.
-const codeCache = !['pack', 'publish'].includes(process.env.npm_command);
-await bundle(join(root, 'src/main.ts'), join(root, 'dist/kloupe.mjs'), { codeCache });
+await bundle(join(root, 'src/main.ts'), join(root, 'dist/kloupe.mjs'));
 mendGlobalInstall(root);

@@ -3,17 +3,19 @@ import { join } from 'node:path';
 
 const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
-/** The licence of kloupe and of each package that one of `files` belongs to, as line comments. */
-export function licenceNotices(root, files) {
+/** The licence of kloupe and of each package that esbuild's `metafile` shows in the output. */
+export function licenceNotices(root, metafile) {
+  const files = Object.values(metafile.outputs).flatMap(({ inputs }) =>
+    Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0),
+  );
   const folders = new Set(files.flatMap((file) => PACKAGE_FOLDER.exec(file) ?? []));
   const namesByText = new Map();
   for (const folder of [root, ...[...folders].sort().map((folder) => join(root, folder))]) {
     const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const text = licenceOf(folder, name).replaceAll('\r', '').replace(/[“”]/g, '"').replaceAll('©', '(c)').trim();
+    const text = licenceOf(folder, name).trim();
     namesByText.set(text, [...(namesByText.get(text) ?? []), `${name} ${version}`]);
   }
-  const notices = [...namesByText].map(([text, names]) => `==== ${names.join(', ')} ====\n\n${text}\n`);
-  return notices.join('\n').replace(/^.*$/gm, (line) => `// ${line}`.trimEnd());
+  return [...namesByText].map(([text, names]) => `==== ${names.join(', ')} ====\n\n${text}\n`).join('\n');
 }
 
 function licenceOf(folder, name) {

@@ -14,6 +14,7 @@ const GROUPS = [
   ['reports'],
   ['export'],
   ['workspace'],
+  ['settings'],
   ['tui'],
   ['cli'],
 ];
@@ -22,27 +23,60 @@ const HOMES = { 'fuse.js': 'query', ink: 'tui', react: 'tui', yargs: 'cli' };
 const layerOf = (path) => path.split('/')[0];
 const rankOf = (layer) => GROUPS.findIndex((group) => group.includes(layer));
 
-const imports = readdirSync(SOURCE, { recursive: true })
-  .filter((file) => /\/.*\.tsx?$/.test(file))
-  .flatMap((file) =>
-    [...readFileSync(join(SOURCE, file), 'utf8').matchAll(/(?:^(?:import|export|\}).* from |import\()'([^']+)'/gm)].map(
-      ([, target]) => ({ file, target }),
-    ),
-  );
+const files = readdirSync(SOURCE, { recursive: true }).filter((file) => /\/.*\.tsx?$/.test(file));
+
+/** Type imports and lazy ones count too. `target` is a file of the source, or else a package. */
+const imports = files.flatMap((file) =>
+  [...readFileSync(join(SOURCE, file), 'utf8').matchAll(/(?:^(?:import|export|\}).* from |import\()'([^']+)'/gm)].map(
+    ([, name]) => {
+      const path = join(dirname(file), name);
+      const found = name.startsWith('.') && ['.ts', '.tsx', '/index.ts'].find((end) => files.includes(path + end));
+      return { file, target: found ? path + found : name, isOwn: Boolean(found) };
+    },
+  ),
+);
+
+/** One circle for each import that closes one. */
+function circlesIn(edges) {
+  const circles = [];
+  const finished = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(' > '));
+    else if (!finished.has(file)) {
+      for (const edge of edges) if (edge.file === file) visit(edge.target, [...path, file]);
+      finished.add(file);
+    }
+  };
+  for (const { file } of edges) visit(file, []);
+  return circles;
+}
 
 test('imports point only towards the model', () => {
-  const wrongWay = imports.filter(({ file, target }) => {
-    if (!target.startsWith('.')) return false;
-    const [from, to] = [layerOf(file), layerOf(join(dirname(file), target))];
-    return from !== to && rankOf(to) >= rankOf(from);
+  const wrongWay = imports.filter(({ file, target, isOwn }) => {
+    const [from, to] = [layerOf(file), layerOf(target)];
+    return isOwn && from !== to && (rankOf(to) < 0 || rankOf(to) >= rankOf(from));
   });
 
-  expect(imports.length).toBeGreaterThan(10);
+  expect(imports.filter(({ isOwn }) => isOwn).length).toBeGreaterThan(100);
   expect(wrongWay).toEqual([]);
+});
+
+test('no files import each other in a circle', () => {
+  const there = { file: 'a', target: 'b' };
+
+  expect(circlesIn([there, { file: 'b', target: 'a' }])).toEqual(['a > b > a']);
+  expect(circlesIn(imports)).toEqual([]);
 });
 
 test('each large library has one home', () => {
   const strays = imports.filter(({ file, target }) => (HOMES[layerOf(target)] ?? layerOf(file)) !== layerOf(file));
 
+  expect(strays).toEqual([]);
+});
+
+test("the store's segments are its own", () => {
+  const strays = imports.filter(({ file, target }) => /^store\/segment/.test(target) && layerOf(file) !== 'store');
+
+  expect(files.some((file) => file.startsWith('store/segment'))).toBe(true);
   expect(strays).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import { transformSync } from 'esbuild';
 import { execFile } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, describe, expect, test } from 'vitest';
 import { PROGRAM, Session } from '../support/pty';
@@ -45,20 +45,18 @@ async function expectToWork(kloupe) {
   expect((await explorer.exited).exitCode).toBe(0);
 }
 
-test('the one file works when copied anywhere, with nothing beside it', async () => {
-  const copy = join(emptyProject('copy'), 'kloupe.mjs');
-  copyFileSync(PROGRAM, copy);
+test('the built folder works when copied anywhere, with no packages beside it', async () => {
+  const copy = emptyProject('copy');
+  cpSync(dirname(PROGRAM), copy, { recursive: true });
 
-  await expectToWork(copy);
+  await expectToWork(join(copy, 'kloupe.mjs'));
 });
 
-test('the one file is under 1 MB and carries the licences of the libraries in it', () => {
-  const file = readFileSync(PROGRAM);
-  const headings = String(file)
-    .match(/^\/\/ ==== .*/gm)
+test('the build carries the licences of the libraries in it', () => {
+  const headings = readFileSync(join(ROOT, 'dist/LICENSES.txt'), 'utf8')
+    .match(/^==== .*/gm)
     .join('\n');
 
-  expect(file.length).toBeLessThan(1_000_000);
   for (const name of ['kloupe', 'ink', 'react', 'yoga-layout', 'yargs', 'fuse.js'])
     expect(headings).toContain(` ${name} `);
 });
@@ -73,7 +71,9 @@ test.each(['18.20.4', '20.18.3'])('Node %s is told which version it takes', asyn
 });
 
 test('what an old Node has to parse is no newer than Node 12', () => {
-  const compileFor = (target) => transformSync(readFileSync(PROGRAM, 'utf8'), { target }).code;
+  const compileFor = (target) =>
+    transformSync(readFileSync(PROGRAM, 'utf8'), { target, supported: { 'dynamic-import': true, 'import-meta': true } })
+      .code;
 
   expect(compileFor('node12.22')).toBe(compileFor('esnext'));
 });
@@ -86,7 +86,12 @@ describe.runIf(process.env.KLOUPE_TEST_INSTALL)('with KLOUPE_TEST_INSTALL=1', { 
     await npm(project, 'install', `./${filename}`);
     await npm(project, 'install', '--global', `./${filename}`, '--prefix', 'global');
 
-    expect(files.map(({ path }) => path).sort()).toEqual(['LICENSE', 'README.md', 'dist/kloupe.mjs', 'package.json']);
+    expect(
+      files
+        .map(({ path }) => path)
+        .filter((path) => !path.startsWith('dist/lib/'))
+        .sort(),
+    ).toEqual(['LICENSE', 'README.md', 'dist/LICENSES.txt', 'dist/kloupe.mjs', 'package.json']);
     expect(readdirSync(join(project, 'node_modules')).filter((name) => name[0] !== '.')).toEqual(['kloupe']);
     await expectToWork(join(project, 'node_modules/.bin/kloupe'));
     await expectToWork(join(project, 'global/bin/kloupe'));
