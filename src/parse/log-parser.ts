@@ -1,3 +1,4 @@
+import type { EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
 import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY, type Micros, type Zone } from '../model/time';
@@ -10,6 +11,8 @@ import type { LineStage } from './line';
 import { LineSplitter } from './line-splitter';
 import { NewestFirst } from './newest-first';
 import { RecordReader } from './record-reader';
+import { BatchBuilder } from './scanner/batch-builder';
+import { InputWindow } from './scanner/input-window';
 import { isPlausible, monthNumber, startOfDay } from './syntax/dates';
 
 export type { ParserSink };
@@ -87,5 +90,62 @@ export class LogParser {
       ? startOfDay(Number(year), monthNumber(month), Number(day))
       : startOfDay(Number(old[0]), Number(old[1]), Number(old[2]));
     if (isPlausible(date)) this.indexer.clock.latest = date + DAY;
+  }
+}
+
+export type ParserListener = Omit<ParserSink, 'event'>;
+
+/** An event that began further back than this is not looked for in the input. */
+const HISTORY_BYTES = 256 * 1024;
+
+/** Reads one input: bytes in, and a batch of the events that they complete out. */
+export class BatchParser {
+  private readonly window = new InputWindow();
+  private readonly batch = new BatchBuilder(this.window);
+  private readonly parser: LogParser;
+
+  constructor(options: ParserOptions, listener: ParserListener) {
+    this.parser = new LogParser(options, {
+      event: (event) => this.batch.add(event),
+      notice: (notice) => listener.notice(notice),
+      zone: (offset) => listener.zone(offset),
+      reviseTimes: (revise) => {
+        this.batch.reviseTimes(revise);
+        listener.reviseTimes(revise);
+      },
+    });
+  }
+
+  get assumedYear(): number | undefined {
+    return this.parser.assumedYear;
+  }
+
+  /** Revises the times of the latest batch too. */
+  shiftAssumedYear(years: number): void {
+    this.parser.shiftAssumedYear(years);
+  }
+
+  /** A chunk may be cut at any byte, and may follow `end` when a file has grown. */
+  write(chunk: Buffer): EventBatch {
+    const { window, batch } = this;
+    window.append(chunk, Math.max(batch.nextOffset, window.end - HISTORY_BYTES));
+    return this.collect(() => this.parser.write(chunk.toString('latin1')));
+  }
+
+  /** The input is idle: releases what is complete, and keeps half lines and open traces. */
+  flush(): EventBatch {
+    return this.collect(() => this.parser.flush());
+  }
+
+  end(): EventBatch {
+    this.collect(() => this.parser.end());
+    this.batch.nextOffset = this.window.end;
+    return this.batch;
+  }
+
+  private collect(parse: () => void): EventBatch {
+    this.batch.clear();
+    parse();
+    return this.batch;
   }
 }

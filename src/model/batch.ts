@@ -1,0 +1,65 @@
+import type { Traits } from './event';
+
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
+const SPACE = 0x20;
+
+/**
+ * How an event's text follows from its raw bytes. A number between `None` and `Opaque` means that each line loses its
+ * carriage return and its first `wrapping - Lines` words: three for CRI, one for `kubectl logs --timestamps`.
+ */
+export const enum Wrapping {
+  /** The text is the raw bytes. */
+  None = 0,
+  Lines = 1,
+  /** Only the batch knows the text: it was in a JSON envelope, say, or had colour codes. */
+  Opaque = 255,
+}
+
+/** The events that one call of the parser completed, in order, as columns. It is valid until the parser's next call. */
+export interface EventBatch {
+  /** The columns may be longer. */
+  readonly count: number;
+  /** Every combination that this parser has seen. It only grows, so an id keeps its meaning from batch to batch. */
+  readonly traits: readonly Traits[];
+  readonly traitsIds: Uint32Array;
+  /** NaN only while no event of the input has had a time. */
+  readonly times: Float64Array;
+  /** Milliseconds; NaN where there is none. */
+  readonly durations: Float64Array;
+  readonly inputLines: Uint32Array;
+  /** Where the raw bytes start among all bytes given to the parser. NaN if they are not one run of those. */
+  readonly offsets: Float64Array;
+  /** Of the raw bytes, which have no final newline. */
+  readonly lengths: Uint32Array;
+  readonly wrappings: Uint8Array;
+  /** The input's own bytes, envelopes included. */
+  raw(index: number): Buffer;
+  /** What the program wrote. */
+  text(index: number): Buffer;
+}
+
+/**
+ * Copies the text of the raw bytes `source[start..end)` to `target` at `at`, and returns where it ends there. The two
+ * may be one buffer if `at <= start`. Not for `Wrapping.Opaque`.
+ */
+export function unwrap(
+  source: Buffer,
+  start: number,
+  end: number,
+  wrapping: Wrapping,
+  target: Buffer,
+  at: number,
+): number {
+  if (wrapping === Wrapping.None) return at + source.copy(target, at, start, end);
+  for (;;) {
+    const newline = source.indexOf(NEWLINE, start);
+    const lineEnd = newline < 0 || newline > end ? end : newline;
+    const textEnd = source[lineEnd - 1] === RETURN ? Math.max(start, lineEnd - 1) : lineEnd;
+    for (let words = wrapping - Wrapping.Lines; words > 0 && start < textEnd;) if (source[start++] === SPACE) words--;
+    at += source.copy(target, at, start, textEnd);
+    if (lineEnd === end) return at;
+    target[at++] = NEWLINE;
+    start = lineEnd + 1;
+  }
+}
