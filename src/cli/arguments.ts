@@ -3,7 +3,8 @@ import { UserError } from '../model/errors';
 import { findValues } from '../query/fuzzy';
 import { commandLine, flagsOf, type Command } from './command';
 import { COMMANDS, explore } from './commands';
-import { FLAGS, listChoices, type FlagName } from './flags';
+import { FLAGS, type FlagName } from './flags';
+import { listChoices } from '../text/list';
 
 export interface Arguments {
   readonly command: Command;

@@ -1,5 +1,5 @@
 import { REQUEST_KEYS } from '../analysis/requests/requests';
-import { quoteForShell } from '../export/repeat-command';
+import { quoteForShell } from '../text/escape';
 import { SEVERITIES } from '../model/severity';
 import { flagsOf, readsLogs, type Command } from './command';
 import { FLAGS, type FlagName } from './flags';

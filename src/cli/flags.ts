@@ -35,7 +35,7 @@ const TABLE = {
   by: { value: 'KEYS', description: `any of ${REQUEST_KEYS.join(',')}` },
   sort: {
     value: 'ORDER',
-    choices: ['count', 'rare', 'severity'],
+    choices: ['count', 'rare', 'severity', 'newest'],
     description: 'by default count, the most frequent first',
   },
   id: { value: 'ID', description: 'draw the waterfall of this trace' },
@@ -60,8 +60,3 @@ export const FLAGS: Readonly<Record<FlagName, Flag>> = TABLE;
 export const FILTER_FLAGS = ['query', 'severity', 'source', 'resource', 'since', 'until'] as const;
 
 export const GENERAL_FLAGS = ['follow', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'] as const;
-
-/** `a, b or c`. */
-export function listChoices(choices: readonly string[]): string {
-  return `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
-}

@@ -1,6 +1,7 @@
 import { commandLine, flagsOf, readsLogs, type Command } from './command';
 import { COMMANDS, explore } from './commands';
-import { FILTER_FLAGS, FLAGS, GENERAL_FLAGS, listChoices, type FlagName } from './flags';
+import { FILTER_FLAGS, FLAGS, GENERAL_FLAGS, type FlagName } from './flags';
+import { listChoices } from '../text/list';
 
 const NAME_WIDTH = 24;
 

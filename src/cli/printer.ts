@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync, type BigIntStats } from 'node:fs';
-import { toJson } from '../export/json';
+import { toJson } from '../text/json';
 import { explain } from '../export/write-file';
 import { escapeControls, escapeNonAscii, toOneLine } from '../text/escape';
 import { ASCII_GLYPHS, UNICODE_GLYPHS, type Glyphs } from '../text/glyphs';

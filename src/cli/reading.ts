@@ -1,10 +1,10 @@
 import { existsSync, fstatSync } from 'node:fs';
 import { isInput } from '../export/write-file';
 import { UserError } from '../model/errors';
-import type { Rows } from '../model/rows';
 import { findValues } from '../query/fuzzy';
+import type { Slice } from '../reports/report';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
-import { createWorkspace, type Workspace } from '../workspace/workspace';
+import { createWorkspace } from '../workspace/workspace';
 import type { Invocation } from './command';
 import { noteCorrections, whyEmpty } from './hints';
 import type { Printer } from './printer';
@@ -13,9 +13,8 @@ import type { Printer } from './printer';
 export class NoInputError extends UserError {}
 
 /** A whole log, and the events in it that the query selects. */
-export interface Slice extends Workspace {
+export interface LoadedSlice extends Slice {
   readonly load: Load;
-  readonly rows: Rows;
 }
 
 export function inputsOf({ options, host }: Invocation): readonly string[] {
@@ -56,7 +55,7 @@ export async function readSlice(
   invocation: Invocation,
   overrides: Partial<LoadOptions> = {},
   query = invocation.options.query,
-): Promise<Slice> {
+): Promise<LoadedSlice> {
   const { options, out } = invocation;
   const load = await open(invocation, { follow: options.has('follow'), ...overrides });
   const stopFollowing = (): void => load.setFollowing(false);
@@ -73,7 +72,7 @@ export async function readSlice(
   const selection = out.progress.run('Searching', workspace.searcher.select(query));
   noteCorrections(selection, out);
   if (selection.rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection.emptiedBy ?? query));
-  return { ...workspace, load, rows: selection.rows };
+  return { ...workspace, load, rows: selection.rows, query, title: load.title, notices: load.notices };
 }
 
 /** For `kloupe sumary x.log`, where "no such file" would miss the point. */

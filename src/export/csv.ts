@@ -2,7 +2,7 @@ import { encodeUtf8 } from '../model/byte-string';
 import type { LogEvent } from '../model/event';
 import { escapeControls } from '../text/escape';
 import type { RecordFormat } from './format';
-import { fieldsJson, timeJson, toJson } from './json';
+import { fieldsJson, timeJson, toJson } from '../text/json';
 
 type Cell = string | number | undefined;
 

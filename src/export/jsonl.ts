@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { encodeUtf8 } from '../model/byte-string';
 import type { RecordFormat } from './format';
-import { fieldsJson, timeJson, toJson } from './json';
-import { traceJson } from './trace-json';
+import { fieldsJson, timeJson, toJson } from '../text/json';
+import { traceJson } from '../reports/traces';
 
 export const jsonl: RecordFormat = {
   name: 'jsonl',

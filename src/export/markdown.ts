@@ -19,7 +19,7 @@ import { wrap } from '../text/width';
 import { requireRow, type DocumentFormat, type ExportRequest } from './format';
 import { codeBlock, inlineCode, table } from './markdown-syntax';
 import { Redactor } from './redactor';
-import { drawWaterfall } from './waterfall';
+import { drawWaterfall } from '../reports/waterfall';
 
 const TOP_FINDINGS = 20;
 const TOP_COUNTS = 5;
@@ -119,7 +119,18 @@ function* waterfalls(store: EventStore, slowest: Rows): Iterable<string> {
     const ended = event.time === undefined ? '' : `, ended ${formatClock(event.time, store.zoneOffset)}`;
     yield `### ${formatDuration(event.trace.totalMs || 0)} ${inlineCode(`${verb} ${target}`.trim())}${by}${ended}\n\n`;
     const verdict = toOneLine(attribute(event.trace).verdict);
-    yield codeBlock([verdict, '', ...drawWaterfall(event.trace, BLOCK_WIDTH, ASCII_GLYPHS)].join('\n'));
+    yield codeBlock(
+      [
+        verdict,
+        '',
+        ...drawWaterfall(event.trace, {
+          width: BLOCK_WIDTH,
+          cutWidth: BLOCK_WIDTH,
+          glyphs: ASCII_GLYPHS,
+          show: toOneLine,
+        }),
+      ].join('\n'),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Zone } from '../model/time';
 import { formatZone } from '../text/clock';
-import { toOneLine } from '../text/escape';
+import { quoteForShell } from '../text/escape';
 
 interface RepeatOptions {
   readonly inputs: readonly string[];
@@ -20,13 +20,4 @@ export function repeatCommand({ inputs, query, output, redact, year, zone }: Rep
   if (redact) words.push('--redact');
   if (output !== undefined) words.push('-o', output);
   return words.map(quoteForShell).join(' ');
-}
-
-export function quoteForShell(word: string): string {
-  // zsh expands a word that starts with `=`.
-  if (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)) return word;
-  if (toOneLine(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
-  // Only this form can spell a control character. Bytes mean the same in every locale, which `\u` does not.
-  const bytes = Buffer.from(word).toString('latin1');
-  return `$'${bytes.replace(/[^ -~]|['\\!]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}'`;
 }

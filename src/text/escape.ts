@@ -33,3 +33,12 @@ export function escapeForJson(json: string): string {
 export function escapeNonAscii(text: string): string {
   return text.replace(/[^\x00-\x7f]+/g, spellForJson);
 }
+
+export function quoteForShell(word: string): string {
+  // zsh expands a word that starts with `=`.
+  if (/^[\w@%+:,./-][\w@%+:,./=-]*$/.test(word)) return word;
+  if (toOneLine(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
+  // Only this form can spell a control character. Bytes mean the same in every locale, which `\u` does not.
+  const bytes = Buffer.from(word).toString('latin1');
+  return `$'${bytes.replace(/[^ -~]|['\\!]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}'`;
+}

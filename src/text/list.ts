@@ -14,3 +14,8 @@ export function listFirst<Item>(
       .join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '')
   );
 }
+
+/** `a, b or c`. */
+export function listChoices(choices: readonly string[]): string {
+  return choices.length > 1 ? `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}` : choices.join('');
+}

@@ -1,7 +1,7 @@
 import { storageTracesOf } from '../../analysis/requests/requests';
 import { spanOf } from '../../analysis/spans';
 import { describeRequest, tracesInFlight } from '../../analysis/traces/traces';
-import { lookOf } from '../../export/waterfall';
+import { lookOf } from '../../reports/waterfall';
 import { decodeUtf8 } from '../../model/byte-string';
 import type { Fields } from '../../model/fields';
 import type { Row } from '../../model/rows';

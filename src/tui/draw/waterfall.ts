@@ -1,6 +1,6 @@
 import type { Attribution, Bar } from '../../analysis/traces/attribution';
 import { describeRequest } from '../../analysis/traces/traces';
-import { lookOf } from '../../export/waterfall';
+import { lookOf } from '../../reports/waterfall';
 import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';
 import type { TimeSpan } from '../../model/time';

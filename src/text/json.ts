@@ -1,6 +1,6 @@
 import type { Fields } from '../model/fields';
 import { toRfc3339, type Micros } from '../model/time';
-import { escapeForJson } from '../text/escape';
+import { escapeForJson } from './escape';
 
 /** Safe on a terminal too: `JSON.stringify` alone lets C1 controls and direction overrides through. */
 export function toJson(value: unknown, indent?: number): string {

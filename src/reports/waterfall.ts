@@ -1,14 +1,14 @@
 import { attribute, type Bar } from '../analysis/traces/attribution';
 import type { Trace } from '../model/trace';
 import { drawBar } from '../text/bars';
-import { toOneLine } from '../text/escape';
 import type { Glyphs } from '../text/glyphs';
+import type { Page } from '../text/table';
 import { fit, textWidth, truncate } from '../text/width';
 
 const DEEPEST_INDENT = 8;
 
 /** A trace's steps as plain lines of at most `width` cells. */
-export function drawWaterfall(trace: Trace, width: number, glyphs: Glyphs, show = toOneLine): string[] {
+export function drawWaterfall(trace: Trace, { width, glyphs, show }: Page): string[] {
   const { bars } = attribute(trace);
   const totalMs = bars[0]!.durationMs;
   const looks = bars.map((bar) => lookOf(bar, glyphs));

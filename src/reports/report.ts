@@ -1,0 +1,83 @@
+import type { PatternIndex } from '../analysis/patterns/patterns';
+import type { Notice } from '../model/notice';
+import type { Rows } from '../model/rows';
+import type { Task } from '../model/task';
+import type { EventStore } from '../store/event-store';
+import type { Line, Span } from '../text/styled';
+import type { Column, Page } from '../text/table';
+
+/** The events of a log that a query selects. */
+export interface Slice {
+  readonly store: EventStore;
+  readonly patterns: PatternIndex;
+  readonly rows: Rows;
+  readonly query: string;
+  /** What the log is called: `apiserver.log`. */
+  readonly title: string;
+  readonly notices?: readonly Notice[];
+}
+
+/** What a user can choose, by a flag or by a key. */
+export interface ReportOptions {
+  /** Field names, as typed. */
+  readonly by?: readonly string[];
+  readonly id?: string;
+  readonly baseline?: Slice;
+}
+
+/** One answer about a log. Its command, its JSON, its view in the explorer and its part of a note all follow from this. */
+export interface Report<Item = unknown, Json extends object = object> {
+  readonly name: string;
+  readonly description: string;
+  readonly examples: readonly (readonly [purpose: string, command: string])[];
+  /** The key that opens it in the explorer. */
+  readonly key?: string;
+  readonly options?: readonly (keyof ReportOptions)[];
+  /** The first is the default. Without any, items stay as they were built. */
+  readonly orders?: readonly Order<Item>[];
+  build(slice: Slice, options: ReportOptions): Task<Table<Item, Json>>;
+}
+
+export interface Order<Item> {
+  /** For `--sort`. The same as a column's title if it orders by that column. */
+  readonly name: string;
+  /** Completes "… first". */
+  readonly label: string;
+  compare(a: Item, b: Item): number;
+}
+
+export interface Table<Item = unknown, Json extends object = object> {
+  readonly items: readonly Item[];
+  readonly columns: readonly ReportColumn<Item>[];
+  /** What a reader must know in order to trust the rows. */
+  readonly notes?: readonly string[];
+  /** Why events that match the query give no items. */
+  readonly whyEmpty?: string;
+  toJson(item: Item): Json;
+  /** The terms that select an item's events within the slice. Undefined if it has none there. */
+  queryOf?(item: Item): string | undefined;
+  /** Paragraphs that say more about an item. They are neither escaped nor wrapped. */
+  describe?(item: Item): readonly Span[];
+  /** All that the command prints, notes included, where that is more than the table. */
+  draw?(items: readonly Item[], page: Page): Line[];
+  /** All that `--json` prints, where that is not the list of items. */
+  wholeJson?(): object;
+}
+
+type Medium = 'command' | 'explorer';
+
+export interface ReportColumn<Item> extends Column<Item> {
+  /** The narrowest screen that has room for it. The explorer can afford to leave more out: it describes an item. */
+  readonly fromWidth?: Partial<Record<Medium, number>>;
+}
+
+/** From this width on, tables have room for all their columns. */
+export const ROOMY_WIDTH = 110;
+
+export function columnsFor<Item>({ columns }: Table<Item>, medium: Medium, width: number): ReportColumn<Item>[] {
+  return columns.filter(({ fromWidth }) => width >= (fromWidth?.[medium] ?? 0));
+}
+
+export function inOrder<Item>(table: Table<Item>, order: Order<Item> | undefined): Table<Item> {
+  return order ? { ...table, items: table.items.toSorted(order.compare) } : table;
+}
