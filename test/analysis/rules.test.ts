@@ -28,7 +28,7 @@ describe.each(RULES)('$kind', ({ kind, examples }) => {
 
 test('each rule is in the file of its name, and each such file is registered', () => {
   const helpers = ['index', 'rule', 'message-rule', 'example-lines'];
-  const files = readdirSync(new URL('../../src/analysis/rules', import.meta.url)).map((name) =>
+  const files = readdirSync(new URL('../../src/analysis/diagnosis/rules', import.meta.url)).map((name) =>
     name.replace('.ts', ''),
   );
 

@@ -4,8 +4,7 @@ import { timeTerm } from '../../query/edit';
 import { quote, quoteIfNeeded } from '../../query/quoting';
 import type { EventStore } from '../../store/event-store';
 import type { Hit } from './hits';
-import type { SlowRecord } from '../requests/slow-record';
-import { SLOW_TERMS, type SlowRequest } from '../requests/slow-requests';
+import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';
 import { spanOf, type SpanIndex } from '../spans';
 
 /** The events that a finding rests on, and the query that selects just those. */

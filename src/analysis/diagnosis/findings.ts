@@ -1,7 +1,7 @@
 import { rowRange, type Rows } from '../../model/rows';
 import { SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
-import type { Micros } from '../../model/time';
+import type { TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { findHits } from './hits';
 import { readLifecycle } from './lifecycle';
@@ -21,9 +21,10 @@ export interface Finding {
   readonly title: string;
   /** Whole sentences. */
   readonly details: readonly string[];
-  /** Both are 0 in a log that has no times. */
-  readonly start: Micros;
-  readonly end: Micros;
+  /** Absent in a log that has no times. */
+  readonly span?: TimeSpan;
+  readonly start: number;
+  readonly end: number;
   /** Of what the title counts: requests, calls or lines. */
   readonly count: number;
   /** Among the rows that were searched, it selects exactly `evidence`. */
@@ -50,7 +51,7 @@ export function* findFindings(store: EventStore, patterns: PatternIndex, rows: R
 
 function* gatherContext(store: EventStore, patterns: PatternIndex, rows: Rows): Task<Context> {
   const everyRow = rows.length === store.count ? rows : rowRange(store.firstRow, store.endRow);
-  yield* patterns.update();
+  yield* patterns.update(store);
   const hits = yield* findHits(
     store,
     patterns,
@@ -71,6 +72,7 @@ function finish(kind: string, { evidence, severity, label, title, details, count
     label,
     title,
     details: details.filter((detail) => typeof detail === 'string'),
+    span: Number.isNaN(evidence.start) ? undefined : { start: evidence.start, end: evidence.end },
     start: evidence.start || 0,
     end: evidence.end || 0,
     count,

@@ -4,9 +4,8 @@ import type { Task } from '../../model/task';
 import type { TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import type { Pattern, PatternIndex } from '../patterns/patterns';
-import { segmentRuns } from '../segment-runs';
 
-/** An event that a rule cares about. It stays usable after the store has dropped the event. */
+/** An event that a rule cares about. */
 export interface Hit extends TimeSpan {
   readonly row: Row;
   readonly pattern: Pattern;
@@ -40,11 +39,11 @@ export function* findHits(
     const lists = [...hits].filter(([test]) => test(pattern)).map(([, list]) => list);
     if (listsByPattern.push(lists) % PATTERNS_PER_PAUSE === 0) yield;
   }
-  for (const run of segmentRuns(store, rows)) {
-    const numbers = patterns.numbersOf(run.segment);
+  for (const run of store.scan(rows)) {
+    const numbers = patterns.numbersOf(run.block);
     for (let at = 0; at < run.rows.length; at++) {
       const row = run.rows[at]!;
-      const number = numbers[row - run.segment.firstRow]!;
+      const number = numbers[row - run.block.firstRow]!;
       const lists = listsByPattern[number]!;
       if (lists.length === 0) continue;
       const hit = {

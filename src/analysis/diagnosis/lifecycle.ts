@@ -100,7 +100,7 @@ function* transitionsOf(store: EventStore, landmarks: readonly Hit[]): Task<Tran
         stopping = [];
       }
       stopping.push(hit);
-    } else if (store.has(hit.row)) {
+    } else {
       const version = announcedVersion(store.event(hit.row).message);
       if (!version || (running && isOtherProgram(running, hit, version))) continue;
       // klog writes a line to several files, and someone may have joined them.

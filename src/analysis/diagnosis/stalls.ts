@@ -71,7 +71,11 @@ const MOST_ROWS_BACK = 2000;
 
 /** An update that began and succeeded while the others were waiting shows that storage was working. */
 function sawWriteSucceed(store: EventStore, { row }: SlowRequest, { start, end }: TimeSpan): boolean {
-  for (let other = row - 1; other >= row - MOST_ROWS_BACK && store.has(other) && store.time(other) >= start; other--) {
+  for (
+    let other = row - 1;
+    other >= Math.max(row - MOST_ROWS_BACK, store.firstRow) && store.time(other) >= start;
+    other--
+  ) {
     const { verb, status, isRequest } = store.traits(other);
     const isWrite = isRequest && (verb === 'update' || verb === 'patch') && status === 200;
     if (isWrite && store.startTime(other) >= start && store.time(other) <= end) return true;

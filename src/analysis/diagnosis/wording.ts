@@ -18,8 +18,8 @@ export function listNames(names: readonly string[], most = MOST_LISTED): string 
 const LONGEST_QUOTE = 300;
 
 /** The first line of an event's message as the log has it, with the names that its pattern masks. */
-export function quoteHit(store: EventStore, { row, pattern }: Hit): string {
-  const text = store.has(row) ? messageWithCause(store.event(row)) : pattern.template;
+export function quoteHit(store: EventStore, { row }: Hit): string {
+  const text = messageWithCause(store.event(row));
   const line = text
     .split(/\n+goroutine \d/, 1)[0]!
     .slice(0, 10 * LONGEST_QUOTE)

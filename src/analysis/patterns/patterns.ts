@@ -4,11 +4,10 @@ import type { Task } from '../../model/task';
 import type { Micros } from '../../model/time';
 import type { Classifier } from '../../query/searcher';
 import type { EventStore } from '../../store/event-store';
-import { SEGMENT_ROWS, type Segment } from '../../store/segment';
+import type { Block, BlockText } from '../../store/block';
+import { derivedColumn } from '../../store/block-cache';
 import { PatternTable, type Pattern } from './pattern-table';
-import { segmentRuns } from '../segment-runs';
-import { isAudit, requestTemplate, templateOf, webhookMarkOf } from './template';
-import { followsFromShape, shapeOf } from './text-shape';
+import { followsFromShape, isAudit, requestTemplate, shapeOf, templateOf, webhookMarkOf } from './template';
 import { timeSpanOf } from '../timeline';
 
 export type { Pattern };
@@ -19,19 +18,13 @@ const WORK_PER_PAUSE = 150_000;
 const MAX_CACHED_SHAPES = 100_000;
 const UNKNOWN = 0xffff;
 
-interface SegmentPatterns {
-  /** Indexes into the pattern table. */
-  readonly numbers: Uint16Array;
-  /** All rows before this index are known. */
-  indexed: number;
-}
-
 /** The pattern of every event, at two bytes each. */
 export class PatternIndex implements Classifier {
   private readonly table = new PatternTable();
-  private readonly bySegment = new WeakMap<Segment, SegmentPatterns>();
+  private readonly numbers = derivedColumn(Uint16Array, UNKNOWN);
   private readonly byTraits: number[] = [];
   private readonly byShape = new Map<number, number>();
+  private indexedUntil: Row = 0;
   private work = 0;
 
   constructor(private readonly store: EventStore) {}
@@ -41,30 +34,27 @@ export class PatternIndex implements Classifier {
     return this.table.all;
   }
 
-  /** Indexes what the store has gained since the last call. */
-  *update(): Task<void> {
-    const { store } = this;
-    for (let row = store.firstRow, end = store.endRow; (row = Math.max(row, store.firstRow)) < end;) {
-      const segment = store.segmentOf(row);
-      const patterns = this.patternsOf(segment);
-      if (patterns.indexed < segment.count) {
-        this.indexSome(segment, patterns);
+  /** Indexes what the store, or a snapshot of it, has gained since the last call. */
+  *update(store = this.store): Task<void> {
+    for (const { block, start, end } of store.blocks(this.indexedUntil)) {
+      for (let index = start; index < end;) {
+        index = this.indexSome(block, index, end);
+        this.indexedUntil = Math.max(this.indexedUntil, block.firstRow + index);
         yield;
       }
-      row = segment.firstRow + patterns.indexed;
     }
   }
 
   /** Valid for the rows that `update` has covered. */
-  numbersOf(segment: Segment): Uint16Array {
-    return this.patternsOf(segment).numbers;
+  numbersOf(block: Block): Uint16Array {
+    return this.numbers.of(block);
   }
 
   /** For any row, indexed yet or not. */
   patternAt(row: Row): Pattern {
-    const segment = this.store.segmentOf(row);
-    const { numbers } = this.patternsOf(segment);
-    const index = row - segment.firstRow;
+    const block = this.store.blockOf(row);
+    const numbers = this.numbers.of(block);
+    const index = row - block.firstRow;
     if (numbers[index] === UNKNOWN) numbers[index] = this.parse(row);
     return this.all[numbers[index]!]!;
   }
@@ -77,27 +67,22 @@ export class PatternIndex implements Classifier {
     return this.patternAt(row).isNoise;
   }
 
-  private patternsOf(segment: Segment): SegmentPatterns {
-    let patterns = this.bySegment.get(segment);
-    if (!patterns)
-      this.bySegment.set(segment, (patterns = { numbers: new Uint16Array(SEGMENT_ROWS).fill(UNKNOWN), indexed: 0 }));
-    return patterns;
-  }
-
-  private indexSome(segment: Segment, patterns: SegmentPatterns): void {
-    const { bytes } = segment.text;
-    for (this.work = 0; patterns.indexed < segment.count && this.work < WORK_PER_PAUSE; patterns.indexed++) {
-      const index = patterns.indexed;
-      if (patterns.numbers[index] === UNKNOWN) patterns.numbers[index] = this.classify(segment, index, bytes);
+  /** Returns the index at which it stopped. */
+  private indexSome(block: Block, index: number, end: number): number {
+    const numbers = this.numbers.of(block);
+    const text = block.readText();
+    for (this.work = 0; index < end && this.work < WORK_PER_PAUSE; index++) {
+      if (numbers[index] === UNKNOWN) numbers[index] = this.classify(block, index, text);
     }
+    return index;
   }
 
   /** Gives what `parse` would, without parsing where the traits or the text's shape are enough. */
-  private classify({ traitsIds, firstRow, text }: Segment, index: number, bytes: Buffer): number {
+  private classify({ traitsIds, firstRow }: Block, index: number, { bytes, starts }: BlockText): number {
     const id = traitsIds[index]!;
     const traits = this.store.allTraits[id]!;
-    const start = text.starts[index]!;
-    const end = text.starts[index + 1]!;
+    const start = starts[index]!;
+    const end = starts[index + 1]!;
     if (traits.isRequest || isAudit(traits)) {
       const mark = webhookMarkOf(traits);
       if (mark) this.work += end - start;
@@ -146,7 +131,7 @@ type Counter = { -readonly [Key in keyof Pattern]: Pattern[Key] } & {
 
 /** Most frequent first. A pattern seen at several severities is listed once, at the most serious. */
 export function* countPatterns(store: EventStore, patterns: PatternIndex, rows: Rows): Task<PatternCount[]> {
-  yield* patterns.update();
+  yield* patterns.update(store);
   const span = (yield* timeSpanOf(store, rows)) ?? { start: 0, end: 0 };
   const perMicro = HISTOGRAM_BUCKETS / (span.end - span.start + 1);
   const byId = new Map<string, Counter>();
@@ -160,9 +145,9 @@ export function* countPatterns(store: EventStore, patterns: PatternIndex, rows: 
     return counter;
   }
 
-  for (const run of segmentRuns(store, rows)) {
-    const { times, firstRow } = run.segment;
-    const numbers = patterns.numbersOf(run.segment);
+  for (const run of store.scan(rows)) {
+    const { times, firstRow } = run.block;
+    const numbers = patterns.numbersOf(run.block);
     for (let at = 0; at < run.rows.length; at++) {
       const index = run.rows[at]! - firstRow;
       const counter = (byNumber[numbers[index]!] ??= counterOf(patterns.all[numbers[index]!]!));

@@ -24,7 +24,7 @@ export const slowRequests: Rule = {
     )) {
       const worst = requests.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
       if (worst.durationMs < VERY_SLOW_MS && requests.length < MANY) continue;
-      const traced = worst.records.find(({ traits, row }) => traits.isTrace && traits.isRequest && store.has(row));
+      const traced = worst.records.find(({ traits }) => traits.isTrace && traits.isRequest);
       const trace = traced && store.event(traced.row).trace;
       const clients = tallyOf(requests, ({ client }) => client);
       const what = `${worst.traits.verb} ${worst.traits.resource}`.trim();
