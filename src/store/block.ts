@@ -27,14 +27,17 @@ export interface Block {
   readonly earliest: Micros;
   readonly latest: Micros;
   /**
-   * May read the disk. The result is valid until the next `readText` of any block, so a task asks again after a pause,
-   * which is free if nothing else was read meanwhile. Reading single events leaves it valid.
+   * The text of the event at `index` and its neighbours: of the whole block, unless that is very large. It is valid until
+   * the next `readText` of any block, so a task asks again after a pause, which is free if nothing else was read
+   * meanwhile. Reading single events leaves it valid.
    */
-  readText(): BlockText;
+  readText(index?: number): BlockText;
 }
 
-/** A block's texts end to end, each followed by a newline, so that one search of `bytes` covers them all. */
+/** The texts of a block's events `first` up to `end`, each followed by a newline, so that one search covers them all. */
 export interface BlockText {
+  readonly first: number;
+  readonly end: number;
   readonly bytes: Buffer;
   /** Event `i`, with its newline, is `starts[i]` up to `starts[i + 1]`. */
   readonly starts: Column<Uint32Array>;

@@ -69,7 +69,7 @@ export class Segment implements Block {
   }
 
   readText(): BlockText {
-    return this.text;
+    return { first: 0, end: this.count, bytes: this.text.bytes, starts: this.text.starts };
   }
 
   derive<Value>(derivation: Derivation<Value>): Value {
