@@ -1,4 +1,4 @@
-import { decodeEvent } from '../../src/parse/decode';
+import { decodeEvent } from '../../src/parse/formats';
 import { LogParser } from '../../src/parse/log-parser';
 import { EventStore } from '../../src/store/event-store';
 

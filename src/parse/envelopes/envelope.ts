@@ -1,5 +1,5 @@
 import type { ByteString } from '../../model/byte-string';
-import type { Stamp } from '../syntax/stamp';
+import type { Stamp } from '../time/stamp';
 
 export interface Unwrapped {
   readonly text: ByteString;

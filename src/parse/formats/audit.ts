@@ -1,10 +1,10 @@
 import { MILLISECOND } from '../../model/time';
-import { isLongRunning, readRequest, type Request } from '../kubernetes/request';
-import { asResource } from '../kubernetes/resource-names';
-import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
-import { stampOfValue } from '../syntax/stamp';
 import type { Format } from './format';
-import { json } from './json';
+import { json } from './structured';
+import { isLongRunning, readRequest, type Request, asResource } from '../kubernetes/request';
+import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
+import { readPairs } from '../syntax/pairs';
+import { stampOfValue } from '../time/stamp';
 
 const USUAL_START = '{"kind":"Event","apiVersion":"audit.k8s.io/';
 /** Their keys become fields of their own, such as `user.username`. */
@@ -81,3 +81,33 @@ function spread(entry: JsonObject): JsonObject {
   });
   return Object.fromEntries(pairs);
 }
+
+const LEGACY_START = 'AUDIT:';
+
+/** `--audit-log-format=legacy`. The time at the start of its lines is taken off as an envelope. */
+export const auditText: Format = {
+  name: 'audit-text',
+  examples: ['AUDIT: id="a1" stage="ResponseComplete" ip="10.0.0.5" method="list" uri="/api/v1/pods" response="200"'],
+  lead: /A/,
+  starts: (line) => line.startsWith(`${LEGACY_START} id="`),
+
+  index(event) {
+    const { fields } = readPairs(event.text, LEGACY_START.length);
+    const method = /^[A-Za-z]{1,20}$/.exec(fields.get('method') ?? '')?.[0] ?? '';
+    const request = readRequest(method, fields.get('uri') ?? '');
+    event.resource = request.resource;
+    event.verb = request.verb || method.toLowerCase();
+    event.isLongRunning = isLongRunning(event.verb, request.subresource);
+    event.status = Number(/^\d{3}$/.exec(fields.get('response') ?? '')?.[0] ?? 0);
+    event.isRequest = fields.get('stage') === 'ResponseComplete' || fields.get('stage') === 'Panic';
+  },
+
+  decode(text, { verb }) {
+    const { fields } = readPairs(text, LEGACY_START.length);
+    const uri = fields.get('uri');
+    const { namespace, name, subresource } = readRequest('', uri ?? '');
+    const message = uri === undefined ? text : `${verb} ${uri}`;
+    const [agent, client, auditId] = ['user-agent', 'ip', 'id'].map((key) => fields.get(key));
+    return { message, fields, namespace, name, subresource, uri, agent, client, auditId };
+  },
+};

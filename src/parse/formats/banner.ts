@@ -1,6 +1,6 @@
 import type { ByteString } from '../../model/byte-string';
 import { NO_FIELDS } from '../../model/fields';
-import { readStamp } from '../syntax/stamp';
+import { readStamp } from '../time/stamp';
 import type { Format } from './format';
 
 const MINIKUBE = /^==> (.{1,300}?)(?: \[[^\]]{1,99}\])? <==$/;

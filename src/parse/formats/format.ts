@@ -1,14 +1,8 @@
 import type { ByteString } from '../../model/byte-string';
 import type { EventDetails, ParsedEvent, Traits } from '../../model/event';
-import type { Notice } from '../../model/notice';
-import type { Clock } from '../clock';
-
-/** What a format may use of the input that is being read. */
-export interface Reading {
-  readonly clock: Clock;
-  /** Each kind of notice is passed on once. */
-  notify(notice: (input: string) => Notice): void;
-}
+import type { Fields } from '../../model/fields';
+import type { ParseContext } from '../context';
+import type { Subject } from '../kubernetes/request';
 
 /** One way in which programs write a record. */
 export interface Format {
@@ -27,7 +21,20 @@ export interface Format {
   /** The id of the trace that this first line opens, whose other lines may come after other records. */
   traceId?(line: ByteString): string | undefined;
   /** Fills in the time and traits from `event.text`. It runs for every event loaded, so it reads no more than it must. */
-  index(event: ParsedEvent, reading: Reading): void;
+  index(event: ParsedEvent, context: ParseContext): void;
   /** Reads the rest, when someone looks at the event. */
   decode(text: string, traits: Traits): EventDetails;
+}
+
+/** The details of a record that is neither a trace nor a request. */
+export function describeMessage(message: string, fields: Fields, subject: Subject | undefined): EventDetails {
+  return {
+    // From Kubernetes 1.31 many errors have this one message, which says nothing.
+    message: message === 'Unhandled Error' ? (fields.get('err') ?? message) : message,
+    fields,
+    namespace: subject?.namespace ?? (fields.get('namespace') || undefined),
+    name: subject?.name ?? ((subject && fields.get('name')) || undefined),
+    auditId:
+      (fields.get('auditID') ?? fields.get('audit-ID') ?? /\baudit-?ID="([^"]+)"/.exec(message)?.[1]) || undefined,
+  };
 }

@@ -1,18 +1,15 @@
 import type { ByteString } from '../../model/byte-string';
-import { byFirstByte } from '../by-first-byte';
-import { audit } from './audit';
-import { auditText } from './audit-text';
+import type { EventDecoder } from '../../model/event';
+import { byFirstByte } from '../syntax/bytes';
+import { FORMATS } from '.';
+import { audit, auditText } from './audit';
 import { banner } from './banner';
-import { crash } from './crash';
-import { dated } from './dated';
-import { etcdText } from './etcd-text';
+import { crash, dated, etcdText, plain } from './text';
 import type { Format } from './format';
-import { json } from './json';
+import { json, logfmt } from './structured';
 import { klog } from './klog';
 import { klogJson } from './klog-json';
-import { logfmt } from './logfmt';
-import { plain } from './plain';
-import { traceTail } from './trace-tail';
+import { traceTail } from './trace';
 
 /** The first to claim a line gets it. */
 export const FORMATS: readonly Format[] = [
@@ -42,3 +39,8 @@ function finder(formats: readonly Format[]): (line: ByteString) => Format | unde
 export const formatOf = finder(FORMATS.filter((format) => !format.isFallback));
 
 export const fallbackFormatOf = finder(FORMATS.filter((format) => format.isFallback));
+
+const FORMATS_BY_NAME = new Map(FORMATS.map((format) => [format.name, format]));
+
+export const decodeEvent: EventDecoder = (text, traits) =>
+  (FORMATS_BY_NAME.get(traits.format) ?? plain).decode(text, traits);

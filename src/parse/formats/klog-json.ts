@@ -2,14 +2,13 @@ import type { ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import { indexUsualAccessIn, JSON_ACCESS } from '../fast/usual-access';
 import { MAY_HAVE_PHRASE } from '../kubernetes/subject';
-import { closingQuote } from '../syntax/go-string';
-import { stampOfValue } from '../syntax/stamp';
-import { decodeTrace, indexTrace } from '../trace/trace-event';
-import { idOfTraceHeader } from '../trace/trace-lines';
+import { closingQuote } from '../syntax/pairs';
+import { stampOfValue } from '../time/stamp';
+import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
 import { describeAccess, indexAccessFields } from './access-line';
-import type { Format, Reading } from './format';
-import { readJsonRecord } from './json';
-import { decodeStructured, indexHeading, indexStructured, TELLING_KEYS } from './structured';
+import type { Format } from './format';
+import type { ParseContext } from '../context';
+import { readJsonRecord, decodeStructured, indexHeading, indexStructured, TELLING_KEYS } from './structured';
 
 const START = /^\{(?:"logger": ?"[^"]{0,200}", ?)?"ts": ?\d/;
 
@@ -26,18 +25,18 @@ export const klogJson: Format = {
   isDistinctive: true,
   starts: (line) => START.test(line),
 
-  index(event, reading) {
-    if (indexUsual(event, reading)) return;
+  index(event, context) {
+    if (indexUsual(event, context)) return;
     const record = readJsonRecord(event.text);
     const { message = '', fields } = record;
     if (idOfTraceHeader(message, 0) !== undefined) {
-      indexHeading(event, record, reading);
-      indexTrace(event, message, reading);
+      indexHeading(event, record, context);
+      indexTrace(event, message, context);
     } else if (message === 'HTTP' && fields.has('URI')) {
-      indexHeading(event, record, reading);
+      indexHeading(event, record, context);
       indexAccessFields(event, fields);
     } else {
-      indexStructured(event, record, reading);
+      indexStructured(event, record, context);
       const isKlog = record.level === undefined && (record.caller !== undefined || fields.has('err'));
       if (isKlog && /\}\s*$/.test(event.text.slice(-8)) && isError(fields)) event.severity = 'error';
     }
@@ -57,7 +56,7 @@ function isError(fields: Fields): boolean {
 }
 
 /** Access lines, and info records that name no resource, are most of a log. They are read without parsing their JSON. */
-function indexUsual(event: ParsedEvent, { clock }: Reading): boolean {
+function indexUsual(event: ParsedEvent, { clock }: ParseContext): boolean {
   const { text } = event;
   const heading = USUAL_HEADING.exec(text);
   if (!heading) return false;

@@ -3,18 +3,15 @@ import type { ParsedEvent } from '../../model/event';
 import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
 import type { Micros } from '../../model/time';
-import type { Clock } from '../clock';
+import type { Clock } from '../time/clock';
 import { indexUsualAccessIn, TEXT_ACCESS } from '../fast/usual-access';
-import type { Subject } from '../kubernetes/resource-names';
+import type { Subject } from '../kubernetes/request';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
-import { readClock, readDateTime, twoDigits } from '../syntax/dates';
-import { closingQuote, unescapeText } from '../syntax/go-string';
-import { readPairs } from '../syntax/pairs';
-import { decodeTrace, indexTrace } from '../trace/trace-event';
-import { idOfTraceHeader } from '../trace/trace-lines';
+import { readClock, readDateTime, twoDigits } from '../time/stamp';
+import { closingQuote, unescapeText, readPairs } from '../syntax/pairs';
+import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
 import { decodeAccessLine, indexAccessLine } from './access-line';
-import type { Format } from './format';
-import { describeMessage } from './message';
+import { type Format, describeMessage } from './format';
 
 /** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. Counted loops are slow in V8. */
 export const KLOG_HEADER = /[IWEF](?:\d\d\d\d)??[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d+ +\d+ [^ \n\]:]+:\d+\]/y;
@@ -39,16 +36,16 @@ export const klog: Format = {
   },
   traceId: (line) => idOfTraceHeader(line, messageStart(line)),
 
-  index(event, reading) {
+  index(event, context) {
     const { text } = event;
     const location = LOCATION.exec(text)!;
     event.severity = SEVERITIES[text[0]!]!;
     event.source = decodeUtf8(location[1]!);
     event.line = location[2]!.length <= 9 ? Number(location[2]) : 0;
     const start = messageStart(text);
-    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), reading);
+    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), context);
     else if (!indexUsualAccessIn(event, start, TEXT_ACCESS)) indexMessage(event, start);
-    event.time = timeOf(text, reading.clock);
+    event.time = timeOf(text, context.clock);
   },
 
   decode(text, { isTrace, isRequest }) {

@@ -1,0 +1,80 @@
+import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { closingQuote, unescapeBytes } from '../syntax/pairs';
+import { asObject, parseObjectBytes } from '../syntax/json';
+import { DATE_TIME, readStamp, stampOfValue } from '../time/stamp';
+
+// What runs a program, and writes its lines to a file.
+
+const CRI_PREFIX = new RegExp(`${DATE_TIME} std(?:out|err) [FP](?::[\\w:]{0,99})?(?: |$)`, 'y');
+
+/** The files under /var/log/pods, as containerd and CRI-O write them. */
+export const cri: Envelope = {
+  name: 'cri',
+  examples: [
+    `2026-05-09T16:49:05.6368Z stderr F ${EXAMPLE}`,
+    `2026-05-09T18:49:05.636800123+02:00 stdout F ${EXAMPLE}`,
+  ],
+  lead: /\d/,
+  unwrap(line) {
+    CRI_PREFIX.lastIndex = 0;
+    if (!CRI_PREFIX.test(line)) return undefined;
+    const pipe = line.indexOf(' ') + 1;
+    return {
+      text: line.slice(CRI_PREFIX.lastIndex),
+      stamp: readStamp(line),
+      isStdout: line[pipe + 'std'.length] === 'o',
+      isPartial: line[pipe + 'stderr '.length] === 'P',
+    };
+  },
+};
+
+/** Docker's json-file driver, and the records that Fluent Bit and Fluentd make of container logs. */
+export const docker: Envelope = {
+  name: 'docker',
+  examples: [
+    `{"log":"${EXAMPLE}\\n","stream":"stderr","time":"2026-05-09T16:49:05.6368Z"}`,
+    `{"time":"2026-05-09T16:49:05.6368Z","stream":"stderr","log":"${EXAMPLE}","kubernetes":{"pod_name":"api-1"}}`,
+  ],
+  lead: /\{/,
+  unwrap(line) {
+    const entry = line.includes('"log":') ? parseObjectBytes(line) : undefined;
+    if (typeof entry?.log !== 'string' || (entry.stream !== 'stdout' && entry.stream !== 'stderr')) return undefined;
+    const pod = asObject(entry.kubernetes);
+    return {
+      text: withoutNewline(entry.log),
+      stream: pod && streamName(pod.pod_name, pod.container_name),
+      stamp: stampOfValue(entry.time),
+      isStdout: entry.stream === 'stdout',
+      // A shipper has joined the pieces already, and dropped the newline.
+      isPartial: !pod && !entry.log.endsWith('\n'),
+    };
+  },
+};
+
+const K0S_START = /^time="([^"]{1,50})" level=\w+ (?:msg=)?/;
+const K0S_END = /^ ?component=([\w.-]{1,99})(?: stream=std(out|err))? *$/;
+
+/** k0s logs each line of the programs that it runs as a logrus message, always at level info. */
+export const k0s: Envelope = {
+  name: 'k0s',
+  examples: [`time="2026-05-09 16:49:05" level=info msg="${EXAMPLE}" component=kube-apiserver stream=stderr`],
+  lead: /t/,
+  unwrap(line) {
+    const start = K0S_START.exec(line);
+    if (!start) return undefined;
+    const from = start[0].length;
+    // logrus quotes a message only when it must, and leaves out an empty one.
+    const isQuoted = line[from] === '"';
+    const to = isQuoted ? closingQuote(line, from) + 1 : start[0].endsWith('=') ? line.indexOf(' ', from) : from;
+    const end = to > 0 ? K0S_END.exec(line.slice(to)) : null;
+    if (!end) return undefined;
+    return {
+      text: isQuoted ? unescapeBytes(line.slice(from + 1, to - 1)) : line.slice(from, to),
+      stream: end[1],
+      stamp: readStamp(start[1]!),
+      isStdout: end[2] === 'out',
+      // Older versions name no pipe, and k0s's own messages have a component too.
+      guess: end[2] ? undefined : end[1],
+    };
+  },
+};

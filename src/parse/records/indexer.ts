@@ -1,0 +1,99 @@
+import { decodeUtf8, type ByteString } from '../../model/byte-string';
+import { INITIAL_TRAITS, type ParsedEvent, type Traits } from '../../model/event';
+import { correctTime, type TimeCorrection } from '../../model/input-clock';
+import type { Notice } from '../../model/notice';
+import type { Micros } from '../../model/time';
+import { Clock, type ClockOptions } from '../time/clock';
+import type { ExportedEvent } from './exported-event';
+import type { Format } from '../formats/format';
+import { type ParseContext, yearAssumed } from '../context';
+import type { LogRecord } from './assembler';
+import { isPlausible } from '../time/stamp';
+
+export interface ParserSink {
+  /** The event is a fresh object, which the sink may keep. */
+  event(event: ParsedEvent): void;
+  /** Each comes at most once. */
+  notice(notice: Notice): void;
+  /** The log's own clock is not UTC. */
+  zone?(offset: Micros): void;
+  /** The year, or the first time, was found after some events had been passed on. */
+  reviseTimes?(revise: (time: Micros, traits: Traits) => Micros): void;
+  /** For the events that have not left the parser yet. The clock keeps it for those that have. */
+  correctTimes?(correction: TimeCorrection): void;
+}
+
+/** Turns whole records into events, in order, and tells the sink what was assumed on the way. */
+export class Indexer implements ParseContext {
+  readonly clock: Clock;
+  /** The names that this input's events go by: its own, and those of its streams. */
+  private readonly names = new Set<string>();
+  private shownZone: Micros | undefined;
+  private lastName: string | undefined;
+  private lastTime: Micros = NaN;
+  private readonly notified = new Set<unknown>();
+
+  constructor(
+    private readonly input: string,
+    options: ClockOptions,
+    private readonly sink: ParserSink,
+  ) {
+    this.clock = new Clock(options, (correction) => this.revise(correction));
+  }
+
+  add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
+    const event = this.newEvent(format, text, exported?.inputLine ?? first.number);
+    event.raw = raw;
+    event.input = exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream));
+    this.clock.envelope = exported?.stamp ?? first.stamp;
+    format.index(event, this);
+    if (exported?.stamp) event.time = NaN;
+    this.emit(event);
+  }
+
+  newEvent(format: Format, text: ByteString, inputLine: number): ParsedEvent {
+    return {
+      ...INITIAL_TRAITS,
+      input: this.input,
+      format: format.name,
+      time: NaN,
+      durationMs: NaN,
+      inputLine,
+      text,
+      raw: undefined,
+    };
+  }
+
+  /** An event without a time takes its envelope's, or else its neighbour's. */
+  emit(event: ParsedEvent): void {
+    if (!isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
+    if (!isPlausible(event.time)) event.time = this.lastTime;
+    else if (Number.isNaN(this.lastTime) && this.names.size > 0)
+      this.clock.correct({ kind: 'first-time', time: event.time });
+    if (this.clock.shownZone !== this.shownZone) this.sink.zone?.((this.shownZone = this.clock.shownZone!));
+    this.lastTime = event.time;
+    if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
+    this.sink.event(event);
+  }
+
+  notify(notice: (input: string) => Notice): void {
+    if (this.notified.has(notice)) return;
+    this.notified.add(notice);
+    this.sink.notice(notice(this.input));
+  }
+
+  /** For when no more of the log is in sight, so that nothing is about to state the year. */
+  admitAssumptions(): void {
+    if (this.clock.assumedYear !== undefined) this.notify(this.yearNotice);
+  }
+
+  private readonly yearNotice = (input: string): Notice => yearAssumed(input, this.clock.assumedYear!);
+
+  private revise(correction: TimeCorrection): void {
+    if (this.names.size === 0) return;
+    const names = new Set(this.names);
+    this.lastTime = correctTime(this.lastTime, correction);
+    this.sink.correctTimes?.(correction);
+    this.sink.reviseTimes?.((time, { input }) => (names.has(input) ? correctTime(time, correction) : time));
+  }
+}

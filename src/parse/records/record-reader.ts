@@ -1,0 +1,64 @@
+import { encodeUtf8, type ByteString } from '../../model/byte-string';
+import { Assembler, LogRecord } from './assembler';
+import { readExportedEvent, type ExportedEvent } from './exported-event';
+import { plain } from '../formats/text';
+import type { Indexer } from './indexer';
+import { isBlank, type Line, Unwrapper } from './unwrapper';
+import { type LineStage } from '../stages/stage';
+
+/** The last stage: takes lines in the order in which they were written, and hands whole records to the indexer. */
+export class RecordReader implements LineStage {
+  private readonly unwrapper: Unwrapper;
+  private readonly assembler: Assembler;
+
+  constructor(private readonly indexer: Indexer) {
+    this.unwrapper = new Unwrapper(indexer);
+    this.assembler = new Assembler((record) => indexer.add(record), indexer);
+  }
+
+  add(raw: ByteString, number: number): void {
+    const exported = readExportedEvent(raw);
+    if (exported) return this.reopen(exported, number);
+    const line = this.unwrapper.unwrap(raw, number);
+    if (line) this.assembler.add(line);
+  }
+
+  clearWay(): boolean {
+    return this.unwrapper.isNeutral && this.assembler.clearWay();
+  }
+
+  flush(hasHalfLine: boolean): void {
+    this.assembler.flush(hasHalfLine || this.unwrapper.hasHalfLine);
+  }
+
+  end(): void {
+    for (const line of this.unwrapper.takePieces()) this.assembler.add(line);
+    this.assembler.end();
+  }
+
+  /** An exported event is known to be whole, so its lines are joined without asking where a record ends. */
+  private reopen(exported: ExportedEvent, number: number): void {
+    this.end();
+    const lines = this.unwrapAll(exported, number);
+    const start = Math.max(
+      0,
+      lines.findIndex((line) => !isBlank(line)),
+    );
+    const first = lines[start]!;
+    const record = new LogRecord(first, first.format ?? plain);
+    for (const line of lines.slice(start + 1)) {
+      if (isBlank(line)) record.addBlank(line);
+      else record.add(line);
+    }
+    record.raw = exported.raw === record.text ? undefined : exported.raw;
+    this.indexer.add(record, exported);
+  }
+
+  private unwrapAll({ raw, input = '' }: ExportedEvent, number: number): Line[] {
+    const { unwrapper } = this;
+    unwrapper.knownStream = encodeUtf8(input);
+    const lines = raw.split('\n').flatMap((piece) => unwrapper.unwrap(piece, number) ?? []);
+    unwrapper.knownStream = undefined;
+    return lines.concat(unwrapper.takePieces());
+  }
+}

@@ -1,0 +1,113 @@
+import type { ByteString } from '../../model/byte-string';
+import { mayBeExported } from '../records/exported-event';
+import { type ParseContext, turnedRound } from '../context';
+import { HeldLines, type HeldLine, type LineStage } from './stage';
+
+/** Times that sort as text, from the most precise down. A line is compared with the last that had the same kind. */
+const TIME_FORMS = [
+  /\b[IWEF](\d{4} \d\d:\d\d:\d\d\.\d{6}) /,
+  /"(?:ts|timestamp|__REALTIME_TIMESTAMP)\\?" ?: ?"?(\d{10}[\d.]*)/,
+  /(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.]*)/,
+  /^[^ ]{1,24} {1,2}(\d\d? \d\d:\d\d:\d\d)/,
+];
+const TRACE_PART = /Trace\[(\d{1,20})\]: +(\\?"|-|\[)/;
+/** The order is judged on this many steps in time, or on this much input if it has fewer. */
+const SAMPLE_STEPS = 24;
+const SAMPLE_BYTES = 128 * 1024;
+
+/** Holds the first lines to see which way time runs. A log that has its newest lines first is held whole, and turned. */
+export class NewestFirst implements LineStage {
+  private order: 'unknown' | 'oldest first' | 'newest first' = 'unknown';
+  private readonly held: HeldLines;
+  private readonly lastTimes: string[] = [];
+  /** Which part of each trace came first. */
+  private readonly traceStarts = new Map<string, 'header' | 'step'>();
+  private forward = 0;
+  private backward = 0;
+
+  constructor(
+    private readonly next: LineStage,
+    private readonly context: ParseContext,
+    { input, maxHeldBytes }: { input: string; maxHeldBytes: number },
+  ) {
+    this.held = new HeldLines(
+      maxHeldBytes,
+      (limit) =>
+        `${input} has its newest lines first and is over ${limit}. Turn it round first, with tac or logcli --forward.`,
+    );
+  }
+
+  add(raw: ByteString, number: number): void {
+    if (this.order === 'oldest first') return this.next.add(raw, number);
+    this.held.add(raw, number);
+    if (this.order === 'newest first') return this.held.checkLimit();
+    // kloupe's own exports are in the order in which they were shown.
+    if (!mayBeExported(raw)) this.weigh(raw);
+    if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
+  }
+
+  clearWay(): boolean {
+    return this.order === 'oldest first' && this.next.clearWay();
+  }
+
+  flush(hasHalfLine: boolean): void {
+    // Neighbouring lines are often out of order, and a live stream taken for a reversed one would never be shown.
+    if (this.order === 'unknown' && this.held.count > 0) this.decide(8);
+    this.next.flush(hasHalfLine);
+  }
+
+  end(): void {
+    if (this.order === 'unknown') this.decide(2);
+    if (this.order === 'newest first') this.pass(turn(this.held.take()));
+    this.order = 'oldest first';
+    this.next.end();
+  }
+
+  private weigh(raw: ByteString): void {
+    const start = raw.slice(0, 2048);
+    const found = timeIn(start);
+    if (found) {
+      const last = this.lastTimes[found.form] ?? found.time;
+      if (found.time > last) this.forward++;
+      if (found.time < last) this.backward++;
+      this.lastTimes[found.form] = found.time;
+    }
+    const [, id, mark] = TRACE_PART.exec(start) ?? [];
+    if (id === undefined) return;
+    const part = mark!.endsWith('"') ? 'header' : 'step';
+    if (part === 'header' && this.traceStarts.get(id) === 'step') this.backward += 2;
+    if (part === 'header' || !this.traceStarts.has(id)) this.traceStarts.set(id, part);
+  }
+
+  private decide(leastBackward: number): void {
+    const isReversed = this.backward >= leastBackward && this.backward > 3 * this.forward;
+    this.order = isReversed ? 'newest first' : 'oldest first';
+    if (isReversed) this.context.notify(turnedRound);
+    else this.pass(this.held.take());
+  }
+
+  private pass(lines: readonly HeldLine[]): void {
+    for (const { raw, number } of lines) this.next.add(raw, number);
+  }
+}
+
+function timeIn(text: ByteString): { form: number; time: string } | undefined {
+  for (const [form, pattern] of TIME_FORMS.entries()) {
+    const time = pattern.exec(text)?.[1];
+    if (time !== undefined) return { form, time };
+  }
+  return undefined;
+}
+
+/** Some tools reverse lines; others reverse whole entries, whose further lines have no time and stay below the first. */
+function turn(lines: HeldLine[]): HeldLine[] {
+  const firstOfTrace = lines.findIndex(({ raw }) => TRACE_PART.test(raw));
+  const [header, next] = [0, 1].map((offset) => TRACE_PART.exec(lines[firstOfTrace + offset]?.raw ?? ''));
+  if (!header?.[2]!.endsWith('"') || header[1] !== next?.[1]) return lines.reverse();
+  const entries: HeldLine[][] = [];
+  for (const line of lines) {
+    if (entries.length === 0 || timeIn(line.raw.slice(0, 2048))) entries.push([line]);
+    else entries.at(-1)!.push(line);
+  }
+  return entries.reverse().flat();
+}

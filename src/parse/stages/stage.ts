@@ -1,0 +1,53 @@
+import type { ByteString } from '../../model/byte-string';
+import { UserError } from '../../model/errors';
+
+/** A step between the input's bytes and its records. */
+export interface LineStage {
+  /** `number` counts the input's lines from 1. */
+  add(raw: ByteString, number: number): void;
+  /** A klog line that names no stream comes next. True if all before it is now passed on, so it may skip the stages. */
+  clearWay(): boolean;
+  /** The input is idle. */
+  flush(hasHalfLine: boolean): void;
+  end(): void;
+}
+
+/** What a line costs beyond its text. */
+const OVERHEAD_BYTES = 64;
+
+export interface HeldLine {
+  readonly raw: ByteString;
+  readonly number: number;
+}
+
+/** Lines that cannot be read until more have come, within a limit on memory. */
+export class HeldLines {
+  private lines: HeldLine[] = [];
+  bytes = 0;
+
+  /** `problem` says why the input must be held, and what to do instead. */
+  constructor(
+    private readonly maxBytes: number,
+    private readonly problem: (limit: string) => string,
+  ) {}
+
+  get count(): number {
+    return this.lines.length;
+  }
+
+  add(raw: ByteString, number: number): void {
+    this.lines.push({ raw, number });
+    this.bytes += raw.length + OVERHEAD_BYTES;
+  }
+
+  checkLimit(): void {
+    if (this.bytes > this.maxBytes) throw new UserError(this.problem(`${Math.ceil(this.maxBytes / 2 ** 20)} MiB`));
+  }
+
+  take(): HeldLine[] {
+    const { lines } = this;
+    this.lines = [];
+    this.bytes = 0;
+    return lines;
+  }
+}

@@ -1,0 +1,98 @@
+import { DAY, HOUR, MILLISECOND, MINUTE, MONTHS, SECOND, type Micros } from '../../model/time';
+
+/** A time as a log prints it. Without a zone it is held as if it were UTC; without a year, in a leap year. */
+export interface Stamp {
+  readonly time: Micros;
+  readonly lacks: 'nothing' | 'zone' | 'year';
+}
+
+const LOCAL = /\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?/y;
+const OFFSET = / ?[+-]\d\d:?\d\d/y;
+const LEAP_YEAR = 2000;
+
+/** For use within other expressions: RFC 3339, whose zone may lack its colon or be missing. */
+export const DATE_TIME = /\d{4}-[01]\d-[0-3]\dT\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?/.source;
+
+/** Reads a date and time, with or without a zone, from the start of the text. */
+export function readStamp(text: string): Stamp | undefined {
+  LOCAL.lastIndex = 0;
+  if (!LOCAL.test(text)) return undefined;
+  const time = readDateTime(text);
+  let at = (OFFSET.lastIndex = LOCAL.lastIndex);
+  if (text[at] === 'Z' || text.startsWith(' UTC', at)) return { time, lacks: 'nothing' };
+  if (!OFFSET.test(text)) return { time, lacks: 'zone' };
+  if (text[at] === ' ') at++;
+  const offset = twoDigits(text, at + 1) * HOUR + twoDigits(text, OFFSET.lastIndex - 2) * MINUTE;
+  return { time: text[at] === '-' ? time + offset : time - offset, lacks: 'nothing' };
+}
+
+/** Reads a JSON value: a date and time, or a count since 1970, whose size tells its unit. */
+export function stampOfValue(value: unknown): Stamp | undefined {
+  if (typeof value === 'string' && !/^\d{10,19}(?:\.\d+)?$/.test(value)) return readStamp(value);
+  const count = typeof value === 'string' || typeof value === 'number' ? Number(value) : NaN;
+  if (!(count >= 1e8)) return undefined;
+  const unit = count < 1e11 ? SECOND : count < 1e14 ? MILLISECOND : count < 1e17 ? 1 : 1e-3;
+  return { time: Math.round(count * unit), lacks: 'nothing' };
+}
+
+/** Undefined for a month in another language. */
+export function yearlessStamp(month: string, day: string, clock: string): Stamp | undefined {
+  const number = monthNumber(month);
+  if (number === 0) return undefined;
+  return { time: startOfDay(LEAP_YEAR, number, Number(day)) + readClock(clock, 0), lacks: 'year' };
+}
+
+const ZERO = 0x30;
+
+/** From 1; 0 for anything but an English abbreviation. */
+export function monthNumber(name: string): number {
+  return MONTHS.indexOf(name) + 1;
+}
+
+export function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - ZERO) * 10 + text.charCodeAt(at + 1) - ZERO;
+}
+
+/** Nearly every line of a log has the date of the line before it. */
+const lastDay = { key: NaN, start: NaN };
+
+export function startOfDay(year: number, month: number, day: number): Micros {
+  const key = (year * 100 + month) * 100 + day;
+  if (key !== lastDay.key) {
+    lastDay.key = key;
+    lastDay.start = Date.UTC(year, month - 1, day) * MILLISECOND;
+  }
+  return lastDay.start;
+}
+
+export function yearOf(time: Micros): number {
+  return new Date(Math.floor(time / MILLISECOND)).getUTCFullYear();
+}
+
+/** Reads `HH:MM:SS` and any fraction, which the caller knows to be at `at`, as the time since midnight. */
+export function readClock(text: string, at: number): Micros {
+  const seconds = twoDigits(text, at) * 3600 + twoDigits(text, at + 3) * 60 + twoDigits(text, at + 6);
+  let fraction = 0;
+  let digits = 0;
+  const separator = text[at + 8];
+  if (separator === '.' || separator === ',') {
+    for (; digits < 6 && at + 9 + digits < text.length; digits++) {
+      const digit = text.charCodeAt(at + 9 + digits) - ZERO;
+      if (digit < 0 || digit > 9) break;
+      fraction = fraction * 10 + digit;
+    }
+  }
+  for (; digits < 6; digits++) fraction *= 10;
+  return seconds * SECOND + fraction;
+}
+
+/** Reads `YYYY-MM-DD HH:MM:SS`, with any separators, as if it were UTC. The caller knows it to be at `at`. */
+export function readDateTime(text: string, at = 0): Micros {
+  const year = twoDigits(text, at) * 100 + twoDigits(text, at + 2);
+  return startOfDay(year, twoDigits(text, at + 5), twoDigits(text, at + 8)) + readClock(text, at + 11);
+}
+
+/** False for NaN, and for what a damaged date yields: times that microseconds in a double cannot hold. */
+export function isPlausible(time: Micros): boolean {
+  return time >= 0 && time <= Number.MAX_SAFE_INTEGER;
+}
