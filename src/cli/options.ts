@@ -1,6 +1,6 @@
 import { UserError } from '../model/errors';
 import { HOUR, MINUTE, type Zone } from '../model/time';
-import { isZoneName } from '../parse/named-zone';
+import { isZoneName } from '../parse/time/named-zone';
 import { addTerm, fieldTerm } from '../query/edit';
 import { parseQuery } from '../query/parse-query';
 import type { Arguments } from './arguments';

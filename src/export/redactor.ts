@@ -1,6 +1,6 @@
 import { decodeUtf8, detach, encodeUtf8, type ByteString } from '../model/byte-string';
 import type { Row } from '../model/rows';
-import { decodeEvent } from '../parse/decode';
+import { decodeEvent } from '../parse/formats';
 import { EventStore } from '../store/event-store';
 import { SEGMENT_ROWS } from '../store/segment';
 import { secretRules, type SecretRule } from './secrets';

@@ -1,8 +1,8 @@
 import type { ByteString } from '../model/byte-string';
-import { withPlainSpaces } from './clean';
+import { withPlainSpaces } from './syntax/bytes';
 import { KLOG_HEADER } from './formats/klog';
 import { parseObject } from './syntax/json';
-import { DATE_TIME } from './syntax/stamp';
+import { DATE_TIME } from './time/stamp';
 
 /** A line is judged on this much of its start, so that an endless one need not be held. */
 export const EVIDENCE_BYTES = 64 * 1024;

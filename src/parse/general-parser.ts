@@ -3,7 +3,7 @@ import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY } from '../model/time';
 import { formatOf } from './formats';
 import { traceTail } from './formats/trace';
-import { Indexer, type ParserSink } from './records/indexer';
+import { Indexer, type EventSink } from './records/indexer';
 import { RecordReader } from './records/record-reader';
 import { Documents } from './stages/documents';
 import { NewestFirst } from './stages/newest-first';
@@ -30,7 +30,7 @@ export class GeneralParser {
   readonly clock: Clock;
   private readonly stages: LineStage;
 
-  constructor(options: GeneralParserOptions, sink: ParserSink) {
+  constructor(options: GeneralParserOptions, sink: EventSink) {
     const indexer = (this.indexer = new Indexer(options.input, options, sink));
     const limit = {
       input: options.input,

@@ -1,12 +1,11 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_EVENT_BYTES, MAX_EXPORTED_LINE_BYTES } from '../model/limits';
-import { withPlainSpaces } from './clean';
-import { mayBeExported } from './exported-event';
+import { withPlainSpaces } from './syntax/bytes';
+import { mayBeExported } from './records/exported-event';
 import type { FastLane } from './fast/fast-lane';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
-import type { Reading } from './formats/format';
-import type { LineStage } from './line';
-import { eventSplit, lineBreaksRestored } from './notices';
+import { type ParseContext, eventSplit, lineBreaksRestored } from './context';
+import type { LineStage } from './stages/stage';
 
 /** Cuts chunks into lines, and puts back the line breaks of a flattened log as it streams past. */
 export class LineSplitter {
@@ -25,7 +24,7 @@ export class LineSplitter {
   constructor(
     private readonly next: LineStage,
     private readonly lane: FastLane,
-    private readonly reading: Reading,
+    private readonly reading: ParseContext,
   ) {}
 
   /** The start of a line whose end has not come. */

@@ -2,18 +2,18 @@ import type { EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
 import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY, type Micros, type Zone } from '../model/time';
-import { Documents } from './documents';
+import { Documents } from './stages/documents';
 import { FastLane } from './fast/fast-lane';
 import { formatOf } from './formats';
-import { traceTail } from './formats/trace-tail';
-import { Indexer, type ParserSink } from './indexer';
-import type { LineStage } from './line';
+import { traceTail } from './formats/trace';
+import { Indexer, type ParserSink } from './records/indexer';
+import type { LineStage } from './stages/stage';
 import { LineSplitter } from './line-splitter';
-import { NewestFirst } from './newest-first';
-import { RecordReader } from './record-reader';
+import { NewestFirst } from './stages/newest-first';
+import { RecordReader } from './records/record-reader';
 import { BatchBuilder } from './scanner/batch-builder';
 import { InputWindow } from './scanner/input-window';
-import { isPlausible, monthNumber, startOfDay } from './syntax/dates';
+import { isPlausible, monthNumber, startOfDay } from './time/stamp';
 
 export type { ParserSink };
 

@@ -3,7 +3,7 @@ import type { ParsedEvent } from '../model/event';
 import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
 import { LogParser, type ParserOptions, type ParserSink } from '../parse/log-parser';
-import { yearAssumed } from '../parse/notices';
+import { yearAssumed } from '../parse/context';
 
 /** An input that has been silent for this long is not in the middle of an event. */
 export const QUIET_MS = 100;

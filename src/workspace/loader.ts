@@ -3,7 +3,7 @@ import type { FoundInputs } from '../input/find-inputs';
 import type { Input } from '../input/input';
 import { toReadError } from '../input/read-error';
 import type { Notice } from '../model/notice';
-import { decodeEvent } from '../parse/decode';
+import { decodeEvent } from '../parse/formats';
 import { EventStore } from '../store/event-store';
 import type { Load, LoadOptions, LoadState } from './load';
 import { defaultMaxBytes } from './memory';

@@ -1,6 +1,6 @@
 import { listSome } from '../input/notices';
 import type { Notice } from '../model/notice';
-import { yearAssumed } from '../parse/notices';
+import { yearAssumed } from '../parse/context';
 
 const MAX_PER_LABEL = 5;
 

@@ -9,7 +9,7 @@ import { NO_FIELDS } from '../../src/model/fields';
 import { rowRange } from '../../src/model/rows';
 import { runToEnd } from '../../src/model/task';
 import { toRfc3339 } from '../../src/model/time';
-import { decodeEvent } from '../../src/parse/decode';
+import { decodeEvent } from '../../src/parse/formats';
 import { Searcher } from '../../src/query/searcher';
 import { storeOfEvents } from '../support/events';
 import { storeOf } from '../support/parse';

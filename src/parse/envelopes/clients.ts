@@ -1,6 +1,6 @@
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 import { parseObjectBytes } from '../syntax/json';
 import { DATE_TIME, readStamp } from '../time/stamp';
+import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 // The commands that fetch the logs of containers.
 

@@ -1,10 +1,10 @@
 import { byFirstByte } from '../syntax/bytes';
-import { awsTail, cloudWatch, loki, lokiJson, shipped } from './log-stores';
 import { compose, kubectlPrefix, stern, sternJson, sternNamespaces, timestamp } from './clients';
-import { cri, docker, k0s } from './runtimes';
 import type { Envelope } from './envelope';
-import { grep, margin } from './pastes';
 import { journalJson, syslog } from './journal';
+import { awsTail, cloudWatch, loki, lokiJson, shipped } from './log-stores';
+import { grep, margin } from './pastes';
+import { cri, docker, k0s } from './runtimes';
 
 /** The first to claim a line gets it, so those that start alike are listed from the longest prefix down. */
 export const ENVELOPES: readonly Envelope[] = [

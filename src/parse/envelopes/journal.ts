@@ -1,6 +1,6 @@
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 import { asString, parseObjectBytes } from '../syntax/json';
 import { DATE_TIME, readStamp, stampOfValue, yearlessStamp } from '../time/stamp';
+import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 const TIMES = [
   // The month is in the locale's language and script.

@@ -1,6 +1,6 @@
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 import { asObject, asString, parseObjectBytes, type JsonObject } from '../syntax/json';
 import { DATE_TIME, readStamp, stampOfValue, type Stamp } from '../time/stamp';
+import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 // The services that collect logs, as their exports and commands give them back.
 

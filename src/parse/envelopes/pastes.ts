@@ -1,6 +1,6 @@
 import type { ByteString } from '../../model/byte-string';
-import { EXAMPLE, type Envelope } from './envelope';
 import { KLOG_HEADER } from '../formats/klog';
+import { EXAMPLE, type Envelope } from './envelope';
 
 // What a log picks up on its way through a shell, a CI job or a ticket.
 

@@ -1,7 +1,7 @@
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
-import { closingQuote, unescapeBytes } from '../syntax/pairs';
 import { asObject, parseObjectBytes } from '../syntax/json';
+import { closingQuote, unescapeBytes } from '../syntax/pairs';
 import { DATE_TIME, readStamp, stampOfValue } from '../time/stamp';
+import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 // What runs a program, and writes its lines to a file.
 

@@ -1,7 +1,6 @@
 import { intern } from '../../model/byte-string';
 import type { ParsedEvent } from '../../model/event';
-import { isLongRunning, readRequest, VERBS } from '../kubernetes/request';
-import { asResource } from '../kubernetes/resource-names';
+import { isLongRunning, readRequest, VERBS, asResource } from '../kubernetes/request';
 import { Byte } from './byte';
 import { Cursor, Literal, WordCache } from './cursor';
 

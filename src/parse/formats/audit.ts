@@ -1,10 +1,10 @@
 import { MILLISECOND } from '../../model/time';
-import type { Format } from './format';
-import { json } from './structured';
 import { isLongRunning, readRequest, type Request, asResource } from '../kubernetes/request';
 import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
 import { readPairs } from '../syntax/pairs';
 import { stampOfValue } from '../time/stamp';
+import type { Format } from './format';
+import { json } from './structured';
 
 const USUAL_START = '{"kind":"Event","apiVersion":"audit.k8s.io/';
 /** Their keys become fields of their own, such as `user.username`. */

@@ -1,14 +1,13 @@
 import type { ByteString } from '../../model/byte-string';
 import type { EventDecoder } from '../../model/event';
 import { byFirstByte } from '../syntax/bytes';
-import { FORMATS } from '.';
 import { audit, auditText } from './audit';
 import { banner } from './banner';
-import { crash, dated, etcdText, plain } from './text';
 import type { Format } from './format';
-import { json, logfmt } from './structured';
 import { klog } from './klog';
 import { klogJson } from './klog-json';
+import { json, logfmt } from './structured';
+import { crash, dated, etcdText, plain } from './text';
 import { traceTail } from './trace';
 
 /** The first to claim a line gets it. */

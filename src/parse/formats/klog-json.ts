@@ -1,14 +1,14 @@
 import type { ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
+import type { ParseContext } from '../context';
 import { indexUsualAccessIn, JSON_ACCESS } from '../fast/usual-access';
 import { MAY_HAVE_PHRASE } from '../kubernetes/subject';
 import { closingQuote } from '../syntax/pairs';
 import { stampOfValue } from '../time/stamp';
-import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
 import { describeAccess, indexAccessFields } from './access-line';
 import type { Format } from './format';
-import type { ParseContext } from '../context';
 import { readJsonRecord, decodeStructured, indexHeading, indexStructured, TELLING_KEYS } from './structured';
+import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
 
 const START = /^\{(?:"logger": ?"[^"]{0,200}", ?)?"ts": ?\d/;
 

@@ -3,15 +3,15 @@ import type { ParsedEvent } from '../../model/event';
 import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
 import type { Micros } from '../../model/time';
-import type { Clock } from '../time/clock';
 import { indexUsualAccessIn, TEXT_ACCESS } from '../fast/usual-access';
 import type { Subject } from '../kubernetes/request';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
-import { readClock, readDateTime, twoDigits } from '../time/stamp';
 import { closingQuote, unescapeText, readPairs } from '../syntax/pairs';
-import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
+import type { Clock } from '../time/clock';
+import { readClock, readDateTime, twoDigits } from '../time/stamp';
 import { decodeAccessLine, indexAccessLine } from './access-line';
 import { type Format, describeMessage } from './format';
+import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
 
 /** `I0509 16:49:05.636100       1 server.go:148] `. C++ glog puts a year before the month. Counted loops are slow in V8. */
 export const KLOG_HEADER = /[IWEF](?:\d\d\d\d)??[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d+ +\d+ [^ \n\]:]+:\d+\]/y;

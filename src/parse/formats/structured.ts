@@ -1,7 +1,7 @@
 import { decodeUtf8 } from '../../model/byte-string';
 import type { EventDetails, ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
-import { type Format, describeMessage } from './format';
+import { parseDuration } from '../../text/duration';
 import type { ParseContext } from '../context';
 import type { Subject } from '../kubernetes/request';
 import { subjectOfEtcdRequest, SUBJECT_KEYS, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
@@ -9,7 +9,7 @@ import { fieldsOfObject, parseObject } from '../syntax/json';
 import { severityOfLevel } from '../syntax/levels';
 import { readPairs } from '../syntax/pairs';
 import { stampOfValue } from '../time/stamp';
-import { parseDuration } from '../../text/duration';
+import { type Format, describeMessage } from './format';
 
 // What JSON and logfmt loggers share: a record is nothing but keys, some of which say when, how serious and what.
 

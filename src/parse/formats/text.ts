@@ -1,11 +1,11 @@
 import { NO_FIELDS } from '../../model/fields';
 import type { Severity } from '../../model/severity';
-import { type Format, describeMessage } from './format';
+import { parseDuration } from '../../text/duration';
 import { subjectOfEtcdRequest } from '../kubernetes/subject';
-import { readDateTime, readStamp } from '../time/stamp';
 import { fieldsOfObject, parseObject } from '../syntax/json';
 import { leadingSeverity } from '../syntax/levels';
-import { parseDuration } from '../../text/duration';
+import { readDateTime, readStamp } from '../time/stamp';
+import { type Format, describeMessage } from './format';
 
 // The formats that are free text, after a header or none.
 

@@ -2,9 +2,9 @@ import { NO_FIELDS, type Fields } from '../../model/fields';
 import { MAX_SPAN_DEPTH } from '../../model/limits';
 import { DAY, MILLISECOND, type Micros } from '../../model/time';
 import type { Trace, TraceStep } from '../../model/trace';
-import { monthNumber, readClock, readDateTime, startOfDay } from '../time/stamp';
-import { closingQuote, unescapeText } from '../syntax/pairs';
 import { parseDuration } from '../../text/duration';
+import { closingQuote, unescapeText } from '../syntax/pairs';
+import { monthNumber, readClock, readDateTime, startOfDay } from '../time/stamp';
 
 const ID = /^Trace(?:\[(\d+)\]:)? +/;
 const LINE_BREAK = /\nTrace\[\d+\]: +/;

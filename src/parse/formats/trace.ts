@@ -1,10 +1,10 @@
 import type { EventDetails, ParsedEvent } from '../../model/event';
 import { MILLISECOND, type Micros } from '../../model/time';
 import type { Trace } from '../../model/trace';
-import type { Format } from './format';
 import { type ParseContext, traceCut } from '../context';
 import { readRequest, type Request, resourceOfName, type Subject } from '../kubernetes/request';
 import { subjectOfKey } from '../kubernetes/subject';
+import type { Format } from './format';
 import { readTrace } from './trace-block';
 
 // A trace is a message within klog's text or JSON. trace-block.ts reads its lines; this file makes an event of them.

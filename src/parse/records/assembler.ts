@@ -1,7 +1,7 @@
 import type { ByteString } from '../../model/byte-string';
 import { MAX_EVENT_BYTES, MAX_EVENT_LINES, MAX_WAITING_EVENTS } from '../../model/limits';
-import type { Format } from '../formats/format';
 import { type ParseContext, eventSplit } from '../context';
+import type { Format } from '../formats/format';
 import { plain } from '../formats/text';
 import { traceTail, endsTrace, idOfTraceLine } from '../formats/trace';
 import { isBlank, newLine, type Line } from './unwrapper';

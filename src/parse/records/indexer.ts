@@ -3,12 +3,12 @@ import { INITIAL_TRAITS, type ParsedEvent, type Traits } from '../../model/event
 import { correctTime, type TimeCorrection } from '../../model/input-clock';
 import type { Notice } from '../../model/notice';
 import type { Micros } from '../../model/time';
-import { Clock, type ClockOptions } from '../time/clock';
-import type { ExportedEvent } from './exported-event';
-import type { Format } from '../formats/format';
 import { type ParseContext, yearAssumed } from '../context';
-import type { LogRecord } from './assembler';
+import type { Format } from '../formats/format';
+import { Clock, type ClockOptions } from '../time/clock';
 import { isPlausible } from '../time/stamp';
+import type { LogRecord } from './assembler';
+import type { ExportedEvent } from './exported-event';
 
 export interface ParserSink {
   /** The event is a fresh object, which the sink may keep. */
@@ -16,12 +16,29 @@ export interface ParserSink {
   /** Each comes at most once. */
   notice(notice: Notice): void;
   /** The log's own clock is not UTC. */
-  zone?(offset: Micros): void;
+  zone(offset: Micros): void;
   /** The year, or the first time, was found after some events had been passed on. */
-  reviseTimes?(revise: (time: Micros, traits: Traits) => Micros): void;
-  /** For the events that have not left the parser yet. The clock keeps it for those that have. */
-  correctTimes?(correction: TimeCorrection): void;
+  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void;
 }
+
+export interface EventSink {
+  /** The event is a fresh object, which the sink may keep. */
+  event(event: ParsedEvent): void;
+  /** Each kind comes at most once. */
+  notice(notice: Notice): void;
+  /** For the events that have not left the parser yet. The clock keeps it for those that have. */
+  correctTimes(correction: TimeCorrection): void;
+}
+
+/** Has every key, since V8 copies an object quickly only if none is added. */
+const BLANK_EVENT: ParsedEvent = {
+  ...INITIAL_TRAITS,
+  time: NaN,
+  durationMs: NaN,
+  inputLine: 0,
+  text: '',
+  raw: undefined,
+};
 
 /** Turns whole records into events, in order, and tells the sink what was assumed on the way. */
 export class Indexer implements ParseContext {
@@ -36,7 +53,7 @@ export class Indexer implements ParseContext {
   constructor(
     private readonly input: string,
     options: ClockOptions,
-    private readonly sink: ParserSink,
+    private readonly sink: ParserSink | EventSink,
   ) {
     this.clock = new Clock(options, (correction) => this.revise(correction));
   }
@@ -52,16 +69,7 @@ export class Indexer implements ParseContext {
   }
 
   newEvent(format: Format, text: ByteString, inputLine: number): ParsedEvent {
-    return {
-      ...INITIAL_TRAITS,
-      input: this.input,
-      format: format.name,
-      time: NaN,
-      durationMs: NaN,
-      inputLine,
-      text,
-      raw: undefined,
-    };
+    return { ...BLANK_EVENT, input: this.input, format: format.name, inputLine, text };
   }
 
   /** An event without a time takes its envelope's, or else its neighbour's. */
@@ -70,7 +78,8 @@ export class Indexer implements ParseContext {
     if (!isPlausible(event.time)) event.time = this.lastTime;
     else if (Number.isNaN(this.lastTime) && this.names.size > 0)
       this.clock.correct({ kind: 'first-time', time: event.time });
-    if (this.clock.shownZone !== this.shownZone) this.sink.zone?.((this.shownZone = this.clock.shownZone!));
+    if (this.clock.shownZone !== this.shownZone && 'zone' in this.sink)
+      this.sink.zone((this.shownZone = this.clock.shownZone!));
     this.lastTime = event.time;
     if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
     this.sink.event(event);
@@ -93,7 +102,7 @@ export class Indexer implements ParseContext {
     if (this.names.size === 0) return;
     const names = new Set(this.names);
     this.lastTime = correctTime(this.lastTime, correction);
-    this.sink.correctTimes?.(correction);
-    this.sink.reviseTimes?.((time, { input }) => (names.has(input) ? correctTime(time, correction) : time));
+    if ('correctTimes' in this.sink) this.sink.correctTimes(correction);
+    else this.sink.reviseTimes((time, { input }) => (names.has(input) ? correctTime(time, correction) : time));
   }
 }

@@ -1,10 +1,10 @@
 import { encodeUtf8, type ByteString } from '../../model/byte-string';
+import { plain } from '../formats/text';
+import { type LineStage } from '../stages/stage';
 import { Assembler, LogRecord } from './assembler';
 import { readExportedEvent, type ExportedEvent } from './exported-event';
-import { plain } from '../formats/text';
 import type { Indexer } from './indexer';
 import { isBlank, type Line, Unwrapper } from './unwrapper';
-import { type LineStage } from '../stages/stage';
 
 /** The last stage: takes lines in the order in which they were written, and hands whole records to the indexer. */
 export class RecordReader implements LineStage {

@@ -1,16 +1,16 @@
 import type { ByteString } from '../../model/byte-string';
 import { MAX_ENVELOPES, MAX_EVENT_BYTES } from '../../model/limits';
-import { clean, NO_BREAK_SPACE, withPlainSpaces } from '../syntax/bytes';
+import { type ParseContext, prefixSkipped } from '../context';
 import { envelopesFor } from '../envelopes';
 import type { Unwrapped } from '../envelopes/envelope';
+import { UnknownPrefixes } from '../envelopes/pastes';
 import { fallbackFormatOf, formatOf } from '../formats';
 import { banner, sectionAfter } from '../formats/banner';
 import type { Format } from '../formats/format';
-import { type ParseContext, prefixSkipped } from '../context';
 import { klog } from '../formats/klog';
 import { traceTail } from '../formats/trace';
+import { clean, NO_BREAK_SPACE, withPlainSpaces } from '../syntax/bytes';
 import type { Stamp } from '../time/stamp';
-import { UnknownPrefixes } from '../envelopes/pastes';
 
 /** Empty, or the dashes that grep and others put between runs of lines. */
 const BLANK = /^(?:[ \t]*|---?)$/;

@@ -1,8 +1,8 @@
 import type { ByteString } from '../../model/byte-string';
-import { clean } from '../syntax/bytes';
 import { type ParseContext, documentUnpacked } from '../context';
-import { HeldLines, type LineStage } from './stage';
+import { clean } from '../syntax/bytes';
 import { asObject, asString, parseJson, printJson, spellOutEscapes } from '../syntax/json';
+import { HeldLines, type LineStage } from './stage';
 
 const ONE_LINE =
   /^(?:\{ ?"(?:events|logEvents|messageType|kind": ?"EventList)"|\[ ?\{ ?"(?:@timestamp|timestamp|logStreamName)")/;

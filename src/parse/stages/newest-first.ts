@@ -1,6 +1,6 @@
 import type { ByteString } from '../../model/byte-string';
-import { mayBeExported } from '../records/exported-event';
 import { type ParseContext, turnedRound } from '../context';
+import { mayBeExported } from '../records/exported-event';
 import { HeldLines, type HeldLine, type LineStage } from './stage';
 
 /** Times that sort as text, from the most precise down. A line is compared with the last that had the same kind. */
