@@ -1,28 +1,36 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { URL } from 'node:url';
 
 const OPTIONS = ['-O3', '--runtime', 'stub', '--enable', 'simd', '--noAssert', '--use', 'abort='];
 
 /**
  * Compiles each `src/…/NAME/assembly/index.ts`, with the `asconfig.json` beside it if there is one. The program, the
- * tests and the benchmark all get its bytes from `#wasm/NAME`.
+ * tests and the benchmark all get its bytes from `#wasm/NAME`, as they do those of the zstd library.
  */
 export async function compileWasm(root) {
+  const folderOfModules = join(root, 'build/wasm');
+  mkdirSync(folderOfModules, { recursive: true });
+  const zstd = readFileSync(new URL(import.meta.resolve('@tootallnate/zstd-wasm/zstd.wasm')));
+  writeFileSync(join(folderOfModules, 'zstd.js'), moduleOf(zstd));
+
   const entries = readdirSync(join(root, 'src'), { recursive: true }).filter((path) =>
     /assembly\/index\.ts$/.test(path),
   );
   for (const entry of entries) {
     const folder = dirname(join(root, 'src', entry));
-    const output = join(root, 'build/wasm', `${basename(dirname(folder))}.js`);
+    const output = join(folderOfModules, `${basename(dirname(folder))}.js`);
     // The compiler takes seconds, so it runs only after a change.
     const heading = `// Compiled from src/${entry}, ${hashOf(folder)}\n`;
     if (existsSync(output) && readFileSync(output, 'utf8').startsWith(heading)) continue;
 
-    const base64 = Buffer.from(await compile(folder)).toString('base64');
-    mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, `${heading}export default Buffer.from('${base64}', 'base64');\n`);
+    writeFileSync(output, heading + moduleOf(await compile(folder)));
   }
+}
+
+function moduleOf(bytes) {
+  return `export default Buffer.from('${Buffer.from(bytes).toString('base64')}', 'base64');\n`;
 }
 
 async function compile(folder) {

@@ -23,5 +23,6 @@ function licenceOf(folder, name) {
   if (file) return readFileSync(join(folder, file), 'utf8');
   // Yoga is published without its licence file, whose text is React's: both are Meta's, under the MIT licence.
   if (name === 'yoga-layout') return licenceOf(join(folder, '../react'), 'react');
+  if (name === '@tootallnate/zstd-wasm') return readFileSync(join(folder, 'c/ZSTD-LICENSE'), 'utf8');
   throw new Error(`${name} has no licence file to include.`);
 }
