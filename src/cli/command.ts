@@ -1,8 +1,6 @@
-import { CRASH_EXIT_CODE } from '../model/exits';
-import { FILTER_FLAGS, GENERAL_FLAGS, type FlagName } from './flags';
-import type { Host } from './host';
-import type { Options } from './options';
-import type { Printer } from './printer';
+import { CRASH_EXIT_CODE } from '../model/errors';
+import { pickFlags, SHARED_FLAGS, type Flags, type GivenFlags, type Options } from './flags';
+import type { Host, Printer } from './printer';
 
 export const EXIT = {
   done: 0,
@@ -13,6 +11,12 @@ export const EXIT = {
 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+export interface Arguments {
+  readonly command: Command;
+  readonly operands: readonly string[];
+  readonly flags: GivenFlags;
+}
 
 export interface Invocation {
   readonly options: Options;
@@ -28,7 +32,8 @@ export interface Command {
   readonly name: string;
   readonly operands: string;
   readonly description: string;
-  readonly flags: readonly FlagName[];
+  /** Besides the shared ones. */
+  readonly flags: Flags;
   readonly examples: readonly (readonly [purpose: string, command: string])[];
   run(invocation: Invocation): Promise<ExitCode>;
 }
@@ -37,8 +42,8 @@ export function readsLogs({ operands }: Command): boolean {
   return operands.includes('INPUT');
 }
 
-export function flagsOf(command: Command): FlagName[] {
-  return readsLogs(command) ? [...command.flags, ...FILTER_FLAGS, ...GENERAL_FLAGS] : [...command.flags, 'help'];
+export function flagsOf(command: Command): Flags {
+  return Object.assign({}, command.flags, ...(readsLogs(command) ? Object.values(SHARED_FLAGS) : [pickFlags('help')]));
 }
 
 export function commandLine({ name }: Command): string {

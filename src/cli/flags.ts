@@ -1,17 +1,26 @@
 import { REQUEST_KEYS } from '../analysis/requests/requests';
 import { EXPORT_FORMATS } from '../export';
+import { UserError } from '../model/errors';
+import { SEVERITIES } from '../model/severity';
+import { HOUR, MINUTE, type Zone } from '../model/time';
+import { isZoneName } from '../parse/time/named-zone';
+import { addTerm, fieldTerm } from '../query/edit';
+import { parseQuery } from '../query/parse-query';
+import { listChoices } from '../text/numbers';
 
 export interface Flag {
   readonly short?: string;
-  /** What help calls the flag's value. A flag without one is a switch. */
+  /** What kind of value it takes. A flag without one is a switch. */
   readonly value?: string;
   readonly choices?: readonly string[];
+  /** Offered by completion where any value is allowed. */
+  readonly suggestions?: readonly string[];
   readonly description: string;
 }
 
-const TABLE = {
+export const FLAGS = {
   query: { short: 'q', value: 'TEXT', description: 'only the events that match this query' },
-  severity: { value: 'LEVEL', description: "such as error, warning,error or '>=warning'" },
+  severity: { value: 'LEVEL', suggestions: SEVERITIES, description: "such as error, warning,error or '>=warning'" },
   source: { value: 'NAME', description: 'source file, such as dispatcher.go' },
   resource: { value: 'NAME', description: 'Kubernetes resource, such as leases' },
   since: { value: 'TIME', description: 'from 16:49:30, 2026-05-09T16:50Z or -5m' },
@@ -24,7 +33,7 @@ const TABLE = {
   },
   output: { short: 'o', value: 'FILE', description: 'write to this file, completely or not at all' },
   force: { description: 'replace the file if it exists' },
-  context: { short: 'C', value: 'N', description: 'add N events before and after each match' },
+  context: { short: 'C', value: 'N', description: 'add this many events before and after each match' },
   redact: { description: 'replace IP addresses, users, e-mails and tokens' },
   baseline: { value: 'FILE', description: 'a good log to compare with, in the explorer' },
   'fail-on': {
@@ -32,12 +41,8 @@ const TABLE = {
     choices: ['warning', 'error'],
     description: 'exit 1 if a finding is at least this serious',
   },
-  by: { value: 'KEYS', description: `any of ${REQUEST_KEYS.join(',')}` },
-  sort: {
-    value: 'ORDER',
-    choices: ['count', 'rare', 'severity', 'newest'],
-    description: 'by default count, the most frequent first',
-  },
+  by: { value: 'KEYS', suggestions: REQUEST_KEYS, description: `any of ${REQUEST_KEYS.join(',')}` },
+  sort: { value: 'ORDER', description: 'the first is the default' },
   id: { value: 'ID', description: 'draw the waterfall of this trace' },
   json: { description: 'print JSON' },
   wide: { description: 'never cut a name or a message to fit the width' },
@@ -52,11 +57,111 @@ const TABLE = {
   version: { description: 'show the version' },
 } as const satisfies Record<string, Flag>;
 
-export type FlagName = keyof typeof TABLE;
+export type FlagName = keyof typeof FLAGS;
 
-export const FLAGS: Readonly<Record<FlagName, Flag>> = TABLE;
+export type Flags = Readonly<Partial<Record<FlagName, Flag>>>;
 
-/** These only add terms to the query. */
-export const FILTER_FLAGS = ['query', 'severity', 'source', 'resource', 'since', 'until'] as const;
+/** Each flag that was given, with its values in order. A switch has none. */
+export type GivenFlags = ReadonlyMap<FlagName, readonly string[]>;
 
-export const GENERAL_FLAGS = ['follow', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'] as const;
+export function pickFlags(...names: FlagName[]): Flags {
+  return Object.fromEntries(names.map((name) => [name, FLAGS[name]]));
+}
+
+export function entriesOf(flags: Flags): [FlagName, Flag][] {
+  return Object.entries(flags) as [FlagName, Flag][];
+}
+
+/** The flags of every command that reads a log, under their headings in the help. */
+export const SHARED_FLAGS = {
+  Filters: pickFlags('query', 'severity', 'source', 'resource', 'since', 'until'),
+  General: pickFlags('follow', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'),
+};
+
+export type ColorChoice = 'auto' | 'always' | 'never';
+
+/** The command line, checked. When a flag is repeated, filters add up, and otherwise the last one counts. */
+export interface Options {
+  readonly operands: readonly string[];
+  /** `-q` with the shorthands' terms added. */
+  readonly query: string;
+  readonly year?: number;
+  readonly zone?: Zone;
+  readonly color: ColorChoice;
+  readonly context: number;
+  readonly maxBytes?: number;
+  has(flag: FlagName): boolean;
+  value(flag: FlagName): string | undefined;
+}
+
+export function readOptions(operands: readonly string[], flags: GivenFlags, allowed: Flags): Options {
+  const value = (flag: FlagName): string | undefined => flags.get(flag)?.at(-1);
+  const read = <Value>(flag: FlagName, parse: (text: string) => Value): Value | undefined =>
+    flags.has(flag) ? parse(value(flag)!) : undefined;
+  for (const [flag, values] of flags) {
+    // An unset shell variable must not quietly widen a filter or drop a file name.
+    if (flag !== 'query' && values.includes('')) throw new UserError(`--${flag} is empty. Give it a value.`);
+    const { choices } = allowed[flag]!;
+    const wrong = choices && values.find((given) => !choices.includes(given));
+    if (wrong) throw new UserError(`--${flag} cannot be "${wrong}". Use ${listChoices(choices)}.`);
+  }
+  return {
+    operands,
+    query: buildQuery(flags),
+    year: read('year', parseYear),
+    zone: read('tz', parseZone),
+    color: (value('color') ?? 'auto') as ColorChoice,
+    context: read('context', parseContext) ?? 0,
+    maxBytes: read('max-memory', parseSize),
+    has: (flag) => flags.has(flag),
+    value,
+  };
+}
+
+function buildQuery(flags: GivenFlags): string {
+  const terms = [
+    ...(flags.get('query') ?? []),
+    ...(['severity', 'source', 'resource'] as const).flatMap((field) => anyOf(field, flags.get(field) ?? [])),
+    ...(['since', 'until'] as const).flatMap((field) => anyOf(field, flags.get(field)?.slice(-1) ?? [])),
+  ];
+  // Each part is checked alone, so that an open quote in one cannot swallow the next.
+  for (const part of terms) parseQuery(part);
+  return terms.reduce((query, term) => addTerm(query, term), '');
+}
+
+function anyOf(field: string, values: readonly string[]): string[] {
+  if (values.length === 0) return [];
+  const toTerm = (value: string): string => {
+    if (/[\s"()|]/.test(value)) return fieldTerm(field, value);
+    return /^[<>]/.test(value) ? field + value : `${field}:${value}`;
+  };
+  const lists = values.map((value) => value.trim().replace(/\s*,\s*/g, ','));
+  const terms = lists.some((list) => /[\s"()|<>]/.test(list)) ? lists.map(toTerm) : [toTerm(lists.join(','))];
+  return terms.length === 1 ? terms : [`(${terms.join(' | ')})`];
+}
+
+function parseYear(text: string): number {
+  const year = /^\d{4}$/.test(text) ? Number(text) : NaN;
+  if (year >= 1970 && year <= 2200) return year;
+  throw new UserError(`--year cannot be "${text}". Use a year from 1970 to 2200.`);
+}
+
+function parseZone(text: string): Zone {
+  if (/^(?:utc|gmt|z)$/i.test(text)) return 0;
+  const [, sign, hours, minutes = 0] = /^(?:utc|gmt)?([+-]?)(\d\d?)(?::?([0-5]\d))?$/i.exec(text) ?? [];
+  if (Number(hours) <= 14) return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE) || 0;
+  if (isZoneName(text)) return text;
+  throw new UserError(`--tz cannot be "${text}". Use UTC, an offset such as -05:00, or a name such as Europe/Berlin.`);
+}
+
+function parseSize(text: string): number {
+  const [, amount, prefix = '', binary] = /^(\d+(?:\.\d+)?) ?([kmgt])(i?)b?$/i.exec(text) ?? [];
+  const bytes = Math.round(Number(amount) * (binary ? 1024 : 1000) ** ' kmgt'.indexOf(prefix.toLowerCase()));
+  if (bytes > 0) return bytes;
+  throw new UserError(`--max-memory cannot be "${text}". Use a size, such as 500MB or 4GB.`);
+}
+
+function parseContext(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new UserError(`--context cannot be "${text}". Use a number of events, such as 3.`);
+}

@@ -5,16 +5,14 @@ import { runToEnd } from '../model/task';
 import { needsWholeLog, parseQuery } from '../query/parse-query';
 import type { Searcher } from '../query/searcher';
 import type { EventStore } from '../store/event-store';
-import type { Load } from '../workspace/load';
+import { BLOCK_ROWS } from '../store/block';
+import type { Load, LoadOptions } from '../workspace/load';
 import { createWorkspace } from '../workspace/workspace';
 import type { Invocation } from './command';
-import { Context } from './context';
-import { noteCorrections, whyEmpty } from './hints';
-import { PacedLoad } from './paced-load';
-import { inputsOf, open, refuseOutputAsInput } from './reading';
+import { inputsOf, noteCorrections, open, refuseOutputAsInput, whyEmpty } from './reading';
 
 const LATE_TIMES =
-  'The log gave away its year or its first time only after some events had been passed, so their times may be wrong. Use --year.';
+  'The log stated its year or its first time only after some events had been written, so their times may be wrong. Use --year.';
 
 /** The events that a query selects, with their context, from a log that need not fit in memory. */
 export class MatchStream {
@@ -119,4 +117,82 @@ function canStream(query: string, store: EventStore): boolean {
 function laterTerm(query: string, a: string | undefined, b: string | undefined): string | undefined {
   if (a === undefined || b === undefined) return a ?? b;
   return query.lastIndexOf(b) > query.lastIndexOf(a) ? b : a;
+}
+
+/** Small enough that rows are dropped before the loader refuses the log as too large to hold. */
+const BATCH_ROWS = 3 * BLOCK_ROWS;
+const BATCH_BYTES = 8 * 1024 * 1024;
+/** A live input that never falls silent is still passed on this often. */
+const LIVE_BATCH_MS = 250;
+
+/** A load that reads no further than its consumer has got. */
+class PacedLoad {
+  load!: Load;
+  private lastPause = { rows: 0, bytes: 0, time: performance.now() };
+  private hasNews = false;
+  private wakeConsumer: (() => void) | undefined;
+  private resumeLoader: (() => void) | undefined;
+
+  static async open(open: (options: Partial<LoadOptions>) => Promise<Load>): Promise<PacedLoad> {
+    const paced = new PacedLoad();
+    paced.load = await open({ onSlice: (store) => paced.onSlice(store) });
+    paced.load.subscribe(() => paced.load.state !== 'loading' && paced.announce());
+    return paced;
+  }
+
+  /** Stops after each batch, when a live input is caught up, and at the end. Gives the load's state at each stop. */
+  async *pauses(): AsyncGenerator<Load['state']> {
+    for (;;) {
+      if (!this.hasNews) await new Promise<void>((resolve) => (this.wakeConsumer = resolve));
+      this.hasNews = false;
+      const { state, error } = this.load;
+      const { endRow } = this.load.store;
+      if (error) throw error;
+      const resume = this.resumeLoader;
+      this.resumeLoader = undefined;
+      yield resume ? 'loading' : state;
+      if (state === 'done') return;
+      this.lastPause = { rows: endRow, bytes: this.load.store.byteSize, time: performance.now() };
+      resume?.();
+    }
+  }
+
+  private onSlice({ endRow, byteSize }: EventStore): Promise<void> | undefined {
+    const { rows, bytes, time } = this.lastPause;
+    const isLive = this.load.following || this.load.totalBytes === undefined;
+    const isOverdue = isLive && performance.now() > time + LIVE_BATCH_MS;
+    if (endRow < rows + BATCH_ROWS && byteSize < bytes + BATCH_BYTES && !isOverdue) return undefined;
+    this.announce();
+    return new Promise((resolve) => (this.resumeLoader = resolve));
+  }
+
+  private announce(): void {
+    this.hasNews = true;
+    this.wakeConsumer?.();
+  }
+}
+
+/** Widens matches by their neighbours, giving each row once, even when the matches come in batches. */
+export class Context {
+  private nextRow: Row = 0;
+  /** The last match's context ends here, which may be in a later batch. */
+  private contextEnd: Row = 0;
+
+  constructor(private readonly size: number) {}
+
+  /** `endRow` is how far the search has looked. */
+  around(matches: Rows, endRow: Row): Rows {
+    if (this.size === 0) return matches;
+    const rows: Row[] = [];
+    const addUpToContextEnd = (): void => {
+      while (this.nextRow < Math.min(endRow, this.contextEnd)) rows.push(this.nextRow++);
+    };
+    addUpToContextEnd();
+    for (const match of matches) {
+      this.nextRow = Math.max(this.nextRow, match - this.size);
+      this.contextEnd = match + this.size + 1;
+      addUpToContextEnd();
+    }
+    return Uint32Array.from(rows);
+  }
 }

@@ -1,14 +1,32 @@
 import { fstatSync, writeFileSync, type BigIntStats } from 'node:fs';
+import type { Writable } from 'node:stream';
+import type { Task } from '../model/task';
 import { toJson } from '../text/json';
 import { explain } from '../export/write-file';
 import { escapeControls, escapeNonAscii, toOneLine } from '../text/escape';
 import { ASCII_GLYPHS, UNICODE_GLYPHS, type Glyphs } from '../text/glyphs';
 import { plainText, toAnsi, type Line } from '../text/styled';
-import { wrap } from '../text/width';
+import type { Page } from '../text/table';
+import { formatBytes, plural } from '../text/numbers';
+import { truncate, wrap } from '../text/width';
 import { detectCapabilities } from '../terminal/capabilities';
-import type { Host } from './host';
-import type { ColorChoice } from './options';
-import { ProgressBar } from './progress-bar';
+import type { Load } from '../workspace/load';
+import type { ColorChoice } from './flags';
+
+interface OutputStream extends Writable {
+  readonly fd?: number;
+  readonly isTTY?: boolean;
+  readonly columns?: number;
+}
+
+/** What a command takes from the process that runs it. */
+export interface Host {
+  readonly env: NodeJS.ProcessEnv;
+  /** Absent for the process's own, which is not touched unless it is an input. */
+  readonly stdin?: NodeJS.ReadableStream;
+  readonly stdout: OutputStream;
+  readonly stderr: OutputStream;
+}
 
 /** Whoever read the output has gone, as `head` does. That is not a failure. */
 export class OutputClosed extends Error {}
@@ -25,17 +43,16 @@ const NARROWEST = 40;
 const LINES_PER_WRITE = 500;
 
 /** The only way to standard output and standard error, so that no log text reaches a terminal unescaped. */
-export class Printer {
+export class Printer implements Page {
   readonly isTerminal: boolean;
   readonly width: number;
-  /** The width at which names and messages are cut. */
   readonly cutWidth: number;
   readonly glyphs: Glyphs;
   /** Set when standard output is a regular file. */
   readonly file: BigIntStats | undefined;
   private readonly color: boolean;
   private readonly isUtf8: boolean;
-  /** Makes way for whatever is written. */
+  /** It is erased before anything else is written. */
   readonly progress: ProgressBar;
 
   constructor(
@@ -56,7 +73,6 @@ export class Printer {
     this.file = stats?.isFile() ? stats : undefined;
   }
 
-  /** Log text as it will be printed within a line, so that it can be measured. */
   readonly show = (text: string): string => this.forLocale(toOneLine(text));
 
   /** Log text in the lines has been through `show`. */
@@ -124,5 +140,61 @@ export class Printer {
       const { code } = error as NodeJS.ErrnoException;
       throw code === 'EPIPE' || code === 'ECONNRESET' ? new OutputClosed() : explain(error, 'the output');
     }
+  }
+}
+
+/** A quick command shows nothing. */
+const FIRST_DRAW_MS = 500;
+const REDRAW_MS = 200;
+const BAR_CELLS = 20;
+
+/** One line on standard error, if that is a terminal, which is gone before anything else is written. */
+class ProgressBar {
+  private due: number;
+  private isShown = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly glyphs: Glyphs,
+  ) {
+    this.due = host.stderr.isTTY && host.env.TERM !== 'dumb' ? performance.now() + FIRST_DRAW_MS : Infinity;
+  }
+
+  watch(load: Load, activity = 'Reading'): void {
+    load.subscribe(() => this.draw(() => `${activity} ${this.describe(load)}`));
+  }
+
+  run<Result>(activity: string, task: Task<Result>): Result {
+    for (;;) {
+      const step = task.next();
+      if (step.done) return step.value;
+      this.draw(() => `${activity}...`);
+    }
+  }
+
+  clear(): void {
+    if (this.isShown) this.host.stderr.write('\r\x1b[K');
+    this.isShown = false;
+  }
+
+  stop(): void {
+    this.clear();
+    this.due = Infinity;
+  }
+
+  private describe({ bytesRead, totalBytes, following, store }: Load): string {
+    const events = plural(store.endRow, 'event');
+    if (!totalBytes || following) return `${formatBytes(bytesRead)}, ${events}`;
+    const share = bytesRead / totalBytes;
+    const bar = this.glyphs.barSolid.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, this.glyphs.barFaint);
+    return `${bar} ${Math.floor(share * 100)}% of ${formatBytes(totalBytes)}, ${events}`;
+  }
+
+  private draw(text: () => string): void {
+    if (this.due === Infinity || performance.now() < this.due) return;
+    const { stderr } = this.host;
+    stderr.write(`\r${truncate(text(), (stderr.columns || 80) - 1, this.glyphs.ellipsis)}\x1b[K`);
+    this.isShown = true;
+    this.due = performance.now() + REDRAW_MS;
   }
 }

@@ -1,12 +1,15 @@
-import { existsSync, fstatSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import { isInput } from '../export/write-file';
 import { UserError } from '../model/errors';
-import { findValues } from '../query/fuzzy';
+import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
+import { runToEnd } from '../model/task';
+import type { Searcher, Selection } from '../query/searcher';
+import type { EventStore } from '../store/event-store';
+import { plural } from '../text/numbers';
 import type { Slice } from '../reports/report';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
 import { createWorkspace } from '../workspace/workspace';
 import type { Invocation } from './command';
-import { noteCorrections, whyEmpty } from './hints';
 import type { Printer } from './printer';
 
 /** There is nothing to read, so the user needs the usage rather than a complaint. */
@@ -75,10 +78,23 @@ export async function readSlice(
   return { ...workspace, load, rows: selection.rows, query, title: load.title, notices: load.notices };
 }
 
-/** For `kloupe sumary x.log`, where "no such file" would miss the point. */
-export function refuseMistypedCommand(word: string | undefined, names: readonly string[]): void {
-  if (word === undefined || !/^[a-z]{4,}$/i.test(word) || existsSync(word)) return;
-  if (word === 'help') throw new UserError('help is not a command. Use kloupe --help, or kloupe COMMAND --help.');
-  const [nearest] = findValues(names, word);
-  if (nearest) throw new UserError(`${word} is neither a file nor a command. Did you mean kloupe ${nearest}?`);
+export function noteCorrections({ corrections }: Pick<Selection, 'corrections'>, out: Printer): void {
+  for (const { from, to } of corrections) out.note(`Searched for ${to.join(', ')} in place of ${from}.`);
+}
+
+/** `term` is the one that left nothing. */
+export function whyEmpty({ store, title }: Load, searcher: Searcher, term: string): string {
+  if (store.endRow === 0) return `${title} has no events.`;
+  const cause = `Nothing matches in ${title}: ${term} leaves none of ${plural(store.endRow, 'event')}.`;
+  return `${cause} ${wayOut(store, searcher, term)}`.trimEnd();
+}
+
+function wayOut(store: EventStore, searcher: Searcher, term: string): string {
+  if (term === 'is:trace' && !hasTraces(store)) return NO_TRACES;
+  if (/^(?:is:request|(?:dur|duration|status|verb|agent|audit)[:<>])/.test(term)) return verbosityHint(store);
+  if (!/^\p{L}[\p{L}-]*$/u.test(term)) return '';
+  const [nearest] = runToEnd(searcher.suggest(term));
+  if (nearest !== undefined) return `Try '~${term}' (${nearest}).`;
+  // Of a log that has streamed by, only the end is left to suggest from.
+  return store.firstRow > 0 ? `For near spellings, try '~${term}'.` : '';
 }

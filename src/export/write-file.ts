@@ -14,8 +14,7 @@ import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
-import { UserError } from '../model/errors';
-import { ENDING_SIGNALS } from '../model/exits';
+import { UserError, ENDING_SIGNALS } from '../model/errors';
 import { escapeControls, escapeNonAscii } from '../text/escape';
 
 export class FileExistsError extends UserError {}

@@ -1,6 +1,5 @@
 import type { Notice } from '../model/notice';
-import { listFirst } from '../text/list';
-import { formatBytes, plural } from '../text/numbers';
+import { listFirst, formatBytes, plural } from '../text/numbers';
 import type { LogFile } from './log-file';
 import { displayNames } from './names';
 

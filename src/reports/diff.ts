@@ -1,8 +1,8 @@
 import { diffLogs, type Coverage, type Diff, type PatternChange } from '../analysis/diff';
 import { SEVERITY_LETTER } from '../model/severity';
 import { formatDuration } from '../text/duration';
-import { timeJson } from '../text/json';
 import { formatCount, plural } from '../text/numbers';
+import { timeJson } from '../text/json';
 import { span, type Line } from '../text/styled';
 import { HEADING, QUIET, SEVERITY_STYLES } from '../text/styles';
 import { drawFact, joinParagraphs, type Page } from '../text/table';
@@ -26,7 +26,7 @@ export const diff: Report<DiffEntry, ChangeJson & Pick<DiffEntry, 'change'>> = {
     ['The same in the explorer', 'kloupe bad.log --baseline good.log'],
   ],
   key: 'd',
-  options: ['baseline'],
+  needsBaseline: true,
   *build(slice, { baseline }) {
     const result = yield* diffLogs(baseline!, slice);
     const { added, changed, removed, coverage, remarks } = result;

@@ -28,6 +28,7 @@ export const findings: Report<Finding, FindingJson> = {
     ['Fail a CI job on a fault', 'kloupe findings apiserver.log --fail-on error'],
   ],
   key: 'f',
+  severityOf: ({ severity }) => severity,
   *build(slice) {
     const { store, patterns, rows } = slice;
     return {
@@ -60,15 +61,15 @@ export const findings: Report<Finding, FindingJson> = {
 };
 
 function when(finding: Finding, zone: Micros): string {
-  return finding.start ? formatSpan(finding, zone) : '';
+  return finding.span ? formatSpan(finding.span, zone) : '';
 }
 
 /** A finding's own query selects its evidence only among the events that were searched, so the slice's comes first. */
 function findingJson(
-  { kind, severity, title, details, start, end, count, query, advice }: Finding,
+  { kind, severity, title, details, span: time, count, query, advice }: Finding,
   slice: Slice,
 ): FindingJson {
-  const times = { start: timeJson(start || undefined), end: timeJson(end || undefined) };
+  const times = { start: timeJson(time?.start), end: timeJson(time?.end) };
   return { kind, severity, title, details, ...times, count, query: addTerm(slice.query, query), advice };
 }
 
@@ -123,7 +124,7 @@ function drawRecap(found: readonly Finding[], zone: Micros, page: Page): Line[] 
         text: ({ severity, label }) => `${SEVERITY_LETTER[severity]} ${label}`,
         style: ({ severity }) => SEVERITY_STYLES[severity],
       },
-      { title: 'from', text: ({ start }) => (start ? formatClock(start, zone, 0) : '') },
+      { title: 'from', text: (finding) => (finding.span ? formatClock(finding.span.start, zone, 0) : '') },
       { title: '', text: (finding) => finding.title, shrinksTo: 10 },
     ],
     page,

@@ -1,6 +1,7 @@
 import type { PatternIndex } from '../analysis/patterns/patterns';
 import type { Notice } from '../model/notice';
 import type { Rows } from '../model/rows';
+import type { Severity } from '../model/severity';
 import type { Task } from '../model/task';
 import type { EventStore } from '../store/event-store';
 import type { Line, Span } from '../text/styled';
@@ -33,9 +34,15 @@ export interface Report<Item = unknown, Json extends object = object> {
   /** The key that opens it in the explorer. */
   readonly key?: string;
   readonly options?: readonly (keyof ReportOptions)[];
+  /** It compares two logs, so `baseline` is always given. */
+  readonly needsBaseline?: true;
+  /** False if the JSON comes from the columns alone, so that the command need not keep the log's text. */
+  readonly jsonNeedsText?: boolean;
   /** The first is the default. Without any, items stay as they were built. */
   readonly orders?: readonly Order<Item>[];
   build(slice: Slice, options: ReportOptions): Task<Table<Item, Json>>;
+  /** What `--fail-on` compares. */
+  severityOf?(item: Item): Severity;
 }
 
 export interface Order<Item> {

@@ -1,8 +1,7 @@
 import { groupRequests, REQUEST_KEYS, type RequestGroup, type RequestKey } from '../analysis/requests/requests';
 import { UserError } from '../model/errors';
 import { formatDuration } from '../text/duration';
-import { listChoices } from '../text/list';
-import { formatCount } from '../text/numbers';
+import { listChoices, formatCount } from '../text/numbers';
 import { SEVERITY_STYLES } from '../text/styles';
 import type { Order, Report, ReportColumn } from './report';
 

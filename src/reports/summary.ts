@@ -10,9 +10,8 @@ import type { EventStore } from '../store/event-store';
 import { drawSparkline } from '../text/bars';
 import { formatClock, formatDateTime, isSameDay } from '../text/clock';
 import { formatDuration } from '../text/duration';
+import { listFirst, formatCount } from '../text/numbers';
 import { timeJson } from '../text/json';
-import { listFirst } from '../text/list';
-import { formatCount } from '../text/numbers';
 import { fitLine, lineWidth, span, type Line, type Style } from '../text/styled';
 import { QUIET, SEVERITY_STYLES } from '../text/styles';
 import { drawFact, drawTable, factLabel, joinParagraphs, LABEL_WIDTH, type Page } from '../text/table';
@@ -48,6 +47,7 @@ export const summary: Report<Count, Count> = {
     ['Where do the errors come from?', 'kloupe summary apiserver.log --severity error'],
     ['For a script', 'kloupe summary apiserver.log --json | jq .severity.error'],
   ],
+  jsonNeedsText: false,
   *build(slice) {
     const counted = yield* summarize(slice.store, slice.rows);
     const { severity, sources, resources, inputs } = counted;

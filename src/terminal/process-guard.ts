@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
-import { CRASH_EXIT_CODE, ENDING_SIGNALS } from '../model/exits';
+import { CRASH_EXIT_CODE, ENDING_SIGNALS } from '../model/errors';
 import { escapeControls } from '../text/escape';
 
 const REPORTED_STACK_FRAMES = 6;

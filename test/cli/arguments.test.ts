@@ -1,13 +1,17 @@
 import { describe, expect, test } from 'vitest';
-import { parseArguments } from '../../src/cli/arguments';
+import { parseArguments } from '../../src/cli/run';
 import { flagsOf } from '../../src/cli/command';
 import { COMMANDS, explore } from '../../src/cli/commands';
-import { readOptions } from '../../src/cli/options';
+import { readOptions } from '../../src/cli/flags';
+import { parseWithYargs } from '../../src/cli/parser';
 import { HOUR, MINUTE } from '../../src/model/time';
 import { kloupe, linesOf } from '../support/cli';
 import { sample } from '../support/shared';
 
-const optionsOf = async (...args) => readOptions(await parseArguments(args));
+async function optionsOf(...args) {
+  const { command, operands, flags } = await parseArguments(args);
+  return readOptions(operands, flags, flagsOf(command));
+}
 
 describe('operands', () => {
   test.each([
@@ -16,12 +20,15 @@ describe('operands', () => {
     [['a.log', 'summary'], '', ['a.log', 'summary']],
     [['--', 'summary', '-q', '007'], '', ['summary', '-q', '007']],
     [['summary', '--json', 'true'], 'summary', ['true']],
+    [['--json', 'summary', '007', '--wide'], 'summary', ['007']],
+    [['--format', 'csv', '-C3', 'export', '-'], 'export', ['-']],
     [['-f', 'false'], '', ['false']],
     [['-q', 'export', 'traces', 'help'], 'traces', ['help']],
   ])('%j stay as typed', async (args, name, operands) => {
     const parsed = await parseArguments(args);
 
     expect([parsed.command.name, parsed.operands]).toEqual([name, operands]);
+    expect(parseWithYargs(args)).toEqual(parsed);
   });
 });
 
@@ -72,7 +79,7 @@ test.each([
   [['export', '-f', '--format', 'markdown'], 'Use raw, jsonl or csv.'],
   [['--baseline', 'good.log'], 'kloupe diff BASELINE INPUT'],
   [['diff'], 'diff needs two logs'],
-  [['requests', '--by', 'verb,colour'], '--by cannot be "colour"'],
+  [['requests', '--by', 'verb,colour', '--year', '2026'], '--by cannot be "colour"'],
   [['--max-memory', '4'], 'such as 500MB'],
   [['--format', 'xml'], 'Use raw, jsonl, csv or markdown.'],
   [['--year', '26'], '--year cannot be "26"'],
@@ -107,5 +114,5 @@ test.each([explore, ...COMMANDS])('the help of "$name" fits 80 columns and names
   expect(code).toBe(0);
   expect(linesOf(stdout).filter((line) => line.length > 80)).toEqual([]);
   expect(stdout).toContain('Examples:');
-  for (const flag of flagsOf(command)) expect(stdout).toContain(`--${flag} `);
+  for (const flag of Object.keys(flagsOf(command))) expect(stdout).toContain(`--${flag} `);
 });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { Context } from '../../src/cli/context';
+import { Context } from '../../src/cli/match-stream';
 import { kloupe, linesOf, start } from '../support/cli';
 import { klog, klogLine, scratchFolder } from '../support/inputs';
 

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { repeatCommand } from '../../src/export/repeat-command';
+import { repeatCommand } from '../../src/export';
 import { HOUR } from '../../src/model/time';
 
 test('plain words stay unquoted, and a file name cannot become a flag', () => {

@@ -1,3 +1,4 @@
+import { PatternIndex } from '../../src/analysis/patterns/patterns';
 import { EXPORT_FORMATS, exportChunks } from '../../src/export';
 import { rowRange } from '../../src/model/rows';
 
@@ -5,7 +6,17 @@ import { rowRange } from '../../src/model/rows';
 export function exported(store, name, request = {}) {
   const format = EXPORT_FORMATS.find((candidate) => candidate.name === name);
   const rows = rowRange(store.firstRow, store.endRow);
-  return Buffer.concat([...exportChunks({ store, rows, format, query: '', title: 'test.log', ...request })]);
+  return Buffer.concat([
+    ...exportChunks({
+      store,
+      patterns: new PatternIndex(store),
+      rows,
+      format,
+      query: '',
+      title: 'test.log',
+      ...request,
+    }),
+  ]);
 }
 
 export const klogLine = (message, level = 'I') => `${level}0509 16:49:36.703000       1 server.go:10] ${message}\n`;

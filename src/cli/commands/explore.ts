@@ -1,5 +1,6 @@
 import { UserError } from '../../model/errors';
 import { EXIT, type Command } from '../command';
+import { entriesOf, pickFlags } from '../flags';
 import { baselineOptions, inputsOf, open } from '../reading';
 import { exportEvents } from './export';
 
@@ -7,7 +8,7 @@ export const explore: Command = {
   name: '',
   operands: '[INPUT...]',
   description: 'explore Kubernetes control-plane logs. Into a pipe, the same as export',
-  flags: ['baseline', ...exportEvents.flags],
+  flags: { ...pickFlags('baseline'), ...exportEvents.flags },
   examples: [
     ['Explore a file; ? lists the keys', 'kloupe apiserver.log'],
     ['Explore a running apiserver', 'kubectl logs -f -n kube-system kube-apiserver-cp1 | kloupe'],
@@ -19,7 +20,7 @@ export const explore: Command = {
     const { options, host } = invocation;
     const baselinePath = options.value('baseline');
     const hasScreen = host.stdout.isTTY && host.env.TERM !== 'dumb';
-    if (!hasScreen || exportEvents.flags.some((flag) => options.has(flag))) {
+    if (!hasScreen || entriesOf(exportEvents.flags).some(([flag]) => options.has(flag))) {
       if (baselinePath === undefined) return exportEvents.run(invocation);
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }

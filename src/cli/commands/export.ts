@@ -1,12 +1,11 @@
-import { EXPORT_FORMATS, exportChunks, formatForPath, type ExportFormat } from '../../export';
-import type { RecordFormat } from '../../export/format';
-import { RecordWriter } from '../../export/record-writer';
+import { EXPORT_FORMATS, exportChunks, formatForPath, RecordWriter } from '../../export';
+import type { ExportFormat, RecordFormat } from '../../export/formats/format';
 import { writeExport } from '../../export/write-file';
 import { UserError } from '../../model/errors';
 import { plural } from '../../text/numbers';
 import { EXIT, type Command, type Invocation } from '../command';
-import { Context } from '../context';
-import { MatchStream } from '../match-stream';
+import { pickFlags } from '../flags';
+import { Context, MatchStream } from '../match-stream';
 import { readSlice } from '../reading';
 
 /** Thrown through the file writer, so that it leaves no empty file. */
@@ -23,8 +22,8 @@ interface Job {
 export const exportEvents: Command = {
   name: 'export',
   operands: '[INPUT...]',
-  description: 'write the matching events as raw text, JSONL, CSV or Markdown',
-  flags: ['format', 'output', 'force', 'context', 'redact'],
+  description: 'write the matching events, or a note on them',
+  flags: pickFlags('format', 'output', 'force', 'context', 'redact'),
   examples: [
     ['Errors, each with the two events before and after it', 'kloupe export apiserver.log --severity error -C 2'],
     ['The last five minutes, for a ticket', 'kloupe export apiserver.log --since -5m --redact -o incident.md'],
@@ -60,13 +59,12 @@ export const exportEvents: Command = {
 
 async function whole(invocation: Invocation, format: ExportFormat): Promise<Job> {
   const { options } = invocation;
-  const { store, patterns, load, rows: matches } = await readSlice(invocation);
-  if (matches.length === 0) throw new NothingMatched();
-  const rows = new Context(options.context).around(matches, store.endRow);
-  const request = { store, patterns, rows, format, query: options.query, title: load.title };
+  const slice = await readSlice(invocation);
+  if (slice.rows.length === 0) throw new NothingMatched();
+  const rows = new Context(options.context).around(slice.rows, slice.store.endRow);
   return {
-    chunks: exportChunks({ ...request, redact: options.has('redact') }),
-    paths: load.paths,
+    chunks: exportChunks({ ...slice, rows, format, redact: options.has('redact') }),
+    paths: slice.load.paths,
     count: () => rows.length,
   };
 }

@@ -5,38 +5,42 @@ import { parseQuery } from '../../query/parse-query';
 import { termsOf } from '../../query/syntax';
 import { columnsFor, inOrder, type Report, type Slice, type Table } from '../../reports/report';
 import { drawTable } from '../../text/table';
-import { EXIT, type Command, type Invocation } from '../command';
+import { EXIT, type Command, type ExitCode, type Invocation } from '../command';
+import { FLAGS, pickFlags } from '../flags';
 import { OutputClosed } from '../printer';
 import { baselineOptions, readSlice } from '../reading';
 
+/** The command of a report, with the flags that follow from what the report offers. */
 export function reportCommand(report: Report): Command {
-  const { name, description, examples, options = [] } = report;
+  const { name, description, examples, options = [], orders, needsBaseline } = report;
   return {
     name,
     description,
     examples,
-    operands: name === 'diff' ? 'BASELINE INPUT...' : '[INPUT...]',
-    flags: [
-      ...options.filter((option) => option !== 'baseline'),
-      ...(name === 'patterns' ? (['sort'] as const) : name === 'findings' ? (['fail-on'] as const) : []),
-      'json',
-      'wide',
-    ],
-    async run(invocation) {
-      const { options, out } = invocation;
-      const [slice, baseline] = name === 'diff' ? await readBoth(invocation) : [await read(report, invocation)];
-      const chosen = { by: options.value('by')?.split(','), id: options.value('id'), baseline };
-      const order = report.orders?.find((each) => each.name === options.value('sort'));
-      const table = inOrder(out.progress.run('Working', report.build(slice, chosen)), order);
-      await print(table, slice, invocation).catch((error: unknown) => {
-        // A reader that stops early must not turn a failure into a pass.
-        if (!(error instanceof OutputClosed)) throw error;
-      });
-      const threshold = options.value('fail-on') as Severity | undefined;
-      const items = table.items as { severity: Severity }[];
-      return threshold && items.some(({ severity }) => isAtLeast(severity, threshold)) ? EXIT.flagged : EXIT.done;
+    operands: needsBaseline ? 'BASELINE INPUT...' : '[INPUT...]',
+    flags: {
+      ...pickFlags(...options),
+      ...(orders && { sort: { ...FLAGS.sort, choices: orders.map((order) => order.name) } }),
+      ...(report.severityOf && pickFlags('fail-on')),
+      ...pickFlags('json', 'wide'),
     },
+    run: (invocation) => runReport(report, invocation),
   };
+}
+
+async function runReport(report: Report, invocation: Invocation): Promise<ExitCode> {
+  const { options, out } = invocation;
+  const [slice, baseline] = report.needsBaseline ? await readBoth(invocation) : [await read(report, invocation)];
+  const chosen = { by: options.value('by')?.split(','), id: options.value('id'), baseline };
+  const order = report.orders?.find(({ name }) => name === options.value('sort'));
+  const table = inOrder(out.progress.run('Analysing', report.build(slice, chosen)), order);
+  await print(table, slice, invocation).catch((error: unknown) => {
+    // A reader that stops early must not turn a failure into a pass.
+    if (!(error instanceof OutputClosed)) throw error;
+  });
+  const threshold = options.value('fail-on') as Severity | undefined;
+  const isFlagged = threshold && table.items.some((item) => isAtLeast(report.severityOf!(item), threshold));
+  return isFlagged ? EXIT.flagged : EXIT.done;
 }
 
 function print(table: Table, slice: Slice, { options, out }: Invocation): Promise<void> {
@@ -51,10 +55,9 @@ function print(table: Table, slice: Slice, { options, out }: Invocation): Promis
   );
 }
 
-function read({ name }: Report, invocation: Invocation): Promise<Slice> {
+function read({ jsonNeedsText = true }: Report, invocation: Invocation): Promise<Slice> {
   const { options } = invocation;
-  // The summary's figures come from the columns, so text is kept only for its version or for the query.
-  return readSlice(invocation, { keepText: name !== 'summary' || !options.has('json') || readsText(options.query) });
+  return readSlice(invocation, { keepText: jsonNeedsText || !options.has('json') || readsText(options.query) });
 }
 
 function readsText(query: string): boolean {

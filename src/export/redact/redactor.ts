@@ -1,8 +1,7 @@
-import { decodeUtf8, detach, encodeUtf8, type ByteString } from '../model/byte-string';
-import type { Row } from '../model/rows';
-import { decodeEvent } from '../parse/formats';
-import { EventStore } from '../store/event-store';
-import { SEGMENT_ROWS } from '../store/segment';
+import { decodeUtf8, detach, encodeUtf8, type ByteString } from '../../model/byte-string';
+import type { Row } from '../../model/rows';
+import { decodeEvent } from '../../parse/formats';
+import { EventStore } from '../../store/event-store';
 import { secretRules, type SecretRule } from './secrets';
 
 /**
@@ -19,8 +18,7 @@ export class Redactor {
 
   /** Returns the copy's row. */
   copy(source: EventStore, row: Row): Row {
-    const segment = source.segmentOf(row);
-    const original = segment.text.read(row % SEGMENT_ROWS, 'latin1');
+    const original = source.textBytes(row);
     const found: string[] = [];
     const text = this.redact(original, found);
     const raw = source.raw(row);
@@ -33,7 +31,7 @@ export class Redactor {
       input: this.inputName(traits.input),
       time: source.time(row),
       durationMs: source.durationMs(row),
-      inputLine: segment.inputLines[row % SEGMENT_ROWS]!,
+      inputLine: source.inputLine(row),
     });
     return this.store.endRow - 1;
   }

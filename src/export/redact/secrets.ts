@@ -1,4 +1,4 @@
-import type { ByteString } from '../model/byte-string';
+import type { ByteString } from '../../model/byte-string';
 
 export interface SecretRule {
   readonly kind: 'ip' | 'user' | 'email' | 'token';

@@ -1,25 +1,22 @@
-import { attribute } from '../analysis/traces/attribution';
-import { findFindings, type Finding } from '../analysis/diagnosis/findings';
-import { PatternIndex } from '../analysis/patterns/patterns';
-import { summarize, type Counts, type Summary } from '../analysis/summary';
-import { describeRequest, slowestTraces } from '../analysis/traces/traces';
-import { rowRange, type Rows } from '../model/rows';
-import { SEVERITIES } from '../model/severity';
-import type { Task } from '../model/task';
-import type { Micros } from '../model/time';
-import { addTerm } from '../query/edit';
-import type { EventStore } from '../store/event-store';
-import { formatClock, formatDateTime, formatSpan } from '../text/clock';
-import { formatDuration } from '../text/duration';
-import { toOneLine } from '../text/escape';
-import { ASCII_GLYPHS } from '../text/glyphs';
-import { listFirst } from '../text/list';
-import { formatCount, plural } from '../text/numbers';
-import { wrap } from '../text/width';
-import { requireRow, type DocumentFormat, type ExportRequest } from './format';
-import { codeBlock, inlineCode, table } from './markdown-syntax';
-import { Redactor } from './redactor';
-import { drawWaterfall } from '../reports/waterfall';
+import { attribute } from '../../analysis/traces/attribution';
+import { findFindings, type Finding } from '../../analysis/diagnosis/findings';
+import { summarize, type Counts, type Summary } from '../../analysis/summary';
+import { describeRequest, slowestTraces } from '../../analysis/traces/traces';
+import { rowRange, type Rows } from '../../model/rows';
+import { SEVERITIES } from '../../model/severity';
+import type { Task } from '../../model/task';
+import type { Micros } from '../../model/time';
+import { addTerm } from '../../query/edit';
+import type { EventStore } from '../../store/event-store';
+import { formatClock, formatDateTime, formatSpan } from '../../text/clock';
+import { formatDuration } from '../../text/duration';
+import { listFirst, formatCount, plural } from '../../text/numbers';
+import { escapeControls, toOneLine } from '../../text/escape';
+import { ASCII_GLYPHS } from '../../text/glyphs';
+import { wrap } from '../../text/width';
+import { type DocumentFormat, type ExportRequest } from './format';
+import { Redactor } from '../redact/redactor';
+import { drawWaterfall } from '../../reports/waterfall';
 
 const TOP_FINDINGS = 20;
 const TOP_COUNTS = 5;
@@ -33,9 +30,8 @@ export const markdown: DocumentFormat = {
   name: 'markdown',
   extensions: ['.md', '.markdown'],
   *document(request) {
-    const { patterns = new PatternIndex(request.store) } = request;
     // From the original, since a rule also looks outside the slice: was the server only starting?
-    const found = yield* pausing(findFindings(request.store, patterns, request.rows));
+    const found = yield* pausing(findFindings(request.store, request.patterns, request.rows));
     const { store, rows, clean } = yield* pausing(shownEvents(request));
     const summary = yield* pausing(summarize(store, rows));
     yield introduction(request, summary, clean);
@@ -62,7 +58,6 @@ function* shownEvents({ store, rows, redact }: ExportRequest): Task<{ store: Eve
   if (!redact) return { store, rows, clean: (text) => text };
   const redactor = new Redactor();
   for (const row of rows) {
-    requireRow(store, row);
     if (redactor.copy(store, row) % REDACTED_PER_PAUSE === 0) yield;
   }
   return { store: redactor.store, rows: rowRange(0, rows.length), clean: (text) => redactor.label(text) };
@@ -84,10 +79,10 @@ function introduction({ store, title, query, redact }: ExportRequest, summary: S
 
 function findings(all: readonly Finding[], zone: Micros, clean: Clean): string {
   const sections = all.slice(0, TOP_FINDINGS).map((finding, index) => {
-    const { severity, title, details, advice, query, start } = finding;
+    const { severity, title, details, advice, query, span } = finding;
     const sentences = [title, ...details, advice && `Next: ${advice}`].filter(Boolean);
     const lines = sentences.flatMap((text) => wrap(toOneLine(clean(text)), BLOCK_WIDTH)).map((line) => line.trimEnd());
-    const heading = `### ${index + 1}. ${severity}: ${inlineCode(clean(finding.label))}${start ? `, ${formatSpan(finding, zone)}` : ''}`;
+    const heading = `### ${index + 1}. ${severity}: ${inlineCode(clean(finding.label))}${span ? `, ${formatSpan(span, zone)}` : ''}`;
     return `${heading}\n\n${codeBlock(lines.join('\n'))}Evidence: ${inlineCode(clean(query))}\n\n`;
   });
   const rest = all.length > TOP_FINDINGS ? `And ${formatCount(all.length - TOP_FINDINGS)} less serious.\n\n` : '';
@@ -111,7 +106,6 @@ function* waterfalls(store: EventStore, slowest: Rows): Iterable<string> {
   yield '## Slowest traces\n\n';
   if (slowest.length > TOP_TRACES) yield `The slowest ${TOP_TRACES} of ${plural(slowest.length, 'trace')}.\n\n`;
   for (const row of slowest.subarray(0, TOP_TRACES)) {
-    requireRow(store, row);
     const event = store.event(row);
     if (!event.trace) continue;
     const { verb, target, client } = describeRequest(event);
@@ -138,7 +132,34 @@ function* events(store: EventStore, rows: Rows): Iterable<string> {
   yield '## Events\n\n';
   for (let at = 0; at < rows.length; at += EVENTS_PER_BLOCK) {
     const block = rows.subarray(at, at + EVENTS_PER_BLOCK);
-    requireRow(store, block[0]!);
     yield codeBlock(Array.from(block, (row) => store.text(row)).join('\n'));
   }
+}
+
+// Log text goes into Markdown only as code, where no renderer looks for HTML, links, mentions or emphasis.
+
+function longestBacktickRun(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+function inlineCode(text: string): string {
+  const line = toOneLine(text);
+  if (line.trim() === '') return '';
+  const ticks = '`'.repeat(longestBacktickRun(line) + 1);
+  const padding = /^[` ]|[` ]$/.test(line) ? ' ' : '';
+  return ticks + padding + line + padding + ticks;
+}
+
+function codeBlock(text: string): string {
+  const fence = '`'.repeat(Math.max(3, longestBacktickRun(text) + 1));
+  return `${fence}text\n${escapeControls(text)}\n${fence}\n\n`;
+}
+
+/** Renderers disagree on how a bar is escaped within code within a cell, so none is written. */
+function tableRow(cells: readonly string[]): string {
+  return `| ${cells.map((cell) => cell.replaceAll('|', '\\x7c')).join(' | ')} |\n`;
+}
+
+function table(titles: readonly string[], rows: readonly (readonly string[])[]): string {
+  return `${[titles, titles.map(() => '---'), ...rows].map(tableRow).join('')}\n`;
 }
