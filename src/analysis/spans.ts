@@ -1,6 +1,6 @@
 import type { Task } from '../model/task';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../model/time';
-import { sortedBy } from './sorted-order';
+import { sortedBy } from './collections';
 
 /** From the first start to the last end. */
 export function spanOf(spans: readonly TimeSpan[]): TimeSpan {

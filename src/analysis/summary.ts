@@ -1,10 +1,11 @@
+import type { Traits } from '../model/event';
 import type { Rows } from '../model/rows';
 import type { Severity } from '../model/severity';
 import type { Task } from '../model/task';
 import type { Micros } from '../model/time';
+import { aggregate } from '../query/aggregate';
 import type { EventStore } from '../store/event-store';
-import { segmentRuns } from './segment-runs';
-import { Tally } from './tally';
+import { tallyOf } from './collections';
 
 /** Name to count, largest first. */
 export type Counts = ReadonlyMap<string, number>;
@@ -25,57 +26,43 @@ export interface Summary {
 
 /** Reads columns only, so it works on a store that keeps no text. */
 export function* summarize(store: EventStore, rows: Rows): Task<Summary> {
-  const { allTraits } = store;
-  const countsByTraits = new Uint32Array(allTraits.length);
-  const isTrace = Uint8Array.from(allTraits, (traits) => Number(traits.isTrace));
-  let first = Infinity;
-  let last = -Infinity;
-  let slowestMs = -Infinity;
-  for (const run of segmentRuns(store, rows)) {
-    const { times, durations, traitsIds, firstRow } = run.segment;
-    for (let at = 0; at < run.rows.length; at++) {
-      const index = run.rows[at]! - firstRow;
-      const id = traitsIds[index]!;
-      const time = times[index]!;
-      countsByTraits[id]!++;
-      if (time < first) first = time;
-      if (time > last) last = time;
-      if (isTrace[id] && durations[index]! > slowestMs) slowestMs = durations[index]!;
-    }
-    yield;
-  }
-
-  const severity = { info: 0, warning: 0, error: 0, fatal: 0 };
-  const [sources, resources, inputs, traceResources] = [new Tally(), new Tally(), new Tally(), new Tally()];
-  let [events, traces, requests] = [0, 0, 0];
-  countsByTraits.forEach((count, id) => {
-    const traits = allTraits[id]!;
-    events += count;
-    severity[traits.severity] += count;
-    sources.add(traits.source, count);
-    resources.add(traits.resource, count);
-    inputs.add(traits.input, count);
-    if (traits.isRequest) requests += count;
-    if (traits.isTrace) {
-      traces += count;
-      traceResources.add(traits.resource, count);
-    }
-  });
+  const key = (it: Traits): string =>
+    [it.severity, it.source, it.resource, it.input, it.isTrace, it.isRequest].join('\n');
+  const groups = (yield* aggregate(store, rows, [key], { extremes: true })).map((group) => ({
+    ...store.traits(group.firstRow),
+    ...group,
+  }));
+  type Groups = typeof groups;
+  const total = (some: Groups): number => some.reduce((sum, { count }) => sum + count, 0);
+  const countsOf = (field: 'severity' | 'source' | 'resource' | 'input', some = groups): Counts =>
+    new Map(
+      tallyOf(
+        some,
+        (group) => group[field],
+        ({ count }) => count,
+      ),
+    );
+  const extreme = (pick: typeof Math.min, measure: 'first' | 'last' | 'maxMs', some = groups): number | undefined =>
+    some.reduce<number | undefined>(
+      (best, { [measure]: it }) => (it === undefined ? best : pick(best ?? it, it)),
+      undefined,
+    );
+  const traces = groups.filter(({ isTrace }) => isTrace);
   return {
-    events,
-    severity,
-    sources: new Map(sources.ranked()),
-    resources: new Map(resources.ranked()),
-    inputs: new Map(inputs.ranked()),
-    first: ifFinite(first),
-    last: ifFinite(last),
-    traces: { count: traces, slowestMs: ifFinite(slowestMs), resources: new Map(traceResources.ranked()) },
-    requests,
+    events: total(groups),
+    severity: { info: 0, warning: 0, error: 0, fatal: 0, ...Object.fromEntries(countsOf('severity')) },
+    sources: countsOf('source'),
+    resources: countsOf('resource'),
+    inputs: countsOf('input'),
+    first: extreme(Math.min, 'first'),
+    last: extreme(Math.max, 'last'),
+    traces: {
+      count: total(traces),
+      slowestMs: extreme(Math.max, 'maxMs', traces),
+      resources: countsOf('resource', traces),
+    },
+    requests: total(groups.filter(({ isRequest }) => isRequest)),
   };
-}
-
-function ifFinite(value: number): number | undefined {
-  return Number.isFinite(value) ? value : undefined;
 }
 
 /** A server states its version after its flags, of which it has about two hundred. */
@@ -87,13 +74,8 @@ export function announcedVersion(message: string): string | undefined {
 }
 
 export function serverVersion(store: EventStore): string | undefined {
-  const segment = store.segments[0];
-  if (!segment) return undefined;
-  const { starts, bytes } = segment.text;
-  const head = bytes.subarray(0, starts[Math.min(segment.count, VERSION_WITHIN_ROWS)]);
-  for (let index = 0, at = head.indexOf('Version: v'); at >= 0; at = head.indexOf('Version: v', starts[index + 1])) {
-    while (starts[index + 1]! <= at) index++;
-    const version = announcedVersion(store.event(segment.firstRow + index).message);
+  for (let row = store.firstRow; row < Math.min(store.endRow, store.firstRow + VERSION_WITHIN_ROWS); row++) {
+    const version = store.textBytes(row).includes('Version: v') && announcedVersion(store.event(row).message);
     if (version) return version;
   }
   return undefined;

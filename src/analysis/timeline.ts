@@ -1,9 +1,9 @@
 import type { Rows } from '../model/rows';
-import { SEVERITY_RANK } from '../model/severity';
+import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
-import type { TimeSpan } from '../model/time';
+import { MILLISECOND, type TimeSpan } from '../model/time';
+import { aggregate } from '../query/aggregate';
 import type { EventStore } from '../store/event-store';
-import { segmentRuns } from './segment-runs';
 import { SLOW_MS, hasLatency } from './requests/slow-requests';
 
 /** Counts for equal stretches of time. */
@@ -26,46 +26,35 @@ export function* buildTimeline(
 ): Task<Timeline | undefined> {
   span ??= yield* timeSpanOf(store, rows);
   if (!span || buckets < 1) return undefined;
-  const counts = (): Uint32Array => new Uint32Array(buckets);
-  const timeline = { span, events: counts(), warnings: counts(), errors: counts(), slow: counts() };
-  const { events, warnings, errors, slow } = timeline;
-  const { start, end } = span;
-  const perMicro = buckets / (end - start + 1);
-  const ranks = Uint8Array.from(store.allTraits, (traits) => SEVERITY_RANK[traits.severity]);
-  const canBeSlow = store.allTraits.map(hasLatency);
-  for (const run of segmentRuns(store, rows)) {
-    const { times, durations, traitsIds, firstRow } = run.segment;
-    for (let at = 0; at < run.rows.length; at++) {
-      const index = run.rows[at]! - firstRow;
-      const time = times[index]!;
-      const id = traitsIds[index]!;
-      const bucket = Math.floor((time - start) * perMicro);
-      if (durations[index]! >= SLOW_MS && canBeSlow[id]) {
-        const first = Math.max(0, Math.floor((time - durations[index]! * 1000 - start) * perMicro));
-        for (let covered = first; covered <= bucket && covered < buckets; covered++) slow[covered]!++;
-      }
-      if (!(time >= start && time <= end)) continue;
-      events[bucket]!++;
-      if (ranks[id] === SEVERITY_RANK.warning) warnings[bucket]!++;
-      else if (ranks[id]! > SEVERITY_RANK.warning) errors[bucket]!++;
+  const groups = yield* aggregate(store, rows, [({ severity }) => severity], { histogram: { span, buckets } });
+  const sumOf = (...severities: string[]): Uint32Array => {
+    const wanted = groups.filter(({ values }) => severities.includes(values[0]!));
+    return new Uint32Array(buckets).map((_, at) => wanted.reduce((sum, { histogram }) => sum + histogram![at]!, 0));
+  };
+  const slow = yield* slowInFlight(store, rows, buckets, span);
+  return { span, events: sumOf(...SEVERITIES), warnings: sumOf('warning'), errors: sumOf('error', 'fatal'), slow };
+}
+
+function* slowInFlight(store: EventStore, rows: Rows, buckets: number, { start, end }: TimeSpan): Task<Uint32Array> {
+  const slow = new Uint32Array(buckets);
+  const bucketOf = (time: number): number => Math.floor((time - start) * (buckets / (end - start + 1)));
+  for (const { block, rows: some } of store.scan(rows)) {
+    const { times, durations, firstRow } = block;
+    for (let at = 0; at < some.length; at++) {
+      const index = some[at]! - firstRow;
+      if (!(durations[index]! >= SLOW_MS) || !hasLatency(store.traits(some[at]!))) continue;
+      const first = Math.max(0, bucketOf(times[index]! - durations[index]! * MILLISECOND));
+      const last = Math.min(buckets - 1, bucketOf(times[index]!));
+      for (let bucket = first; bucket <= last; bucket++) slow[bucket]!++;
     }
     yield;
   }
-  return timeline;
+  return slow;
 }
 
 /** From the earliest of the rows to the latest. Undefined if none has a time. */
 export function* timeSpanOf(store: EventStore, rows: Rows): Task<TimeSpan | undefined> {
-  let start = Infinity;
-  let end = -Infinity;
-  for (const run of segmentRuns(store, rows)) {
-    const { times, firstRow } = run.segment;
-    for (let at = 0; at < run.rows.length; at++) {
-      const time = times[run.rows[at]! - firstRow]!;
-      if (time < start) start = time;
-      if (time > end) end = time;
-    }
-    yield;
-  }
-  return start <= end ? { start, end } : undefined;
+  if (rows.length === store.count && rows[0] === store.firstRow) return store.timeSpan;
+  const [all] = yield* aggregate(store, rows, [], { extremes: true });
+  return all?.first === undefined ? undefined : { start: all.first, end: all.last! };
 }

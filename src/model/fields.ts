@@ -168,6 +168,8 @@ export type FieldKey = keyof Table;
 
 export type KeyStoredAs<Storage> = { [Key in FieldKey]: Table[Key]['storage'] extends Storage ? Key : never }[FieldKey];
 
+export type PaneKey = { [Key in FieldKey]: Table[Key] extends { hasPane: boolean } ? Key : never }[FieldKey];
+
 /** `false` in the table stands for any boolean. */
 export type TraitValue<Key extends KeyStoredAs<'trait'>> = Table[Key]['initial'] extends boolean
   ? boolean

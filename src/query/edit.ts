@@ -6,12 +6,10 @@ import { toRfc3339, type Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { formatClock, isSameDay } from '../text/clock';
 import { namesValue, stateOf, type Facet } from './facets';
-import { READINGS } from './names';
-import { parseQuery } from './parse-query';
-import { quote, quoteIfNeeded } from './quoting';
-import { rewrite, slice, type Change } from './rewrite';
-import { fieldParts, termsOf, type FieldPart } from './syntax';
-import { clockOf, resolveBound, type Bound } from './time-bounds';
+import { parseQuery } from './syntax/parse';
+import { fieldParts, quote, quoteIfNeeded, rewrite, slice, termsOf, type Change, type FieldPart } from './syntax/query';
+import { clockOf, resolveBound, type Bound } from './syntax/times';
+import { ALIASES } from './syntax/values';
 
 /** Selects the value, or clears it if it is selected or excluded. */
 export function toggleValue(text: string, facet: Facet, value: string): string {
@@ -124,7 +122,7 @@ function boundParts(text: string, bound: Bound): FieldPart[] {
 /** In quotes if it could also stand for another value. */
 function spell(facet: Facet, value: string): string {
   if (facet === 'severity') return value;
-  const isAmbiguous = /:\d+$/.test(value) || READINGS[facet](value).some((reading) => reading !== value);
+  const isAmbiguous = /:\d+$/.test(value) || ALIASES[facet](value).some((alias) => alias !== value);
   return isAmbiguous ? quote(value) : quoteIfNeeded(value);
 }
 

@@ -1,15 +1,16 @@
 import type { Traits } from '../model/event';
+import { NAMED_FIELDS, type PaneKey } from '../model/fields';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
-import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax';
-import type { Tally } from './tally';
+import type { TraitsCounts } from './aggregate';
+import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax/query';
 
 /** In the order of the panes' keys, from 1. */
-export const FACETS = ['severity', 'source', 'resource', 'input'] as const;
+export const FACETS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as Facet);
 const TRAITS_PER_PAUSE = 1024;
 
 /** A trait that has a pane. */
-export type Facet = (typeof FACETS)[number];
+export type Facet = PaneKey;
 
 export interface FacetValue {
   readonly value: string;
@@ -52,7 +53,7 @@ export class PaneFilters {
   }
 
   /** A pane counts the events that pass every other pane, so that its own other choices stay visible. */
-  *count({ seen, counts: byTraits }: Tally, allTraits: readonly Traits[]): Task<FacetCounts> {
+  *count({ seen, counts: byTraits }: TraitsCounts, allTraits: readonly Traits[]): Task<FacetCounts> {
     const totals = FACETS.map(() => new Map<string, number>());
     for (let position = 0; position < seen.length; position++) {
       const id = seen[position]!;

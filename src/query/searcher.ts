@@ -1,22 +1,29 @@
 import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
+import { toRfc3339 } from '../model/time';
 import type { EventStore } from '../store/event-store';
-import { Compiler, type Reading } from './compile';
-import { belongsToPane, PaneFilters, type Facet, type FacetCounts } from './facets';
-import type { Classifier } from './fields';
-import { Highlighter, type Range } from './highlight';
+import { TraitsCounts } from './aggregate';
+import { belongsToPane, PaneFilters, type FacetCounts } from './facets';
+import { Compiler, type Resolution } from './match/compile';
+import { Highlighter, type Range } from './match/highlight';
 import { allOf } from './match/matcher';
 import { RunawayRegexError } from './match/regex';
-import { parseQuery } from './parse-query';
-import { slice } from './rewrite';
-import { matchesAny, Scan } from './scan';
-import { markCorrected, spellOut } from './spell-out';
-import { Speller } from './speller';
-import { QueryError, termsOf, topLevelParts, type Query } from './syntax';
-import { Tally } from './tally';
-import { clockOf, type LogClock } from './time-bounds';
-
-export type { Classifier, Facet };
+import { matchesAny, Scan } from './match/scan';
+import { Speller } from './spelling/speller';
+import { parseQuery } from './syntax/parse';
+import {
+  QueryError,
+  quote,
+  rewrite,
+  slice,
+  termsOf,
+  topLevelParts,
+  type Change,
+  type Classifier,
+  type FieldTerm,
+  type Query,
+} from './syntax/query';
+import { clockOf, resolveBound, type LogClock } from './syntax/times';
 
 export interface Selection {
   readonly text: string;
@@ -89,30 +96,30 @@ export class Searcher {
     return spellOut(text, query, yield* this.read(query));
   }
 
-  private *read(query: Query): Task<Reading> {
+  private *read(query: Query): Task<Resolution> {
     const clock = this.readClock();
     return { clock, corrections: yield* this.speller.correct(query, this.options.autoFuzzy) };
   }
 
   private *selectUpTo(endRow: Row, text: string, { from = 0, onPartial }: SelectOptions): Task<Selection> {
     const query = parseQuery(text);
-    const reading = yield* this.read(query);
+    const resolution = yield* this.read(query);
     try {
       if (usesClassifier(query)) yield* this.options.classifier?.update() ?? [];
       const panes = new PaneFilters(query);
-      const scan = this.scanFor(query, reading, panes, Math.max(from, this.store.firstRow), endRow);
+      const scan = this.scanFor(query, resolution, panes, Math.max(from, this.store.firstRow), endRow);
       yield* scan.advanceTo(endRow, onPartial);
-      const facets = yield* panes.count(scan.tally, this.store.allTraits);
-      const culprit = scan.rows.length === 0 ? yield* this.findCulprit(query, reading, from, endRow) : undefined;
+      const facets = yield* panes.count(scan.tally.counts, this.store.allTraits);
+      const culprit = scan.rows.length === 0 ? yield* this.findCulprit(query, resolution, from, endRow) : undefined;
       this.lastScan = scan;
       return {
         text,
-        explicitText: markCorrected(text, reading),
+        explicitText: markCorrected(text, resolution),
         rows: scan.rows,
         endRow,
         facets,
-        corrections: [...reading.corrections].map(([term, to]) => ({ from: term.text, to })),
-        highlights: new Highlighter(query, reading).rangesIn,
+        corrections: [...resolution.corrections].map(([term, to]) => ({ from: term.text, to })),
+        highlights: new Highlighter(query, resolution).rangesIn,
         emptiedBy: culprit && slice(text, culprit.span),
       };
     } catch (error) {
@@ -120,15 +127,21 @@ export class Searcher {
     }
   }
 
-  private scanFor(query: Query, reading: Reading, panes: PaneFilters, from: Row, to: Row): Scan {
+  private scanFor(query: Query, resolution: Resolution, panes: PaneFilters, from: Row, to: Row): Scan {
     const others = topLevelParts(query).filter((part) => !belongsToPane(part));
-    const matcher = allOf(others.map((part) => this.compiler.compile(part, reading)));
+    const matcher = allOf(others.map((part) => this.compiler.compile(part, resolution)));
     const key = `${from} ${matcher.key}`;
     const last = this.lastScan?.tally.key === key && this.lastScan.tally.nextRow <= to ? this.lastScan : undefined;
     // Until this search finishes, if it ever does, no other may use that scan.
     this.lastScan = undefined;
     if (last?.panes.key === panes.key) return last;
-    return new Scan(this.store, matcher, panes, last?.tally ?? new Tally(key, from), from);
+    return new Scan(
+      this.store,
+      matcher,
+      panes,
+      last?.tally ?? { key, nextRow: from, counts: new TraitsCounts(this.store) },
+      from,
+    );
   }
 
   /** A clock time stays on its day when the log's first events are dropped. */
@@ -138,10 +151,10 @@ export class Searcher {
     return { ...clock, first: this.firstTime };
   }
 
-  private *findCulprit(query: Query, reading: Reading, from: Row, to: Row): Task<Query | undefined> {
+  private *findCulprit(query: Query, resolution: Resolution, from: Row, to: Row): Task<Query | undefined> {
     if (Math.max(from, this.store.firstRow) >= to) return undefined;
     const parts = topLevelParts(query);
-    const matchers = parts.map((part) => this.compiler.compile(part, reading));
+    const matchers = parts.map((part) => this.compiler.compile(part, resolution));
     for (let count = 1; count < parts.length; count++) {
       if (!(yield* matchesAny(this.store, allOf(matchers.slice(0, count)), from, to))) return parts[count - 1];
     }
@@ -161,4 +174,31 @@ function runawayError(query: Query, { regex }: RunawayRegexError): QueryError {
     'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+, and many .* in a row.',
     culprit?.term.span ?? query.span,
   );
+}
+
+function markCorrected(text: string, { corrections }: Resolution): string {
+  const words = [...corrections.keys()].filter(({ kind }) => kind === 'word');
+  return rewrite(
+    text,
+    words.map(({ span }) => [span, `~${slice(text, span)}`]),
+  );
+}
+
+function spellOut(text: string, query: Query, { clock, corrections }: Resolution): string {
+  const changes = termsOf(query).flatMap(({ term }): Change[] => {
+    if (term.kind === 'field') return fullTimes(term, clock);
+    if (term.kind !== 'fuzzy' && term.kind !== 'word') return [];
+    const spellings = corrections.get(term) ?? (term.kind === 'fuzzy' ? [term.text] : undefined);
+    return spellings ? [[term.span, `(${spellings.map(quote).join(' | ')})`]] : [];
+  });
+  return rewrite(text, changes);
+}
+
+function fullTimes({ conditions, values }: FieldTerm, clock: LogClock): Change[] {
+  return conditions.flatMap((condition, at): Change[] => {
+    if (condition.on !== 'time') return [];
+    // In a log with no times, one time matches as little as another.
+    const time = resolveBound(condition.bound, condition.moment, clock) || 0;
+    return [[values[at]!.span, toRfc3339(Math.max(0, time))]];
+  });
 }

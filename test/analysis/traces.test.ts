@@ -3,7 +3,7 @@ import { describeRequest, slowestRequests, slowestTraces, tracesInFlight } from 
 import { NO_FIELDS } from '../../src/model/fields';
 import { runToEnd } from '../../src/model/task';
 import { SECOND } from '../../src/model/time';
-import { SEGMENT_ROWS } from '../../src/store/segment';
+import { BLOCK_ROWS } from '../../src/store/block';
 import { parsedEvent, storeOfEvents } from '../support/events';
 import { allRows, traceOf } from './support';
 
@@ -34,16 +34,16 @@ test('the slowest requests include access lines, and not the etcd traces of old 
 });
 
 test('traces dropped while the list is made are left out', () => {
-  const store = storeOfEvents(Array.from({ length: 2 * SEGMENT_ROWS + 1 }, () => trace(1, 600)));
+  const store = storeOfEvents(Array.from({ length: 2 * BLOCK_ROWS + 1 }, () => trace(1, 600)));
   const task = slowestTraces(store, allRows(store));
   task.next();
-  store.dropBefore(2 * SEGMENT_ROWS);
+  store.dropBefore(2 * BLOCK_ROWS);
 
-  expect([...runToEnd(task)]).toEqual([2 * SEGMENT_ROWS]);
+  expect([...runToEnd(task)]).toEqual([2 * BLOCK_ROWS]);
 });
 
 test('traces in flight are found however far away in the log, and after it grows', () => {
-  const store = storeOfEvents([trace(8, 500), trace(10, 1000), ...Array(SEGMENT_ROWS).fill({}), trace(12, 500)]);
+  const store = storeOfEvents([trace(8, 500), trace(10, 1000), ...Array(BLOCK_ROWS).fill({}), trace(12, 500)]);
   expect([...tracesInFlight(store, 1)]).toEqual([1]);
 
   store.append(parsedEvent(trace(60, 51_200)));

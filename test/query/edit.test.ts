@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR } from '../../src/model/time';
 import * as edit from '../../src/query/edit';
-import { quote } from '../../src/query/quoting';
+import { quote } from '../../src/query/syntax/query';
 import { storeOfEvents } from '../support/events';
 import { rowsOf, select } from '../support/search';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { FIELDS } from '../../src/query/fields';
-import { needsWholeLog, parseQuery, QueryError } from '../../src/query/parse-query';
-import { termsOf } from '../../src/query/syntax';
+import { FILTERS } from '../../src/query/syntax/filters';
+import { needsWholeLog, parseQuery } from '../../src/query/syntax/parse';
+import { QueryError, termsOf } from '../../src/query/syntax/query';
 
 const kindsIn = (text) =>
   termsOf(parseQuery(text)).map(({ term }) => `${term.kind} ${text.slice(term.span.start, term.span.end)}`);
@@ -81,12 +81,14 @@ test('only what depends on later events needs the whole log', () => {
   ]);
 });
 
-test('the manual lists every field with its short forms and a valid example', () => {
-  const table = readFileSync(new URL('../../docs/queries.md', import.meta.url), 'utf8').split('## Fields')[1];
-  const rows = [...table.split('\n## ')[0].matchAll(/^\| `(\w+)` +\|(.*?)\| `(.*?)`/gm)];
-
-  expect(rows.map(([, name, short, example]) => [name, short.match(/\w+/g) ?? undefined, example])).toEqual(
-    FIELDS.map(({ name, shortForms, example }) => [name, shortForms, example]),
+test("the manual's table of fields is the one in the code", async () => {
+  const path = new URL('../../docs/queries.md', import.meta.url).pathname;
+  const code = (text) => `\`${text}\``;
+  const rows = FILTERS.map(({ name, shortForms = [], example, description }) =>
+    ['', [name, ...shortForms].map(code).join(', '), code(example), description, ''].join(' | ').trim(),
   );
-  expect(FIELDS.map(({ example }) => parseQuery(example).field)).toEqual(FIELDS.map(({ name }) => name));
+  const table = ['| Field | Example | Matches |', '|---|---|---|', ...rows, ''].join('\n');
+
+  await expect(readFileSync(path, 'utf8').replace(/^\| Field (.+\n)+/m, () => table)).toMatchFileSnapshot(path);
+  expect(FILTERS.map(({ example }) => parseQuery(example).field)).toEqual(FILTERS.map(({ name }) => name));
 });

@@ -4,9 +4,10 @@ import { encodeUtf8 } from '../../src/model/byte-string';
 import { runToEnd } from '../../src/model/task';
 import { complete } from '../../src/query/complete';
 import * as edit from '../../src/query/edit';
-import { parseQuery, QueryError } from '../../src/query/parse-query';
+import { parseQuery } from '../../src/query/syntax/parse';
+import { QueryError } from '../../src/query/syntax/query';
 import { Searcher } from '../../src/query/searcher';
-import { SEGMENT_ROWS } from '../../src/store/segment';
+import { BLOCK_ROWS } from '../../src/store/block';
 import { parsedEvent, storeOfEvents } from '../support/events';
 import { rowsOf, select } from '../support/search';
 import { decode, events, queries } from './reference';
@@ -19,7 +20,7 @@ const stored = (event) => ({ ...event, text: encodeUtf8(event.text) });
 const textOf = (parts) => parts.map(({ text }) => text).join(' ');
 const meets = (event, parts) => parts.every(({ test }) => test(event));
 
-/** The same few events over and over, so that the reference stays quick in a store of several segments. */
+/** The same few events over and over, so that the reference stays quick in a store of several blocks. */
 function expectedOf(kinds, parts, firstRow, endRow) {
   const rowsMeeting = (wanted) => {
     const verdicts = kinds.map((event) => meets(event, wanted));
@@ -47,7 +48,7 @@ function actualOf({ rows, facets }) {
 test('rows and counts equal those of a naive search, whatever the searcher did before', () => {
   const step = fc.record({
     parts: fc.option(queries, { nil: undefined, freq: 3 }),
-    growth: fc.oneof({ weight: 6, arbitrary: fc.nat(70) }, fc.constant(SEGMENT_ROWS - 30)),
+    growth: fc.oneof({ weight: 6, arbitrary: fc.nat(70) }, fc.constant(BLOCK_ROWS - 30)),
     drops: fc.constantFrom(false, false, false, true),
     toggles: fc.boolean(),
     abandonAfter: fc.nat(3),

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { NO_FIELDS } from '../../src/model/fields';
 import { runToEnd } from '../../src/model/task';
-import { QueryError } from '../../src/query/parse-query';
+import { QueryError } from '../../src/query/syntax/query';
 import { Searcher } from '../../src/query/searcher';
-import { SEGMENT_ROWS } from '../../src/store/segment';
+import { BLOCK_ROWS } from '../../src/store/block';
 import { parsedEvent, storeOfEvents } from '../support/events';
 import { rowsOf, select } from '../support/search';
 
@@ -57,7 +57,7 @@ describe('a store that changes', () => {
     const store = storeOfEvents(numbered(10));
     const searcher = new Searcher(store);
     const task = searcher.select('7;');
-    for (const event of numbered(SEGMENT_ROWS + 10).slice(10)) store.append(parsedEvent(event));
+    for (const event of numbered(BLOCK_ROWS + 10).slice(10)) store.append(parsedEvent(event));
     const before = runToEnd(task);
     const after = runToEnd(searcher.select('7;'));
 
@@ -66,13 +66,13 @@ describe('a store that changes', () => {
   });
 
   test('rows that are dropped during a search are left out', () => {
-    const store = storeOfEvents(numbered(3 * SEGMENT_ROWS));
+    const store = storeOfEvents(numbered(3 * BLOCK_ROWS));
     const task = new Searcher(store).select('ns:""');
     task.next();
-    store.dropBefore(2 * SEGMENT_ROWS);
+    store.dropBefore(2 * BLOCK_ROWS);
     const { rows } = runToEnd(task);
 
-    expect([rows[0], rows.length]).toEqual([2 * SEGMENT_ROWS, SEGMENT_ROWS]);
+    expect([rows[0], rows.length]).toEqual([2 * BLOCK_ROWS, BLOCK_ROWS]);
   });
 
   test('a window follows times that are revised', () => {
@@ -105,11 +105,11 @@ test('a slow search shows its first hits before it ends', () => {
   let now = 0;
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 20));
   const partials = [];
-  const searcher = new Searcher(storeOfEvents(numbered(3 * SEGMENT_ROWS)));
+  const searcher = new Searcher(storeOfEvents(numbered(3 * BLOCK_ROWS)));
   const { rows } = runToEnd(searcher.select('00;', { onPartial: (hits) => partials.push([...hits]) }));
   clock.mockRestore();
 
-  expect(partials[0]).toEqual([...rows].filter((row) => row < SEGMENT_ROWS));
+  expect(partials[0]).toEqual([...rows].filter((row) => row < BLOCK_ROWS));
 });
 
 test('patterns and noise come from the classifier, once it is up to date', () => {

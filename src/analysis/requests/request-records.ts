@@ -2,10 +2,11 @@ import type { Traits } from '../../model/event';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MILLISECOND, type Micros } from '../../model/time';
+import { hashOf } from '../../query/columns';
+import { BLOCK_ROWS, type Block } from '../../store/block';
+import { derivedColumn } from '../../store/block-cache';
 import type { EventStore } from '../../store/event-store';
-import { SEGMENT_ROWS, type Segment } from '../../store/segment';
-import { segmentRuns } from '../segment-runs';
-import { sortedBy } from '../sorted-order';
+import { sortedBy } from '../collections';
 import { isAudit } from '../patterns/template';
 
 /** The ways in which a log records a request, best first: an access line covers the whole request, a trace only a part. */
@@ -55,8 +56,8 @@ function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
   const byRank = RECORD_KINDS.map((): RequestRecord[] => []);
   const ranks = store.allTraits.map((traits) => RECORD_KINDS.indexOf(recordKindOf(traits)));
   const shortestMs = RECORD_KINDS.map(() => Infinity);
-  for (const run of segmentRuns(store, rows)) {
-    const { traitsIds, durations, firstRow } = run.segment;
+  for (const run of store.scan(rows)) {
+    const { traitsIds, durations, firstRow } = run.block;
     for (let at = 0; at < run.rows.length; at++) {
       const index = run.rows[at]! - firstRow;
       const rank = ranks[traitsIds[index]!]!;
@@ -68,20 +69,20 @@ function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
   if (lesser.length === 0) return byRank;
   // Beside traces, which are all slow, this spares reading nearly every access line.
   const tooFastMs = Math.min(...lesser) - SAME_END / MILLISECOND;
-  for (const { segment, rows: inSegment } of segmentRuns(store, rows)) {
-    for (const row of inSegment) {
-      const index = row - segment.firstRow;
-      if (segment.durations[index]! < tooFastMs) continue;
-      const traitsId = segment.traitsIds[index]!;
+  for (const { block, rows: some } of store.scan(rows)) {
+    for (const row of some) {
+      const index = row - block.firstRow;
+      if (block.durations[index]! < tooFastMs) continue;
+      const traitsId = block.traitsIds[index]!;
       const rank = ranks[traitsId]!;
-      const [end, durationMs] = [segment.times[index]!, segment.durations[index]!];
+      const [end, durationMs] = [block.times[index]!, block.durations[index]!];
       byRank[rank]!.push({
         row,
         traits: store.allTraits[traitsId]!,
         rank,
         end,
         durationMs,
-        id: auditIdHash(segment, index),
+        id: auditIdHash(store, block, row),
         joined: 0,
       });
       if (byRank[rank]!.length % ROWS_PER_PAUSE === 0) yield;
@@ -93,21 +94,13 @@ function* readRecords(store: EventStore, rows: Rows): Task<RequestRecord[][]> {
 
 /** As an access line, a JSON record, a trace and the legacy audit format spell it. */
 const AUDIT_ID = /(?:[ ",]audit-?ID"?[=:] ?"?|AUDIT: id=")([^"\s,]*)/i;
-const hashesBySegment = new WeakMap<Segment, Float64Array>();
+const auditIdHashes = derivedColumn(Float64Array, NaN);
 
 /** Read from the text, at a fifth of the cost of parsing it. */
-function auditIdHash(segment: Segment, index: number): number {
-  let hashes = hashesBySegment.get(segment);
-  if (!hashes) hashesBySegment.set(segment, (hashes = new Float64Array(SEGMENT_ROWS).fill(NaN)));
-  if (Number.isNaN(hashes[index])) {
-    const id = AUDIT_ID.exec(segment.text.read(index, 'latin1'))?.[1] ?? '';
-    let [low, high] = [0, 0];
-    for (let at = 0; at < id.length; at++) {
-      low = Math.imul(low ^ id.charCodeAt(at), 0x01000193);
-      high = Math.imul((high >>> 13) ^ high ^ id.charCodeAt(at), 0x9e3779b1);
-    }
-    hashes[index] = (high >>> 11) * 2 ** 32 + (low >>> 0);
-  }
+function auditIdHash(store: EventStore, block: Block, row: Row): number {
+  const hashes = auditIdHashes.of(block);
+  const index = row - block.firstRow;
+  if (Number.isNaN(hashes[index])) hashes[index] = hashOf(AUDIT_ID.exec(store.textBytes(row))?.[1] ?? '');
   return hashes[index]!;
 }
 
@@ -121,12 +114,12 @@ function* joinById(records: RequestRecord[], better: RequestRecord[], repeats: M
   const waiting = new Map<number, RequestRecord[]>();
   for (const [index, record] of records.entries()) {
     if (record.id !== 0 && !waiting.get(record.id)?.push(record)) waiting.set(record.id, [record]);
-    if (index % SEGMENT_ROWS === 0) yield;
+    if (index % BLOCK_ROWS === 0) yield;
   }
   for (const [index, candidate] of better.entries()) {
     const record = waiting.get(candidate.id)?.shift();
     if (record) join(record, candidate, repeats);
-    if (index % SEGMENT_ROWS === 0) yield;
+    if (index % BLOCK_ROWS === 0) yield;
   }
   return records.filter((record) => !repeats.has(record.row));
 }

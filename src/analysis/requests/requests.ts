@@ -1,15 +1,13 @@
-import { detach } from '../../model/byte-string';
-import type { Traits } from '../../model/event';
+import { fieldNamed } from '../../model/fields';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
+import { aggregate, rowsWith, type Group } from '../../query/aggregate';
+import { fieldKey } from '../../query/columns';
 import { fieldTerm } from '../../query/edit';
 import type { EventStore } from '../../store/event-store';
-import { SEGMENT_ROWS, type Segment } from '../../store/segment';
+import { tracesInFlight } from '../traces/traces';
 import { findRepeats } from './request-records';
-import { segmentRuns } from '../segment-runs';
 import { requestAround, SLOW_MS, type LinkedTrace } from './slow-requests';
-import { sortedOrder } from '../sorted-order';
-import { productOf, tracesInFlight } from '../traces/traces';
 
 export const REQUEST_KEYS = ['resource', 'verb', 'agent', 'namespace', 'status'] as const;
 
@@ -38,52 +36,21 @@ export interface RequestReport {
   readonly caveat?: string;
 }
 
-interface Counter {
-  readonly values: readonly string[];
-  readonly durations: number[];
-  errors: number;
-  clientErrors: number;
-}
-
 const HOW_TO_GET_ALL = 'Run the apiserver with -v=3, or load its audit log, to see every request.';
 
 /** Counts each request once, however many records it has, and leaves out watches and other long-running requests. */
 export function* groupRequests(store: EventStore, rows: Rows, by: readonly RequestKey[]): Task<RequestReport> {
-  const requests = yield* requestRows(store, rows);
-  const repeats = yield* findRepeats(store, requests);
-  const needsText = by.includes('agent') || by.includes('namespace');
-  const counters = new Map<string, Counter>();
-  const countersByTraits: (Counter | undefined)[] = [];
-  let hasOnlyTraces = true;
-
-  function counterOf(traits: Traits, caller?: Caller): Counter {
-    const values = by.map((key) => (key === 'agent' || key === 'namespace' ? caller![key] : String(traits[key] || '')));
-    const name = values.join('\n');
-    if (!counters.has(name)) counters.set(name, { values, durations: [], errors: 0, clientErrors: 0 });
-    return counters.get(name)!;
-  }
-
-  for (const { segment, rows: inSegment } of segmentRuns(store, requests)) {
-    for (const row of inSegment) {
-      if (repeats.has(row)) continue;
-      if (needsText && row % DECODED_PER_PAUSE === 0) yield;
-      if (!store.has(row)) break;
-      const id = segment.traitsIds[row - segment.firstRow]!;
-      const traits = store.allTraits[id]!;
-      const counter = needsText
-        ? counterOf(traits, callerOf(store, segment, row))
-        : (countersByTraits[id] ??= counterOf(traits));
-      counter.durations.push(segment.durations[row - segment.firstRow]!);
-      if (traits.status >= 500) counter.errors++;
-      else if (traits.status >= 400) counter.clientErrors++;
-      hasOnlyTraces &&= traits.isTrace;
-    }
-    yield;
-  }
-
-  const groups: RequestGroup[] = [];
-  for (const counter of counters.values()) groups.push(yield* finish(counter, by));
-  groups.sort((a, b) => b.count - a.count || b.maxMs - a.maxMs);
+  const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
+  const repeats = yield* findRepeats(store, records);
+  const requests = repeats.size === 0 ? records : records.filter((row) => !repeats.has(row));
+  const keys = by.map((name) => fieldKey(store, fieldNamed(name)!));
+  const counted = yield* aggregate(store, requests, keys, {
+    extremes: true,
+    percentiles: true,
+    subtotals: [({ status }) => status >= 500, ({ status }) => status >= 400 && status < 500, ({ isTrace }) => isTrace],
+  });
+  const groups = counted.map((group) => describe(group, by)).sort((a, b) => b.count - a.count || b.maxMs - a.maxMs);
+  const hasOnlyTraces = counted.every(({ count, subtotals }) => subtotals![2] === count);
   return { groups, caveat: hasOnlyTraces ? caveatFor(store, groups) : undefined };
 }
 
@@ -95,60 +62,20 @@ function caveatFor(store: EventStore, groups: readonly RequestGroup[]): string |
     : `This log records no requests. ${HOW_TO_GET_ALL}`;
 }
 
-function* requestRows(store: EventStore, rows: Rows): Task<Rows> {
-  const isCounted = store.allTraits.map(({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
-  const found = new Uint32Array(rows.length);
-  let count = 0;
-  for (const run of segmentRuns(store, rows)) {
-    const { traitsIds, firstRow } = run.segment;
-    for (const row of run.rows) if (isCounted[traitsIds[row - firstRow]!]) found[count++] = row;
-    yield;
-  }
-  return found.subarray(0, count);
-}
-
-type Caller = Readonly<Record<'agent' | 'namespace', string>>;
-
-const DECODED_PER_PAUSE = 128;
-const callersBySegment = new WeakMap<Segment, { byIndex: (Caller | undefined)[]; distinct: Map<string, Caller> }>();
-
-/** Parses a request's text only once, however often it is grouped. */
-function callerOf(store: EventStore, segment: Segment, row: Row): Caller {
-  let callers = callersBySegment.get(segment);
-  if (!callers) callersBySegment.set(segment, (callers = { byIndex: new Array(SEGMENT_ROWS), distinct: new Map() }));
-  const known = callers.byIndex[row - segment.firstRow];
-  if (known) return known;
-  const { agent, namespace = '' } = store.event(row);
-  const name = `${productOf(agent)}\n${namespace}`;
-  if (!callers.distinct.has(name))
-    callers.distinct.set(detach(name), { agent: detach(productOf(agent)), namespace: detach(namespace) });
-  return (callers.byIndex[row - segment.firstRow] = callers.distinct.get(name)!);
-}
-
-/** Sorting this many numbers natively takes about a millisecond. */
-const MOST_SORTED_AT_ONCE = 16_384;
-
-function* finish({ values, durations, errors, clientErrors }: Counter, by: readonly RequestKey[]): Task<RequestGroup> {
-  const known = new Float64Array(durations).filter((ms) => !Number.isNaN(ms));
-  const order = known.length > MOST_SORTED_AT_ONCE ? yield* sortedOrder(known) : undefined;
-  if (!order) known.sort();
-  yield;
-  const percentile = (percent: number): number => {
-    const rank = Math.ceil((percent * known.length) / 100) - 1;
-    return known[order?.[rank] ?? rank] ?? 0;
-  };
+function describe(group: Group, by: readonly RequestKey[]): RequestGroup {
+  const { values, count, subtotals, p50Ms = 0, p90Ms = 0, p99Ms = 0, maxMs = 0 } = group;
   const terms = by.map((key, index) =>
     key === 'status' && values[index] === '' ? '-status>=100' : fieldTerm(key, values[index]!),
   );
   return {
     key: Object.fromEntries(by.map((key, index) => [key, values[index]]).filter(([, value]) => value !== '')),
-    count: durations.length,
-    errors,
-    clientErrors,
-    p50Ms: percentile(50),
-    p90Ms: percentile(90),
-    p99Ms: percentile(99),
-    maxMs: percentile(100),
+    count,
+    errors: subtotals![0]!,
+    clientErrors: subtotals![1]!,
+    p50Ms,
+    p90Ms,
+    p99Ms,
+    maxMs,
     query: ['is:request -is:long-running', ...terms].join(' '),
   };
 }

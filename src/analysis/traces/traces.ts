@@ -2,10 +2,11 @@ import type { LogEvent, Traits } from '../../model/event';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MILLISECOND, type Micros } from '../../model/time';
+import { rowsWith } from '../../query/aggregate';
+import type { Block } from '../../store/block';
+import { BlockCache } from '../../store/block-cache';
 import type { EventStore } from '../../store/event-store';
-import type { Segment } from '../../store/segment';
-import { segmentRuns } from '../segment-runs';
-import { sortedOrder } from '../sorted-order';
+import { sortedOrder } from '../collections';
 
 /** Slowest first. A long-running request's duration is a lifetime, so those are left out unless asked for. */
 export function slowestTraces(store: EventStore, rows: Rows, { includeLongRunning = false } = {}): Task<Rows> {
@@ -18,60 +19,54 @@ export function slowestRequests(store: EventStore, rows: Rows, { includeLongRunn
 }
 
 function* slowestOf(store: EventStore, rows: Rows, wants: (traits: Traits) => boolean): Task<Rows> {
-  const isWanted = store.allTraits.map(wants);
-  const found: Row[] = [];
-  const keys: number[] = [];
-  for (const run of segmentRuns(store, rows)) {
-    const { traitsIds, durations, firstRow } = run.segment;
-    for (let at = 0; at < run.rows.length; at++) {
-      const index = run.rows[at]! - firstRow;
-      if (!isWanted[traitsIds[index]!]) continue;
-      found.push(firstRow + index);
-      keys.push(-(durations[index] || 0));
-    }
+  const found = yield* rowsWith(store, rows, wants);
+  const keys = new Float64Array(found.length);
+  let at = 0;
+  for (const { block, rows: some } of store.scan(found)) {
+    for (let index = 0; index < some.length; index++)
+      keys[at++] = -(block.durations[some[index]! - block.firstRow] || 0);
     yield;
   }
-  const order = yield* sortedOrder(keys);
-  return order.map((index) => found[index]!).filter((row) => store.has(row));
+  return (yield* sortedOrder(keys)).map((index) => found[index]!);
 }
 
 /** The traces that overlap an event in time, by their start. If the event is a trace, it is among them. */
 export function tracesInFlight(store: EventStore, row: Row): Rows {
   const [start, end] = [store.startTime(row), store.time(row)];
   const found: Row[] = store.traits(row).isTrace ? [row] : [];
-  for (const segment of store.segments) {
-    const traces = tracesOf(store, segment);
+  for (const { block } of store.blocks()) {
+    const traces = tracesOf(store, block);
     if (traces.earliestStart > end || traces.latestEnd < start) continue;
     for (const other of traces.rows) {
-      if (other !== row && store.startTime(other) <= end && store.time(other) >= start) found.push(other);
+      if (other !== row && other < store.endRow && store.startTime(other) <= end && store.time(other) >= start)
+        found.push(other);
     }
   }
   return Uint32Array.from(found.sort((a, b) => store.startTime(a) - store.startTime(b) || a - b));
 }
 
-interface SegmentTraces {
-  readonly timeRevision: number;
+interface BlockTraces {
   readonly rows: Row[];
   scanned: number;
   earliestStart: Micros;
   latestEnd: Micros;
 }
 
-const tracesBySegment = new WeakMap<Segment, SegmentTraces>();
+const tracesByBlock = new BlockCache<BlockTraces>({
+  create: () => ({ rows: [], scanned: 0, earliestStart: Infinity, latestEnd: -Infinity }),
+  byteSize: ({ rows }) => 8 * rows.length,
+  dependsOnTimes: true,
+});
 
-/** Logs are not reliably in time order, so each segment remembers the time that its traces cover. */
-function tracesOf(store: EventStore, segment: Segment): SegmentTraces {
-  let traces = tracesBySegment.get(segment);
-  if (traces?.timeRevision !== store.timeRevision) {
-    traces = { timeRevision: store.timeRevision, rows: [], scanned: 0, earliestStart: Infinity, latestEnd: -Infinity };
-    tracesBySegment.set(segment, traces);
-  }
+/** Logs are not reliably in time order, so each block remembers the time that its traces cover. */
+function tracesOf(store: EventStore, block: Block): BlockTraces {
+  const traces = tracesByBlock.of(block);
   const { allTraits } = store;
-  const { traitsIds, times, durations, count } = segment;
+  const { traitsIds, times, durations, count } = block;
   for (let index = traces.scanned; index < count; index++) {
     if (!allTraits[traitsIds[index]!]!.isTrace) continue;
     const start = times[index]! - Math.ceil((durations[index] || 0) * MILLISECOND);
-    traces.rows.push(segment.firstRow + index);
+    traces.rows.push(block.firstRow + index);
     if (start < traces.earliestStart) traces.earliestStart = start;
     if (times[index]! > traces.latestEnd) traces.latestEnd = times[index]!;
   }
@@ -95,13 +90,8 @@ export function describeRequest(event: LogEvent): RequestDescription {
   return {
     verb: operation || event.verb.charAt(0).toUpperCase() + event.verb.slice(1),
     target: targetOf(event) ?? detail ?? '',
-    client: productOf(event.agent) || (event.client ?? ''),
+    client: event.agent?.split(' ', 1)[0] || (event.client ?? ''),
   };
-}
-
-/** The first word of a user agent: the program and its version. */
-export function productOf(agent = ''): string {
-  return agent.split(' ', 1)[0]!;
 }
 
 function targetOf({ resource, name, subresource, uri, fields }: LogEvent): string | undefined {

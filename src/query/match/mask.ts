@@ -1,9 +1,10 @@
-import { SEGMENT_ROWS } from '../../store/segment';
+import type { Row, Rows } from '../../model/rows';
+import { BLOCK_ROWS } from '../../store/block';
 
-/** One bit for each row of a segment. */
+/** One bit for each row of a block. */
 export type Mask = Int32Array;
 
-const MASK_WORDS = SEGMENT_ROWS / 32;
+const MASK_WORDS = BLOCK_ROWS / 32;
 
 export function emptyMask(): Mask {
   return new Int32Array(MASK_WORDS);
@@ -41,7 +42,7 @@ export function addAll(target: Mask, added: Mask): void {
   for (let word = 0; word < MASK_WORDS; word++) target[word]! |= added[word]!;
 }
 
-/** The first set bit at or after `from`; SEGMENT_ROWS if there is none. */
+/** The first set bit at or after `from`; BLOCK_ROWS if there is none. */
 export function nextSet(mask: Mask, from: number): number {
   return next(mask, from, 0);
 }
@@ -55,7 +56,7 @@ function next(mask: Mask, from: number, flip: number): number {
     const bits = (mask[word]! ^ flip) & wanted;
     if (bits !== 0) return word * 32 + lowestBit(bits);
   }
-  return SEGMENT_ROWS;
+  return BLOCK_ROWS;
 }
 
 function lowestBit(bits: number): number {
@@ -70,4 +71,13 @@ export function keepWhere(candidates: Mask, test: (index: number) => boolean): M
     }
   }
   return kept;
+}
+
+export function rowsOf(mask: Mask, firstRow: Row, into: Rows = new Uint32Array(BLOCK_ROWS)): Rows {
+  let count = 0;
+  for (let from = nextSet(mask, 0), to; from < BLOCK_ROWS; from = nextSet(mask, to)) {
+    to = nextClear(mask, from);
+    for (let index = from; index < to; index++) into[count++] = firstRow + index;
+  }
+  return into.subarray(0, count);
 }

@@ -1,24 +1,9 @@
 import fc from 'fast-check';
-import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import loadWabt from 'wabt';
-import { plainFinder } from '../../../src/query/match/finder';
-import { simdFinder, WINDOW_BYTES } from '../../../src/query/match/simd-finder';
+import { plainFinder, simdFinder, WINDOW_BYTES } from '../../../src/query/match/text';
 import { storeOfEvents } from '../../support/events';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
-const FOLDER = '../../../src/query/match';
-
-test('the module is what its source compiles to', async () => {
-  const source = readFileSync(new URL(`${FOLDER}/find.wat`, import.meta.url), 'utf8');
-  const module = (await loadWabt()).parseWat('find.wat', source);
-  module.validate();
-  const base64 = Buffer.from(module.toBinary({}).buffer).toString('base64');
-
-  await expect(
-    `// Compiled from find.wat by \`npx vitest run -u finder\`.\nexport const FIND_WASM =\n  '${base64}';\n`,
-  ).toMatchFileSnapshot(`${FOLDER}/find-wasm.ts`);
-});
 
 function hitsOf(find, bytes, from, to, skip) {
   const hits = [];
@@ -61,7 +46,7 @@ test('a match is found wherever the edge of a window cuts it', () => {
 test('searching works without WebAssembly', async () => {
   vi.resetModules();
   vi.stubGlobal('WebAssembly', undefined);
-  const fresh = await import('../../../src/query/match/simd-finder');
+  const fresh = await import('../../../src/query/match/text');
   const { rowsOf } = await import('../../support/search');
   const finder = fresh.simdFinder('hook');
   vi.unstubAllGlobals();

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { requiredText } from '../../../src/query/match/required-text';
+import { requiredText } from '../../../src/query/match/regex';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 3000) };
 

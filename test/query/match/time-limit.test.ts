@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { longestSafeText, runWithin } from '../../../src/query/match/time-limit';
+import { longestSafeText, runWithin } from '../../../src/query/match/regex';
 
 test.each([/(a+)+b/, /(?:a|a)*b/, /(a?){30}b/, /(a*)\1b/, /(?<n>a*)\k<n>b/, /\\(a|a)+\]/, /[\]](a|a)+[b]/])(
   '%s is safe on no text',

@@ -1,7 +1,6 @@
-// The ways in which a typed value can name a resource, a source file, an input or a verb.
+// The ways in which a typed value can name a field's value.
 
-import type { Value } from './fields';
-import { wildcardTest } from './wildcard';
+import type { Value } from './query';
 
 /** kubectl's short names. */
 const SHORT_NAMES: ReadonlyMap<string, string> = new Map([
@@ -46,7 +45,7 @@ const METHOD_VERBS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Everything that an unquoted value of each field can stand for, itself included. */
-export const READINGS = {
+export const ALIASES = {
   resource(typed: string): string[] {
     const name = typed.toLowerCase().split('.')[0]!;
     return [typed, name, SHORT_NAMES.get(name) ?? name, ...pluralsOf(name)];
@@ -65,9 +64,9 @@ function pluralsOf(name: string): string[] {
 }
 
 /** A quoted value names only itself, which is how a pane selects exactly what it counted. */
-export function nameTest(value: Pick<Value, 'text' | 'isQuoted'>, readings: string[]): (name: string) => boolean {
+export function nameTest(value: Pick<Value, 'text' | 'isQuoted'>, aliases: string[]): (name: string) => boolean {
   if (value.isQuoted) return (name) => name === value.text;
-  const tests = [...new Set(readings)].map(wildcardTest);
+  const tests = [...new Set(aliases)].map(wildcardTest);
   return (name) => name !== '' && tests.some((test) => test(name));
 }
 
@@ -83,4 +82,21 @@ export function verbTest(value: Value): (verb: string) => boolean {
   if (value.isQuoted) return textTest(value);
   const test = textTest({ ...value, text: METHOD_VERBS.get(value.text.toLowerCase()) ?? value.text });
   return (verb) => test(verb) || test(METHOD_VERBS.get(verb));
+}
+
+/** Whole-text matching in which `*` stands for anything. Not a regular expression, which many stars would make run away. */
+function wildcardTest(pattern: string): (text: string) => boolean {
+  const [first = '', ...middle] = pattern.split('*');
+  const last = middle.pop();
+  if (last === undefined) return (text) => text === pattern;
+  return (text) => {
+    if (!text.startsWith(first)) return false;
+    let position = first.length;
+    for (const piece of middle) {
+      const found = text.indexOf(piece, position);
+      if (found < 0) return false;
+      position = found + piece.length;
+    }
+    return text.length - last.length >= position && text.endsWith(last);
+  };
 }

@@ -1,34 +1,37 @@
-import type { Traits } from '../model/event';
-import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
-import type { Task } from '../model/task';
-import type { EventStore } from '../store/event-store';
-import { SEGMENT_ROWS, type Segment } from '../store/segment';
-import { isEmpty, nextClear, nextSet, rangeMask, type Mask } from './match/mask';
-import type { Matcher } from './match/matcher';
-import type { Tally } from './tally';
+import type { Traits } from '../../model/event';
+import { indexAtOrAfter, type Row, type Rows } from '../../model/rows';
+import type { Task } from '../../model/task';
+import { BLOCK_ROWS, type BlockRange } from '../../store/block';
+import type { EventStore } from '../../store/event-store';
+import { keepRows, type TraitsCounts } from '../aggregate';
+import { isEmpty, rangeMask, rowsOf, type Mask } from './mask';
+import type { Matcher } from './matcher';
 
-const WHOLE_SEGMENT = rangeMask(0, SEGMENT_ROWS);
+const WHOLE_BLOCK = rangeMask(0, BLOCK_ROWS);
 
 /** The first hits come within a frame, and later ones seldom enough to leave the time to the search. */
 const FIRST_PARTIAL_MS = 12;
 const LATER_PARTIAL_MS = 100;
 
-/** Each segment that has some of these rows, skipping any that the store drops on the way. */
-function* segmentsOf(store: EventStore, from: Row, to: Row): Generator<[Segment, Mask]> {
-  for (let row = Math.max(from, store.firstRow); row < to; row = Math.max(row, store.firstRow)) {
-    const segment = store.segmentOf(row);
-    const [start, end] = [row - segment.firstRow, Math.min(SEGMENT_ROWS, to - segment.firstRow)];
-    yield [segment, end - start === SEGMENT_ROWS ? WHOLE_SEGMENT : rangeMask(start, end)];
-    row = segment.firstRow + end;
-  }
+function maskOf({ start, end }: BlockRange): Mask {
+  return end - start === BLOCK_ROWS ? WHOLE_BLOCK : rangeMask(start, end);
 }
 
 export function* matchesAny(store: EventStore, matcher: Matcher, from: Row, to: Row): Task<boolean> {
-  for (const [segment, rows] of segmentsOf(store, from, to)) {
-    if (!isEmpty(yield* matcher.filter(segment, rows))) return true;
+  for (const range of store.blocks(from, to)) {
+    if (!isEmpty(yield* matcher.filter(range.block, maskOf(range)))) return true;
     yield;
   }
   return false;
+}
+
+/** How many of the events that a matcher accepts have each combination of traits. */
+export interface Tally {
+  /** The same for tallies of the same events. */
+  readonly key: string;
+  readonly counts: TraitsCounts;
+  /** Every earlier row has been counted. */
+  nextRow: Row;
 }
 
 /**
@@ -44,6 +47,7 @@ export class Scan {
   private kept = new Uint32Array(0);
   private keptCount = 0;
   private nextRow: Row;
+  private readonly matched = new Uint32Array(BLOCK_ROWS);
 
   /** The tally may be ahead already, because a change in a pane leaves it as it was. */
   constructor(
@@ -65,19 +69,19 @@ export class Scan {
   /** Goes on from where it last stopped. */
   *advanceTo(end: Row, onPartial?: (rows: Rows) => void): Task<void> {
     const { store, tally } = this;
-    tally.makeRoom(store.allTraits.length);
     let due = performance.now() + FIRST_PARTIAL_MS;
     let reported = this.keptCount;
     for (const [to, isTallied] of [
       [tally.nextRow, true],
       [end, false],
     ] as const) {
-      for (const [segment, rows] of segmentsOf(store, this.nextRow, to)) {
-        const matched = yield* this.matcher.filter(segment, rows);
-        if (!isTallied) tally.add(segment, matched);
+      for (const range of store.blocks(this.nextRow, to)) {
+        const { block } = range;
+        const matched = rowsOf(yield* this.matcher.filter(block, maskOf(range)), block.firstRow, this.matched);
+        if (!isTallied) tally.counts.add(block, matched);
         yield* this.decide();
-        this.makeRoom(segment.firstRow, end);
-        this.keep(segment, matched);
+        this.makeRoom(block.firstRow, end);
+        this.keptCount = keepRows(block, matched, this.isKept, this.kept, this.keptCount);
         if (onPartial && this.keptCount > reported && performance.now() > due) {
           onPartial(this.rows);
           [due, reported] = [performance.now() + LATER_PARTIAL_MS, this.keptCount];
@@ -89,7 +93,7 @@ export class Scan {
   }
 
   private *decide(): Task<void> {
-    const { seen, counts } = this.tally;
+    const { seen, counts } = this.tally.counts;
     if (this.isKept.length < counts.length) {
       const known = this.isKept;
       (this.isKept = new Uint8Array(counts.length)).set(known);
@@ -98,31 +102,17 @@ export class Scan {
       const id = seen[this.decided++]!;
       this.isKept[id] = Number(this.panes.accepts(this.store.allTraits[id]!));
       this.promised += this.isKept[id]! * counts[id]!;
-      if (this.decided % SEGMENT_ROWS === 0) yield;
+      if (this.decided % BLOCK_ROWS === 0) yield;
     }
   }
 
   /** Large arrays cost page faults and set off the garbage collector, so the size goes by the share kept so far. */
   private makeRoom(row: Row, end: Row): void {
-    if (this.keptCount + SEGMENT_ROWS <= this.kept.length) return;
+    if (this.keptCount + BLOCK_ROWS <= this.kept.length) return;
     const share = this.keptCount / Math.max(this.keptCount, row - this.from, 1);
     const expected = this.promised > this.keptCount ? this.promised : 1.05 * share * (end - this.from);
-    const kept = new Uint32Array(Math.ceil(Math.max(expected, this.keptCount * 1.5)) + SEGMENT_ROWS);
+    const kept = new Uint32Array(Math.ceil(Math.max(expected, this.keptCount * 1.5)) + BLOCK_ROWS);
     kept.set(this.kept.subarray(0, this.keptCount));
     this.kept = kept;
-  }
-
-  private keep({ traitsIds, firstRow }: Segment, matched: Mask): void {
-    const { isKept, kept } = this;
-    let keptCount = this.keptCount;
-    for (let from = nextSet(matched, 0), to; from < SEGMENT_ROWS; from = nextSet(matched, to)) {
-      to = nextClear(matched, from);
-      for (let index = from; index < to; index++) {
-        // Writing every row and stepping past only the kept ones avoids a branch that cannot be predicted.
-        kept[keptCount] = (firstRow + index) | 0;
-        keptCount = (keptCount + isKept[traitsIds[index]!]!) | 0;
-      }
-    }
-    this.keptCount = keptCount;
   }
 }

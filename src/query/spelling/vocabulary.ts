@@ -1,6 +1,6 @@
-import type { Row } from '../model/rows';
-import type { Task } from '../model/task';
-import type { EventStore } from '../store/event-store';
+import type { Row } from '../../model/rows';
+import type { Task } from '../../model/task';
+import type { EventStore } from '../../store/event-store';
 
 const MIN_LETTERS = 3;
 const MAX_LETTERS = 48;
@@ -39,10 +39,12 @@ export class Vocabulary {
   *update(store: EventStore): Task<void> {
     const end = store.endRow;
     while ((this.nextRow = Math.max(this.nextRow, store.firstRow)) < end) {
-      const { text, firstRow, count } = store.segmentOf(this.nextRow);
+      const block = store.blockOf(this.nextRow);
+      const { firstRow } = block;
+      const text = block.readText(this.nextRow - firstRow);
       const start = text.starts[this.nextRow - firstRow]!;
       let to = this.nextRow - firstRow + 1;
-      while (to < count && text.starts[to]! - start < BYTES_PER_PAUSE) to++;
+      while (to < text.end && text.starts[to]! - start < BYTES_PER_PAUSE) to++;
       this.read(text.bytes, start, text.starts[to]!);
       this.nextRow = firstRow + to;
       yield;

@@ -1,3 +1,5 @@
+// Sorting that can pause, and counting and grouping of lists that are already in memory.
+
 import { rowRange } from '../model/rows';
 import type { Task } from '../model/task';
 
@@ -30,4 +32,29 @@ export function* sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => n
   if (keys.every((key, index) => index === 0 || keys[index - 1]! <= key)) return items;
   const order = yield* sortedOrder(keys);
   return items.map((_, index) => items[order[index]!]!);
+}
+
+/** Counts by name: largest first, then by name. The empty name stands for "unknown" and is not counted. */
+export function tallyOf<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string | undefined,
+  countOf: (item: Item) => number = () => 1,
+): [name: string, count: number][] {
+  const counts = new Map<string, number>();
+  for (const item of items) {
+    const name = nameOf(item);
+    if (name) counts.set(name, (counts.get(name) ?? 0) + countOf(item));
+  }
+  return [...counts].sort(([a, countA], [b, countB]) => countB - countA || (a < b ? -1 : 1));
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
 }

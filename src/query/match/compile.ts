@@ -1,18 +1,33 @@
-import type { EventStore } from '../store/event-store';
-import type { Classifier, Condition, Value } from './fields';
-import { durationMatcher, rowMatcher, timeMatcher, traitsMatcher } from './match/columns';
-import { literalMatcher, mayBeNonAscii } from './match/literal';
-import { allOf, anyOf, COST, not, type Matcher } from './match/matcher';
-import { regexMatcher } from './match/regex';
-import { requiredText, type RequiredText } from './match/required-text';
-import { TermCache } from './match/term-cache';
-import { textTest } from './names';
-import { escapeRegex } from './quoting';
-import { QueryError, type FieldTerm, type Query, type TextTerm } from './syntax';
-import { resolveBound, type LogClock } from './time-bounds';
+import type { EventStore } from '../../store/event-store';
+import {
+  escapeRegex,
+  QueryError,
+  type Classifier,
+  type Condition,
+  type FieldTerm,
+  type Query,
+  type TextTerm,
+  type Value,
+} from '../syntax/query';
+import { resolveBound, type LogClock } from '../syntax/times';
+import { textTest } from '../syntax/values';
+import {
+  allOf,
+  anyOf,
+  COST,
+  durationMatcher,
+  not,
+  rowMatcher,
+  timeMatcher,
+  traitsMatcher,
+  type Matcher,
+} from './matcher';
+import { regexMatcher, requiredText, type RequiredText } from './regex';
+import { TermCache } from './term-cache';
+import { literalMatcher, mayBeNonAscii } from './text';
 
-/** What a query's meaning depends on, besides its text. */
-export interface Reading {
+/** What the log makes of a query's clock times and misspelt words. */
+export interface Resolution {
   readonly clock: LogClock;
   /** The words that stand in for a misspelt one. */
   readonly corrections: ReadonlyMap<TextTerm, readonly string[]>;
@@ -27,33 +42,37 @@ const NEEDLESS_ESCAPE = '(?:2[de]|3\\d|[46][1-9a-f]|[57][0-9a]|5f)';
 
 /** Turns syntax into matchers, which share what earlier queries found out. */
 export class Compiler {
-  private readonly cache = new TermCache();
+  private readonly cache: TermCache;
 
   constructor(
     private readonly store: EventStore,
     private readonly classifier: Classifier | undefined,
-  ) {}
+  ) {
+    this.cache = new TermCache(store);
+  }
 
-  compile(query: Query, reading: Reading): Matcher {
+  compile(query: Query, resolution: Resolution): Matcher {
     switch (query.kind) {
       case 'and':
-        return allOf(query.operands.map((operand) => this.compile(operand, reading)));
+        return allOf(query.operands.map((operand) => this.compile(operand, resolution)));
       case 'or':
-        return anyOf(query.operands.map((operand) => this.compile(operand, reading)));
+        return anyOf(query.operands.map((operand) => this.compile(operand, resolution)));
       case 'not':
-        return not(this.compile(query.operand, reading));
+        return not(this.compile(query.operand, resolution));
       case 'group':
-        return this.compile(query.operand, reading);
+        return this.compile(query.operand, resolution);
       case 'word':
       case 'phrase':
       case 'fuzzy':
-        return anyOf((reading.corrections.get(query) ?? [query.text]).map((text) => this.text(text)));
+        return anyOf((resolution.corrections.get(query) ?? [query.text]).map((text) => this.text(text)));
       case 'regex':
         return this.regex(query.regex);
       case 'key':
         return this.key(query.key, query.value);
       case 'field':
-        return anyOf(query.conditions.map((condition, at) => this.field(query, query.values[at]!, condition, reading)));
+        return anyOf(
+          query.conditions.map((condition, at) => this.field(query, query.values[at]!, condition, resolution)),
+        );
     }
   }
 
@@ -75,14 +94,14 @@ export class Compiler {
 
   private key(key: string, value: Value): Matcher {
     const [wanted, test] = [key.toLowerCase(), textTest(value)];
-    const decoded = rowMatcher(JSON.stringify([wanted, value.text, value.isQuoted]), COST.decoding, this.store, (row) =>
+    const decoded = rowMatcher(JSON.stringify([wanted, value.text, value.isQuoted]), COST.decoding, (row) =>
       [...this.store.event(row).fields].some(([name, actual]) => name.toLowerCase() === wanted && test(actual)),
     );
     const spellings = keySpellings(key, value.text).map((text) => this.text(text));
     return anyOf([...spellings, allOf([this.mayHold(value.text), this.cache.remember(decoded)])]);
   }
 
-  private field(term: FieldTerm, value: Value, condition: Condition, { clock }: Reading): Matcher {
+  private field(term: FieldTerm, value: Value, condition: Condition, { clock }: Resolution): Matcher {
     const { store, classifier, cache } = this;
     const key = JSON.stringify([term.field, term.operator, value.text, value.isQuoted]);
     switch (condition.on) {
@@ -95,12 +114,12 @@ export class Compiler {
           timeMatcher(store, condition.bound, resolveBound(condition.bound, condition.moment, clock)),
         );
       case 'details': {
-        const decoded = rowMatcher(key, COST.decoding, store, (row) => condition.test(store.event(row)));
+        const decoded = rowMatcher(key, COST.decoding, (row) => condition.test(store.event(row)));
         return allOf([this.mayHold(value.text), cache.remember(decoded)]);
       }
       case 'classifier':
         if (!classifier) throw new QueryError('Patterns are not available here. Remove this term.', term.span);
-        return cache.remember(rowMatcher(key, COST.classifier, store, (row) => condition.test(classifier, row)));
+        return cache.remember(rowMatcher(key, COST.classifier, (row) => condition.test(classifier, row)));
     }
   }
 

@@ -1,6 +1,12 @@
+import editDistance from 'damerau-levenshtein';
 import Fuse from 'fuse.js';
-import type { Task } from '../model/task';
-import type { Vocabulary } from './vocabulary';
+import type { Task } from '../../model/task';
+import type { EventStore } from '../../store/event-store';
+import type { Compiler } from '../match/compile';
+import { allOf } from '../match/matcher';
+import { matchesAny } from '../match/scan';
+import { termsOf, type Query, type TextTerm } from '../syntax/query';
+import { Vocabulary } from './vocabulary';
 
 /** A shorter word is one edit away from too many others. */
 const MIN_LETTERS = 4;
@@ -8,6 +14,75 @@ const MAX_SPELLINGS = 8;
 const WORDS_PER_PAUSE = 200;
 /** Fuse takes some microseconds a value, which a key cannot wait for in a longer list. */
 const MAX_FUZZY_VALUES = 5000;
+
+/** Decides which words of a query are misspelt, and which words of the log stand in for them. */
+export class Speller {
+  private words: Vocabulary | undefined;
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly compiler: Compiler,
+  ) {}
+
+  learn(): Task<void> {
+    return this.vocabulary.update(this.store);
+  }
+
+  *correct(query: Query, autoFuzzy = false): Task<Map<TextTerm, readonly string[]>> {
+    const corrections = new Map<TextTerm, readonly string[]>();
+    for (const { term } of termsOf(query)) {
+      if (term.kind !== 'fuzzy' && !(term.kind === 'word' && autoFuzzy)) continue;
+      // A word that is spelt right must not wait for the vocabulary.
+      const mustLookFirst = term.kind === 'word' && !this.words?.hasRead(this.store);
+      if (!isCorrectable(term.text) || (mustLookFirst && (yield* this.occurs(term.text)))) continue;
+      const others = yield* this.suggest(term.text);
+      if (others.length === 0) continue;
+      const occurs = yield* this.occurs(term.text, others);
+      if (term.kind === 'word' && occurs) continue;
+      corrections.set(term, occurs || (term.kind === 'fuzzy' && this.hasDropped) ? [term.text, ...others] : others);
+    }
+    return corrections;
+  }
+
+  *suggest(word: string): Task<string[]> {
+    if (!isCorrectable(word)) return [];
+    yield* this.learn();
+    const found: string[] = [];
+    for (const spelling of yield* respell(word, this.vocabulary)) {
+      if (spelling === word.toLowerCase()) continue;
+      if (this.hasDropped || (yield* this.occurs(spelling, [word]))) found.push(spelling);
+    }
+    return found;
+  }
+
+  /** Its table takes megabytes, and most commands never need it. */
+  private get vocabulary(): Vocabulary {
+    return (this.words ??= new Vocabulary());
+  }
+
+  /** What is no longer in the store may still be in the log. */
+  private get hasDropped(): boolean {
+    return this.store.firstRow > 0;
+  }
+
+  /** Looking first for what the text shares with its other spellings lets one scan of the log serve them all. */
+  private occurs(text: string, others: readonly string[] = []): Task<boolean> {
+    const shared = sharedEnd([text, ...others].map((each) => each.toLowerCase()));
+    const texts = others.length > 0 && /^[ -~]{3,}$/.test(shared) ? [shared, text] : [text];
+    return matchesAny(this.store, allOf(texts.map((each) => this.compiler.text(each))), 0, this.store.endRow);
+  }
+}
+
+/** The longest text that they all start with or all end with. */
+function sharedEnd(texts: readonly string[]): string {
+  const first = texts[0]!;
+  for (let length = first.length; length > 0; length--) {
+    const [start, end] = [first.slice(0, length), first.slice(-length)];
+    if (texts.every((text) => text.startsWith(start))) return start;
+    if (texts.every((text) => text.endsWith(end))) return end;
+  }
+  return '';
+}
 
 /** The text's letters and digits, apart from what lies between them. */
 function piecesOf(text: string): string[] {
@@ -18,12 +93,12 @@ function isWord(piece: string): boolean {
   return piece.length >= MIN_LETTERS && /^[\p{L}\p{M}]+$/u.test(piece);
 }
 
-export function isCorrectable(text: string): boolean {
+function isCorrectable(text: string): boolean {
   return piecesOf(text).some(isWord);
 }
 
 /** The text with each of its words replaced by the log's nearest: `kube-schedular` gives `kube-scheduler`. */
-export function* respell(text: string, vocabulary: Vocabulary): Task<string[]> {
+function* respell(text: string, vocabulary: Vocabulary): Task<string[]> {
   let spellings = [''];
   for (const piece of piecesOf(text)) {
     const nearest = isWord(piece) ? yield* nearestWords(piece, vocabulary) : [];
@@ -47,7 +122,7 @@ function* nearestWords(typed: string, vocabulary: Vocabulary): Task<string[]> {
     const words = [...vocabulary.wordsOfLength(length)];
     for (let start = 0; start < words.length; start += WORDS_PER_PAUSE) {
       for (const { item } of new Fuse(words.slice(start, start + WORDS_PER_PAUSE), options).search(typed)) {
-        const edits = editDistance(typed, item);
+        const edits = editDistance(typed, item).steps;
         if (edits <= maxEdits) hits.push({ word: item, edits });
       }
       yield;
@@ -62,21 +137,6 @@ function* nearestWords(typed: string, vocabulary: Vocabulary): Task<string[]> {
 
 function hasLettersOf(word: string, typed: string): boolean {
   return [...word].reduce((missing, letter) => missing.replace(letter, ''), typed) === '';
-}
-
-/** Insertions, deletions, substitutions and swaps of neighbours. */
-function editDistance(a: string, b: string): number {
-  let beforeLast: number[] = [];
-  let last = Array.from({ length: b.length + 1 }, (_, column) => column);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const swap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? beforeLast[j - 2]! + 1 : Infinity;
-      row[j] = Math.min(last[j]! + 1, row[j - 1]! + 1, last[j - 1]! + Number(a[i - 1] !== b[j - 1]), swap);
-    }
-    [beforeLast, last] = [last, row];
-  }
-  return last[b.length]!;
 }
 
 /** Best first: the value itself, those that start with the text, those that hold it, or failing all that, near misses. */

@@ -1,7 +1,7 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../model/time';
-import type { EventStore } from '../store/event-store';
-import { isSameDay } from '../text/clock';
-import { parseDuration } from '../text/duration';
+import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../../model/time';
+import type { EventStore } from '../../store/event-store';
+import { isSameDay } from '../../text/clock';
+import { parseDuration } from '../../text/duration';
 
 export type Bound = 'since' | 'until';
 

@@ -1,7 +1,6 @@
-import { keySpellings, type Reading } from './compile';
-import { longestSafeText, runWithin } from './match/time-limit';
-import { escapeRegex } from './quoting';
-import { termsOf, type Query, type Term } from './syntax';
+import { escapeRegex, termsOf, type Query, type Term } from '../syntax/query';
+import { keySpellings, type Resolution } from './compile';
+import { longestSafeText, runWithin } from './regex';
 
 export type Range = readonly [start: number, end: number];
 
@@ -13,12 +12,12 @@ export class Highlighter {
   private readonly texts: RegExp[];
   private regexes: RegExp[];
   private readonly safeLength: number;
-  /** A time limit is too dear for every line of every frame. */
+  /** A time limit is too expensive for every line of every frame. */
   private readonly remembered = new Map<string, readonly Range[]>();
 
-  constructor(query: Query, reading: Reading) {
+  constructor(query: Query, resolution: Resolution) {
     const terms = termsOf(query).flatMap(({ term, isNegated }) => (isNegated ? [] : [term]));
-    this.texts = terms.flatMap((term) => textsOf(term, reading)).map((text) => new RegExp(escapeRegex(text), 'gi'));
+    this.texts = terms.flatMap((term) => textsOf(term, resolution)).map((text) => new RegExp(escapeRegex(text), 'gi'));
     this.regexes = terms.flatMap((term) =>
       term.kind === 'regex' ? new RegExp(term.regex, `g${term.regex.flags}`) : [],
     );
@@ -38,7 +37,7 @@ export class Highlighter {
   }
 }
 
-function textsOf(term: Term, { corrections }: Reading): readonly string[] {
+function textsOf(term: Term, { corrections }: Resolution): readonly string[] {
   switch (term.kind) {
     case 'regex':
       return [];

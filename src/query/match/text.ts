@@ -1,0 +1,113 @@
+import wasm from '#wasm/find';
+import { isAscii } from 'node:buffer';
+import { BLOCK_ROWS } from '../../store/block';
+import { escapeRegex } from '../syntax/query';
+import { emptyMask, intersection, nextClear, nextSet, setBit } from './mask';
+import { COST, quickMatcher, type Matcher } from './matcher';
+
+/** Scanning through a gap this short between candidates is cheaper than starting again after it. */
+const SHORT_GAP_BYTES = 1024;
+
+/** Finds ASCII text that has no line break, in any letter case, without decoding anything. */
+export function literalMatcher(text: string): Matcher {
+  const needle = text.toLowerCase();
+  const find = simdFinder(needle) ?? plainFinder(needle);
+  const matcher = quickMatcher(JSON.stringify(needle), COST.bytes, (block, candidates) => {
+    const found = emptyMask();
+    for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
+      const { bytes: buffer, starts, end: last } = block.readText(next);
+      // A Buffer's subarray is several times slower than a plain array's.
+      const bytes = new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length);
+      let [index, end] = [next, next];
+      do {
+        end = Math.min(nextClear(candidates, next), last);
+        next = nextSet(candidates, end);
+      } while (next < last && starts[next]! - starts[end]! < SHORT_GAP_BYTES);
+      find(bytes, starts[index]!, starts[end]!, (offset) => {
+        while (starts[index + 1]! <= offset) index++;
+        setBit(found, index);
+        return starts[++index]!;
+      });
+    }
+    return intersection(found, candidates);
+  });
+  return { ...matcher, needle };
+}
+
+/** Rules out whole blocks for text in other alphabets. */
+export function mayBeNonAscii(): Matcher {
+  return quickMatcher('non-ASCII', COST.bytes, (block, candidates) => {
+    for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
+      const { bytes, end } = block.readText(next);
+      if (!isAscii(bytes)) return candidates;
+      next = nextSet(candidates, end);
+    }
+    return emptyMask();
+  });
+}
+
+/**
+ * Looks for one piece of ASCII text, in any letter case, between two offsets. `onHit` gets the offset of a match and
+ * returns a later one to go on from.
+ */
+export type Finder = (bytes: Uint8Array, from: number, to: number, onHit: (offset: number) => number) => void;
+
+/** For a Node without WebAssembly, and the reference that the fast finder is tested against. */
+export function plainFinder(needle: string): Finder {
+  const regex = new RegExp(escapeRegex(needle), 'gi');
+  return (bytes, from, to, onHit) => {
+    const text = Buffer.from(bytes.buffer, bytes.byteOffset + from, to - from).toString('latin1');
+    regex.lastIndex = 0;
+    while (regex.test(text)) regex.lastIndex = onHit(from + regex.lastIndex - needle.length) - from;
+  };
+}
+
+/** The module's memory holds the needle, and then a window of the text. */
+const MAX_NEEDLE_BYTES = 256;
+const WINDOW_START = MAX_NEEDLE_BYTES;
+
+/** WebAssembly can read only its own memory. A window this small is still in the CPU's nearest cache after its copy. */
+export const WINDOW_BYTES = 16 * 1024;
+
+interface Engine {
+  readonly memory: Uint8Array;
+  find(at: number, limit: number, length: number): number;
+  needle?: Uint8Array;
+}
+
+/** Null where WebAssembly or its SIMD is missing, as under `--jitless`, or where its memory cannot be reserved. */
+let shared: Engine | null | undefined;
+
+function startEngine(): Engine | null {
+  try {
+    const instance = new WebAssembly.Instance(new WebAssembly.Module(wasm));
+    const exports = instance.exports as { memory: WebAssembly.Memory; find: Engine['find'] };
+    return { memory: new Uint8Array(exports.memory.buffer), find: exports.find };
+  } catch {
+    return null;
+  }
+}
+
+export function simdFinder(text: string): Finder | undefined {
+  if (shared === undefined) shared = startEngine();
+  const engine = shared;
+  if (!engine || text.length > MAX_NEEDLE_BYTES) return undefined;
+  const { memory, find } = engine;
+  const needle = Buffer.from(text.toLowerCase(), 'latin1');
+  const { length } = needle;
+
+  return (bytes, from, to, onHit) => {
+    if (engine.needle !== needle) memory.set((engine.needle = needle));
+    for (let position = from; position + length <= to;) {
+      const end = Math.min(to, position + WINDOW_BYTES);
+      memory.set(bytes.subarray(position, end), WINDOW_START);
+      const shift = WINDOW_START - position;
+      // A match that starts later than this does not fit, and is left to the next window.
+      const limit = end - length + 1;
+      while (position < limit) {
+        const hit = find(position + shift, limit + shift, length);
+        position = hit < 0 ? limit : onHit(hit - shift);
+      }
+    }
+  };
+}

@@ -1,0 +1,141 @@
+// The syntax tree of a query, and the helpers that read and rewrite its text.
+
+import { UserError } from '../../model/errors';
+import type { LogEvent, Traits } from '../../model/event';
+import type { Row } from '../../model/rows';
+import type { Task } from '../../model/task';
+import type { Bound, Moment } from './times';
+
+/** A stretch of the query's text; `end` is excluded. */
+export interface TextSpan {
+  readonly start: number;
+  readonly end: number;
+}
+
+export class QueryError extends UserError {
+  constructor(
+    message: string,
+    readonly span: TextSpan,
+  ) {
+    super(message);
+  }
+}
+
+export type Operator = ':' | '<' | '<=' | '>' | '>=';
+
+export interface Value {
+  readonly text: string;
+  readonly isQuoted: boolean;
+  readonly span: TextSpan;
+}
+
+/** What analysis knows about an event and a query can ask. Its answers for a row never change. */
+export interface Classifier {
+  update(): Task<void>;
+  patternIdAt(row: Row): string;
+  isNoise(row: Row): boolean;
+}
+
+/** What one value asks of an event, by the part of the store that can answer. `names` tests a row of a pane. */
+export type Condition =
+  | { readonly on: 'traits'; test(traits: Traits): boolean; names?(paneValue: string): boolean }
+  | { readonly on: 'duration'; test(ms: number): boolean }
+  | { readonly on: 'time'; readonly bound: Bound; readonly moment: Moment }
+  | { readonly on: 'details'; test(event: LogEvent): boolean }
+  | { readonly on: 'classifier'; test(classifier: Classifier, row: Row): boolean };
+
+type Node<Kind extends string, Parts> = Readonly<{ kind: Kind; span: TextSpan } & Parts>;
+
+/** `resource:pods,leases`. Each value has its condition, and an event must meet one of them. */
+export type FieldTerm = Node<
+  'field',
+  { field: string; operator: Operator; values: readonly Value[]; conditions: readonly Condition[] }
+>;
+
+export type TextTerm = Node<'word' | 'phrase' | 'fuzzy', { text: string }>;
+
+export type Term = TextTerm | Node<'regex', { regex: RegExp }> | Node<'key', { key: string; value: Value }> | FieldTerm;
+
+export type Query =
+  | Term
+  | Node<'and', { operands: readonly Query[] }>
+  | Node<'or', { operands: readonly Query[] }>
+  | Node<'not', { operand: Query }>
+  | Node<'group', { operand: Query }>;
+
+/** The parts that an event must each satisfy. Only these belong to a pane, or are rewritten by a key. */
+export function topLevelParts(query: Query): readonly Query[] {
+  return query.kind === 'and' ? query.operands : [query];
+}
+
+export function termsOf(query: Query, isNegated = false): { term: Term; isNegated: boolean }[] {
+  switch (query.kind) {
+    case 'and':
+    case 'or':
+      return query.operands.flatMap((operand) => termsOf(operand, isNegated));
+    case 'not':
+    case 'group':
+      return termsOf(query.operand, isNegated !== (query.kind === 'not'));
+    default:
+      return [{ term: query, isNegated }];
+  }
+}
+
+/** A top-level `field:…` or `-field:…`. The span includes the sign. */
+export interface FieldPart {
+  readonly term: FieldTerm;
+  readonly isNegated: boolean;
+  readonly span: TextSpan;
+}
+
+export function asFieldPart(part: Query): FieldPart | undefined {
+  const term = part.kind === 'not' ? part.operand : part;
+  return term.kind === 'field' ? { term, isNegated: part.kind === 'not', span: part.span } : undefined;
+}
+
+export function fieldParts(query: Query, field: string): FieldPart[] {
+  return topLevelParts(query)
+    .flatMap((part) => asFieldPart(part) ?? [])
+    .filter(({ term }) => term.field === field);
+}
+
+/** An empty replacement takes a space with it. */
+export type Change = readonly [span: TextSpan, replacement: string];
+
+/** The changes are in the order of the text. */
+export function rewrite(text: string, changes: readonly Change[]): string {
+  return changes
+    .reduceRight((result, [{ start, end }, replacement]) => {
+      const [before, after] = [result.slice(0, start), result.slice(end)];
+      if (replacement !== '') return before + replacement + after;
+      return /\S$/.test(before) ? before + after : before + after.trimStart();
+    }, text)
+    .trim();
+}
+
+export function slice(text: string, { start, end }: TextSpan): string {
+  return text.slice(start, end);
+}
+
+/** A closed pair of double quotes, as the source of a regular expression. */
+export const QUOTED = String.raw`"(?:[^"\\]|\\[^])*"`;
+
+const WHOLLY_QUOTED = new RegExp(`^${QUOTED}$`);
+
+export function quote(text: string): string {
+  return `"${text.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** Undefined unless the text is one quoted string. Only `\"` and `\\` are escapes, so that a pasted `\n` stays as it is. */
+export function unquote(text: string): string | undefined {
+  return WHOLLY_QUOTED.test(text) ? text.slice(1, -1).replace(/\\(["\\])/g, '$1') : undefined;
+}
+
+/** Quotes a field's value if any of it would otherwise be read as syntax. */
+export function quoteIfNeeded(value: string): string {
+  return /^$|[\s"(),|*]|^[<>=]|\/$/.test(value) ? quote(value) : value;
+}
+
+export function escapeRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
