@@ -5,7 +5,7 @@ import { SEVERITIES } from '../model/severity';
 import { HOUR, MINUTE, type Zone } from '../model/time';
 import { isZoneName } from '../parse/time/named-zone';
 import { addTerm, fieldTerm } from '../query/edit';
-import { parseQuery } from '../query/parse-query';
+import { parseQuery } from '../query/syntax/parse';
 import { listChoices } from '../text/numbers';
 
 export interface Flag {

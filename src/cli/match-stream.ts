@@ -2,7 +2,7 @@ import { UserError } from '../model/errors';
 import type { Notice } from '../model/notice';
 import type { Row, Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
-import { needsWholeLog, parseQuery } from '../query/parse-query';
+import { needsWholeLog, parseQuery } from '../query/syntax/parse';
 import type { Searcher } from '../query/searcher';
 import type { EventStore } from '../store/event-store';
 import { BLOCK_ROWS } from '../store/block';

@@ -13,7 +13,7 @@ const DECODED_PER_PAUSE = 128;
 
 const columns = new Map<NamedField, BlockCache<Float64Array>>();
 
-export function fieldKey(store: EventStore, field: NamedField): Key {
+export function keyOfField(store: EventStore, field: NamedField): Key {
   if (field.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');
   if (!columns.has(field)) columns.set(field, derivedColumn(Float64Array, NaN));
   return new DecodedKey(columns.get(field)!, (row) => countedValue(store.event(row), field));

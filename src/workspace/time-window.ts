@@ -1,6 +1,6 @@
 import type { ParsedEvent } from '../model/event';
 import { DAY, MILLISECOND, type Micros } from '../model/time';
-import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/time-bounds';
+import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/syntax/times';
 
 /** The values of `--since` and `--until`, as typed. */
 export interface WindowText {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeRequest, slowestRequests, slowestTraces, tracesInFlight } from '../../src/analysis/traces/traces';
 import { NO_FIELDS } from '../../src/model/fields';
+import { rowRange } from '../../src/model/rows';
 import { runToEnd } from '../../src/model/task';
 import { SECOND } from '../../src/model/time';
 import { BLOCK_ROWS } from '../../src/store/block';
@@ -33,13 +34,13 @@ test('the slowest requests include access lines, and not the etcd traces of old 
   expect([...runToEnd(slowestRequests(store, allRows(store)))]).toEqual([2, 0]);
 });
 
-test('traces dropped while the list is made are left out', () => {
+test('a snapshot keeps the traces that are dropped while the list is made', () => {
   const store = storeOfEvents(Array.from({ length: 2 * BLOCK_ROWS + 1 }, () => trace(1, 600)));
-  const task = slowestTraces(store, allRows(store));
+  const task = slowestTraces(store.snapshot(), allRows(store));
   task.next();
   store.dropBefore(2 * BLOCK_ROWS);
 
-  expect([...runToEnd(task)]).toEqual([2 * BLOCK_ROWS]);
+  expect(runToEnd(task)).toEqual(rowRange(0, 2 * BLOCK_ROWS + 1));
 });
 
 test('traces in flight are found however far away in the log, and after it grows', () => {

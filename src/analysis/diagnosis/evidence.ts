@@ -1,7 +1,7 @@
 import type { Row } from '../../model/rows';
 import type { TimeSpan } from '../../model/time';
 import { timeTerm } from '../../query/edit';
-import { quote, quoteIfNeeded } from '../../query/quoting';
+import { quote, quoteIfNeeded } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import type { Hit } from './hits';
 import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';

@@ -5,10 +5,9 @@ import { SECOND, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { findHits, remembering, type Hit } from './hits';
 import type { PatternIndex } from '../patterns/patterns';
-import { sortedBy } from '../sorted-order';
+import { sortedBy, groupBy } from '../collections';
 import { SpanIndex, spanOf } from '../spans';
 import { announcedVersion } from '../summary';
-import { groupBy } from '../tally';
 
 const STARTED = /^Version: \*/;
 const SERVING = /^Serving securely on/;

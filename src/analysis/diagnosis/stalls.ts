@@ -2,7 +2,7 @@ import type { Task } from '../../model/task';
 import { MILLISECOND, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import type { SlowRequest } from '../requests/slow-requests';
-import { sortedBy } from '../sorted-order';
+import { sortedBy } from '../collections';
 import { overlapOf, SpanIndex, spanOf, splitAtGaps } from '../spans';
 
 export interface Stall extends TimeSpan {

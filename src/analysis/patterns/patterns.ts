@@ -2,7 +2,7 @@ import type { Row, Rows } from '../../model/rows';
 import { SEVERITY_RANK } from '../../model/severity';
 import type { Task } from '../../model/task';
 import type { Micros } from '../../model/time';
-import type { Classifier } from '../../query/searcher';
+import type { Classifier } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import type { Block, BlockText } from '../../store/block';
 import { derivedColumn } from '../../store/block-cache';

@@ -1,5 +1,5 @@
 import type { LogEvent, Traits } from '../../model/event';
-import { webhookOf } from '../traces/causes';
+import { webhookOf } from '../traces/steps';
 
 /** Words that hold a digit and yet are no id. */
 const WORDS_WITH_DIGITS = ['x509', 'http2', 'etcd3', 'ipv4', 'ipv6', 'k3s', 'rke2', 'oauth2', 'base64', 'utf8'];

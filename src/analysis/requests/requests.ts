@@ -2,7 +2,7 @@ import { fieldNamed } from '../../model/fields';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { aggregate, rowsWith, type Group } from '../../query/aggregate';
-import { fieldKey } from '../../query/columns';
+import { keyOfField } from '../../query/columns';
 import { fieldTerm } from '../../query/edit';
 import type { EventStore } from '../../store/event-store';
 import { tracesInFlight } from '../traces/traces';
@@ -43,7 +43,7 @@ export function* groupRequests(store: EventStore, rows: Rows, by: readonly Reque
   const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
   const repeats = yield* findRepeats(store, records);
   const requests = repeats.size === 0 ? records : records.filter((row) => !repeats.has(row));
-  const keys = by.map((name) => fieldKey(store, fieldNamed(name)!));
+  const keys = by.map((name) => keyOfField(store, fieldNamed(name)!));
   const counted = yield* aggregate(store, requests, keys, {
     extremes: true,
     percentiles: true,

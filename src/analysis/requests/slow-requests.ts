@@ -8,10 +8,10 @@ import { BlockCache } from '../../store/block-cache';
 import type { EventStore } from '../../store/event-store';
 import { parseDuration } from '../../text/duration';
 import { isAudit } from '../patterns/template';
-import { sortedBy } from '../sorted-order';
+import { sortedBy } from '../collections';
 import { SpanIndex, spanOf } from '../spans';
-import { timeByCategory, type Category } from '../traces/attribution';
-import { webhookOf } from '../traces/causes';
+import { timeByCategory } from '../traces/attribution';
+import { type Category, webhookOf } from '../traces/steps';
 import { findRepeats } from './request-records';
 
 /** Whether a request waited for etcd: the log shows that it did, leaves it open, or shows that it did not. */

@@ -1,8 +1,8 @@
 import { UserError } from '../../model/errors';
 import { isAtLeast, type Severity } from '../../model/severity';
 import { withoutWindow } from '../../query/edit';
-import { parseQuery } from '../../query/parse-query';
-import { termsOf } from '../../query/syntax';
+import { parseQuery } from '../../query/syntax/parse';
+import { termsOf } from '../../query/syntax/query';
 import { columnsFor, inOrder, type Report, type Slice, type Table } from '../../reports/report';
 import { drawTable } from '../../text/table';
 import { EXIT, type Command, type ExitCode, type Invocation } from '../command';

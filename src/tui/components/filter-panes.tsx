@@ -1,8 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { Severity } from '../../model/severity';
-import { FACETS } from '../../query/facets';
-import type { Facet } from '../../query/searcher';
+import { FACETS, type Facet } from '../../query/facets';
 import { toOneLine } from '../../text/escape';
 import { formatShortCount } from '../../text/numbers';
 import { lineWidth, span, type Line } from '../../text/styled';

@@ -1,4 +1,4 @@
-import type { Category } from '../../analysis/traces/attribution';
+import type { Category } from '../../analysis/traces/steps';
 import type { Style } from '../../text/styled';
 import { QUIET } from '../../text/styles';
 

@@ -1,5 +1,5 @@
 import { excludeValue, onlyValue, toggleValue, withoutFacet } from '../../query/edit';
-import type { Facet } from '../../query/searcher';
+import type { Facet } from '../../query/facets';
 import { openFindPrompt } from '../prompts/find-prompt';
 import type { Scene } from '../scene';
 import type { Change } from '../state/state';

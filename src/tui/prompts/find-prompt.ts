@@ -1,5 +1,5 @@
 import { excludeValue, onlyValue, toggleValue } from '../../query/edit';
-import type { Facet } from '../../query/searcher';
+import type { Facet } from '../../query/facets';
 import { span } from '../../text/styled';
 import { drawEditor } from '../draw/editor-line';
 import { KEY } from '../draw/styles';

@@ -1,5 +1,6 @@
 import { complete } from '../../query/complete';
-import { parseQuery, QueryError } from '../../query/parse-query';
+import { parseQuery } from '../../query/syntax/parse';
+import { QueryError } from '../../query/syntax/query';
 import { toOneLine } from '../../text/escape';
 import { lineWidth, span, type Line } from '../../text/styled';
 import { drawEditor } from '../draw/editor-line';

@@ -1,7 +1,7 @@
 import type { RequestKey } from '../../analysis/requests/requests';
 import type { Row, Rows } from '../../model/rows';
 import type { Micros } from '../../model/time';
-import type { Facet } from '../../query/searcher';
+import type { Facet } from '../../query/facets';
 import type { Editor } from './editor';
 import type { ListPosition } from './list-position';
 

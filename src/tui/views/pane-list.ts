@@ -1,6 +1,6 @@
-import { FACETS } from '../../query/facets';
-import { findValues } from '../../query/fuzzy';
-import type { Facet, Selection } from '../../query/searcher';
+import { FACETS, type Facet } from '../../query/facets';
+import { findValues } from '../../query/spelling/speller';
+import type { Selection } from '../../query/searcher';
 import { inputLabels } from '../draw/input-labels';
 import type { Movable } from '../keys/movement';
 import { memoizeLast } from '../memoize';

@@ -2,7 +2,7 @@ import { SECOND } from '../../../model/time';
 import { evidenceOfHits, inputTerm } from '../evidence';
 import type { PatternTest } from '../hits';
 import { splitAtGaps } from '../../spans';
-import { groupBy } from '../../tally';
+import { groupBy } from '../../collections';
 import { quoteHit } from '../wording';
 import { klog } from './example-lines';
 import type { Rule } from './rule';

@@ -4,7 +4,7 @@ import { plural } from '../../../text/numbers';
 import { evidenceOfHits } from '../evidence';
 import { remembering, type Hit } from '../hits';
 import { episodesOf } from '../../spans';
-import { tallyOf } from '../../tally';
+import { tallyOf } from '../../collections';
 import { listCounts, quoteHit, typicalHit } from '../wording';
 import { klog, repeated } from './example-lines';
 import type { Rule } from './rule';

@@ -1,4 +1,4 @@
-import { tallyOf } from '../../tally';
+import { tallyOf } from '../../collections';
 import { listNames } from '../wording';
 import { accessLine, repeated } from './example-lines';
 import { messageRule } from './message-rule';

@@ -3,7 +3,7 @@ import { plural } from '../../../text/numbers';
 import { attribute } from '../../traces/attribution';
 import { evidenceOfRequests } from '../evidence';
 import { episodesOf } from '../../spans';
-import { tallyOf } from '../../tally';
+import { tallyOf } from '../../collections';
 import { listCounts } from '../wording';
 import { accessLine } from './example-lines';
 import type { Rule } from './rule';

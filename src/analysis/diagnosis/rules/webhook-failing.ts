@@ -3,7 +3,7 @@ import { plural } from '../../../text/numbers';
 import { evidenceOfHits } from '../evidence';
 import { remembering, type Hit } from '../hits';
 import { episodesOf } from '../../spans';
-import { groupBy, tallyOf } from '../../tally';
+import { groupBy, tallyOf } from '../../collections';
 import { isAudit } from '../../patterns/template';
 import { listCounts, listNames, networkCause, quoteHit, typicalHit } from '../wording';
 import { klog } from './example-lines';

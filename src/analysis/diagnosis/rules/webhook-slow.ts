@@ -3,7 +3,7 @@ import { plural } from '../../../text/numbers';
 import { evidenceOfRequests } from '../evidence';
 import type { SlowRequest } from '../../requests/slow-requests';
 import { episodesOf } from '../../spans';
-import { groupBy, tallyOf } from '../../tally';
+import { groupBy, tallyOf } from '../../collections';
 import { medianOf } from '../unexplained';
 import { listCounts, listNames } from '../wording';
 import { accessLine, repeated, trace } from './example-lines';
