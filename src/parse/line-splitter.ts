@@ -22,7 +22,7 @@ export class LineSplitter {
   private number = 1;
 
   constructor(
-    private readonly next: LineStage,
+    private readonly next: Pick<LineStage, 'add'>,
     private readonly lane: FastLane,
     private readonly reading: ParseContext,
   ) {}

@@ -1,5 +1,8 @@
 import type { EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
+import type { InputClock } from '../model/input-clock';
+import type { Notice } from '../model/notice';
+import { GeneralParser } from './general-parser';
 import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY, type Micros, type Zone } from '../model/time';
 import { Documents } from './stages/documents';
@@ -93,59 +96,58 @@ export class LogParser {
   }
 }
 
-export type ParserListener = Omit<ParserSink, 'event'>;
-
 /** An event that began further back than this is not looked for in the input. */
 const HISTORY_BYTES = 256 * 1024;
 
-/** Reads one input: bytes in, and a batch of the events that they complete out. */
+/**
+ * Reads one input: bytes in, and a batch of the events that they complete out.
+ *
+ *     chunks → LineSplitter → GeneralParser → BatchBuilder
+ *                    └────────── FastLane ─────────┘
+ */
 export class BatchParser {
+  readonly clock: InputClock;
   private readonly window = new InputWindow();
   private readonly batch = new BatchBuilder(this.window);
-  private readonly parser: LogParser;
+  private readonly general: GeneralParser;
+  private readonly splitter: LineSplitter;
 
-  constructor(options: ParserOptions, listener: ParserListener) {
-    this.parser = new LogParser(options, {
+  constructor(options: ParserOptions, notice: (notice: Notice) => void) {
+    const general = (this.general = new GeneralParser(options, {
       event: (event) => this.batch.add(event),
-      notice: (notice) => listener.notice(notice),
-      zone: (offset) => listener.zone(offset),
-      reviseTimes: (revise) => {
-        this.batch.reviseTimes(revise);
-        listener.reviseTimes(revise);
-      },
-    });
-  }
-
-  get assumedYear(): number | undefined {
-    return this.parser.assumedYear;
-  }
-
-  /** Revises the times of the latest batch too. */
-  shiftAssumedYear(years: number): void {
-    this.parser.shiftAssumedYear(years);
+      correctTimes: (correction) => this.batch.correctTimes(correction),
+      notice,
+    }));
+    this.clock = general.clock;
+    this.splitter = new LineSplitter(general, new FastLane(general.indexer, () => general.drain()), general.indexer);
   }
 
   /** A chunk may be cut at any byte, and may follow `end` when a file has grown. */
   write(chunk: Buffer): EventBatch {
     const { window, batch } = this;
+    const text = chunk.toString('latin1');
+    if (window.end === 0) this.general.lookAheadForYear(text);
     window.append(chunk, Math.max(batch.nextOffset, window.end - HISTORY_BYTES));
-    return this.collect(() => this.parser.write(chunk.toString('latin1')));
+    return this.collect(() => this.splitter.write(text));
   }
 
   /** The input is idle: releases what is complete, and keeps half lines and open traces. */
   flush(): EventBatch {
-    return this.collect(() => this.parser.flush());
+    return this.collect(() => this.general.flush(this.splitter.halfLine));
   }
 
   end(): EventBatch {
-    this.collect(() => this.parser.end());
-    this.batch.nextOffset = this.window.end;
-    return this.batch;
+    return this.collect(() => {
+      this.splitter.end();
+      this.general.end();
+      this.batch.nextOffset = this.window.end;
+    });
   }
 
   private collect(parse: () => void): EventBatch {
     this.batch.clear();
     parse();
+    this.batch.close();
     return this.batch;
   }
 }

@@ -12,8 +12,7 @@ const TEXTS = [`${LINES[0]}\n${LINES[1]}`, LINES[2]];
 /** Each event's text, read back from the input as a store would read it from disk. */
 function readBack(log, chunkBytes) {
   const input = Buffer.from(log);
-  const ignore = () => undefined;
-  const parser = new BatchParser({ input: 'a', modified: 2e15 }, { notice: ignore, zone: ignore, reviseTimes: ignore });
+  const parser = new BatchParser({ input: 'a', modified: 2e15 }, () => undefined);
   const texts = [];
   const take = ({ count, offsets, lengths, wrappings }) => {
     for (let index = 0; index < count; index++) {

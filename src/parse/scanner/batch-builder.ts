@@ -1,15 +1,15 @@
 import { unwrap, Wrapping, type EventBatch } from '../../model/batch';
-import type { ByteString } from '../../model/byte-string';
-import type { ParsedEvent, Traits } from '../../model/event';
-import type { Micros } from '../../model/time';
+import { intern, type ByteString } from '../../model/byte-string';
+import { TRAIT_KEYS, type ParsedEvent, type Traits } from '../../model/event';
+import { correctTime, type TimeCorrection } from '../../model/input-clock';
 import type { InputWindow } from './input-window';
-import { TraitsTable } from './traits-table';
 
 const FIRST_CAPACITY = 64;
 
 /** Collects events into columns, which it uses again for every batch. */
 export class BatchBuilder implements EventBatch {
   count = 0;
+  readonly traits: Traits[] = [];
   traitsIds = new Uint32Array(FIRST_CAPACITY);
   times = new Float64Array(FIRST_CAPACITY);
   durations = new Float64Array(FIRST_CAPACITY);
@@ -19,14 +19,11 @@ export class BatchBuilder implements EventBatch {
   wrappings = new Uint8Array(FIRST_CAPACITY);
   /** Every byte belongs to an event, so the next one starts where the lengths so far add up to, unless lines mingle. */
   nextOffset = 0;
-  private readonly table = new TraitsTable();
+  private readonly traitsIdsByKey = new Map<string, number>();
+  private isOpen = false;
   private events: ParsedEvent[] = [];
 
   constructor(private readonly window: InputWindow) {}
-
-  get traits(): readonly Traits[] {
-    return this.table.all;
-  }
 
   raw(index: number): Buffer {
     const { raw, text } = this.events[index]!;
@@ -40,6 +37,12 @@ export class BatchBuilder implements EventBatch {
   clear(): void {
     this.count = 0;
     this.events = [];
+    this.isOpen = true;
+  }
+
+  /** From here on its times are the caller's to correct. */
+  close(): void {
+    this.isOpen = false;
   }
 
   add(event: ParsedEvent): void {
@@ -47,7 +50,7 @@ export class BatchBuilder implements EventBatch {
     const index = this.count++;
     const raw = event.raw ?? event.text;
     this.events[index] = event;
-    this.traitsIds[index] = this.table.idOf(event);
+    this.traitsIds[index] = this.traitsIdOf(event);
     this.times[index] = event.time;
     this.durations[index] = event.durationMs;
     this.inputLines[index] = event.inputLine;
@@ -57,10 +60,21 @@ export class BatchBuilder implements EventBatch {
     this.nextOffset += raw.length + 1;
   }
 
-  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
-    for (let index = 0; index < this.count; index++) {
-      this.times[index] = revise(this.times[index]!, this.traits[this.traitsIds[index]!]!);
+  correctTimes(correction: TimeCorrection): void {
+    if (!this.isOpen) return;
+    for (let index = 0; index < this.count; index++) this.times[index] = correctTime(this.times[index]!, correction);
+  }
+
+  private traitsIdOf(event: ParsedEvent): number {
+    const values = TRAIT_KEYS.map((key) => event[key]);
+    const key = values.join('\0');
+    let id = this.traitsIdsByKey.get(key);
+    if (id === undefined) {
+      const kept = values.map((value, index) => [TRAIT_KEYS[index], typeof value === 'string' ? intern(value) : value]);
+      id = this.traits.push(Object.fromEntries(kept) as Traits) - 1;
+      this.traitsIdsByKey.set(key, id);
     }
+    return id;
   }
 
   private reserve(more: number): void {
