@@ -8,9 +8,14 @@ import type { Matcher } from './matcher';
 /** A term's answers take two bits an event, so this many take 30 MB for five million events. */
 const MAX_TERMS = 24;
 
+interface Answers {
+  readonly asked: Mask;
+  readonly matched: Mask;
+}
+
 interface Entry {
   readonly matcher: Matcher;
-  readonly answers: BlockCache<{ readonly asked: Mask; readonly matched: Mask }>;
+  readonly answers: BlockCache<Answers>;
 }
 
 /** Keeps the answers of the terms used most recently, so that a query costs little after an edit or as the log grows. */
@@ -22,7 +27,7 @@ export class TermCache {
   /** The same matcher, but asking about each event at most once. */
   remember(matcher: Matcher): Matcher {
     const { key, cost } = matcher;
-    const create = () => ({ asked: emptyMask(), matched: emptyMask() });
+    const create = (): Answers => ({ asked: emptyMask(), matched: emptyMask() });
     const entry = this.entries.get(key) ?? {
       matcher,
       answers: new BlockCache({ create, byteSize: () => BLOCK_ROWS / 4 }),

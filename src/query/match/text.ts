@@ -18,7 +18,8 @@ export function literalMatcher(text: string): Matcher {
       const { bytes: buffer, starts, end: last } = block.readText(next);
       // A Buffer's subarray is several times slower than a plain array's.
       const bytes = new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length);
-      let [index, end] = [next, next];
+      let index = next;
+      let end: number;
       do {
         end = Math.min(nextClear(candidates, next), last);
         next = nextSet(candidates, end);
