@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { findFindings } from '../../src/analysis/diagnosis/findings';
 import { accessLine, klog, repeated, trace } from '../../src/analysis/diagnosis/rules/example-lines';
 import { runToEnd } from '../../src/model/task';
-import { SEGMENT_ROWS } from '../../src/store/segment';
+import { BLOCK_ROWS } from '../../src/store/block';
 import { storeOf } from '../support/parse';
 import { auditLine, logOf, merged } from './support';
 
@@ -202,21 +202,25 @@ test('a crash is found in a log that has no times', () => {
   );
   const [crash] = log.findings();
 
-  expect(crash).toMatchObject({ kind: 'crash', title: 'Crash: panic: runtime error: index out of range', start: 0 });
+  expect(crash).toMatchObject({
+    kind: 'crash',
+    title: 'Crash: panic: runtime error: index out of range',
+    span: undefined,
+  });
   expect([...log.select(crash.query)]).toEqual([0]);
 });
 
 test('old events may be dropped at any pause', () => {
   const text = failing('closed', 'a.example.com')(1) + slowRead(5, 'pods/a', 6000) + klog('I', 6, 'Version: v1.30.2');
-  const full = text + klog('I', 7, 'idle').repeat(SEGMENT_ROWS) + klog('F', 9, 'the end');
+  const full = text + klog('I', 7, 'idle').repeat(BLOCK_ROWS) + klog('F', 9, 'the end');
 
   for (let pauses = 1, isDone = false; !isDone; pauses++) {
     const { store, patterns, rows } = logOf(full);
-    const task = findFindings(store, patterns, rows);
+    const task = findFindings(store.snapshot(), patterns, rows);
     let step;
     for (let count = 0; count < pauses && !step?.done; count++) step = task.next();
     isDone = step.done;
-    store.dropBefore(SEGMENT_ROWS);
+    store.dropBefore(BLOCK_ROWS);
 
     expect((isDone ? step.value : runToEnd(task))[0].title).toBe('Crash: the end');
   }

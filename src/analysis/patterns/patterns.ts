@@ -1,7 +1,8 @@
 import type { Row, Rows } from '../../model/rows';
-import { SEVERITY_RANK } from '../../model/severity';
+import { isAtLeast, SEVERITY_RANK } from '../../model/severity';
 import type { Task } from '../../model/task';
 import type { Micros } from '../../model/time';
+import { aggregate, type ColumnKey } from '../../query/aggregate';
 import type { Classifier } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import type { Block, BlockText } from '../../store/block';
@@ -32,6 +33,18 @@ export class PatternIndex implements Classifier {
   /** Indexed by the numbers that `numbersOf` gives. */
   get all(): readonly Pattern[] {
     return this.table.all;
+  }
+
+  /** Groups the rows that `update` has covered by template and severity. */
+  get key(): ColumnKey {
+    const { numbers } = this;
+    return {
+      *codesOf(block) {
+        yield;
+        return numbers.of(block);
+      },
+      valueAt: (row) => this.patternIdAt(row),
+    };
   }
 
   /** Indexes what the store, or a snapshot of it, has gained since the last call. */
@@ -70,8 +83,9 @@ export class PatternIndex implements Classifier {
   /** Returns the index at which it stopped. */
   private indexSome(block: Block, index: number, end: number): number {
     const numbers = this.numbers.of(block);
-    const text = block.readText();
-    for (this.work = 0; index < end && this.work < WORK_PER_PAUSE; index++) {
+    const text = block.readText(index);
+    const stop = Math.min(end, text.end);
+    for (this.work = 0; index < stop && this.work < WORK_PER_PAUSE; index++) {
       if (numbers[index] === UNKNOWN) numbers[index] = this.classify(block, index, text);
     }
     return index;
@@ -122,43 +136,30 @@ export interface PatternCount extends Pattern {
   readonly histogram: readonly number[];
 }
 
-type Counter = { -readonly [Key in keyof Pattern]: Pattern[Key] } & {
-  count: number;
-  first?: Micros;
-  last?: Micros;
-  histogram: number[];
-};
-
 /** Most frequent first. A pattern seen at several severities is listed once, at the most serious. */
 export function* countPatterns(store: EventStore, patterns: PatternIndex, rows: Rows): Task<PatternCount[]> {
   yield* patterns.update(store);
   const span = (yield* timeSpanOf(store, rows)) ?? { start: 0, end: 0 };
-  const perMicro = HISTOGRAM_BUCKETS / (span.end - span.start + 1);
-  const byId = new Map<string, Counter>();
-  const byNumber = new Array<Counter | undefined>(patterns.all.length);
-
-  function counterOf(pattern: Pattern): Counter {
-    const histogram = new Array<number>(HISTOGRAM_BUCKETS).fill(0);
-    const counter = byId.get(pattern.id) ?? { ...pattern, count: 0, first: undefined, last: undefined, histogram };
-    if (SEVERITY_RANK[pattern.severity] > SEVERITY_RANK[counter.severity]) counter.severity = pattern.severity;
-    byId.set(pattern.id, counter);
-    return counter;
-  }
-
-  for (const run of store.scan(rows)) {
-    const { times, firstRow } = run.block;
-    const numbers = patterns.numbersOf(run.block);
-    for (let at = 0; at < run.rows.length; at++) {
-      const index = run.rows[at]! - firstRow;
-      const counter = (byNumber[numbers[index]!] ??= counterOf(patterns.all[numbers[index]!]!));
-      const time = times[index]!;
-      counter.count++;
-      if (!(time >= span.start && time <= span.end)) continue;
-      if (counter.first === undefined || time < counter.first) counter.first = time;
-      if (counter.last === undefined || time > counter.last) counter.last = time;
-      counter.histogram[Math.floor((time - span.start) * perMicro)]!++;
-    }
-    yield;
+  const groups = yield* aggregate(store, rows, [patterns.key], {
+    extremes: true,
+    histogram: { span, buckets: HISTOGRAM_BUCKETS },
+  });
+  const byId = new Map<string, PatternCount>();
+  for (const { firstRow, count, first, last, histogram } of groups.sort((a, b) => a.firstRow - b.firstRow)) {
+    const counted = { ...patterns.patternAt(firstRow), count, first, last, histogram: [...histogram!] };
+    const earlier = byId.get(counted.id);
+    byId.set(counted.id, earlier ? sumOf(earlier, counted) : counted);
   }
   return [...byId.values()].sort((a, b) => b.count - a.count);
+}
+
+function sumOf(a: PatternCount, b: PatternCount): PatternCount {
+  return {
+    ...a,
+    severity: isAtLeast(a.severity, b.severity) ? a.severity : b.severity,
+    count: a.count + b.count,
+    first: b.first === undefined || a.first! < b.first ? a.first : b.first,
+    last: b.last === undefined || a.last! > b.last ? a.last : b.last,
+    histogram: a.histogram.map((count, bucket) => count + b.histogram[bucket]!),
+  };
 }
