@@ -1,5 +1,7 @@
+import { Wrapping, type EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
 import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
+import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
 import { MILLISECOND, type Micros, type TimeSpan } from '../model/time';
 import { BLOCK_BITS, BLOCK_ROWS, type Block, type BlockRange, type BlockRows, type TraitsId } from './block';
@@ -30,6 +32,7 @@ export class EventStore {
   private readonly unmeasured = new Set<Segment>();
   /** By first row. Indexes over the live store can thus serve the rows of any snapshot that is still in use. */
   private readonly dropped = new Map<Row, WeakRef<Segment>>();
+  private readonly collected = new FinalizationRegistry<Row>((firstRow) => this.dropped.delete(firstRow));
 
   constructor(
     private readonly decode: EventDecoder,
@@ -46,7 +49,7 @@ export class EventStore {
   get byteSize(): number {
     for (const segment of this.unmeasured) this.measuredBytes += segment.measure();
     this.unmeasured.clear();
-    return this.measuredBytes;
+    return this.measuredBytes + this.table.byteSize;
   }
 
   /** From the earliest event held to the latest. Undefined in a log that has no times. */
@@ -61,14 +64,35 @@ export class EventStore {
     return this.table.all;
   }
 
-  append(event: ParsedEvent): void {
-    let segment = this.segments[this.segments.length - 1];
-    if (segment === undefined || segment.count === BLOCK_ROWS) {
-      segment = new Segment(this.endRow, (changed) => this.unmeasured.add(changed), segment);
-      this.segments.push(segment);
+  /** Adds the events `from` up to `to` of a batch. `input` stands for the parser that made it. */
+  appendRun(input: object, batch: EventBatch, from: number, to: number): void {
+    const ids = this.table.idsOf(input, batch, from, to);
+    while (from < to) {
+      const segment = this.openSegment();
+      const end = Math.min(to, from + BLOCK_ROWS - segment.count);
+      segment.append(batch, from, end, ids, this.keepText);
+      this.endRow += end - from;
+      from = end;
     }
-    segment.append(event, this.table.idOf(event), this.keepText);
-    this.endRow++;
+  }
+
+  /** Adds an event that comes from no parser, such as a redacted copy. */
+  append(event: ParsedEvent): void {
+    const { text, raw = text } = event;
+    const batch: EventBatch = {
+      count: 1,
+      traits: this.table.loose,
+      traitsIds: Uint32Array.of(this.table.looseIdOf(event)),
+      times: Float64Array.of(event.time),
+      durations: Float64Array.of(event.durationMs),
+      inputLines: Uint32Array.of(event.inputLine),
+      offsets: Float64Array.of(NaN),
+      lengths: Uint32Array.of(raw.length),
+      wrappings: Uint8Array.of(raw === text ? Wrapping.None : Wrapping.Opaque),
+      raw: () => Buffer.from(raw, 'latin1'),
+      text: () => Buffer.from(text, 'latin1'),
+    };
+    this.appendRun(this, batch, 0, 1);
   }
 
   /** Frees the whole segments that lie before `row`. The newest segment always stays. */
@@ -78,14 +102,17 @@ export class EventStore {
       this.measuredBytes -= segment.retire();
       this.unmeasured.delete(segment);
       this.dropped.set(segment.firstRow, new WeakRef(segment));
+      this.collected.register(segment, segment.firstRow);
       this.firstRow += BLOCK_ROWS;
     }
-    for (const [first, held] of this.dropped) if (!held.deref()) this.dropped.delete(first);
   }
 
   /** For when a log reveals its year, or its first time, only after some events have been stored. */
-  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
-    for (const segment of this.segments) segment.reviseTimes((time, id) => revise(time, this.table.all[id]!));
+  correctTimes(inputs: Iterable<object>, correction: TimeCorrection): void {
+    const ids = this.table.idsUsedBy(inputs);
+    for (const segment of this.segments) {
+      segment.reviseTimes((time, id) => (ids.has(id) ? correctTime(time, correction) : time));
+    }
     this.timeRevision++;
   }
 
@@ -182,36 +209,18 @@ export class EventStore {
   event(row: Row): LogEvent {
     const traits = this.traits(row);
     const text = this.text(row);
-    const details = this.decode(text, traits);
-    // Spelled out, because two spreads cost more than the decoding.
-    return {
-      row,
-      time: unlessNaN(this.time(row)),
-      durationMs: unlessNaN(this.durationMs(row)),
-      inputLine: this.inputLine(row),
-      text,
-      severity: traits.severity,
-      source: traits.source,
-      line: traits.line,
-      resource: traits.resource,
-      verb: traits.verb,
-      status: traits.status,
-      isTrace: traits.isTrace,
-      isRequest: traits.isRequest,
-      isLongRunning: traits.isLongRunning,
-      input: traits.input,
-      format: traits.format,
-      message: details.message,
-      fields: details.fields,
-      namespace: details.namespace,
-      name: details.name,
-      subresource: details.subresource,
-      uri: details.uri,
-      agent: details.agent,
-      client: details.client,
-      auditId: details.auditId,
-      trace: details.trace,
-    };
+    const time = unlessNaN(this.time(row));
+    const own = { row, time, durationMs: unlessNaN(this.durationMs(row)), inputLine: this.inputLine(row), text };
+    // Spreading would cost more than the decoding.
+    return Object.assign(own, traits, this.decode(text, traits));
+  }
+
+  private openSegment(): Segment {
+    const last = this.segments.at(-1);
+    if (last && last.count < BLOCK_ROWS) return last;
+    const segment = new Segment(this.endRow, (changed) => this.unmeasured.add(changed), last);
+    this.segments.push(segment);
+    return segment;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { ParsedEvent } from '../model/event';
+import { Wrapping, type EventBatch } from '../model/batch';
 import type { Row } from '../model/rows';
 import type { Micros } from '../model/time';
 import { TextColumn } from './text-column';
@@ -13,6 +13,8 @@ export interface Derivation<Value> {
   /** The value is then thrown away when the block's times are corrected. */
   readonly dependsOnTimes?: boolean;
 }
+
+const NO_BYTES = Buffer.alloc(0);
 
 /** The typed columns below and the text column's offset. */
 const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
@@ -92,19 +94,22 @@ export class Segment implements Block {
     this.isMeasured = false;
   }
 
-  append(event: ParsedEvent, traitsId: TraitsId, keepText: boolean): void {
-    const index = this.count++;
-    this.changed();
-    this.setTime(index, event.time);
-    this.durations[index] = event.durationMs;
-    this.traitsIds[index] = traitsId;
-    this.inputLines[index] = event.inputLine;
-    this.text.set(index, keepText ? event.text : '');
-    if (keepText && event.raw !== undefined) {
-      this.raw ??= new TextColumn(SEGMENT_ROWS, this.spareRawBuffer);
-      this.raw.set(index, event.raw);
+  /** `ids` turns the batch's traits ids into the store's. */
+  append(batch: EventBatch, from: number, to: number, ids: readonly TraitsId[], keepText: boolean): void {
+    const { times, durations, traitsIds, inputLines } = batch;
+    for (let at = from, index = this.count; at < to; at++, index++) {
+      this.setTime(index, times[at]!);
+      this.durations[index] = durations[at]!;
+      this.traitsIds[index] = ids[traitsIds[at]!]!;
+      this.inputLines[index] = inputLines[at]!;
+      this.text.set(index, keepText ? batch.text(at) : NO_BYTES);
+      if (keepText && batch.wrappings[at] !== Wrapping.None) {
+        (this.raw ??= new TextColumn(BLOCK_ROWS, this.spareRawBuffer)).set(index, batch.raw(at));
+      }
     }
-    if (this.raw || this.count === SEGMENT_ROWS) this.spareRawBuffer = undefined;
+    this.count += to - from;
+    if (this.raw || this.count === BLOCK_ROWS) this.spareRawBuffer = undefined;
+    this.changed();
   }
 
   reviseTimes(revise: (time: Micros, traitsId: TraitsId) => Micros): void {

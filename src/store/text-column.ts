@@ -1,5 +1,3 @@
-import type { ByteString } from '../model/byte-string';
-
 const NEWLINE = 0x0a;
 const FIRST_BUFFER_BYTES = 64 * 1024;
 
@@ -22,11 +20,11 @@ export class TextColumn {
   }
 
   /** Indexes must rise. Any that are skipped have no entry. */
-  set(index: number, text: ByteString): void {
+  set(index: number, text: Buffer): void {
     while (this.count < index) this.starts[++this.count] = this.byteLength;
     const end = this.byteLength + text.length + 1;
     if (end > this.buffer.length) this.moveTo(Buffer.allocUnsafeSlow(Math.max(end, this.buffer.length * 2)));
-    if (text !== '') this.buffer.write(text, this.byteLength, 'latin1');
+    if (text.length > 0) this.buffer.set(text, this.byteLength);
     this.buffer[end - 1] = NEWLINE;
     this.starts[++this.count] = this.byteLength = end;
   }

@@ -1,87 +1,50 @@
-import { intern } from '../model/byte-string';
-import type { Traits } from '../model/event';
+import type { EventBatch } from '../model/batch';
+import { TRAIT_KEYS, type Traits } from '../model/event';
 import type { TraitsId } from './block';
 
-/** Gives each distinct combination of traits a small number. This runs once for every event loaded. */
+/** An entry with its strings, here and in the parser's own table. */
+const BYTES_PER_TRAITS = 300;
+const UNSEEN = -1;
+
+/**
+ * Numbers the combinations of traits in a store. Each parser has numbered its own, so this only renumbers them. No
+ * number is shared between inputs, so it also tells which input an event came from.
+ */
 export class TraitsTable {
   /** Indexed by id. */
   readonly all: Traits[] = [];
-  private readonly stringIds = new Map<string, number>();
-  private readonly strings: string[] = [];
-  private readonly idsByHash = new Map<number, TraitsId>();
-  private lastInput = '';
-  private lastInputId = this.stringId('');
+  /** Stands in for a parser's table for events that are added one at a time. */
+  readonly loose: Traits[] = [];
+  private readonly looseIds = new Map<string, number>();
+  private readonly idsByInput = new Map<object, TraitsId[]>();
 
-  idOf(traits: Traits): TraitsId {
-    for (let hash = this.hash(traits); ; hash = (hash + 1) & SMALL_INTEGER) {
-      const id = this.idsByHash.get(hash);
-      if (id === undefined) return this.add(traits, hash);
-      if (areEqual(this.all[id]!, traits)) return id;
+  get byteSize(): number {
+    return this.all.length * BYTES_PER_TRAITS;
+  }
+
+  /** Indexed by the batch's ids, and valid for those of its events `from` up to `to`. */
+  idsOf(input: object, { traits, traitsIds }: EventBatch, from: number, to: number): readonly TraitsId[] {
+    let ids = this.idsByInput.get(input);
+    if (!ids) this.idsByInput.set(input, (ids = []));
+    while (ids.length < traits.length) ids.push(UNSEEN);
+    for (let index = from; index < to; index++) {
+      const own = traitsIds[index]!;
+      if (ids[own] === UNSEEN) ids[own] = this.all.push(traits[own]!) - 1;
     }
+    return ids;
   }
 
-  private hash(traits: Traits): number {
-    if (traits.input !== this.lastInput) {
-      this.lastInputId = this.stringId(traits.input);
-      this.lastInput = this.strings[this.lastInputId]!;
+  idsUsedBy(inputs: Iterable<object>): ReadonlySet<TraitsId> {
+    return new Set([...inputs].flatMap((input) => this.idsByInput.get(input) ?? []));
+  }
+
+  /** An index into `loose`. */
+  looseIdOf(event: Traits): number {
+    const name = JSON.stringify(TRAIT_KEYS.map((key) => event[key]));
+    if (!this.looseIds.has(name)) {
+      const traits = Object.fromEntries(TRAIT_KEYS.map((key) => [key, event[key]])) as Traits;
+      this.looseIds.set(name, this.loose.push(traits) - 1);
     }
-    let hash = mix(this.stringId(traits.source), traits.line);
-    hash = mix(hash, this.lastInputId);
-    hash = mix(hash, traits.status * 8 + traits.severity.length);
-    if (traits.resource !== '') hash = mix(hash, this.stringId(traits.resource));
-    if (traits.verb !== '') hash = mix(hash, this.stringId(traits.verb));
-    return hash & SMALL_INTEGER;
+    return this.looseIds.get(name)!;
   }
-
-  private add(traits: Traits, hash: number): TraitsId {
-    const kept = (text: string): string => this.strings[this.stringId(text)]!;
-    this.idsByHash.set(hash, this.all.length);
-    this.all.push({
-      severity: traits.severity,
-      source: kept(traits.source),
-      line: traits.line,
-      resource: kept(traits.resource),
-      verb: kept(traits.verb),
-      status: traits.status,
-      isTrace: traits.isTrace,
-      isRequest: traits.isRequest,
-      isLongRunning: traits.isLongRunning,
-      input: kept(traits.input),
-      format: traits.format,
-    });
-    return this.all.length - 1;
-  }
-
-  private stringId(text: string): number {
-    let id = this.stringIds.get(text);
-    if (id === undefined) {
-      id = this.strings.push(intern(text)) - 1;
-      this.stringIds.set(this.strings[id]!, id);
-    }
-    return id;
-  }
-}
-
-/** Map keys in this range are not boxed. */
-const SMALL_INTEGER = 0x3fffffff;
-
-function mix(hash: number, value: number): number {
-  const mixed = Math.imul(Math.imul(hash, 0x85ebca6b) ^ value, 0x9e3779b1);
-  return mixed ^ (mixed >>> 15);
-}
-
-function areEqual(a: Traits, b: Traits): boolean {
-  return (
-    a.line === b.line &&
-    a.status === b.status &&
-    a.severity === b.severity &&
-    a.isTrace === b.isTrace &&
-    a.isRequest === b.isRequest &&
-    a.isLongRunning === b.isLongRunning &&
-    a.source === b.source &&
-    a.resource === b.resource &&
-    a.verb === b.verb &&
-    a.input === b.input &&
-    a.format === b.format
-  );
 }

@@ -1,44 +1,42 @@
 import { isPause, type Chunks, type Pause } from '../input/chunks';
-import type { ParsedEvent } from '../model/event';
-import type { Notice } from '../model/notice';
+import type { EventBatch } from '../model/batch';
+import { correctTime, type TimeCorrection } from '../model/input-clock';
 import type { Micros } from '../model/time';
-import { LogParser, type ParserOptions, type ParserSink } from '../parse/log-parser';
-import { yearAssumed } from '../parse/context';
+import type { BatchParser } from '../parse/log-parser';
 
 /** An input that has been silent for this long is not in the middle of an event. */
 export const QUIET_MS = 100;
-/** Events before an input's first time are held until it is found, unless there are more than this. */
+/** Events before an input's first time are held until it is found, so that they are merged with it, up to these limits. */
 const MAX_UNTIMED_EVENTS = 1000;
-
-export type Revision = Parameters<ParserSink['reviseTimes']>[0];
+const MAX_UNTIMED_BYTES = 1024 * 1024;
 
 /** `stopped` is a file that has been read to its end and is not followed. Unlike `ended`, it can resume. */
 type FeedState = 'reading' | 'waiting' | 'stopped' | 'ended';
 
 export interface FeedSource {
-  readonly chunks: Chunks;
+  readonly name: string;
   readonly isPipe: boolean;
-  readonly parserOptions: ParserOptions;
-}
-
-export interface FeedHost extends Omit<ParserSink, 'event'> {
+  /** When the input last changed. */
+  readonly modified: Micros;
+  readonly chunks: Chunks;
+  readonly parser: BatchParser;
   isFollowing(): boolean;
-  /** In place of the parser's notice, whose year another input can still change. */
-  assumesYear(feed: Feed): void;
-  /** The feed is reading again. */
-  wake(feed: Feed): void;
 }
 
 /** One input's events on their way to the merge, parsed a chunk at a time as they are needed. */
 export class Feed {
   state: FeedState = 'reading';
-  /** A copy of the first event that has a time. */
-  first: ParsedEvent | undefined;
+  /** Of the first event that has one. */
+  firstTime: Micros = NaN;
   /** Whether others have ever gone ahead without it. */
   hasWaited = false;
-  readonly parser: LogParser;
-  private queue: ParsedEvent[] = [];
-  private next = 0;
+  /** Whether it has ever had no more to show, so that nothing in sight could still state its year. */
+  hasCaughtUp = false;
+  /** The index in `batch` of the next event. */
+  next = 0;
+  /** Those with events still to give. There are several only while untimed events are held. */
+  private readonly batches: EventBatch[] = [];
+  private readonly untimed = { events: 0, bytes: 0 };
   private hasGivenEvents = false;
   private unflushedSince: number | undefined;
   private stopWaiting: (() => void) | undefined;
@@ -47,66 +45,75 @@ export class Feed {
     readonly source: FeedSource,
     /** Settles ties. */
     readonly order: number,
-    private readonly host: FeedHost,
-  ) {
-    this.parser = new LogParser(source.parserOptions, {
-      event: (event) => this.add(event),
-      notice: (notice) => (this.isYearNotice(notice) ? host.assumesYear(this) : host.notice(notice)),
-      zone: (offset) => host.zone(offset),
-      reviseTimes: (revise) => this.reviseTimes(revise),
-    });
-  }
+    private readonly listener: {
+      /** The feed is reading again. */
+      resumed(): void;
+      /** For the events that it has given. */
+      corrected(correction: TimeCorrection): void;
+    },
+  ) {}
 
-  get name(): string {
-    return this.source.parserOptions.input;
+  get batch(): EventBatch {
+    return this.batches[0]!;
   }
 
   /** Whether it has an event to give, and knows where that belongs. */
   get isReady(): boolean {
-    if (this.next === this.queue.length) return false;
-    return (
-      this.first !== undefined ||
-      this.hasGivenEvents ||
-      this.state !== 'reading' ||
-      this.queue.length > MAX_UNTIMED_EVENTS
-    );
+    return this.batches.length > 0 && !this.isSeekingTime;
   }
 
   /** Of the next event. One with no time goes before all others. */
   get time(): Micros {
-    const { time } = this.queue[this.next]!;
+    const time = this.batch.times[this.next]!;
     return Number.isNaN(time) ? -Infinity : time;
   }
 
-  take(): ParsedEvent {
-    const event = this.queue[this.next++]!;
-    if (this.next === this.queue.length) {
-      this.queue = [];
-      this.next = 0;
-    }
+  /** The events of `batch` before `index` have been taken. */
+  advanceTo(index: number): void {
     this.hasGivenEvents = true;
-    return event;
+    this.next = index < this.batch.count ? index : 0;
+    if (this.next === 0) this.batches.shift();
   }
 
-  /** Parses one more chunk, or finds that there is none and changes state. */
+  /** Parses one more chunk, or finds that there is none and changes state. Only for when it is not ready. */
   async read(): Promise<void> {
-    const { done, value } = await this.source.chunks.next();
+    const { chunks, parser, isPipe, isFollowing } = this.source;
+    const { done, value } = await chunks.next();
     if (this.state === 'ended') return;
     if (done) {
       this.state = 'ended';
-      this.parser.end();
+      this.catchUp(parser.end());
     } else if (!isPause(value)) {
-      this.parser.write(value);
+      this.add(
+        parser.write(
+          typeof value === 'string' ? Buffer.from(value, 'latin1') : (value as unknown as { bytes: Buffer }).bytes,
+        ),
+      );
       this.unflushedSince = performance.now();
-    } else if (this.source.isPipe || this.host.isFollowing()) this.wait(value);
-    else this.stop();
+    } else if (isPipe || isFollowing()) this.wait(value);
+    else {
+      this.state = 'stopped';
+      // A followed file may well be in the middle of a line, which must stay whole if it is followed again.
+      this.catchUp(this.hasWaited ? parser.flush() : parser.end());
+    }
+  }
+
+  /** Applies what the input's clock has learnt to the events that were parsed before. */
+  applyCorrections(): void {
+    for (const correction of this.source.parser.clock.takeCorrections()) {
+      for (const { times, count } of this.batches) {
+        for (let index = 0; index < count; index++) times[index] = correctTime(times[index]!, correction);
+      }
+      this.firstTime = correctTime(this.firstTime, correction);
+      if (this.hasGivenEvents) this.listener.corrected(correction);
+    }
   }
 
   resume(): void {
     if (this.state === 'reading' || this.state === 'ended') return;
     this.stopWaiting?.();
     this.state = 'reading';
-    this.host.wake(this);
+    this.listener.resumed();
   }
 
   close(): void {
@@ -114,16 +121,35 @@ export class Feed {
     this.state = 'ended';
   }
 
+  private get isSeekingTime(): boolean {
+    if (!Number.isNaN(this.firstTime) || this.hasGivenEvents || this.state !== 'reading') return false;
+    return this.untimed.events <= MAX_UNTIMED_EVENTS && this.untimed.bytes <= MAX_UNTIMED_BYTES;
+  }
+
+  private add(batch: EventBatch): void {
+    this.applyCorrections();
+    if (batch.count === 0) return;
+    if (Number.isNaN(this.firstTime)) this.firstTime = batch.times[0]!;
+    if (this.isSeekingTime) {
+      this.untimed.events += batch.count;
+      for (let index = 0; index < batch.count; index++) this.untimed.bytes += batch.lengths[index]!;
+    }
+    this.batches.push(this.isSeekingTime ? copyBatch(batch) : batch);
+  }
+
+  private catchUp(batch: EventBatch): void {
+    this.add(batch);
+    this.hasCaughtUp = true;
+    this.unflushedSince = undefined;
+  }
+
   private wait(pause: Pause): void {
     // A file's backlog is released whole, so that its last event is merged in its place.
     const isBacklog = !this.source.isPipe && !this.hasWaited;
     const untilQuiet = isBacklog ? 0 : (this.unflushedSince ?? Infinity) + QUIET_MS - performance.now();
-    if (untilQuiet <= 0) {
-      this.parser.flush();
-      this.unflushedSince = undefined;
-    }
     this.state = 'waiting';
     this.hasWaited = true;
+    if (untilQuiet <= 0) this.catchUp(this.source.parser.flush());
     const resume = (): void => this.resume();
     const stopListening = pause.onMore(resume);
     const timer = this.unflushedSince === undefined ? undefined : setTimeout(resume, Math.ceil(untilQuiet));
@@ -132,31 +158,24 @@ export class Feed {
       clearTimeout(timer);
     };
   }
-
-  private stop(): void {
-    this.state = 'stopped';
-    // A followed file may well be in the middle of a line, which must stay whole if it is followed again.
-    if (this.hasWaited) this.parser.flush();
-    else this.parser.end();
-  }
-
-  private isYearNotice({ label }: Notice): boolean {
-    const year = this.parser.assumedYear;
-    return year !== undefined && label === yearAssumed(this.name, year).label;
-  }
-
-  private add(event: ParsedEvent): void {
-    if (this.first === undefined && !Number.isNaN(event.time)) this.first = withoutText(event);
-    this.queue.push(event);
-  }
-
-  private reviseTimes(revise: Revision): void {
-    for (const event of this.queue.slice(this.next)) event.time = revise(event.time, event);
-    if (this.first) this.first.time = revise(this.first.time, this.first);
-    if (this.hasGivenEvents) this.host.reviseTimes(revise);
-  }
 }
 
-export function withoutText(event: ParsedEvent): ParsedEvent {
-  return { ...event, text: '', raw: undefined };
+/** A batch that outlives the parser's next call. */
+function copyBatch(batch: EventBatch): EventBatch {
+  const { count, traits } = batch;
+  const raws = Array.from({ length: count }, (_, index) => Buffer.from(batch.raw(index)));
+  const texts = Array.from({ length: count }, (_, index) => Buffer.from(batch.text(index)));
+  return {
+    count,
+    traits,
+    traitsIds: batch.traitsIds.slice(0, count),
+    times: batch.times.slice(0, count),
+    durations: batch.durations.slice(0, count),
+    inputLines: batch.inputLines.slice(0, count),
+    offsets: batch.offsets.slice(0, count),
+    lengths: batch.lengths.slice(0, count),
+    wrappings: batch.wrappings.slice(0, count),
+    raw: (index) => raws[index]!,
+    text: (index) => texts[index]!,
+  };
 }

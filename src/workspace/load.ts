@@ -1,9 +1,31 @@
-import { findInputs } from '../input/find-inputs';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { CHUNK_BYTES } from '../input/chunks';
+import { findInputs, type FoundInputs } from '../input/find-inputs';
+import type { Input } from '../input/input';
+import { displayNames } from '../input/names';
+import { toReadError } from '../input/read-error';
+import { clamp } from '../model/clamp';
+import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Zone } from '../model/time';
-import type { EventStore } from '../store/event-store';
-import { Loader } from './loader';
-import type { WindowText } from './time-window';
+import { decodeEvent } from '../parse/decode';
+import { BatchParser } from '../parse/log-parser';
+import { EventStore } from '../store/event-store';
+import { plural } from '../text/numbers';
+import { QUIET_MS } from './feed';
+import { Merge } from './merge';
+import { NoticeList } from './notices';
+import { defaultMaxBytes, Retention, type Progress, type WindowText } from './retention';
+
+const SLICE_MS = 1;
+/** After a wait, writes that come close together are taken as one slice, and merged in order. */
+const GATHER_MS = 25;
+const FOLDER_POLL_MS = 1000;
+const MIN_POLL_MS = 250;
+const POLL_MS_PER_INPUT = 5;
+/** The merge holds a parsed chunk of every input, so many inputs get small chunks. */
+const MERGE_BYTES = 8 * 1024 * 1024;
+const MIN_CHUNK_BYTES = 2048;
 
 export interface LoadOptions {
   /** Files, folders, pipes, or `-` for standard input, which is also what none means. */
@@ -66,4 +88,184 @@ export async function openLog(options: LoadOptions): Promise<Load> {
 
 export function hasEnded({ state }: Load): boolean {
   return state === 'done' || state === 'failed';
+}
+
+/** Drives the merge into the store a slice at a time, and sleeps while every input is caught up. */
+class Loader implements Load, Progress {
+  readonly store: EventStore;
+  readonly paths: string[] = [];
+  title = '';
+  state: LoadState = 'loading';
+  error: Error | undefined;
+  bytesRead = 0;
+  following: boolean;
+  finished: Promise<void>;
+  private readonly inputs: Input[] = [];
+  private size: number | undefined = 0;
+  private readonly maxBytes: number;
+  private readonly noticeList = new NoticeList();
+  private readonly listeners = new Set<() => void>();
+  private readonly retention: Retention;
+  private readonly merge: Merge;
+  private isClosed = false;
+  private haveFoldersChanged = false;
+  private folderTimer: NodeJS.Timeout | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(
+    private readonly found: FoundInputs,
+    private readonly options: LoadOptions,
+  ) {
+    this.following = options.follow ?? false;
+    this.maxBytes = options.maxBytes ?? defaultMaxBytes();
+    this.store = new EventStore(decodeEvent, { keepText: options.keepText });
+    if (typeof options.zone === 'number') this.store.zoneOffset = options.zone;
+    this.merge = new Merge(this.store, this.noticeList, {
+      run: (feed, from, to) => this.retention.add(feed, from, to),
+      wake: () => this.wake?.(),
+    });
+    this.retention = new Retention(this.store, this.maxBytes, options.window, this.merge.clocks, this.noticeList, this);
+    for (const notice of found.notices) this.noticeList.add(notice);
+    this.add(found.inputs);
+    if (options.keepText !== false && !options.onSlice) this.retention.expect(this.size ?? 0);
+    this.finished = this.start();
+  }
+
+  get notices(): readonly Notice[] {
+    return this.noticeList.all;
+  }
+
+  get totalBytes(): number | undefined {
+    return this.size === undefined ? undefined : Math.max(this.size, this.bytesRead);
+  }
+
+  get isEndless(): boolean {
+    return this.following || (this.options.keepNewest === true && this.size === undefined);
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  setFollowing(on: boolean): void {
+    if (on === this.following || this.isClosed) return;
+    this.following = on;
+    if (this.state !== 'done') this.wake?.();
+    else if (on) {
+      this.state = 'loading';
+      this.finished = this.start();
+    }
+    if (this.state !== 'done') this.merge.resumeFiles();
+    this.announce(this.state);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearInterval(this.folderTimer);
+    this.merge.close();
+    this.found.close();
+    this.wake?.();
+  }
+
+  private add(inputs: readonly Input[]): void {
+    const from = this.inputs.length;
+    for (const input of inputs) {
+      this.inputs.push(input);
+      this.paths.push(...input.files);
+      this.size = this.size === undefined || input.size === undefined ? undefined : this.size + input.size;
+    }
+    this.title = titleOf(this.inputs);
+    const names = displayNames(this.inputs.map(({ path }) => path));
+    for (const [index, input] of inputs.entries()) this.startReading(input, names[from + index]!);
+  }
+
+  /** At a pace that suits how many inputs there are in all. */
+  private startReading(input: Input, name: string): void {
+    const { isPipe, modified } = input;
+    const { year, zone } = this.options;
+    const count = this.inputs.length;
+    const isFollowing = (): boolean => this.following;
+    const notice = (it: Notice): void => this.noticeList.add(it);
+    const chunks = input.read({
+      chunkBytes: clamp(Math.floor(MERGE_BYTES / count), MIN_CHUNK_BYTES, CHUNK_BYTES),
+      patienceMs: count > 1 ? PIPE_PATIENCE_MS : QUIET_MS,
+      pollMs: Math.max(MIN_POLL_MS, count * POLL_MS_PER_INPUT),
+      count: (bytes) => (this.bytesRead += bytes),
+      isFollowing,
+      notice,
+    });
+    // What a parser holds back is there three times over at the end: as text, as events, and in the store.
+    const maxBufferedBytes = Math.floor(this.maxBytes / 3);
+    const parser = new BatchParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
+    this.merge.add({ name, isPipe, modified, chunks, parser, isFollowing });
+  }
+
+  private start(): Promise<void> {
+    const finished = this.run();
+    finished.catch(() => undefined);
+    return finished;
+  }
+
+  private async run(): Promise<void> {
+    if (!this.found.folders.isEmpty) this.folderTimer = setInterval(() => this.checkFolders(), FOLDER_POLL_MS);
+    try {
+      // The caller has the load in hand before its first slice is reported.
+      await nextTurn();
+      while (!this.isClosed && this.isUnfinished) {
+        await this.loadSlice();
+        if (!this.isClosed && this.isUnfinished) await this.rest();
+      }
+    } catch (error) {
+      if (!this.isClosed) this.error = toReadError(error, this.title) as Error;
+      this.close();
+    }
+    clearInterval(this.folderTimer);
+    this.announce(this.error ? 'failed' : 'done');
+    if (this.error) throw this.error;
+  }
+
+  private get isUnfinished(): boolean {
+    return this.merge.hasWork || this.merge.isWaiting || (this.following && !this.found.folders.isEmpty);
+  }
+
+  private async loadSlice(): Promise<void> {
+    if (this.haveFoldersChanged) {
+      this.add(await this.found.folders.findNew());
+      this.haveFoldersChanged = false;
+    }
+    const deadline = performance.now() + SLICE_MS;
+    do await this.merge.step();
+    while (this.merge.hasWork && performance.now() < deadline && !this.isClosed);
+    if (this.isClosed) return;
+    await this.options.onSlice?.(this.store);
+    this.retention.enforce();
+  }
+
+  private async rest(): Promise<void> {
+    if (this.merge.hasWork) {
+      this.announce('loading');
+      return nextTurn();
+    }
+    const woken = new Promise<void>((resolve) => (this.wake = resolve));
+    this.announce('waiting');
+    await woken;
+    if (!this.isClosed) await sleep(GATHER_MS);
+  }
+
+  private checkFolders(): void {
+    this.haveFoldersChanged ||= this.following && this.found.folders.hasChanged();
+    if (this.haveFoldersChanged) this.wake?.();
+  }
+
+  private announce(state: LoadState): void {
+    this.state = state;
+    for (const listener of this.listeners) listener();
+  }
+}
+
+function titleOf(inputs: readonly Input[]): string {
+  if (inputs.length === 1) return displayNames([inputs[0]!.path])[0]!;
+  if (inputs.some(({ isPipe }) => isPipe)) return plural(inputs.length, 'input');
+  return plural(inputs.flatMap(({ files }) => files).length, 'file');
 }

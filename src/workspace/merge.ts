@@ -1,18 +1,17 @@
-import type { ParsedEvent } from '../model/event';
 import { SECOND, type Micros } from '../model/time';
-import type { ParserSink } from '../parse/log-parser';
-import { AssumedYears, type NoticeBoard } from './assumed-years';
-import { BorrowedTimes } from './borrowed-times';
-import { Feed, type FeedHost, type FeedSource, type Revision } from './feed';
-import { arrivedLate } from './notices';
+import type { EventStore } from '../store/event-store';
+import { Clocks } from './clocks';
+import { Feed, type FeedSource } from './feed';
+import { arrivedLate, type NoticeList } from './notices';
 
-/** About half a millisecond of work. */
-const EVENTS_PER_STEP = 1024;
+/** About half a millisecond of work, if the inputs take turns at every event. */
+const EVENTS_PER_STEP = 2048;
 /** Live inputs are always a little out of step, which is not worth a notice. */
 const LATE: Micros = 2 * SECOND;
 
-export interface MergeHost extends ParserSink, NoticeBoard {
-  isFollowing(): boolean;
+export interface MergeListener {
+  /** The next events are those of the feed's batch, `from` up to `to`. */
+  run(feed: Feed, from: number, to: number): void;
   /** There is work again. */
   wake(): void;
 }
@@ -21,18 +20,20 @@ export interface MergeHost extends ParserSink, NoticeBoard {
  * Passes on the events of any number of inputs in order of time, each input keeping its own order. An event goes only
  * when every input has shown its next one or has said that it has none for now, so only one chunk of each is held.
  */
-export class Merge implements FeedHost {
+export class Merge {
+  readonly clocks: Clocks;
   private readonly feeds: Feed[] = [];
   /** Those that must be read before any event can go. */
   private readonly starved = new Set<Feed>();
   /** Those with an event to give, the earliest last. */
   private readonly ready: Feed[] = [];
-  private readonly years: AssumedYears;
-  private readonly borrowed: BorrowedTimes;
 
-  constructor(private readonly host: MergeHost) {
-    this.years = new AssumedYears(this.feeds, host);
-    this.borrowed = new BorrowedTimes(host);
+  constructor(
+    store: EventStore,
+    private readonly notices: NoticeList,
+    private readonly listener: MergeListener,
+  ) {
+    this.clocks = new Clocks(this.feeds, store, notices);
   }
 
   get hasWork(): boolean {
@@ -45,7 +46,10 @@ export class Merge implements FeedHost {
   }
 
   add(source: FeedSource): void {
-    const feed = new Feed(source, this.feeds.length, this);
+    const feed = new Feed(source, this.feeds.length, {
+      resumed: () => this.wake(feed),
+      corrected: (correction) => this.clocks.correct(feed, correction),
+    });
     this.feeds.push(feed);
     this.starved.add(feed);
   }
@@ -55,11 +59,11 @@ export class Merge implements FeedHost {
     const [feed] = this.starved;
     if (feed) await this.read(feed);
     if (this.starved.size > 0) return;
-    if (this.years.needAligning) this.alignYears();
+    if (this.clocks.align()) this.ready.sort((a, b) => (goesBefore(a.time, a, b) ? 1 : -1));
     for (let left = EVENTS_PER_STEP; left > 0 && this.ready.length > 0 && this.starved.size === 0;) {
       left -= this.passRun(left);
     }
-    if (!this.hasWork) this.years.report();
+    if (!this.hasWork) this.clocks.reportAssumptions();
   }
 
   /** Makes every file look again, and then wait or stop. */
@@ -73,27 +77,13 @@ export class Merge implements FeedHost {
     this.ready.length = 0;
   }
 
-  readonly notice: FeedHost['notice'] = (notice) => this.host.notice(notice);
-  readonly zone: FeedHost['zone'] = (offset) => this.host.zone(offset);
-  readonly isFollowing = (): boolean => this.host.isFollowing();
-
-  wake(feed: Feed): void {
+  private wake(feed: Feed): void {
     if (!this.ready.includes(feed)) this.starved.add(feed);
-    this.host.wake();
-  }
-
-  reviseTimes(revise: Revision): void {
-    this.borrowed.reviseTimes(revise);
-  }
-
-  assumesYear(feed: Feed): void {
-    this.years.admit(feed);
+    this.listener.wake();
   }
 
   private async read(feed: Feed): Promise<void> {
-    const [first, year] = [feed.first, feed.parser.assumedYear];
-    await feed.read();
-    if (feed.first !== first || feed.parser.assumedYear !== year) this.years.needAligning = true;
+    await this.clocks.read(feed);
     if (!this.starved.delete(feed)) return;
     this.place(feed);
     if (feed.source.isPipe && feed.hasWaited && feed.isReady) this.checkLateness(feed);
@@ -108,7 +98,7 @@ export class Merge implements FeedHost {
     let [low, high] = [0, this.ready.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      if (goesBefore(feed, this.ready[middle]!)) low = middle + 1;
+      if (goesBefore(feed.time, feed, this.ready[middle]!)) low = middle + 1;
       else high = middle;
     }
     return low;
@@ -118,31 +108,25 @@ export class Merge implements FeedHost {
   private passRun(limit: number): number {
     const feed = this.ready.pop()!;
     const rival = this.ready.at(-1);
-    let count = 0;
-    do this.pass(feed.take());
-    while (++count < limit && feed.isReady && (!rival || goesBefore(feed, rival)));
+    const { batch, next: from } = feed;
+    const end = Math.min(batch.count, from + limit);
+    let to = rival && feed.time > -Infinity ? from + 1 : end;
+    while (to < end && goesBefore(batch.times[to]!, feed, rival!)) to++;
+    this.clocks.stamp(feed, from, to);
+    this.listener.run(feed, from, to);
+    feed.advanceTo(to);
     this.place(feed);
-    return count;
-  }
-
-  private pass(event: ParsedEvent): void {
-    this.borrowed.fill(event);
-    this.host.event(event);
+    return to - from;
   }
 
   private checkLateness(feed: Feed): void {
-    const { lender } = this.borrowed;
-    const { name } = feed;
-    const isLate = lender && lender.input !== name && feed.first && feed.time < lender.time - LATE;
-    if (this.feeds.length > 1 && isLate) this.notice(arrivedLate(name));
-  }
-
-  private alignYears(): void {
-    this.years.align();
-    this.ready.sort((a, b) => (goesBefore(a, b) ? 1 : -1));
+    const { latest } = this.clocks;
+    const isLate = latest.feed !== feed && feed.time > -Infinity && feed.time < latest.time - LATE;
+    if (isLate) this.notices.add(arrivedLate(feed.source.name));
   }
 }
 
-function goesBefore(feed: Feed, other: Feed): boolean {
-  return feed.time < other.time || (feed.time === other.time && feed.order < other.order);
+/** Whether an event of `feed` at `time` goes before the other feed's next. */
+function goesBefore(time: Micros, feed: Feed, other: Feed): boolean {
+  return time < other.time || (time === other.time && feed.order < other.order);
 }

@@ -1,36 +1,39 @@
-import { listSome } from '../input/notices';
 import type { Notice } from '../model/notice';
-import { yearAssumed } from '../parse/context';
+import { listFirst } from '../text/list';
 
-const MAX_PER_LABEL = 5;
+const MAX_PER_KIND = 5;
 
-/** A thousand files with the same fault do not make a thousand notices. */
+/** What the user must be told about a load. A thousand files with the same fault do not make a thousand notices. */
 export class NoticeList {
   all: Notice[] = [];
 
   add(notice: Notice): void {
-    const alike = this.all.filter(({ label }) => label === notice.label);
-    if (alike.length > MAX_PER_LABEL || alike.some(({ text }) => text === notice.text)) return;
+    const alike = this.all.filter(({ kind }) => kind === notice.kind);
+    if (alike.length > MAX_PER_KIND || alike.some(({ text }) => text === notice.text)) return;
     const summary = `There are more notices like this (${notice.label}). Open fewer inputs to see them all.`;
-    this.all.push(alike.length < MAX_PER_LABEL ? notice : { label: notice.label, text: summary });
+    this.all.push(alike.length < MAX_PER_KIND ? notice : { ...notice, text: summary });
   }
 
-  withdraw(notice: Notice): void {
-    this.all = this.all.filter(({ text }) => text !== notice.text);
+  /** For a kind that can stop being true. Those that still hold keep their place. */
+  replace(kind: string, notices: readonly Notice[]): void {
+    const isStale = (old: Notice): boolean => old.kind === kind && !notices.some(({ text }) => text === old.text);
+    if (this.all.some(isStale)) this.all = this.all.filter((old) => !isStale(old));
+    for (const notice of notices) this.add(notice);
   }
 }
 
-export function yearsAssumed(names: readonly string[], year: number): Notice {
-  const notice = yearAssumed(names[0]!, year);
-  if (names.length === 1) return notice;
+export function yearAssumed(names: readonly string[], year: number): Notice {
+  const subject = names.length === 1 ? `${names[0]} does not state its` : `${listFirst(names, 3)} do not state their`;
   return {
-    ...notice,
-    text: `${listSome(names)} do not state their year; ${year} is assumed. Set another with --year.`,
+    kind: 'year-assumed',
+    label: `year ${year} assumed`,
+    text: `${subject} year; ${year} is assumed. Set another with --year.`,
   };
 }
 
 export function hasNoTimes(name: string): Notice {
   return {
+    kind: 'input-without-times',
     label: 'input without times',
     text: `${name} has lines with no time, which cannot be merged in order. They stay together and take their neighbour's time.`,
   };
@@ -38,6 +41,7 @@ export function hasNoTimes(name: string): Notice {
 
 export function arrivedLate(name: string): Notice {
   return {
+    kind: 'out-of-order',
     label: 'out of order',
     text: `Events from ${name} arrived after later ones from other inputs, and are listed as they came. Save it to a file to merge it exactly.`,
   };

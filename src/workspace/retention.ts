@@ -1,19 +1,30 @@
+import { freemem } from 'node:os';
 import { UserError } from '../model/errors';
-import type { ParsedEvent } from '../model/event';
-import type { Notice } from '../model/notice';
-import type { Micros } from '../model/time';
+import { MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
+import { DAY, MILLISECOND, type Micros } from '../model/time';
+import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/time-bounds';
+import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
-import { SEGMENT_ROWS } from '../store/segment';
 import { formatBytes } from '../text/numbers';
-import { withoutText, type Revision } from './feed';
-import type { TimeWindow } from './time-window';
+import type { Clocks } from './clocks';
+import type { Feed } from './feed';
+import type { NoticeList } from './notices';
 
-/** An entry of the traits table, with its strings and its place in two maps. */
-const BYTES_PER_TRAITS = 300;
 /** By then a reader that streams has dropped some, and the rest of the log can be estimated. */
-const SEGMENTS_TO_ESTIMATE = 4;
-const STRAGGLER_SHARE = 0.02;
+const ROWS_TO_ESTIMATE = 3 * BLOCK_ROWS;
+/** A store gives up only its oldest events, so a full one whose window is behind it needs room for late ones. */
+const LATE_EVENTS_SHARE = 0.02;
 const RAISE = 'raise the limit with --max-memory';
+
+/** How much a log may take when the user has not said. */
+export function defaultMaxBytes(): number {
+  // `constrainedMemory` is the cgroup's limit. With none it is zero, undefined or huge, depending on Node's version.
+  return maxBytesFor(Math.min(freemem(), process.constrainedMemory() || Infinity));
+}
+
+export function maxBytesFor(availableBytes: number): number {
+  return Math.max(MIN_MEMORY_BYTES, Math.floor((availableBytes - MEMORY_RESERVE_BYTES) * MEMORY_SHARE));
+}
 
 export interface Progress {
   readonly title: string;
@@ -22,7 +33,6 @@ export interface Progress {
   readonly totalBytes: number | undefined;
   /** Whether the oldest events may go to make room. */
   readonly isEndless: boolean;
-  notice(notice: Notice): void;
 }
 
 /** Keeps a store within the memory limit: by loading only a window, by dropping the oldest events, or by giving up. */
@@ -30,16 +40,20 @@ export class Retention {
   private isWindowed = false;
   private hasDropped = false;
   private ceiling: number;
-  private first: ParsedEvent | undefined;
-  private last: Micros = NaN;
+  /** The log's first time when the window was last placed. */
+  private placedFrom: Micros = NaN;
+  private readonly window: TimeWindow | undefined;
 
   constructor(
     private readonly store: EventStore,
     private readonly maxBytes: number,
-    private readonly window: TimeWindow | undefined,
+    window: WindowText | undefined,
+    private readonly clocks: Clocks,
+    private readonly notices: NoticeList,
     private readonly progress: Progress,
   ) {
     this.ceiling = maxBytes;
+    this.window = TimeWindow.from(window);
   }
 
   /** For a log whose whole text is to be kept: acts on its size before any of it is read. */
@@ -47,41 +61,28 @@ export class Retention {
     if (bytes > this.maxBytes) this.makeRoom();
   }
 
-  add(event: ParsedEvent): void {
-    if (this.window && !Number.isNaN(event.time)) {
-      this.last = event.time;
-      if (!this.first) {
-        this.first = withoutText(event);
-        this.placeWindow();
-      }
+  /** Stores those events of a run that are to be kept. */
+  add(feed: Feed, from: number, to: number): void {
+    const { batch } = feed;
+    if (!this.isWindowed) return this.store.appendRun(feed, batch, from, to);
+    if (this.placedFrom !== this.clocks.first.time) this.placeWindow();
+    for (let index = from; index < to; index++) {
+      if (this.window!.includes(batch.times[index]!, batch.durations[index]!))
+        this.store.appendRun(feed, batch, index, index + 1);
     }
-    if (!this.isWindowed || this.window!.includes(event)) this.store.append(event);
-  }
-
-  reviseTimes(revise: Revision): void {
-    this.store.reviseTimes(revise);
-    if (!this.first) return;
-    const time = revise(this.first.time, this.first);
-    this.last += time - this.first.time;
-    this.first.time = time;
-    this.placeWindow();
   }
 
   /** To be called after each slice. Throws a UserError if the log cannot be kept within the limit. */
   enforce(): void {
     this.placeWindow();
     if (this.isWindowed) this.dropWhile(() => this.isOldestOutsideWindow());
-    if (this.size + this.estimateRest() > this.ceiling) this.makeRoom();
-  }
-
-  private get size(): number {
-    return this.store.byteSize + this.store.allTraits.length * BYTES_PER_TRAITS;
+    if (this.store.byteSize + this.estimateRest() > this.ceiling) this.makeRoom();
   }
 
   /** Errs on the low side. How much one file grows when it is unpacked says nothing about the next. */
   private estimateRest(): number {
     const { paths, bytesRead, totalBytes = bytesRead } = this.progress;
-    if (this.isWindowed || this.store.firstRow > 0 || this.store.segments.length < SEGMENTS_TO_ESTIMATE) return 0;
+    if (this.isWindowed || this.store.firstRow > 0 || this.store.count <= ROWS_TO_ESTIMATE) return 0;
     const growth = this.store.byteSize / bytesRead;
     return (totalBytes - bytesRead) * Math.max(Math.min(1, growth), paths.length === 1 ? growth / 2 : 0);
   }
@@ -91,15 +92,14 @@ export class Retention {
     const limit = `the memory limit of ${formatBytes(this.maxBytes)}`;
     if (this.window && !this.isWindowed) {
       this.isWindowed = true;
-      // A store gives up only its oldest events, so a full one whose window is behind it needs room for stragglers.
-      this.ceiling = Math.max(this.maxBytes, this.size * (1 + STRAGGLER_SHARE));
+      this.ceiling = Math.max(this.maxBytes, this.store.byteSize * (1 + LATE_EVENTS_SHARE));
       const text = `The log (${title}) is over ${limit}, so loading keeps only its events ${this.window.text}. To see more, open another window or ${RAISE}.`;
-      this.progress.notice({ label: 'window only', text });
+      this.notices.add({ kind: 'window-only', label: 'window only', text });
     } else if (isEndless || this.hasDropped) {
-      if (!this.dropWhile(() => this.size > this.maxBytes)) return;
+      if (!this.dropWhile(() => this.store.byteSize > this.maxBytes)) return;
       this.hasDropped = true;
       const text = `The log (${title}) has reached ${limit}, so its oldest events are dropped as new ones come. To keep more, ${RAISE}.`;
-      this.progress.notice({ label: 'oldest dropped', text });
+      this.notices.add({ kind: 'oldest-dropped', label: 'oldest dropped', text });
     } else if (this.window) {
       throw new UserError(
         `The events ${this.window.text} in ${title} are over ${limit}. Narrow --since and --until, or ${RAISE}.`,
@@ -110,20 +110,68 @@ export class Retention {
     }
   }
 
-  /** Drops whole segments, oldest first. Returns whether any went. */
+  /** Drops whole blocks, oldest first. Returns whether any went. */
   private dropWhile(isWanted: () => boolean): boolean {
     const { store } = this;
     const { firstRow } = store;
-    while (store.segments.length > 1 && isWanted()) store.dropBefore(store.firstRow + SEGMENT_ROWS);
+    while (store.count > BLOCK_ROWS && isWanted()) store.dropBefore(store.firstRow + BLOCK_ROWS);
     return store.firstRow > firstRow;
   }
 
   private isOldestOutsideWindow(): boolean {
-    const { times, durations } = this.store.segments[0]!;
-    return !times.some((time, index) => this.window!.includes({ time, durationMs: durations[index]! }));
+    const { times, durations } = this.store.blockOf(this.store.firstRow);
+    return !times.some((time, index) => this.window!.includes(time, durations[index]!));
   }
 
   private placeWindow(): void {
-    if (this.first) this.window?.place({ first: this.first.time, last: this.last, zone: this.store.zoneOffset });
+    const { first, latest } = this.clocks;
+    if (first.feed) this.window?.place({ first: first.time, last: latest.time, zone: this.store.zoneOffset });
+    this.placedFrom = first.time;
+  }
+}
+
+/** The values of `--since` and `--until`, as typed. */
+export interface WindowText {
+  readonly since?: string;
+  readonly until?: string;
+}
+
+/** The part of a log that a query with these bounds can match, worked out before the log's end is known. */
+class TimeWindow {
+  private since: Micros = -Infinity;
+  private until: Micros = Infinity;
+
+  private constructor(
+    readonly text: string,
+    private readonly sinceMoment: Moment | undefined,
+    private readonly untilMoment: Moment | undefined,
+  ) {}
+
+  /** Undefined if the bounds leave nothing out while reading. A bound that is no time is the query's to report. */
+  static from({ since, until }: WindowText = {}): TimeWindow | undefined {
+    const sinceMoment = since === undefined ? undefined : parseMoment(since);
+    let untilMoment = until === undefined ? undefined : parseMoment(until);
+    // The query counts back from the last event, which must therefore be kept.
+    if (untilMoment?.kind === 'ago') untilMoment = undefined;
+    const text = [sinceMoment && `since ${since}`, untilMoment && `until ${until}`].filter(Boolean).join(' and ');
+    return text === '' ? undefined : new TimeWindow(text, sinceMoment, untilMoment);
+  }
+
+  /** `clock.last` is the latest time so far, so the window's start can move on as the log is read. */
+  place(clock: LogClock): void {
+    const { sinceMoment, untilMoment } = this;
+    // A window that would be over before the log starts can only be meant for the next day.
+    const isNextDay =
+      untilMoment?.kind === 'clock' &&
+      resolveBound('until', untilMoment, { ...clock, last: clock.first }) < clock.first;
+    const longClock = isNextDay ? { ...clock, last: clock.first + 2 * DAY } : clock;
+    if (untilMoment) this.until = resolveBound('until', untilMoment, longClock);
+    if (!sinceMoment) return;
+    this.since = resolveBound('since', sinceMoment, sinceMoment.kind === 'ago' ? clock : longClock);
+    if (this.since > this.until) this.since = resolveBound('since', sinceMoment, clock);
+  }
+
+  includes(time: Micros, durationMs: number): boolean {
+    return time >= this.since && time - (durationMs || 0) * MILLISECOND <= this.until;
   }
 }
