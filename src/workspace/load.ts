@@ -8,7 +8,7 @@ import { clamp } from '../model/clamp';
 import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Zone } from '../model/time';
-import { decodeEvent } from '../parse/decode';
+import { decodeEvent } from '../parse/formats';
 import { BatchParser } from '../parse/log-parser';
 import { EventStore } from '../store/event-store';
 import { plural } from '../text/numbers';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { UserError } from '../../src/model/errors';
 import { runToEnd } from '../../src/model/task';
 import { openLog } from '../../src/workspace/load';
-import { maxBytesFor } from '../../src/workspace/memory';
+import { maxBytesFor } from '../../src/workspace/retention';
 import { createWorkspace } from '../../src/workspace/workspace';
 import { fileOf, klog, labelsOf, loaded, pipeOf, rawOf, waiting } from '../support/inputs';
 

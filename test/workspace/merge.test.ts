@@ -5,7 +5,7 @@ import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { MAX_OPEN_FILES } from '../../src/model/limits';
 import { toRfc3339 } from '../../src/model/time';
-import { alignYears } from '../../src/workspace/align-years';
+import { alignYears } from '../../src/workspace/clocks';
 import { openLog } from '../../src/workspace/load';
 import {
   fileOf,
