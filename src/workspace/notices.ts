@@ -1,5 +1,5 @@
 import type { Notice } from '../model/notice';
-import { listFirst } from '../text/list';
+import { listFirst } from '../text/numbers';
 
 const MAX_PER_KIND = 5;
 

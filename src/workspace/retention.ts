@@ -2,7 +2,7 @@ import { freemem } from 'node:os';
 import { UserError } from '../model/errors';
 import { MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
 import { DAY, MILLISECOND, type Micros } from '../model/time';
-import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/time-bounds';
+import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/syntax/times';
 import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
 import { formatBytes } from '../text/numbers';
