@@ -116,6 +116,11 @@ export class EventStore {
     this.timeRevision++;
   }
 
+  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
+    for (const segment of this.segments) segment.reviseTimes((time, id) => revise(time, this.table.all[id]!));
+    this.timeRevision++;
+  }
+
   has(row: Row): boolean {
     return row >= this.firstRow && row < this.endRow;
   }
