@@ -148,6 +148,9 @@ const TABLE = {
     example: 'pattern:iy18wuhw',
     description: 'An id from `kloupe patterns`',
   },
+  user: { storage: 'detail' },
+  ip: { storage: 'detail' },
+  webhook: { storage: 'detail' },
   subresource: { storage: 'detail' },
   /** The request's path, with its query string if the log has it. */
   uri: { storage: 'detail' },
