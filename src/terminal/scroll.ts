@@ -1,4 +1,4 @@
-import type { ScreenRow } from './screen-row';
+import type { ScreenRow } from './cells';
 
 /** Moves the rows from `top` to `bottom`, both included, up by `by`; down if it is negative. */
 export interface Scroll {
@@ -66,7 +66,7 @@ export function applyScroll(rows: readonly ScreenRow[], { top, bottom, by }: Scr
 function estimateBytes(from: ScreenRow, to: ScreenRow): number {
   if (from.source === to.source) return 0;
   const [before, after] = [from.cells, to.cells];
-  if (from.disputed || to.disputed) return after.length;
+  if (from.ambiguous || to.ambiguous) return after.length;
   let bytes = 0;
   let unchanged = MOVE_BYTES;
   for (let x = 0; x < after.length; x++) {

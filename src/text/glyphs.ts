@@ -10,8 +10,8 @@ export interface Glyphs {
   readonly separator: string;
   readonly horizontal: string;
   readonly vertical: string;
-  readonly teeDown: string;
-  readonly teeUp: string;
+  /** The same two lines, as Ink names them for a box's border. */
+  readonly border: 'single' | 'classic';
   /** Time that a step owns. */
   readonly barSolid: string;
   /** A whole request or a span, which has parts. */
@@ -33,8 +33,7 @@ export const UNICODE_GLYPHS: Glyphs = {
   separator: '·',
   horizontal: '─',
   vertical: '│',
-  teeDown: '┬',
-  teeUp: '┴',
+  border: 'single',
   barSolid: '█',
   barSpan: '━',
   barFaint: '░',
@@ -52,8 +51,7 @@ export const ASCII_GLYPHS: Glyphs = {
   separator: '-',
   horizontal: '-',
   vertical: '|',
-  teeDown: '+',
-  teeUp: '+',
+  border: 'classic',
   barSolid: '#',
   barSpan: '=',
   barFaint: '.',

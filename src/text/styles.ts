@@ -5,6 +5,13 @@ import type { Style } from './styled';
 
 export const HEADING: Style = { bold: true };
 export const QUIET: Style = { dim: true };
+export const KEY: Style = { color: 'cyan', bold: true };
+export const CURSOR: Style = { inverse: true };
+export const MATCH: Style = { color: 'magenta', bold: true, underline: true, dim: false };
+export const CHART: Style = { color: 'blue' };
+export const NOTICE: Style = { color: 'yellow' };
+export const PROBLEM: Style = { color: 'red', bold: true };
+export const SUCCESS: Style = { color: 'green', bold: true };
 
 export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
   info: {},

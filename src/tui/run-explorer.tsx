@@ -1,19 +1,21 @@
-import { escapeControls } from '../text/escape';
-import { App } from './components/app';
-import { Explorer } from './explorer';
-import type { Launch } from './scene';
-import type { Message } from './state/state';
 import type { TerminalOptions } from '../terminal/capabilities';
-import { openTerminal } from './terminal/terminal';
+import { Terminal } from '../terminal/terminal';
+import { escapeControls } from '../text/escape';
+import type { Launch } from './scene';
+import { App } from './shell/app';
+import { Explorer } from './shell/explorer';
+import { createRenderer } from './shell/renderer';
+import type { Message } from './state';
 
 /** Takes over the terminal until the user quits. */
 export async function runExplorer(options: Launch & TerminalOptions): Promise<void> {
-  const terminal = openTerminal(options);
+  const terminal = new Terminal(options);
+  const draw = createRenderer(terminal);
   let report: Message | undefined;
   try {
-    const explorer = new Explorer(options, terminal, (frame) => terminal.draw(<App {...frame} />));
-    terminal.onKeys((keys) => explorer.press(keys));
-    terminal.onResize(() => explorer.resize());
+    const explorer = new Explorer(options, terminal, (frame) => draw(<App {...frame} />));
+    terminal.onKeys = (keys) => explorer.press(keys);
+    terminal.onResize = () => explorer.resize();
     report = await explorer.finished;
   } finally {
     terminal.close();

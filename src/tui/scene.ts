@@ -1,13 +1,17 @@
-import type { Row } from '../model/rows';
+import type { ReactElement } from 'react';
+import type { Attribution } from '../analysis/traces/attribution';
+import type { LogEvent } from '../model/event';
+import { indexAtOrAfter, NO_ROWS, type Row, type Rows } from '../model/rows';
+import type { Task } from '../model/task';
 import type { Zone } from '../model/time';
+import type { Selection } from '../query/searcher';
 import type { EventStore } from '../store/event-store';
 import type { Glyphs } from '../text/glyphs';
+import type { Line } from '../text/styled';
 import type { Load } from '../workspace/load';
 import type { Workspace } from '../workspace/workspace';
-import type { KeySection } from './keys/binding';
-import type { State } from './state/state';
-import type { EventCache } from './work/event-cache';
-import type { Results } from './work/results';
+import type { Computation, Results, WorkRequest } from './computation';
+import type { Change, Editor, ListPosition, State } from './state';
 
 /** What the explorer was started on, and with which options, so that it can show the command that repeats an export. */
 export interface Launch {
@@ -19,22 +23,143 @@ export interface Launch {
   readonly zone?: Zone;
 }
 
-/** All that a view draws from and a key decides from. Neither changes any of it. */
-export interface Scene {
+/** The query's matches, with the snapshot of the log that keeps their rows readable. */
+export interface Matches extends Selection {
+  readonly store: EventStore;
+}
+
+export interface ShownEvent extends LogEvent {
+  readonly attribution?: Attribution;
+}
+
+/** What jobs decide from: all that is known before the screen is laid out. */
+export interface Context {
   readonly state: State;
   readonly launch: Launch;
   readonly load: Load;
   readonly workspace: Workspace;
+  readonly baseline: Workspace | undefined;
   readonly store: EventStore;
-  readonly results: Results;
-  readonly events: EventCache;
-  readonly keySections: readonly KeySection[];
-  readonly glyphs: Glyphs;
-  readonly color: boolean;
+  readonly results: Results<Context>;
+  readonly selection: Computation<Matches>;
   readonly columns: number;
   readonly rows: number;
+}
+
+/** All that a view draws from and a key decides from. Neither changes any of it. */
+export interface Scene extends Context {
+  readonly eventAt: (row: Row) => ShownEvent;
+  readonly keySections: readonly KeySection[];
+  readonly glyphs: Glyphs;
+  /** Work from `Shell.startWork` is under way. */
+  readonly isBusy: boolean;
   /** The rows between the title and the lines at the bottom. */
   readonly bodyHeight: number;
   /** The event that keys such as Enter and `m` act on. */
   readonly selected: Row | undefined;
+}
+
+export interface SceneProps {
+  readonly scene: Scene;
+}
+
+/** Something slow that a view shows. `results.of(job)` has its value, which is kept in step with the state and the log. */
+export type Job<Value = unknown> = (context: Context) => WorkRequest<Value> | undefined;
+
+/** A key says everything about itself here. The footer, the help view and the manual's table are made from it. */
+export interface Binding {
+  readonly keys: readonly string[];
+  readonly description: string;
+  /** A word or two for the footer. A key without one is listed only in the help. */
+  readonly hint?: string;
+  /** Why the key would do nothing just now. It is then left out of the footer, and pressing it shows the reason. */
+  readonly whyNot?: (scene: Scene) => string | undefined;
+  readonly run: (scene: Scene, key: string) => Change;
+}
+
+export interface KeySection {
+  readonly title: string;
+  readonly bindings: readonly Binding[];
+}
+
+/** The part of a list that is on screen. */
+export interface ListWindow {
+  readonly count: number;
+  readonly height: number;
+  readonly top: number;
+  readonly index: number;
+}
+
+/** Anything with a cursor that goes up and down. */
+export interface Movable {
+  window(scene: Scene): ListWindow;
+  moveTo(scene: Scene, position: ListPosition): Change;
+}
+
+/** A part of a view that can have the focus. Most views are a single one. */
+export interface Area {
+  /** The heading of its keys in the help. */
+  readonly title: string;
+  readonly isFocused?: (scene: Scene) => boolean;
+  readonly keys: readonly Binding[];
+  readonly movable: Movable;
+  /** Whether the keys that act on the selected event apply. */
+  readonly hasEvent?: boolean;
+  /** Keys wait until it has its result. */
+  readonly waitsFor?: Job;
+  /** The keys to show in the footer, most useful first. */
+  footer(scene: Scene): readonly string[];
+}
+
+export interface View {
+  readonly name: string;
+  /** The key that opens it from anywhere. */
+  readonly opener?: Omit<Binding, 'run'>;
+  /** It opens on top of whatever is shown, rather than in place of the other views. */
+  readonly isOverlay?: boolean;
+  readonly areas: readonly Area[];
+  /** They run while the view is on top, the most urgent first. */
+  readonly jobs?: readonly Job[];
+  title?(scene: Scene): Line;
+  selected?(scene: Scene): Row | undefined;
+  readonly Body: (props: SceneProps) => ReactElement | null;
+}
+
+/** A question at the bottom of the screen. While it is open it gets every key. */
+export interface Prompt {
+  readonly name: string;
+  /** The heading of its keys in the help. */
+  readonly title: string;
+  readonly keys: readonly Binding[];
+  /** The keys to show in the footer, most useful first. */
+  readonly footer: readonly string[];
+  readonly jobs?: readonly Job[];
+  /** Its keys act on results, and so wait for them. */
+  readonly needsResults?: boolean;
+  /** Absent if it takes no text. */
+  readonly edit?: (scene: Scene, editor: Editor) => Change;
+  /** One element for each row of the screen. */
+  rows(scene: Scene): ReactElement[];
+  /** Takes the footer's place when there is something more pressing to say. */
+  remark?(scene: Scene): Line | undefined;
+}
+
+/** The rows that the query matches, or the first of them while a slow search runs. */
+export function matchingRows({ selection, store }: Context): Rows {
+  const rows = (selection.isPending && selection.partial) || (selection.value?.rows ?? NO_ROWS);
+  return store.firstRow === 0 ? rows : rows.subarray(indexAtOrAfter(rows, store.firstRow));
+}
+
+/** A request for work on the query's matches. `options` names whatever else the result depends on. */
+export function overMatches<Value>(
+  { selection: { current } }: Context,
+  run: (matches: Matches) => Task<Value>,
+  options = '',
+): WorkRequest<Value> | undefined {
+  return current && { key: `${options} ${current.text}`, source: current, run: () => run(current) };
+}
+
+/** Work that reads every event's text waits for this, since it would slow down a load that is about to end. */
+export function hasCaughtUp({ state, bytesRead, totalBytes }: Load): boolean {
+  return state !== 'loading' || totalBytes === undefined || bytesRead >= totalBytes;
 }

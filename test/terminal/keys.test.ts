@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decodeKeys } from '../../src/terminal/keys';
+import { decodeKeys } from '../../src/terminal/keyboard';
 
 const namesOf = (input) =>
   decodeKeys(input, true)

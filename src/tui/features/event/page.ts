@@ -1,0 +1,167 @@
+import { storageTracesOf } from '../../../analysis/requests/requests';
+import { spanOf } from '../../../analysis/spans';
+import { describeRequest, tracesInFlight } from '../../../analysis/traces/traces';
+import { decodeUtf8 } from '../../../model/byte-string';
+import type { Fields } from '../../../model/fields';
+import type { Row } from '../../../model/rows';
+import type { TimeSpan } from '../../../model/time';
+import { lookOf } from '../../../reports/waterfall';
+import { formatClock, formatDateTime } from '../../../text/clock';
+import { formatDuration } from '../../../text/duration';
+import { toOneLine } from '../../../text/escape';
+import { formatCount, plural } from '../../../text/numbers';
+import { span, type Line, type Style } from '../../../text/styled';
+import { HEADING, QUIET, SEVERITY_STYLES } from '../../../text/styles';
+import { textWidth } from '../../../text/width';
+import { NOTICE } from '../../draw/styles';
+import type { Scene, ShownEvent } from '../../scene';
+import { sourceLocation } from '../../widgets/preview';
+import { column, rule, wrapText } from '../../widgets/text';
+import { drawScale, drawStep, drawTraceBar, largestBar, type ChartRow } from '../../widgets/waterfall';
+
+/** A stall under load can hold thousands of requests. */
+const MOST_TRACES_IN_FLIGHT = 500;
+
+/** One line of an open event. */
+export interface PageLine {
+  readonly label: Line;
+  /** Drawn after the label, and never covered by the cursor. */
+  readonly bar?: Line;
+  /** Headings and notes: the cursor passes over them. */
+  readonly isSkipped?: boolean;
+  /** The cursor starts here. */
+  readonly isStart?: boolean;
+  /** The trace that Enter opens. */
+  readonly opens?: Row;
+}
+
+/** Lines of `columns - 1` cells, leaving room for the gutter. */
+export function drawEventPage(scene: Scene, row: Row): PageLine[] {
+  const event = scene.eventAt(row);
+  if (scene.state.showsRaw) return text(scene, decodeUtf8(scene.store.raw(row)));
+  return event.attribution ? tracePage(scene, event) : messagePage(scene, event);
+}
+
+function text(scene: Scene, content: string, style?: Style, indent = 0): PageLine[] {
+  return wrapText(content, scene.columns - 1, style, indent).map((label) => ({ label }));
+}
+
+function heading(scene: Scene, title: string, remark = ''): PageLine {
+  const right = remark ? [span(remark, QUIET)] : [];
+  return { label: rule(scene, [span(title, HEADING)], right, scene.columns - 1), isSkipped: true };
+}
+
+const timeSpanOfRow = ({ store }: Scene, row: Row): TimeSpan => ({ start: store.startTime(row), end: store.time(row) });
+
+const skipped = (line: PageLine): PageLine => ({ ...line, isSkipped: true });
+
+function table(scene: Scene, title: string, fields: Fields): PageLine[] {
+  const entries = [...fields].filter(([, value]) => value !== '');
+  if (entries.length === 0) return [];
+  const widest = entries.reduce((width, [key]) => Math.max(width, textWidth(toOneLine(key))), 0);
+  const keyWidth = Math.min(widest, Math.floor(scene.columns * 0.4));
+  const rows = entries.flatMap(([key, value]) =>
+    wrapText(value, scene.columns - keyWidth - 3).map((part, index) => ({
+      label: [column(scene, index === 0 ? key : '', keyWidth + 1, QUIET), ...part],
+    })),
+  );
+  return [heading(scene, title), ...rows];
+}
+
+function messagePage(scene: Scene, event: ShownEvent): PageLine[] {
+  const about = new Map([
+    ['time', event.time === undefined ? '' : formatDateTime(event.time, scene.store.zoneOffset, 6)],
+    ['severity', event.severity],
+    ['source', sourceLocation(event)],
+    ['verb', event.verb],
+    ['resource', event.resource],
+    ['namespace', event.namespace ?? ''],
+    ['name', event.name ?? ''],
+    ['status', event.status ? String(event.status) : ''],
+    ['duration', event.durationMs === undefined ? '' : formatDuration(event.durationMs)],
+    ['input', `${event.input}, line ${formatCount(event.inputLine)}`],
+  ]);
+  return [
+    ...(event.isRequest && event.uri
+      ? text(scene, `${event.verb.toUpperCase()} ${event.uri}`, HEADING)
+      : text(scene, event.message, SEVERITY_STYLES[event.severity])),
+    ...table(scene, 'FIELDS', event.fields),
+    ...table(scene, 'EVENT', about),
+  ];
+}
+
+function tracePage(scene: Scene, event: ShownEvent): PageLine[] {
+  const { store, glyphs } = scene;
+  const { verb, target, client } = describeRequest(event);
+  const clocks = [store.startTime(event.row), store.time(event.row)];
+  const facts = (...parts: (string | false | undefined)[]): PageLine[] =>
+    parts.some(Boolean) ? text(scene, parts.filter(Boolean).join(` ${glyphs.separator} `)) : [];
+  return [
+    ...text(scene, event.uri ? `${event.fields.get('verb') ?? verb} ${event.uri}` : `${verb} ${target}`, HEADING),
+    ...facts(client && `by ${client}`, event.client !== client && event.client && `from ${event.client}`),
+    ...facts(
+      event.time !== undefined && clocks.map((time) => formatClock(time, store.zoneOffset)).join(' to '),
+      event.auditId && `audit-id ${event.auditId}`,
+    ),
+    ...(event.trace!.complete ? [] : text(scene, 'This trace is incomplete: the log lacks some of its lines.', NOTICE)),
+    ...text(scene, event.attribution!.verdict, HEADING),
+    ...steps(scene, event),
+    ...separateParts(scene, event),
+    ...inFlight(scene, event),
+    ...table(scene, 'FIELDS', new Map([...event.fields, ['input', `${event.input}, line ${event.inputLine}`]])),
+    ...event.attribution!.bars.slice(1).flatMap((bar) => table(scene, toOneLine(bar.text), bar.fields)),
+  ];
+}
+
+function steps(scene: Scene, { row, attribution }: ShownEvent): PageLine[] {
+  const width = scene.columns - 1;
+  const { bars } = attribution!;
+  const largest = largestBar(bars);
+  return [
+    heading(scene, 'STEPS', bars.some((bar) => bar.isUpperBound) ? '<= the log gives only an upper bound' : ''),
+    skipped({ label: drawScale(scene, timeSpanOfRow(scene, row), width) }),
+    ...bars.flatMap((bar) => {
+      const error = bar.fields.get('err') ?? bar.fields.get('error');
+      const indent = lookOf(bar, scene.glyphs).indent.length + 2;
+      return [
+        { ...drawStep(scene, attribution!, bar, width), isStart: bar === largest },
+        ...(error && error !== '<nil>' ? text(scene, error, SEVERITY_STYLES.error, indent) : []),
+        ...(bar.note ? text(scene, bar.note, QUIET, indent).map(skipped) : []),
+      ];
+    }),
+  ];
+}
+
+/** Before Kubernetes 1.26, a request's calls to etcd and to webhooks are traces of their own. */
+function separateParts(scene: Scene, { row }: ShownEvent): PageLine[] {
+  const parts = storageTracesOf(scene.store, row);
+  if (parts.length === 0) return [];
+  const timeSpan = timeSpanOfRow(scene, row);
+  return [
+    heading(scene, 'ITS CALLS, LOGGED AS SEPARATE TRACES'),
+    ...Array.from(parts).flatMap((part) => [
+      { ...drawTraceBar(scene, part, false, timeSpan, scene.columns - 1), opens: part },
+      ...text(scene, scene.eventAt(part).attribution!.verdict, QUIET, 3).map(skipped),
+    ]),
+  ];
+}
+
+function inFlight(scene: Scene, { row }: ShownEvent): PageLine[] {
+  const all = tracesInFlight(scene.store, row);
+  if (all.length < 2) return [heading(scene, 'IN FLIGHT AT THE SAME TIME', 'no other trace')];
+  const first = Math.max(0, Math.min(all.indexOf(row) - MOST_TRACES_IN_FLIGHT / 2, all.length - MOST_TRACES_IN_FLIGHT));
+  const rows = all.subarray(first, first + MOST_TRACES_IN_FLIGHT);
+  const timeSpan = spanOf(Array.from(rows, (each) => timeSpanOfRow(scene, each)));
+  const width = scene.columns - 1;
+  const bar = (each: Row): ChartRow => drawTraceBar(scene, each, each === row, timeSpan, width);
+  const others = plural(all.length - 1, 'other trace');
+  return [
+    heading(
+      scene,
+      'IN FLIGHT AT THE SAME TIME',
+      rows.length < all.length ? `nearest ${rows.length} of ${others}` : others,
+    ),
+    skipped({ label: drawScale(scene, timeSpan, width) }),
+    ...Array.from(rows, (each) => ({ ...bar(each), opens: each === row ? undefined : each })),
+  ];
+}

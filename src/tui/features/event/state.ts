@@ -1,0 +1,53 @@
+import type { Row } from '../../../model/rows';
+import { span } from '../../../text/styled';
+import { NOTICE } from '../../draw/styles';
+import type { Movable, Scene } from '../../scene';
+import { changeTopScreen, topScreen } from '../../state';
+import { scrollable, windowAt } from '../../widgets/list';
+import { drawEventPage, type PageLine } from './page';
+
+const DROPPED: PageLine[] = [{ label: [span('This event has been dropped to stay within the memory limit.', NOTICE)] }];
+
+export function openRow({ state, store }: Scene): Row | undefined {
+  const row = topScreen(state).row!;
+  return row >= store.firstRow ? row : undefined;
+}
+
+/** A page can have thousands of lines, so it is kept for as long as nothing that it shows has changed. */
+const pages = new WeakMap<object, { readonly key: string; readonly page: PageLine[] }>();
+
+export function pageOf(scene: Scene): PageLine[] {
+  const row = openRow(scene);
+  if (row === undefined) return DROPPED;
+  const { store, columns, state, selection } = scene;
+  // Traces that arrive later can have been in flight with this one.
+  const rowsInSight = store.traits(row).isTrace && selection.value?.endRow;
+  const key = [row, columns, state.showsRaw, store.timeRevision, rowsInSight].join();
+  if (pages.get(store)?.key !== key) pages.set(store, { key, page: drawEventPage(scene, row) });
+  return pages.get(store)!.page;
+}
+
+/** Only a trace has anything to choose. Other pages just scroll. */
+export const hasCursor = (scene: Scene): boolean => pageOf(scene).some(({ isStart }) => isStart);
+
+const textPage = scrollable((scene) => pageOf(scene).length);
+
+const tracePage: Movable = {
+  window: (scene) => {
+    const page = pageOf(scene);
+    const start = { index: page.findIndex(({ isStart }) => isStart), line: Infinity };
+    return windowAt(topScreen(scene.state).position ?? start, page.length, scene.bodyHeight);
+  },
+  moveTo: (scene, target) => {
+    const page = pageOf(scene);
+    const step = target.index < tracePage.window(scene).index ? -1 : 1;
+    let { index, line } = target;
+    while (page[index]!.isSkipped && page[index + step]) [index, line] = [index + step, line + step];
+    return changeTopScreen(scene.state, { position: { index, line } });
+  },
+};
+
+export const eventPage: Movable = {
+  window: (scene) => (hasCursor(scene) ? tracePage : textPage).window(scene),
+  moveTo: (scene, position) => (hasCursor(scene) ? tracePage : textPage).moveTo(scene, position),
+};

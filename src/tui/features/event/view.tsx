@@ -1,0 +1,70 @@
+import type { ReactElement } from 'react';
+import { formatDuration } from '../../../text/duration';
+import { toOneLine } from '../../../text/escape';
+import { formatCount } from '../../../text/numbers';
+import { lineWidth, span, type Line } from '../../../text/styled';
+import { HEADING, QUIET } from '../../../text/styles';
+import { KEY, NOTICE } from '../../draw/styles';
+import type { Scene, SceneProps, View } from '../../scene';
+import { Lines } from '../../widgets/components';
+import { visibleIndexes } from '../../widgets/list';
+import { sourceLocation } from '../../widgets/preview';
+import { asCursor, gutter, highlight } from '../../widgets/text';
+import { foldJob } from '../events/state';
+import { slowestJob } from '../slowest/view';
+import { PAGE_KEYS } from './keys';
+import { eventPage, hasCursor, openRow, pageOf } from './state';
+
+function title(scene: Scene): Line {
+  const { selected, results, state, glyphs } = scene;
+  if (selected === undefined) return [span('event', HEADING)];
+  const event = scene.eventAt(selected);
+  const { trace, durationMs, severity } = event;
+  const modes = [
+    ...(state.marks.has(selected) ? [span(`  ${glyphs.mark} marked`, KEY)] : []),
+    ...(state.showsRaw ? [span('  raw', NOTICE)] : []),
+  ];
+  if (!trace) return [span(`${severity}  ${sourceLocation(event)}`, HEADING), ...modes];
+  const slowest = results.of(slowestJob).current;
+  const rank = slowest ? slowest.indexOf(selected) + 1 : 0;
+  return [
+    span(toOneLine(`Trace[${trace.id}]  ${trace.operation}  ${formatDuration(durationMs ?? trace.totalMs)}`), HEADING),
+    span(
+      rank === 0 ? '' : `  ${rank === 1 ? 'slowest' : `#${formatCount(rank)}`} of ${formatCount(slowest!.length)}`,
+      QUIET,
+    ),
+    ...modes,
+  ];
+}
+
+function EventBody({ scene }: SceneProps): ReactElement {
+  const page = pageOf(scene);
+  const window = eventPage.window(scene);
+  const cursor = hasCursor(scene) ? window.index : -1;
+  const first = cursor < 0 ? window.index : window.top;
+  const lines = visibleIndexes({ count: page.length, height: scene.bodyHeight, top: first, index: first }).map(
+    (index) => {
+      const { label, bar = [], opens } = page[index]!;
+      const line = [gutter(scene, index === cursor, opens), ...highlight(scene, label)];
+      return [...(index === cursor ? asCursor(scene, line, lineWidth(line)) : line), ...bar];
+    },
+  );
+  return <Lines width={scene.columns} height={scene.bodyHeight} lines={lines} />;
+}
+
+export const eventView: View = {
+  name: 'event',
+  title,
+  selected: openRow,
+  jobs: [foldJob, slowestJob],
+  Body: EventBody,
+  areas: [
+    {
+      title: 'In an open event or trace',
+      movable: eventPage,
+      hasEvent: true,
+      keys: PAGE_KEYS,
+      footer: (scene) => ['enter', hasCursor(scene) ? 't' : 'n', '*', 'r', 'x', '[', 'm'],
+    },
+  ],
+};

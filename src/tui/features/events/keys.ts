@@ -1,0 +1,107 @@
+import { includesRow } from '../../../model/rows';
+import { FACETS } from '../../../query/facets';
+import { matchingRows, type Binding } from '../../scene';
+import { AT_END, openEvent, STAY_AT_END, type Change, type State } from '../../state';
+import { jumpKey, jumpKeys, whyNoEvent, type JumpList } from '../../widgets/event-keys';
+import { jumpTo } from '../../widgets/list';
+import { shownFacets } from './panes/state';
+import { eventList, listedRows, listState } from './state';
+import { NOTHING_PICKED, timelineOf, timelineState } from './timeline/state';
+
+const SIDEWAYS_STEP = 16;
+
+const list: JumpList = {
+  rows: listedRows,
+  index: (scene) => eventList.window(scene).index,
+  moveTo: (scene, index) => ({
+    cursor: list.rows(scene)[index],
+    cursorLine: jumpTo(eventList.window(scene), index).line,
+    focus: 'events',
+  }),
+};
+
+const setFocus = (state: State, focus: string): Change => ({ focus, ...timelineState.set(state, NOTHING_PICKED) });
+
+/** These need the focus to be on the event list. */
+export const LIST_KEYS: readonly Binding[] = [
+  {
+    keys: ['enter'],
+    hint: 'open',
+    description: 'Open the event or trace',
+    whyNot: whyNoEvent,
+    run: ({ state, selected }) => ({ ...openEvent(state, selected!), cursor: selected }),
+  },
+  {
+    keys: ['l', 'right'],
+    description: 'Scroll right',
+    run: ({ state }) => ({ sideways: state.sideways + SIDEWAYS_STEP }),
+  },
+  {
+    keys: ['h', 'left'],
+    description: 'Scroll left',
+    run: ({ state }) => ({ sideways: Math.max(0, state.sideways - SIDEWAYS_STEP) }),
+  },
+];
+
+/** These work in the event list, the panes and the timeline alike. */
+export const SHARED_KEYS: readonly Binding[] = [
+  {
+    keys: ['tab', 'shift-tab'],
+    hint: 'pane',
+    description: 'Focus the next, previous pane',
+    run: (scene, key) => {
+      const order: string[] = [
+        'events',
+        ...shownFacets(scene),
+        ...(timelineOf(scene) ? (['timeline'] as const) : []),
+      ];
+      return setFocus(scene.state, order.at((order.indexOf(scene.state.focus) + (key === 'tab' ? 1 : -1)) % order.length)!);
+    },
+  },
+  { keys: ['0'], description: 'Focus the events', run: ({ state }) => setFocus(state, 'events') },
+  ...FACETS.map((facet, index): Binding => ({
+    keys: [String(index + 1)],
+    description: `Focus the ${facet} pane`,
+    whyNot: (scene) => (shownFacets(scene).includes(facet) ? undefined : 'There is only one input.'),
+    run: ({ state }) => setFocus(state, facet),
+  })),
+  {
+    keys: ['5'],
+    description: 'Focus the timeline',
+    whyNot: (scene) => (timelineOf(scene) ? undefined : 'There are no times to show.'),
+    run: ({ state }) => setFocus(state, 'timeline'),
+  },
+  ...jumpKeys(list, { e: 'error', t: 'trace' }),
+  {
+    keys: ['c'],
+    hint: 'context',
+    description: 'Show or hide the events that the filter leaves out',
+    whyNot: ({ state }) => (state.query === '' && !state.showsContext ? 'No filter is hiding anything.' : undefined),
+    run: (scene) => {
+      const { index, top } = eventList.window(scene);
+      return {
+        showsContext: !scene.state.showsContext,
+        cursor: scene.selected ?? scene.state.cursor,
+        cursorLine: index - top,
+      };
+    },
+  },
+  {
+    ...jumpKey(list, 'n', 'match', (scene, row) => includesRow(matchingRows(scene), row)),
+    hint: 'match',
+  },
+  {
+    keys: ['z'],
+    hint: 'fold',
+    description: 'Fold runs of repeated messages, or unfold them',
+    run: ({ state }) => listState.set(state, { foldsRepeats: !listState.get(state).foldsRepeats }),
+  },
+  {
+    keys: ['F'],
+    description: 'Follow the log as it grows, or stop',
+    run: ({ load, state, selected }) =>
+      load.following && state.cursor === AT_END
+        ? { cursor: selected ?? 0, effect: () => load.setFollowing(false), message: { text: 'No longer following.' } }
+        : { ...STAY_AT_END, effect: () => load.setFollowing(true) },
+  },
+];

@@ -1,0 +1,80 @@
+import { excludeValue, onlyValue, toggleValue, withoutFacet } from '../../../../query/edit';
+import type { Facet } from '../../../../query/facets';
+import type { Binding, Scene } from '../../../scene';
+import { setQuery, type Change } from '../../../state';
+import { editorOf } from '../../../widgets/editor';
+import { stepTo } from '../../../widgets/list';
+import { focusedFacet, paneList, selectedValue } from './state';
+
+function whyNoValue(scene: Scene): string | undefined {
+  return selectedValue(scene) === undefined ? 'This pane has no values for the current filter.' : undefined;
+}
+
+function applyToValue(scene: Scene, edit: (query: string, facet: Facet, value: string) => string): Change {
+  return setQuery(scene.state, edit(scene.state.query, focusedFacet(scene)!, selectedValue(scene)!));
+}
+
+export const PANE_KEYS: readonly Binding[] = [
+  {
+    keys: ['space'],
+    hint: 'toggle',
+    description: 'Add this value to the filter, or take it out',
+    whyNot: whyNoValue,
+    run: (scene) => applyToValue(scene, toggleValue),
+  },
+  {
+    keys: ['enter'],
+    hint: 'only',
+    description: 'Show only this value, and go to the events',
+    whyNot: whyNoValue,
+    run: (scene) => ({ ...applyToValue(scene, onlyValue), focus: 'events' }),
+  },
+  {
+    keys: ['!'],
+    hint: 'exclude',
+    description: 'Exclude this value, or stop excluding it',
+    whyNot: whyNoValue,
+    run: (scene) => applyToValue(scene, excludeValue),
+  },
+  { keys: ['/'], hint: 'find', description: 'Find a value', run: () => ({ prompt: { name: 'find', editor: editorOf('') } }) },
+  {
+    keys: ['backspace'],
+    description: "Clear this pane's choices",
+    run: (scene) => setQuery(scene.state, withoutFacet(scene.state.query, focusedFacet(scene)!)),
+  },
+];
+
+/** Closes the prompt with the pane's cursor on the value that was found. */
+function choose(
+  edit: (query: string, facet: Facet, value: string) => string,
+  more: Change = {},
+): Pick<Binding, 'whyNot' | 'run'> {
+  return {
+    whyNot: (scene) => (selectedValue(scene) === undefined ? 'No value is like that.' : undefined),
+    run: (scene) => {
+      const { index } = paneList.window(scene);
+      return {
+        ...paneList.moveTo(scene, { index, line: Infinity }),
+        ...applyToValue(scene, edit),
+        prompt: undefined,
+        ...more,
+      };
+    },
+  };
+}
+
+export const FIND_KEYS: readonly Binding[] = [
+    { keys: ['enter'], hint: 'only', description: 'Show only this value', ...choose(onlyValue, { focus: 'events' }) },
+    { keys: ['space'], hint: 'toggle', description: 'Toggle this value', ...choose(toggleValue) },
+    { keys: ['!'], hint: 'exclude', description: 'Exclude this value', ...choose(excludeValue) },
+    {
+      keys: ['down', 'up'],
+      hint: 'choose',
+      description: 'Next, previous value',
+      run: (scene, key) => {
+        const window = paneList.window(scene);
+        return window.count === 0 ? {} : paneList.moveTo(scene, stepTo(window, window.index + (key === 'up' ? -1 : 1)));
+      },
+    },
+    { keys: ['escape'], hint: 'cancel', description: 'Cancel', run: () => ({ prompt: undefined }) },
+];

@@ -1,0 +1,85 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import type { Severity } from '../../../../model/severity';
+import { FACETS, type Facet } from '../../../../query/facets';
+import { toOneLine } from '../../../../text/escape';
+import { formatShortCount } from '../../../../text/numbers';
+import { span, type Line } from '../../../../text/styled';
+import { QUIET, SEVERITY_STYLES } from '../../../../text/styles';
+import { PROBLEM, SUCCESS } from '../../../draw/styles';
+import type { Prompt, Scene, SceneProps } from '../../../scene';
+import { Bar, Divider, Lines, LiveText, PaneName } from '../../../widgets/components';
+import { Input } from '../../../widgets/editor';
+import { inputLabels } from '../../../widgets/event-row';
+import { visibleIndexes } from '../../../widgets/list';
+import { asCursor, spread } from '../../../widgets/text';
+import { FIND_KEYS } from './keys';
+import { paneCursors, paneHeights, paneValues, paneWindow, type PaneValue } from './state';
+
+export function FilterPanes({ scene, width }: SceneProps & { readonly width: number }): ReactElement {
+  return (
+    <Box flexDirection="column" width={width} flexShrink={0}>
+      {[...paneHeights(scene)].map(
+        ([facet, height]) => height > 0 && <Pane key={facet} scene={scene} facet={facet} width={width} height={height} />,
+      )}
+    </Box>
+  );
+}
+
+interface PaneProps extends SceneProps {
+  readonly facet: Facet;
+  readonly width: number;
+  readonly height: number;
+}
+
+function Pane({ scene, facet, width, height }: PaneProps): ReactElement {
+  const values = paneValues(scene, facet);
+  const window = paneWindow(scene, facet);
+  const isFocused = scene.state.focus === facet;
+  const unseen = values.length - window.height;
+  const place = isFocused ? `${window.index + 1}/${formatShortCount(values.length)}` : `+${formatShortCount(unseen)}`;
+  const rows = visibleIndexes(window).map((index) => {
+    const isCursor = isFocused && index === window.index;
+    const row = drawValue(scene, facet, values[index]!, isCursor, width);
+    return isCursor ? asCursor(scene, row, width) : row;
+  });
+  return (
+    <>
+      <Bar>
+        <Box marginRight={1} flexShrink={0}>
+          <PaneName hotkey={String(FACETS.indexOf(facet) + 1)} name={facet.toUpperCase()} isFocused={isFocused} />
+        </Box>
+        <Divider />
+        {unseen > 0 && <LiveText line={[span(` ${place}`, QUIET)]} />}
+      </Bar>
+      <Lines width={width} height={height - 1} lines={values.length === 0 ? [[span(' (no values)', QUIET)]] : rows} />
+    </>
+  );
+}
+
+function drawValue(
+  scene: Scene,
+  facet: Facet,
+  { value, count, state }: PaneValue,
+  isCursor: boolean,
+  width: number,
+): Line {
+  const { included, excluded, pointer } = scene.glyphs;
+  const sign =
+    state === 'included' ? span(included, SUCCESS) : state ? span(excluded, PROBLEM) : span(isCursor ? pointer : ' ');
+  const label = (facet === 'input' && inputLabels(scene.store).get(value)) || value;
+  const plain = facet === 'severity' ? SEVERITY_STYLES[value as Severity] : {};
+  const style = state === 'excluded' || count === 0 ? QUIET : state === 'included' ? { ...plain, bold: true } : plain;
+  return spread(scene, [sign, span(toOneLine(label), style)], [span(formatShortCount(count), style)], width);
+}
+
+export const findPrompt: Prompt = {
+  name: 'find',
+  title: 'When finding a value in a pane',
+  needsResults: true,
+  // The best match is first, and the cursor goes back to it.
+  edit: ({ state }, editor) => ({ prompt: { name: 'find', editor }, ...paneCursors.set(state, { [state.focus]: undefined }) }),
+  footer: ['enter', 'space', '!', 'down', 'escape'],
+  keys: FIND_KEYS,
+  rows: (scene) => [<Input scene={scene} label={`Find ${scene.state.focus}: `} />],
+};

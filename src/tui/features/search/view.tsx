@@ -1,0 +1,68 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import { toOneLine } from '../../../text/escape';
+import { lineWidth, span, type Line, type Span } from '../../../text/styled';
+import { HEADING, QUIET } from '../../../text/styles';
+import { truncate } from '../../../text/width';
+import { CURSOR, KEY, NOTICE, PROBLEM } from '../../draw/styles';
+import type { Prompt, Scene, SceneProps } from '../../scene';
+import { StyledText } from '../../widgets/components';
+import { Input } from '../../widgets/editor';
+import { QUERY_KEYS } from './keys';
+import { editQuery, mistakeIn, searchState, type Completion } from './state';
+
+function remarkOn({ selection, glyphs }: Scene): Span | undefined {
+  if (selection.error) return span('not applied', PROBLEM);
+  if (selection.isPending) return span(`searching${glyphs.ellipsis}`, QUIET);
+  const corrections = (selection.value?.corrections ?? [])
+    .filter(({ to }) => to.length > 0)
+    .map(({ from, to }) => `${from} ${glyphs.arrow} ${to.join('/')}`);
+  return corrections.length > 0 ? span(toOneLine(corrections.join(', ')), NOTICE) : undefined;
+}
+
+const PLACEHOLDER = 'words, "a phrase", ~typo, -not, /regex/, field:value';
+
+/** The query on the left, and on the right what became of it, such as a corrected typo. */
+export function QueryLine({ scene }: SceneProps): ReactElement {
+  const { state, columns, glyphs } = scene;
+  const remark = remarkOn(scene);
+  const end = remark ? [span(` ${truncate(remark.text, Math.floor(columns * 0.6), glyphs.ellipsis)}`, remark.style)] : [];
+  const width = columns - lineWidth(end);
+  return (
+    <>
+      {state.prompt ? (
+        <Input scene={scene} label="/ " width={width} placeholder={PLACEHOLDER} mistake={mistakeIn(state.prompt.editor.text)?.span} />
+      ) : (
+        <Box width={width}>
+          <StyledText width={width} line={[span('/ ', KEY), span(toOneLine(state.query), HEADING)]} />
+        </Box>
+      )}
+      <StyledText width={columns} line={end} />
+    </>
+  );
+}
+
+function drawCandidates({ candidates, index }: Completion, width: number): Line {
+  const from = (first: number, end: number): Line =>
+    candidates
+      .slice(first, end)
+      .flatMap((candidate, at) => [span(toOneLine(candidate), first + at === index ? CURSOR : QUIET), span('  ')]);
+  let first = index;
+  while (first > 0 && lineWidth(from(first - 1, index + 2)) < width) first--;
+  return from(first, first + width);
+}
+
+export const queryPrompt: Prompt = {
+  name: 'query',
+  title: 'In the query box',
+  edit: editQuery,
+  footer: ['enter', 'escape', 'tab', 'up'],
+  keys: QUERY_KEYS,
+  rows: (scene) => [<QueryLine scene={scene} />],
+  remark: ({ state, columns }) => {
+    const { completion } = searchState.get(state);
+    if (completion) return drawCandidates(completion, columns);
+    const mistake = mistakeIn(state.prompt!.editor.text);
+    return mistake && [span(toOneLine(mistake.message), PROBLEM)];
+  },
+};

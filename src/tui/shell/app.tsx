@@ -1,0 +1,96 @@
+import { Box, Text } from 'ink';
+import { memo, type ReactElement } from 'react';
+import type { Line } from '../../text/styled';
+import { PROBLEM, SUCCESS } from '../draw/styles';
+import { QueryLine } from '../features/search/view';
+import type { Scene, SceneProps } from '../scene';
+import { canGoBack, type Message } from '../state';
+import { Bar, GlyphsContext, KeyName, StyledText } from '../widgets/components';
+import { keyLabel, wrapText } from '../widgets/text';
+import { activeBindings, areaOf, promptOf, viewOf } from './keymap';
+import { TitleBar } from './title-bar';
+
+export interface Frame {
+  readonly scene: Scene;
+  /** One element for each row under the view. */
+  readonly bottom: readonly ReactElement[];
+}
+
+export function App({ scene, bottom }: Frame): ReactElement {
+  const { Body } = viewOf(scene.state);
+  return (
+    <GlyphsContext value={scene.glyphs}>
+      <Box flexDirection="column" width={scene.columns}>
+        {scene.rows > 1 && <TitleBar scene={scene} />}
+        <Box flexDirection="column" height={scene.bodyHeight} overflowY="hidden">
+          <Body scene={scene} />
+        </Box>
+        {bottom.map((row, index) => (
+          <Bar key={bottom.length - index}>{row}</Bar>
+        ))}
+      </Box>
+    </GlyphsContext>
+  );
+}
+
+/** The query or a prompt, and under it the footer or a message. It always leaves the title and one row free. */
+export function bottomRows(scene: Scene): ReactElement[] {
+  const { state, selection, columns } = scene;
+  const prompt = promptOf(state);
+  const question = prompt?.rows(scene) ?? (state.query === '' ? [] : [<QueryLine scene={scene} />]);
+  const message = state.message ?? (selection.error && { text: selection.error.message, isProblem: true });
+  const room = Math.max(1, scene.rows - 2);
+  const remark = prompt?.remark?.(scene);
+  const lines = message ? drawMessage(message, columns).slice(0, room) : remark && [remark];
+  const last = lines?.map((line) => <StyledText line={line} width={columns} />) ?? [<Footer scene={scene} />];
+  return [...question, ...last].slice(-room);
+}
+
+function drawMessage({ text, isProblem, command }: Message, width: number): Line[] {
+  return [
+    ...wrapText(text, width, isProblem ? PROBLEM : SUCCESS),
+    ...(command === undefined ? [] : wrapText(`Repeat with: ${command}`, width)),
+  ];
+}
+
+type Hint = readonly [keys: string, action: string];
+
+const HINT_GAP = 2;
+
+const widthOf = ([keys, action]: Hint): number => keys.length + 1 + action.length + HINT_GAP;
+
+/** As many of the keys that work here as fit, and always the way to the rest. */
+function hintsFor(scene: Scene): Hint[] {
+  const bindings = activeBindings(scene);
+  const hintFor = (key: string): Hint[] => {
+    const binding = bindings.find(({ keys }) => keys.includes(key));
+    if (!binding?.hint || binding.whyNot?.(scene)) return [];
+    const isPair = binding.keys.length === 2 && binding.keys.every((each) => each.length === 1);
+    return [[isPair ? binding.keys.join(/[a-z]/i.test(key) ? '/' : ' ') : keyLabel(key), binding.hint]];
+  };
+  const prompt = promptOf(scene.state);
+  const keys = prompt?.footer ?? areaOf(scene).footer(scene);
+  const wanted = prompt ? keys : canGoBack(scene.state) ? ['escape', ...keys] : [...keys, 'q'];
+  const help = prompt ? [] : hintFor('?');
+  let room = scene.columns + HINT_GAP - (help[0] ? widthOf(help[0]) : 0);
+  const fitting = wanted.flatMap(hintFor).filter((hint) => widthOf(hint) <= room && (room -= widthOf(hint)) >= 0);
+  return [...fitting, ...help];
+}
+
+const KeyHint = memo(function KeyHint({ keys, action }: { keys: string; action: string }): ReactElement {
+  return (
+    <Text>
+      <KeyName>{keys}</KeyName> {action}
+    </Text>
+  );
+});
+
+function Footer({ scene }: SceneProps): ReactElement {
+  return (
+    <Box columnGap={HINT_GAP}>
+      {hintsFor(scene).map(([keys, action]) => (
+        <KeyHint key={keys} keys={keys} action={action} />
+      ))}
+    </Box>
+  );
+}

@@ -1,0 +1,119 @@
+import type { Key } from '../../terminal/keyboard';
+import { eventView } from '../features/event/view';
+import { eventsView } from '../features/events/view';
+import { EXPORT_KEYS } from '../features/export/keys';
+import { exportPrompt, replacePrompt } from '../features/export/view';
+import { findingsView } from '../features/findings/view';
+import { helpView } from '../features/help/view';
+import { noticesView } from '../features/notices/view';
+import { FILTER_KEYS } from '../features/search/keys';
+import { slowestView } from '../features/slowest/view';
+import { findPrompt } from '../prompts/find-prompt';
+import { queryPrompt } from '../prompts/query-prompt';
+import type { Area, Binding, KeySection, Prompt, Scene, View } from '../scene';
+import { canGoBack, goBack, refuse, toggleOverlay, toggleView, topScreen, type Change, type Editor, type Shell, type State } from '../state';
+import { editingKeys, insertText } from '../widgets/editor';
+import { EVENT_KEYS } from '../widgets/event-keys';
+import { movementKeys } from '../widgets/list';
+
+/** The first is where the explorer starts. The help lists their keys in this order. */
+export const VIEWS: readonly View[] = [eventsView, eventView, findingsView, slowestView, ...TABLE_VIEWS, noticesView, helpView];
+
+export const PROMPTS: readonly Prompt[] = [queryPrompt, findPrompt, exportPrompt, replacePrompt];
+
+export function viewOf(state: State): View {
+  const { view } = topScreen(state);
+  return VIEWS.find(({ name }) => name === view)!;
+}
+
+export function areaOf(scene: Scene): Area {
+  const { areas } = viewOf(scene.state);
+  return areas.find((area) => area.isFocused?.(scene)) ?? areas[0]!;
+}
+
+export function promptOf({ prompt }: State): Prompt | undefined {
+  return PROMPTS.find(({ name }) => name === prompt?.name);
+}
+
+/** Outside a prompt it does nothing, so a stray paste cannot act as a run of keys. */
+function applyEdit(scene: Scene, edit: (editor: Editor) => Editor): Change {
+  return promptOf(scene.state)?.edit?.(scene, edit(scene.state.prompt!.editor)) ?? {};
+}
+
+const EDITING_KEYS = editingKeys(applyEdit);
+
+function interrupt(shell: Shell): void {
+  shell.cancelWork();
+  shell.quit();
+}
+
+/** These work even in a prompt. */
+const TERMINAL_KEYS: readonly Binding[] = [
+  { keys: ['ctrl-c'], description: 'Quit at once', run: () => ({ effect: interrupt }) },
+  { keys: ['ctrl-z'], description: 'Suspend; fg comes back', run: () => ({ effect: ({ display }) => display.suspend() }) },
+  { keys: ['ctrl-l'], description: 'Redraw the screen', run: () => ({ effect: ({ display }) => display.redraw() }) },
+];
+
+const LEAVING_KEYS: readonly Binding[] = [
+  { keys: ['escape'], hint: 'back', description: 'Back', run: ({ state }) => goBack(state) },
+  {
+    keys: ['q'],
+    hint: 'quit',
+    description: 'Back, and quit from the top',
+    run: ({ state }) => (canGoBack(state) ? goBack(state) : { effect: (shell) => shell.quit() }),
+  },
+];
+
+const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap(({ name, opener, isOverlay }) =>
+  opener ? [{ ...opener, run: ({ state }) => (isOverlay ? toggleOverlay : toggleView)(state, name) }] : [],
+);
+
+const MOVEMENT_KEYS = movementKeys((scene) => areaOf(scene).movable);
+
+/** Keys that do the same whatever the results turn out to be, and so need not wait for them. */
+export const KEYS_WITHOUT_RESULTS: ReadonlySet<string> = new Set(
+  [...TERMINAL_KEYS, ...LEAVING_KEYS, ...VIEW_KEYS].flatMap(({ keys }) => keys),
+);
+
+/** The keys that are listened to just now. The first binding of a key wins. */
+export function activeBindings(scene: Scene): readonly Binding[] {
+  const prompt = promptOf(scene.state);
+  if (prompt) return [...TERMINAL_KEYS, ...prompt.keys, ...(prompt.edit ? EDITING_KEYS : [])];
+  const area = areaOf(scene);
+  return [
+    ...area.keys,
+    ...MOVEMENT_KEYS,
+    ...(area.hasEvent ? EVENT_KEYS : []),
+    ...FILTER_KEYS,
+    ...EXPORT_KEYS,
+    ...VIEW_KEYS,
+    ...LEAVING_KEYS,
+    ...TERMINAL_KEYS,
+  ];
+}
+
+/** Every key, as the help view and the manual list them. */
+export const KEY_SECTIONS: readonly KeySection[] = [
+  { title: 'Views', bindings: [...VIEW_KEYS, ...LEAVING_KEYS] },
+  { title: 'Filter and export', bindings: [...FILTER_KEYS, ...EXPORT_KEYS] },
+  { title: 'On any event', bindings: EVENT_KEYS },
+  ...VIEWS.flatMap(({ areas }) => areas).map(({ title, keys }) => ({ title, bindings: keys })),
+  ...PROMPTS.map(({ title, keys }) => ({ title, bindings: keys })),
+  { title: 'In any prompt', bindings: EDITING_KEYS },
+  { title: 'Moving', bindings: MOVEMENT_KEYS },
+  { title: 'Terminal', bindings: TERMINAL_KEYS },
+]
+  .map(({ title, bindings }, index, all) => ({
+    title,
+    // A binding that several areas share is listed once.
+    bindings: bindings.filter((binding) => all.findIndex((other) => other.bindings.includes(binding)) === index),
+  }))
+  .filter(({ bindings }) => bindings.length > 0);
+
+/** What a key changes. It has no effect of its own. */
+export function handleKey(scene: Scene, key: Key): Change {
+  const binding = activeBindings(scene).find(({ keys }) => keys.includes(key.name));
+  if (binding === undefined) return key.text === undefined ? {} : applyEdit(scene, (editor) => insertText(editor, key.text!));
+  const reason = binding.whyNot?.(scene);
+  return reason === undefined ? binding.run(scene, key.name) : refuse(reason);
+}

@@ -1,0 +1,112 @@
+import type { Traits } from '../../model/event';
+import type { Rows } from '../../model/rows';
+import { isAtLeast } from '../../model/severity';
+import { addTerm, fieldTerm, setBound } from '../../query/edit';
+import type { Binding, Scene } from '../scene';
+import { refuse, setQuery, showEvents, topScreen, type Change } from '../state';
+
+export function whyNoEvent({ selected }: Scene): string | undefined {
+  return selected === undefined ? 'No event is selected.' : undefined;
+}
+
+function whyNoTime(scene: Scene): string | undefined {
+  return whyNoEvent(scene) ?? (Number.isNaN(scene.store.time(scene.selected!)) ? 'This log has no times.' : undefined);
+}
+
+/** For whichever event is selected, in a list or open. */
+export const EVENT_KEYS: readonly Binding[] = [
+  {
+    keys: ['*'],
+    hint: 'same id',
+    description: "Show everything with this event's audit id",
+    whyNot: (scene) =>
+      whyNoEvent(scene) ?? (scene.eventAt(scene.selected!).auditId ? undefined : 'This event has no audit id.'),
+    run: ({ state, eventAt, selected }) => ({
+      ...showEvents(state, addTerm('', fieldTerm('audit', eventAt(selected!).auditId!))),
+      cursor: selected,
+    }),
+  },
+  {
+    keys: ['[', ']'],
+    hint: 'window',
+    description: 'Start, end the time window at this event',
+    whyNot: whyNoTime,
+    run: ({ state, store, selected }, key) => {
+      // The list shows when a request ended, but its own page shows the whole of it.
+      const start = topScreen(state).view === 'events' ? store.time(selected!) : store.startTime(selected!);
+      const [bound, time] = key === '[' ? (['since', start] as const) : (['until', store.time(selected!)] as const);
+      return { ...setQuery(state, setBound(state.query, bound, time, store)), cursor: selected };
+    },
+  },
+  {
+    keys: ['m'],
+    hint: 'mark',
+    description: 'Mark or unmark this event',
+    whyNot: whyNoEvent,
+    run: ({ state, selected }) => {
+      const marks = new Set(state.marks);
+      if (!marks.delete(selected!)) marks.add(selected!);
+      return { marks };
+    },
+  },
+  {
+    keys: ['M'],
+    description: 'Unmark all events',
+    whyNot: ({ state }) => (state.marks.size === 0 ? 'No event is marked.' : undefined),
+    run: () => ({ marks: new Set() }),
+  },
+  {
+    keys: ['r'],
+    hint: 'raw',
+    description: "Show the log's own text, or go back to the readable form",
+    run: ({ state }) => ({ showsRaw: !state.showsRaw }),
+  },
+];
+
+/** The rows that a jump searches, and how the cursor moves to one. */
+export interface JumpList {
+  rows(scene: Scene): Rows;
+  /** The index to search from, which is not itself a candidate. It may lie between two rows. */
+  index(scene: Scene): number;
+  moveTo(scene: Scene, index: number): Change;
+}
+
+const TARGETS: readonly [key: string, noun: string, matches: (traits: Traits) => boolean][] = [
+  ['e', 'error', ({ severity }) => isAtLeast(severity, 'error')],
+  ['w', 'warning', ({ severity }) => severity === 'warning'],
+  ['t', 'trace', ({ isTrace }) => isTrace],
+];
+
+/** The small letter goes forwards and the capital backwards. */
+export function jumpKey(
+  list: JumpList,
+  key: string,
+  noun: string,
+  matches: (scene: Scene, row: number) => boolean,
+): Binding {
+  return {
+    keys: [key, key.toUpperCase()],
+    description: `Next, previous ${noun}`,
+    run: (scene, pressed) => {
+      const rows = list.rows(scene);
+      const step = pressed === key ? 1 : -1;
+      const from = list.index(scene);
+      for (
+        let index = step > 0 ? Math.floor(from) + 1 : Math.ceil(from) - 1;
+        rows[index] !== undefined;
+        index += step
+      ) {
+        if (rows[index]! >= scene.store.firstRow && matches(scene, rows[index]!)) return list.moveTo(scene, index);
+      }
+      const where = scene.state.query === '' ? '' : ' within the filter';
+      return refuse(`No ${noun} ${step > 0 ? 'after' : 'before'} this one${where}.`);
+    },
+  };
+}
+
+export function jumpKeys(list: JumpList, hints: Readonly<Record<string, string>>): Binding[] {
+  return TARGETS.map(([key, noun, matches]) => ({
+    ...jumpKey(list, key, noun, ({ store }, row) => matches(store.traits(row))),
+    hint: hints[key],
+  }));
+}

@@ -1,0 +1,161 @@
+import { countPatterns } from '../../analysis/patterns/patterns';
+import { describeRequest } from '../../analysis/traces/traces';
+import { decodeUtf8 } from '../../model/byte-string';
+import { clamp } from '../../model/clamp';
+import { rowRange, type Row } from '../../model/rows';
+import { SEVERITY_LETTER } from '../../model/severity';
+import type { Task } from '../../model/task';
+import type { EventStore } from '../../store/event-store';
+import { formatClock } from '../../text/clock';
+import { formatDuration } from '../../text/duration';
+import { toOneLine } from '../../text/escape';
+import { formatCount } from '../../text/numbers';
+import { lineWidth, sliceLine, span, type Line, type Span } from '../../text/styled';
+import { HEADING, QUIET, SEVERITY_STYLES } from '../../text/styles';
+import { padEnd } from '../../text/width';
+import { hasEnded } from '../../workspace/load';
+import { KEY, NOTICE, SUCCESS } from '../draw/styles';
+import type { Job, Scene, ShownEvent } from '../scene';
+import { column, highlight, numberColumn, spread } from './text';
+import { categoryStyle } from './waterfall';
+
+/** From these widths of the list on, there is room for more columns. */
+const WIDTH_FOR_MILLISECONDS = 50;
+const WIDTH_FOR_CLOCK = 30;
+const WIDTH_FOR_SOURCE = 90;
+const WIDTH_FOR_CLIENT = 70;
+
+export function clockColumn({ store }: Scene, time: number | undefined, width: number): Line {
+  if (time === undefined || width < WIDTH_FOR_CLOCK) return [];
+  return [span(`${formatClock(time, store.zoneOffset, width < WIDTH_FOR_MILLISECONDS ? 0 : 3)} `, QUIET)];
+}
+
+/** One event as one row of `width` cells, without the gutter. It may stand for several `repeats`. */
+export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1): Line {
+  const { state, store } = scene;
+  if (state.showsRaw) {
+    const text = decodeUtf8(store.raw(row).slice(0, (state.sideways + width) * 4));
+    return sliceLine(
+      highlight(scene, [span(toOneLine(text), SEVERITY_STYLES[store.traits(row).severity])]),
+      state.sideways,
+    );
+  }
+  const event = scene.eventAt(row);
+  const inputs = inputLabels(store);
+  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? inputColumnWidth(inputs, width) : 0;
+  const start = [
+    ...clockColumn(scene, event.time, width - inputWidth * 2),
+    ...(inputWidth > 0 ? [column(scene, inputs.get(event.input) ?? '', inputWidth, { color: 'blue' })] : []),
+    span(`${SEVERITY_LETTER[event.severity]} `, event.severity === 'info' ? QUIET : SEVERITY_STYLES[event.severity]),
+    ...(width - inputWidth >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
+    ...(scene.launch.baseline ? newBadge(scene, scene.workspace.patterns.patternAt(row).id) : []),
+    ...(repeats > 1 ? [span(`${scene.glyphs.times}${formatCount(repeats)} `, KEY)] : []),
+  ];
+  return [...start, ...drawGist(scene, event, width - lineWidth(start))];
+}
+
+function inputColumnWidth(labels: ReadonlyMap<string, string>, listWidth: number): number {
+  const most = clamp(Math.floor(listWidth / 7), 9, 20);
+  let width = 1;
+  for (const label of labels.values()) {
+    width = Math.max(width, label.length);
+    if (width >= most) return most;
+  }
+  return width;
+}
+
+export const baselinePatternsJob: Job<ReadonlySet<string>> = ({ launch, baseline }) => {
+  if (!baseline || !hasEnded(launch.baseline!)) return undefined;
+  const { store, patterns } = baseline;
+  function* run(): Task<ReadonlySet<string>> {
+    return new Set((yield* countPatterns(store, patterns, rowRange(store.firstRow, store.endRow))).map(({ id }) => id));
+  }
+  return { key: '', source: baseline, run };
+};
+
+/** For a pattern that the whole baseline lacks. */
+export function newBadge({ results }: Scene, patternId: string): Line {
+  return results.of(baselinePatternsJob).value?.has(patternId) === false ? [span('new ', SUCCESS)] : [];
+}
+
+/** What the event says, in `width` cells. */
+export function drawGist(scene: Scene, event: ShownEvent, width: number): Line {
+  const { sideways } = scene.state;
+  const isRequest = event.isTrace || event.isRequest;
+  const [left, right] = isRequest ? describeCall(scene, event, width) : [describeMessage(event, sideways + width), []];
+  return spread(scene, sliceLine(highlight(scene, left), sideways), right, width);
+}
+
+function describeCall(scene: Scene, event: ShownEvent, width: number): [left: Line, right: Line] {
+  const { verb, target, client } = describeRequest(event);
+  const duration = event.durationMs === undefined ? '?' : formatDuration(event.durationMs);
+  const left = [
+    numberColumn(duration, 6, event.isTrace && !event.isLongRunning ? HEADING : undefined),
+    span(`${padEnd(toOneLine(verb), 6)} ${toOneLine(target)}`),
+  ];
+  const outcome = outcomeOf(event);
+  if (width < 36) return [left, []];
+  if (width < WIDTH_FOR_CLIENT) return [left, [outcome]];
+  return [
+    left,
+    [
+      ...highlight(scene, [column(scene, client, width >= 90 ? 28 : 18, QUIET)]),
+      { ...outcome, text: padEnd(outcome.text, 12) },
+    ],
+  ];
+}
+
+function outcomeOf({ trace, attribution, status }: ShownEvent): Span {
+  if (trace?.complete === false) return span('incomplete', NOTICE);
+  if (attribution)
+    return span(attribution.headline, categoryStyle(attribution.breakdown[0]?.category ?? 'unattributed'));
+  return span(
+    status ? String(status) : '',
+    SEVERITY_STYLES[status >= 500 ? 'error' : status >= 400 ? 'warning' : 'info'],
+  );
+}
+
+/** The message and then its fields, up to about `cells`: an event can be megabytes long. */
+export function describeMessage({ message, fields, severity }: ShownEvent, cells: number): Line {
+  const flatten = (text: string): string => toOneLine(text.slice(0, cells * 2).replace(/\s*\n\s*/g, ' '));
+  const line = [span(flatten(message), SEVERITY_STYLES[severity])];
+  let used = line[0]!.text.length;
+  for (const [key, value] of fields) {
+    if (used > cells * 2) break;
+    // Verbosity and the logger's name are on every line of some logs. The event's own page has them.
+    if (value === message || key === 'v' || key === 'logger') continue;
+    line.push(span(` ${flatten(key)}=`, QUIET), span(flatten(value)));
+    used += key.length + value.length + 2;
+  }
+  return line;
+}
+
+const known = new WeakMap<EventStore, { traitsSeen: number; labels: Map<string, string> }>();
+
+/** Each input's name without the start and end that all share, since a narrow column would show nothing else. */
+export function inputLabels(store: EventStore): ReadonlyMap<string, string> {
+  const entry = known.get(store) ?? { traitsSeen: 0, labels: new Map<string, string>() };
+  known.set(store, entry);
+  const { labels } = entry;
+  const before = labels.size;
+  for (; entry.traitsSeen < store.allTraits.length; entry.traitsSeen++) {
+    const { input, format } = store.allTraits[entry.traitsSeen]!;
+    // The banner above a journal is all that its file has to its own name, and does not make it two inputs.
+    if (format !== 'banner' && !labels.has(input)) labels.set(input, input);
+  }
+  if (labels.size === before || labels.size < 2) return labels;
+
+  const names = [...labels.keys()];
+  const shared = (ends: readonly string[], has: (name: string, end: string) => boolean): number =>
+    ends.find((end) => names.every((name) => name.length > end.length && has(name, end)))?.length ?? 0;
+  const cuts = [...names[0]!.matchAll(/[/_. -]/g)].map(({ index }) => index);
+  const prefix = shared(cuts.map((cut) => names[0]!.slice(0, cut + 1)).reverse(), (name, start) =>
+    name.startsWith(start),
+  );
+  const suffix = shared(
+    cuts.map((cut) => names[0]!.slice(cut)),
+    (name, end) => name.slice(prefix + 1).endsWith(end),
+  );
+  for (const name of names) labels.set(name, name.slice(prefix, name.length - suffix));
+  return labels;
+}

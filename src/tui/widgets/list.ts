@@ -1,0 +1,70 @@
+import { clamp } from '../../model/clamp';
+import type { Binding, ListWindow, Movable, Scene } from '../scene';
+import { changeTopScreen, topScreen, type ListPosition } from '../state';
+
+export const LIST_START: ListPosition = { index: 0, line: 0 };
+
+export function windowAt(position: ListPosition, count: number, height: number): ListWindow {
+  const index = clamp(position.index, 0, count - 1);
+  const top = clamp(index - clamp(position.line, 0, height - 1), 0, count - height);
+  return { count, height, top, index };
+}
+
+export function visibleIndexes({ count, height, top }: ListWindow): number[] {
+  return Array.from({ length: clamp(count - top, 0, height) }, (_, line) => top + line);
+}
+
+/** Scrolls no more than it must. */
+export function stepTo(window: ListWindow, target: number): ListPosition {
+  const index = clamp(target, 0, window.count - 1);
+  return { index, line: clamp(index - window.top, 0, window.height - 1) };
+}
+
+/** Moves the window along with the cursor. */
+function scrollBy(window: ListWindow, lines: number): ListPosition {
+  return { index: clamp(window.index + lines, 0, window.count - 1), line: window.index - window.top };
+}
+
+/** A target that is off screen lands in the middle, with its surroundings in sight. */
+export function jumpTo(window: ListWindow, index: number): ListPosition {
+  const line = index - window.top;
+  return { index, line: line >= 0 && line < window.height ? line : window.height >> 1 };
+}
+
+const half = ({ height }: ListWindow): number => Math.max(1, height >> 1);
+const page = ({ height }: ListWindow): number => Math.max(1, height);
+
+const MOVES: readonly [keys: string[], description: string, move: (window: ListWindow) => ListPosition][] = [
+  [['j', 'down'], 'Down', (window) => stepTo(window, window.index + 1)],
+  [['k', 'up'], 'Up', (window) => stepTo(window, window.index - 1)],
+  [['ctrl-d'], 'Down half a page', (window) => scrollBy(window, half(window))],
+  [['ctrl-u'], 'Up half a page', (window) => scrollBy(window, -half(window))],
+  [['pagedown'], 'Down a page', (window) => scrollBy(window, page(window))],
+  [['pageup'], 'Up a page', (window) => scrollBy(window, -page(window))],
+  [['g', 'home'], 'To the top', (window) => stepTo(window, 0)],
+  [['G', 'end'], 'To the bottom', (window) => stepTo(window, window.count - 1)],
+];
+
+export function movementKeys(movableOf: (scene: Scene) => Movable): Binding[] {
+  return MOVES.map(([keys, description, move]) => ({
+    keys,
+    description,
+    run: (scene) => {
+      const movable = movableOf(scene);
+      const window = movable.window(scene);
+      return window.count === 0 ? {} : movable.moveTo(scene, move(window));
+    },
+  }));
+}
+
+/** Text with no cursor: the position is the first line on screen. */
+export function scrollable(lineCount: (scene: Scene) => number): Movable {
+  return {
+    window: (scene) => {
+      const count = Math.max(1, lineCount(scene) - scene.bodyHeight + 1);
+      const index = clamp(topScreen(scene.state).position?.index ?? 0, 0, count - 1);
+      return { count, height: scene.bodyHeight, top: index, index };
+    },
+    moveTo: ({ state }, position) => changeTopScreen(state, { position }),
+  };
+}

@@ -1,0 +1,126 @@
+import type { ReactElement } from 'react';
+import type { Row } from '../../model/rows';
+import { span, type Line } from '../../text/styled';
+import { HEADING, QUIET } from '../../text/styles';
+import { NOTICE } from '../draw/styles';
+import type { Binding, Job, Movable, Scene, SceneProps, View } from '../scene';
+import { changeTopScreen, topScreen, type Change } from '../state';
+import { Lines } from './components';
+import { LIST_START, scrollable, visibleIndexes, windowAt } from './list';
+import { asCursor, gutter, wrapText } from './text';
+
+/** A key that acts on the item under the cursor. */
+export interface ItemKey<Item> extends Omit<Binding, 'run' | 'whyNot'> {
+  run(scene: Scene, item: Item): Change;
+}
+
+export interface Table<Item> extends Pick<View, 'name' | 'opener'> {
+  /** The heading of its keys in the help. */
+  readonly helpTitle: string;
+  title(scene: Scene): Line;
+  readonly job: Job;
+  /** Undefined while they are being worked out. */
+  items(scene: Scene): ArrayLike<Item> | undefined;
+  whyEmpty(scene: Scene): string;
+  /** Lines that stay above the rows, such as the columns' names. */
+  header?(scene: Scene): Line[];
+  /** `columns - 1` cells, leaving room for the gutter. */
+  row(scene: Scene, item: Item): Line;
+  /** More about the item under the cursor, shown below the rows. */
+  readonly detail?: { height(scene: Scene): number; lines(scene: Scene, item: Item, height: number): Line[] };
+  /** For tables whose items are events. */
+  rowOf?(item: Item): Row;
+  readonly itemKeys: readonly ItemKey<Item>[];
+  readonly keys?: readonly Binding[];
+  readonly footer: readonly string[];
+}
+
+/** A view that is a list of items with a cursor. */
+export function tableView<Item>(table: Table<Item>): View {
+  const headerOf = (scene: Scene): Line[] =>
+    scene.bodyHeight < 6 ? [] : (table.header?.(scene) ?? []).slice(0, scene.bodyHeight >> 1);
+  const detailHeight = (scene: Scene): number =>
+    scene.bodyHeight < 12 || !table.items(scene)?.length ? 0 : (table.detail?.height(scene) ?? 0);
+
+  const movable: Movable = {
+    window: (scene) =>
+      windowAt(
+        topScreen(scene.state).position ?? LIST_START,
+        table.items(scene)?.length ?? 0,
+        Math.max(1, scene.bodyHeight - headerOf(scene).length - detailHeight(scene)),
+      ),
+    moveTo: ({ state }, position) => changeTopScreen(state, { position }),
+  };
+  const itemAtCursor = (scene: Scene): Item | undefined => table.items(scene)?.[movable.window(scene).index];
+
+  function drawRows(scene: Scene): Line[] {
+    const items = table.items(scene);
+    if (items === undefined) return [[span(` Working${scene.glyphs.ellipsis}`, QUIET)]];
+    if (items.length === 0) return wrapText(table.whyEmpty(scene), scene.columns, NOTICE, 1);
+    const window = movable.window(scene);
+    return visibleIndexes(window).map((index) => {
+      const item = items[index]!;
+      const line = [gutter(scene, index === window.index, table.rowOf?.(item)), ...table.row(scene, item)];
+      return index === window.index ? asCursor(scene, line, scene.columns) : line;
+    });
+  }
+
+  function TableBody({ scene }: SceneProps): ReactElement {
+    const item = itemAtCursor(scene);
+    const height = detailHeight(scene);
+    const detail = item === undefined || height === 0 ? [] : table.detail!.lines(scene, item, height);
+    return (
+      <>
+        <Lines width={scene.columns} height={scene.bodyHeight - height} lines={[...headerOf(scene), ...drawRows(scene)]} />
+        <Lines width={scene.columns} height={height} lines={detail} />
+      </>
+    );
+  }
+
+  const itemKeys = table.itemKeys.map((key): Binding => ({
+    ...key,
+    whyNot: (scene) => (itemAtCursor(scene) === undefined ? 'There is nothing in this list.' : undefined),
+    run: (scene) => key.run(scene, itemAtCursor(scene)!),
+  }));
+
+  return {
+    name: table.name,
+    opener: table.opener,
+    title: table.title,
+    jobs: [table.job],
+    selected: (scene) => {
+      const item = itemAtCursor(scene);
+      return item === undefined ? undefined : table.rowOf?.(item);
+    },
+    Body: TableBody,
+    areas: [
+      {
+        title: table.helpTitle,
+        keys: [...itemKeys, ...(table.keys ?? [])],
+        movable,
+        waitsFor: table.job,
+        hasEvent: table.rowOf !== undefined,
+        footer: () => table.footer,
+      },
+    ],
+  };
+}
+
+/** A page to read and leave. */
+export function textView({ name, opener }: Pick<View, 'name' | 'opener'>, linesOf: (scene: Scene) => Line[]): View {
+  const movable = scrollable((scene) => linesOf(scene).length);
+  function TextBody({ scene }: SceneProps): ReactElement {
+    return <Lines width={scene.columns} height={scene.bodyHeight} lines={linesOf(scene).slice(movable.window(scene).top)} />;
+  }
+  return {
+    name,
+    opener,
+    isOverlay: true,
+    title: (scene) => {
+      const { index, count } = movable.window(scene);
+      return [span(name, HEADING), span(index < count - 1 ? '  j or PgDn for more' : '')];
+    },
+    Body: TextBody,
+    areas: [{ title: name, keys: [], movable, footer: () => [] }],
+  };
+}
