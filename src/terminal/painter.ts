@@ -1,5 +1,17 @@
 import type { Capabilities } from './capabilities';
-import { BLANK, changeStyle, codeOf, PLAIN, readRow, styleOf, styleOfSpace, WIDE_TAIL, type Cell, type CellStyle, type ScreenRow } from './cells';
+import {
+  BLANK,
+  changeStyle,
+  codeOf,
+  PLAIN,
+  readRow,
+  styleOf,
+  styleOfSpace,
+  WIDE_TAIL,
+  type Cell,
+  type CellStyle,
+  type ScreenRow,
+} from './cells';
 import { applyScroll, findScroll, type Scroll } from './scroll';
 
 /** Up to this many unchanged cells are cheaper to write again than to jump over. */

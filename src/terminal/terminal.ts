@@ -3,8 +3,7 @@ import { copySequence, copyThroughTmux } from './clipboard';
 import { FlowControl } from './flow-control';
 import { Keyboard, type Key } from './keyboard';
 import { Painter } from './painter';
-import { ProcessGuard } from './process-guard';
-import { Tty } from './tty';
+import { ProcessGuard, Tty } from './tty';
 
 /** Takes over the terminal until `close`. It is also given back on exit, on a signal and on a crash. */
 export class Terminal {

@@ -1,7 +1,8 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { isatty, ReadStream } from 'node:tty';
 import { version } from '../../package.json';
-import { CRASH_EXIT_CODE, ENDING_SIGNALS, UserError } from '../model/errors';
+import { UserError } from '../model/errors';
+import { CRASH_EXIT_CODE, ENDING_SIGNALS } from '../model/exits';
 import { escapeControls } from '../text/escape';
 import { STATUS_REPLY } from './keyboard';
 

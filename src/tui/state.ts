@@ -144,7 +144,7 @@ export function toggleOverlay(state: State, view: string): Change {
 }
 
 export function canGoBack(state: State): boolean {
-  return state.screens.length > 1 || state.focus !== 'events' || state.showsContext;
+  return state.screens.length > 1 || state.focus !== 'events' || Boolean(state.showsContext);
 }
 
 export function goBack(state: State): Change {

@@ -1,11 +1,23 @@
+import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { buildProgram } from '../support/build-program';
 import { KEYS, launch, Session } from '../support/pty';
-import { cellsOf } from '../support/screens';
+import { cellsOf, cellsOfFrame } from '../support/screens';
 import { sample } from '../support/shared';
 
 const ROOT = resolve(import.meta.dirname, '../..');
 const TOUR = ['G', 'v', '/ -界é', KEYS.enter, 's', KEYS.enter, '?'];
+
+const { program } = await buildProgram('ink-boxes.tsx');
+
+test('styles, borders, clipping and overlap come out of the build as they do from stock Ink', async () => {
+  const run = (...args) => execFileSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8' });
+  const [built, stock] = [run(program), run('--import', 'tsx', 'test/support/ink-boxes.tsx')];
+
+  expect(built).toContain('╭──────');
+  expect(await cellsOfFrame(built, 30, 12)).toEqual(await cellsOfFrame(stock, 30, 12));
+});
 
 test.each([
   [80, 24],

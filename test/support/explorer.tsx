@@ -2,12 +2,15 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import chalk from 'chalk';
 import { render } from 'ink-testing-library';
 import { onTestFinished } from 'vitest';
-import { App } from '../../src/tui/components/app';
-import { Explorer } from '../../src/tui/explorer';
+import { App } from '../../src/tui/shell/app';
+import { Explorer } from '../../src/tui/shell/explorer';
 import { openLog } from '../../src/workspace/load';
 import { scratchFolder } from './inputs';
+
+chalk.level = 1;
 
 export function logFile(text, name = 'test.log') {
   const path = join(scratchFolder(), name);
@@ -37,7 +40,7 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
   if (!options.follow) await Promise.all([load.finished, baseline?.finished]);
   const copied = [];
   const copy = (text) => text.length < 10_000 && copied.push(text) > 0;
-  const display = { columns, rows, color: true, unicode, redraw() {}, suspend() {}, copy };
+  const display = { columns, rows, unicode, redraw() {}, suspend() {}, copy };
   const explorer = new Explorer({ load, baseline, inputs: paths, query }, display, () => {});
   const ink = render(<></>);
   Object.defineProperty(ink.stdout, 'columns', { get: () => display.columns });

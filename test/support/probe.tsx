@@ -1,11 +1,13 @@
 // The smallest program on the terminal layer. It lists the keys that it gets; `n` turns to pages of filler.
-import { Box } from 'ink';
-import { fitLine, span, toAnsi } from '../../src/text/styled';
+import { Box, Text } from 'ink';
+import { Terminal } from '../../src/terminal/terminal';
+import { span } from '../../src/text/styled';
 import { wrap } from '../../src/text/width';
-import { Lines } from '../../src/tui/components/lines';
-import { openTerminal } from '../../src/tui/terminal/terminal';
+import { createRenderer } from '../../src/tui/shell/renderer';
+import { Lines } from '../../src/tui/widgets/components';
 
-const terminal = openTerminal({ ascii: false, color: 'auto' });
+const terminal = new Terminal({ ascii: false, color: 'auto' });
+const draw = createRenderer(terminal);
 const received: string[] = [];
 let page = 0;
 let isBroken = false;
@@ -25,25 +27,27 @@ const ACTIONS = {
 
 function Screen() {
   if (isBroken) throw new Error('broken component');
-  const { columns, rows, color } = terminal;
-  const draw = (text, style?) => toAnsi(fitLine([span(text, style)], columns, '~'), color);
+  const { columns, rows } = terminal;
   const text = page > 0 ? `page ${page} ${String(page % 10).repeat(columns * rows)}` : `keys: ${received.join(' ')}.`;
-  const lines = wrap(text, columns).map((line) => draw(line));
   return (
     <Box flexDirection="column">
-      <Lines width={columns} height={1} lines={[draw(`probe ${process.pid} é界|`, { color: 'red', bold: true })]} />
-      <Lines width={columns} height={rows - 2} lines={lines} />
-      <Lines width={columns} height={1} lines={[draw(`size ${columns}x${rows}`)]} />
+      <Text color="red" bold>
+        probe {process.pid} é界|
+      </Text>
+      <Lines width={columns} height={rows - 2} lines={wrap(text, columns).map((line) => [span(line)])} />
+      <Text>
+        size {columns}x{rows}
+      </Text>
     </Box>
   );
 }
 
-terminal.onKeys((keys) => {
+terminal.onKeys = (keys) => {
   for (const { name, text } of keys) {
     received.push(name === 'paste' ? `paste(${text})` : name);
     ACTIONS[name]?.();
   }
-  terminal.draw(<Screen />);
-});
-terminal.onResize(() => terminal.draw(<Screen />));
-terminal.draw(<Screen />);
+  draw(<Screen />);
+};
+terminal.onResize = () => draw(<Screen />);
+draw(<Screen />);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { textWidth } from '../../src/text/width';
-import { KEY_SECTIONS } from '../../src/tui/keymap';
+import { matchingRows } from '../../src/tui/scene';
+import { KEY_SECTIONS } from '../../src/tui/shell/keymap';
 import { explore, keysOf, logFile } from '../support/explorer';
 import { scratchFolder } from '../support/inputs';
 import { sample } from '../support/shared';
@@ -68,15 +69,15 @@ test('under any keys and sizes every frame fits and is inert, and the export is 
           }
           // Only the last step writes a file, so that none appears outside the scratch folder.
           for (const key of Array.isArray(step) ? step : []) {
-            const isExporting = explorer.frame().scene.state.prompt?.kind === 'export';
+            const isExporting = explorer.frame().scene.state.prompt?.name === 'export';
             await press([isExporting && key.name === 'enter' ? { name: 'escape' } : key], false);
           }
           expectInertAndFitting(styled(), display);
         }
 
         await press(`${'<escape>'.repeat(STEPS_PER_RUN * 2)}M`);
-        const { state, results, store } = explorer.frame().scene;
-        const listed = Array.from(results.matches(state), (row) => `${store.raw(row)}\n`).join('');
+        const { scene } = explorer.frame();
+        const listed = Array.from(matchingRows(scene), (row) => `${scene.store.raw(row)}\n`).join('');
         rmSync(output, { force: true });
         await press(`x${output}<enter>`);
         expect(existsSync(output) ? readFileSync(output, 'latin1') : '').toBe(listed);

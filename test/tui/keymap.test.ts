@@ -1,9 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { KEY_SECTIONS } from '../../src/tui/keymap';
-import { keyLabel } from '../../src/tui/keys/binding';
-import { PROMPTS } from '../../src/tui/prompts';
-import { VIEWS } from '../../src/tui/views';
+import { KEY_SECTIONS, PROMPTS, VIEWS } from '../../src/tui/shell/keymap';
+import { keyLabel } from '../../src/tui/widgets/text';
 
 const groups = [
   ...KEY_SECTIONS.map(({ bindings }) => bindings),

@@ -1,11 +1,11 @@
 import { Box, Text } from 'ink';
 import { memo, type ReactElement } from 'react';
 import type { Line } from '../../text/styled';
-import { PROBLEM, SUCCESS } from '../draw/styles';
+import { PROBLEM, SUCCESS } from '../../text/styles';
 import { QueryLine } from '../features/search/view';
 import type { Scene, SceneProps } from '../scene';
 import { canGoBack, type Message } from '../state';
-import { Bar, GlyphsContext, KeyName, StyledText } from '../widgets/components';
+import { GlyphsContext, KeyName, Strip, StyledText } from '../widgets/components';
 import { keyLabel, wrapText } from '../widgets/text';
 import { activeBindings, areaOf, promptOf, viewOf } from './keymap';
 import { TitleBar } from './title-bar';
@@ -26,7 +26,7 @@ export function App({ scene, bottom }: Frame): ReactElement {
           <Body scene={scene} />
         </Box>
         {bottom.map((row, index) => (
-          <Bar key={bottom.length - index}>{row}</Bar>
+          <Strip key={bottom.length - index}>{row}</Strip>
         ))}
       </Box>
     </GlyphsContext>

@@ -8,7 +8,17 @@ import { createWorkspace, type Workspace } from '../../workspace/workspace';
 import { Results } from '../computation';
 import { selectionJob, vocabularyJob } from '../features/search/state';
 import { matchingRows, type Context, type Launch, type Scene, type ShownEvent } from '../scene';
-import { AT_END, initialState, refuse, STAY_AT_END, topScreen, type Change, type Message, type Shell, type State } from '../state';
+import {
+  AT_END,
+  initialState,
+  refuse,
+  STAY_AT_END,
+  topScreen,
+  type Change,
+  type Message,
+  type Shell,
+  type State,
+} from '../state';
 import { baselinePatternsJob } from '../widgets/event-row';
 import { bottomRows, type Frame } from './app';
 import { KeyQueue } from './key-queue';
@@ -125,7 +135,14 @@ export class Explorer implements Shell {
     const { state, launch, workspace, baseline, results, eventAt } = this;
     const { columns, rows, unicode } = this.display;
     return {
-state, launch, workspace, baseline, results, eventAt, columns, rows,
+      state,
+      launch,
+      workspace,
+      baseline,
+      results,
+      eventAt,
+      columns,
+      rows,
       load: launch.load,
       store: workspace.store,
       selection: results.of(selectionJob),

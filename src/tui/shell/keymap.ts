@@ -1,23 +1,45 @@
+import { REPORTS } from '../../reports';
 import type { Key } from '../../terminal/keyboard';
 import { eventView } from '../features/event/view';
+import { findPrompt } from '../features/events/panes/view';
 import { eventsView } from '../features/events/view';
 import { EXPORT_KEYS } from '../features/export/keys';
 import { exportPrompt, replacePrompt } from '../features/export/view';
 import { findingsView } from '../features/findings/view';
 import { helpView } from '../features/help/view';
 import { noticesView } from '../features/notices/view';
+import { diffView, patternsView, reportView, requestsView } from '../features/reports/view';
 import { FILTER_KEYS } from '../features/search/keys';
+import { queryPrompt } from '../features/search/view';
 import { slowestView } from '../features/slowest/view';
-import { findPrompt } from '../prompts/find-prompt';
-import { queryPrompt } from '../prompts/query-prompt';
 import type { Area, Binding, KeySection, Prompt, Scene, View } from '../scene';
-import { canGoBack, goBack, refuse, toggleOverlay, toggleView, topScreen, type Change, type Editor, type Shell, type State } from '../state';
+import {
+  canGoBack,
+  goBack,
+  refuse,
+  toggleOverlay,
+  toggleView,
+  topScreen,
+  type Change,
+  type Editor,
+  type Shell,
+  type State,
+} from '../state';
 import { editingKeys, insertText } from '../widgets/editor';
 import { EVENT_KEYS } from '../widgets/event-keys';
 import { movementKeys } from '../widgets/list';
 
-/** The first is where the explorer starts. The help lists their keys in this order. */
-export const VIEWS: readonly View[] = [eventsView, eventView, findingsView, slowestView, ...TABLE_VIEWS, noticesView, helpView];
+const OWN_VIEWS = [eventsView, eventView, findingsView, slowestView, patternsView, requestsView, diffView];
+
+/** The help lists their keys in this order. A report that has a key and no view of its own gets a plain table. */
+export const VIEWS: readonly View[] = [
+  ...OWN_VIEWS,
+  ...REPORTS.filter(({ key }) => key && !OWN_VIEWS.some(({ opener }) => opener?.keys.includes(key))).map((report) =>
+    reportView(report),
+  ),
+  noticesView,
+  helpView,
+];
 
 export const PROMPTS: readonly Prompt[] = [queryPrompt, findPrompt, exportPrompt, replacePrompt];
 
@@ -50,7 +72,11 @@ function interrupt(shell: Shell): void {
 /** These work even in a prompt. */
 const TERMINAL_KEYS: readonly Binding[] = [
   { keys: ['ctrl-c'], description: 'Quit at once', run: () => ({ effect: interrupt }) },
-  { keys: ['ctrl-z'], description: 'Suspend; fg comes back', run: () => ({ effect: ({ display }) => display.suspend() }) },
+  {
+    keys: ['ctrl-z'],
+    description: 'Suspend; fg comes back',
+    run: () => ({ effect: ({ display }) => display.suspend() }),
+  },
   { keys: ['ctrl-l'], description: 'Redraw the screen', run: () => ({ effect: ({ display }) => display.redraw() }) },
 ];
 
@@ -113,7 +139,8 @@ export const KEY_SECTIONS: readonly KeySection[] = [
 /** What a key changes. It has no effect of its own. */
 export function handleKey(scene: Scene, key: Key): Change {
   const binding = activeBindings(scene).find(({ keys }) => keys.includes(key.name));
-  if (binding === undefined) return key.text === undefined ? {} : applyEdit(scene, (editor) => insertText(editor, key.text!));
+  if (binding === undefined)
+    return key.text === undefined ? {} : applyEdit(scene, (editor) => insertText(editor, key.text!));
   const reason = binding.whyNot?.(scene);
   return reason === undefined ? binding.run(scene, key.name) : refuse(reason);
 }

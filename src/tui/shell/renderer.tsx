@@ -4,7 +4,10 @@ import { Component, type ReactElement, type ReactNode } from 'react';
 import type { Terminal } from '../../terminal/terminal';
 
 /** Ink's own boundary would draw the error into the frame, which disappears with the alternate screen. */
-class ErrorBoundary extends Component<{ onError: (error: unknown) => void; children: ReactNode }, { hasFailed: boolean }> {
+class ErrorBoundary extends Component<
+  { onError: (error: unknown) => void; children: ReactNode },
+  { hasFailed: boolean }
+> {
   override state = { hasFailed: false };
 
   static getDerivedStateFromError(): { hasFailed: boolean } {

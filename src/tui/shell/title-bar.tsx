@@ -6,12 +6,11 @@ import { formatDay, formatZone } from '../../text/clock';
 import { toOneLine } from '../../text/escape';
 import { formatBytes, plural } from '../../text/numbers';
 import { lineWidth, span, type Line } from '../../text/styled';
-import { QUIET } from '../../text/styles';
+import { KEY, NOTICE, PROBLEM, QUIET } from '../../text/styles';
 import { textWidth, truncate } from '../../text/width';
 import { memoizeLast } from '../computation';
-import { KEY, NOTICE, PROBLEM } from '../draw/styles';
 import type { Scene, SceneProps } from '../scene';
-import { Bar, Lines, LiveText } from '../widgets/components';
+import { Lines, LiveText, Strip } from '../widgets/components';
 import { viewOf } from './keymap';
 
 const PROGRESS_CELLS = 10;
@@ -30,13 +29,13 @@ export function TitleBar({ scene }: SceneProps): ReactElement {
   const status = drawLoadState(scene) ?? (title ? [] : drawNotices(scene, room - lineWidth(middle) - 2));
   const end = status.length > 0 && lineWidth(status) < room ? [span(' '), ...status] : [];
   return (
-    <Bar>
+    <Strip>
       <Text bold={!title} dimColor={Boolean(title)} wrap="truncate">
         {name}
       </Text>
       <Lines width={room - lineWidth(end)} lines={[middle]} />
       <LiveText line={end} />
-    </Bar>
+    </Strip>
   );
 }
 

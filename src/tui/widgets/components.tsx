@@ -60,7 +60,7 @@ export function StyledText({ line, width }: { readonly line: Line; readonly widt
 }
 
 /** One row of the screen. What does not fit is cut off. */
-export function Bar({ children }: { readonly children?: ReactNode }): ReactElement {
+export function Strip({ children }: { readonly children?: ReactNode }): ReactElement {
   return (
     <Box width="100%" height={1} flexShrink={0} overflow="hidden">
       {children}
@@ -113,7 +113,7 @@ export const PaneName = memo(function PaneName({ hotkey, name, isFocused }: Pane
 /** A pane's name in a horizontal line, with more words after the name and near the line's end. */
 export function Heading({ after = [], end = [], ...name }: PaneNameProps & { after?: Line; end?: Line }): ReactElement {
   return (
-    <Bar>
+    <Strip>
       <Divider width={1} />
       <Box marginX={1} flexShrink={0}>
         <PaneName {...name} />
@@ -122,6 +122,6 @@ export function Heading({ after = [], end = [], ...name }: PaneNameProps & { aft
       <Divider />
       {end.length > 0 && <LiveText line={[span(' '), ...end, span(' ')]} />}
       {end.length > 0 && <Divider width={1} />}
-    </Bar>
+    </Strip>
   );
 }

@@ -2,8 +2,7 @@ import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { toOneLine } from '../../text/escape';
 import { lineWidth, sliceLine, span, type Line } from '../../text/styled';
-import { QUIET } from '../../text/styles';
-import { CURSOR, PROBLEM } from '../draw/styles';
+import { CURSOR, PROBLEM, QUIET } from '../../text/styles';
 import type { Binding, Scene, SceneProps } from '../scene';
 import type { Change, Editor } from '../state';
 import { KeyName, Label, StyledText } from './components';
@@ -37,8 +36,16 @@ const EDITS: readonly [keys: string[], description: string, edit: Edit][] = [
   [['right'], 'Right', (editor) => ({ ...editor, caret: after(editor) })],
   [['home', 'ctrl-a'], 'To the start', (editor) => ({ ...editor, caret: 0 })],
   [['end', 'ctrl-e'], 'To the end', (editor) => editorOf(editor.text)],
-  [['backspace'], 'Erase the character before the caret', (editor) => replaceRange(editor, before(editor), editor.caret, '')],
-  [['delete'], 'Erase the character under the caret', (editor) => replaceRange(editor, editor.caret, after(editor), '')],
+  [
+    ['backspace'],
+    'Erase the character before the caret',
+    (editor) => replaceRange(editor, before(editor), editor.caret, ''),
+  ],
+  [
+    ['delete'],
+    'Erase the character under the caret',
+    (editor) => replaceRange(editor, editor.caret, after(editor), ''),
+  ],
   [['ctrl-w'], 'Erase a word', (editor) => replaceRange(editor, wordStart(editor), editor.caret, '')],
   [['ctrl-u'], 'Erase to the start', (editor) => replaceRange(editor, 0, editor.caret, '')],
   [['ctrl-k'], 'Erase to the end', (editor) => editorOf(editor.text.slice(0, editor.caret))],

@@ -1,9 +1,8 @@
 import type { Row } from '../../model/rows';
 import { escapeControls, toOneLine } from '../../text/escape';
 import { fitLine, lineWidth, plainText, span, type Line, type Span, type Style } from '../../text/styled';
-import { HEADING, QUIET } from '../../text/styles';
+import { CHART, CURSOR, HEADING, KEY, MATCH, QUIET } from '../../text/styles';
 import { fit, padStart, wrap } from '../../text/width';
-import { CHART, CURSOR, KEY, MATCH } from '../draw/styles';
 import type { Scene } from '../scene';
 
 /** A horizontal line across the screen, or across `width`, with words near its two ends. */

@@ -1,8 +1,7 @@
 import type { ReactElement } from 'react';
 import type { Row } from '../../model/rows';
 import { span, type Line } from '../../text/styled';
-import { HEADING, QUIET } from '../../text/styles';
-import { NOTICE } from '../draw/styles';
+import { HEADING, NOTICE, QUIET } from '../../text/styles';
 import type { Binding, Job, Movable, Scene, SceneProps, View } from '../scene';
 import { changeTopScreen, topScreen, type Change } from '../state';
 import { Lines } from './components';
@@ -14,7 +13,7 @@ export interface ItemKey<Item> extends Omit<Binding, 'run' | 'whyNot'> {
   run(scene: Scene, item: Item): Change;
 }
 
-export interface Table<Item> extends Pick<View, 'name' | 'opener'> {
+export interface ListView<Item> extends Pick<View, 'name' | 'opener'> {
   /** The heading of its keys in the help. */
   readonly helpTitle: string;
   title(scene: Scene): Line;
@@ -28,7 +27,7 @@ export interface Table<Item> extends Pick<View, 'name' | 'opener'> {
   row(scene: Scene, item: Item): Line;
   /** More about the item under the cursor, shown below the rows. */
   readonly detail?: { height(scene: Scene): number; lines(scene: Scene, item: Item, height: number): Line[] };
-  /** For tables whose items are events. */
+  /** For lists whose items are events. */
   rowOf?(item: Item): Row;
   readonly itemKeys: readonly ItemKey<Item>[];
   readonly keys?: readonly Binding[];
@@ -36,71 +35,75 @@ export interface Table<Item> extends Pick<View, 'name' | 'opener'> {
 }
 
 /** A view that is a list of items with a cursor. */
-export function tableView<Item>(table: Table<Item>): View {
+export function listView<Item>(list: ListView<Item>): View {
   const headerOf = (scene: Scene): Line[] =>
-    scene.bodyHeight < 6 ? [] : (table.header?.(scene) ?? []).slice(0, scene.bodyHeight >> 1);
+    scene.bodyHeight < 6 ? [] : (list.header?.(scene) ?? []).slice(0, scene.bodyHeight >> 1);
   const detailHeight = (scene: Scene): number =>
-    scene.bodyHeight < 12 || !table.items(scene)?.length ? 0 : (table.detail?.height(scene) ?? 0);
+    scene.bodyHeight < 12 || !list.items(scene)?.length ? 0 : (list.detail?.height(scene) ?? 0);
 
   const movable: Movable = {
     window: (scene) =>
       windowAt(
         topScreen(scene.state).position ?? LIST_START,
-        table.items(scene)?.length ?? 0,
+        list.items(scene)?.length ?? 0,
         Math.max(1, scene.bodyHeight - headerOf(scene).length - detailHeight(scene)),
       ),
     moveTo: ({ state }, position) => changeTopScreen(state, { position }),
   };
-  const itemAtCursor = (scene: Scene): Item | undefined => table.items(scene)?.[movable.window(scene).index];
+  const itemAtCursor = (scene: Scene): Item | undefined => list.items(scene)?.[movable.window(scene).index];
 
   function drawRows(scene: Scene): Line[] {
-    const items = table.items(scene);
+    const items = list.items(scene);
     if (items === undefined) return [[span(` Working${scene.glyphs.ellipsis}`, QUIET)]];
-    if (items.length === 0) return wrapText(table.whyEmpty(scene), scene.columns, NOTICE, 1);
+    if (items.length === 0) return wrapText(list.whyEmpty(scene), scene.columns, NOTICE, 1);
     const window = movable.window(scene);
     return visibleIndexes(window).map((index) => {
       const item = items[index]!;
-      const line = [gutter(scene, index === window.index, table.rowOf?.(item)), ...table.row(scene, item)];
+      const line = [gutter(scene, index === window.index, list.rowOf?.(item)), ...list.row(scene, item)];
       return index === window.index ? asCursor(scene, line, scene.columns) : line;
     });
   }
 
-  function TableBody({ scene }: SceneProps): ReactElement {
+  function ListBody({ scene }: SceneProps): ReactElement {
     const item = itemAtCursor(scene);
     const height = detailHeight(scene);
-    const detail = item === undefined || height === 0 ? [] : table.detail!.lines(scene, item, height);
+    const detail = item === undefined || height === 0 ? [] : list.detail!.lines(scene, item, height);
     return (
       <>
-        <Lines width={scene.columns} height={scene.bodyHeight - height} lines={[...headerOf(scene), ...drawRows(scene)]} />
+        <Lines
+          width={scene.columns}
+          height={scene.bodyHeight - height}
+          lines={[...headerOf(scene), ...drawRows(scene)]}
+        />
         <Lines width={scene.columns} height={height} lines={detail} />
       </>
     );
   }
 
-  const itemKeys = table.itemKeys.map((key): Binding => ({
+  const itemKeys = list.itemKeys.map((key): Binding => ({
     ...key,
     whyNot: (scene) => (itemAtCursor(scene) === undefined ? 'There is nothing in this list.' : undefined),
     run: (scene) => key.run(scene, itemAtCursor(scene)!),
   }));
 
   return {
-    name: table.name,
-    opener: table.opener,
-    title: table.title,
-    jobs: [table.job],
+    name: list.name,
+    opener: list.opener,
+    title: list.title,
+    jobs: [list.job],
     selected: (scene) => {
       const item = itemAtCursor(scene);
-      return item === undefined ? undefined : table.rowOf?.(item);
+      return item === undefined ? undefined : list.rowOf?.(item);
     },
-    Body: TableBody,
+    Body: ListBody,
     areas: [
       {
-        title: table.helpTitle,
-        keys: [...itemKeys, ...(table.keys ?? [])],
+        title: list.helpTitle,
+        keys: [...itemKeys, ...(list.keys ?? [])],
         movable,
-        waitsFor: table.job,
-        hasEvent: table.rowOf !== undefined,
-        footer: () => table.footer,
+        waitsFor: list.job,
+        hasEvent: list.rowOf !== undefined,
+        footer: () => list.footer,
       },
     ],
   };
@@ -110,7 +113,9 @@ export function tableView<Item>(table: Table<Item>): View {
 export function textView({ name, opener }: Pick<View, 'name' | 'opener'>, linesOf: (scene: Scene) => Line[]): View {
   const movable = scrollable((scene) => linesOf(scene).length);
   function TextBody({ scene }: SceneProps): ReactElement {
-    return <Lines width={scene.columns} height={scene.bodyHeight} lines={linesOf(scene).slice(movable.window(scene).top)} />;
+    return (
+      <Lines width={scene.columns} height={scene.bodyHeight} lines={linesOf(scene).slice(movable.window(scene).top)} />
+    );
   }
   return {
     name,

@@ -1,5 +1,5 @@
-import type { Attribution } from '../../analysis/traces/attribution';
-import type { Category } from '../../analysis/traces/steps';
+import type { Attribution, Bar } from '../../analysis/traces/attribution';
+import type { Category } from '../../analysis/traces/causes';
 import { describeRequest } from '../../analysis/traces/traces';
 import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';
@@ -12,7 +12,6 @@ import { HEADING, QUIET } from '../../text/styles';
 import { padEnd } from '../../text/width';
 import { memoizeLast } from '../computation';
 import type { Scene } from '../scene';
-import type { Bar } from './components';
 import { column, numberColumn } from './text';
 
 /** A row of a chart. The cursor covers only the label, since a bar in inverse video would read as its opposite. */

@@ -34,14 +34,14 @@ const list: JumpList = {
 };
 
 export const PAGE_KEYS: readonly Binding[] = [
-        {
-          keys: ['enter'],
-          hint: 'open',
-          description: 'Open the trace under the cursor',
-          whyNot: (scene) =>
-            traceAtCursor(scene) === undefined ? 'Enter opens one of the other traces in flight.' : undefined,
-          run: (scene) => openEvent(scene.state, traceAtCursor(scene)!),
-        },
-        { ...jumpKey(list, 'n', 'event', () => true), hint: 'next' },
-        ...jumpKeys(list, { t: 'trace' }),
+  {
+    keys: ['enter'],
+    hint: 'open',
+    description: 'Open the trace under the cursor',
+    whyNot: (scene) =>
+      traceAtCursor(scene) === undefined ? 'Enter opens one of the other traces in flight.' : undefined,
+    run: (scene) => openEvent(scene.state, traceAtCursor(scene)!),
+  },
+  { ...jumpKey(list, 'n', 'event', () => true), hint: 'next' },
+  ...jumpKeys(list, { t: 'trace' }),
 ];

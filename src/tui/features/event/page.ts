@@ -2,7 +2,8 @@ import { storageTracesOf } from '../../../analysis/requests/requests';
 import { spanOf } from '../../../analysis/spans';
 import { describeRequest, tracesInFlight } from '../../../analysis/traces/traces';
 import { decodeUtf8 } from '../../../model/byte-string';
-import type { Fields } from '../../../model/fields';
+import { fieldValue } from '../../../model/event';
+import { NAMED_FIELDS, type Field, type Fields } from '../../../model/fields';
 import type { Row } from '../../../model/rows';
 import type { TimeSpan } from '../../../model/time';
 import { lookOf } from '../../../reports/waterfall';
@@ -11,9 +12,8 @@ import { formatDuration } from '../../../text/duration';
 import { toOneLine } from '../../../text/escape';
 import { formatCount, plural } from '../../../text/numbers';
 import { span, type Line, type Style } from '../../../text/styled';
-import { HEADING, QUIET, SEVERITY_STYLES } from '../../../text/styles';
+import { HEADING, NOTICE, QUIET, SEVERITY_STYLES } from '../../../text/styles';
 import { textWidth } from '../../../text/width';
-import { NOTICE } from '../../draw/styles';
 import type { Scene, ShownEvent } from '../../scene';
 import { sourceLocation } from '../../widgets/preview';
 import { column, rule, wrapText } from '../../widgets/text';
@@ -68,18 +68,18 @@ function table(scene: Scene, title: string, fields: Fields): PageLine[] {
   return [heading(scene, title), ...rows];
 }
 
+function describeField(event: ShownEvent, field: Field): string {
+  const value = fieldValue(event, field);
+  if (value === undefined) return '';
+  if (field.key === 'source') return sourceLocation(event);
+  if (field.key === 'input') return `${event.input}, line ${formatCount(event.inputLine)}`;
+  return field.type === 'duration' ? formatDuration(value as number) : String(value);
+}
+
 function messagePage(scene: Scene, event: ShownEvent): PageLine[] {
   const about = new Map([
     ['time', event.time === undefined ? '' : formatDateTime(event.time, scene.store.zoneOffset, 6)],
-    ['severity', event.severity],
-    ['source', sourceLocation(event)],
-    ['verb', event.verb],
-    ['resource', event.resource],
-    ['namespace', event.namespace ?? ''],
-    ['name', event.name ?? ''],
-    ['status', event.status ? String(event.status) : ''],
-    ['duration', event.durationMs === undefined ? '' : formatDuration(event.durationMs)],
-    ['input', `${event.input}, line ${formatCount(event.inputLine)}`],
+    ...NAMED_FIELDS.map((field) => [field.name, describeField(event, field)] as const),
   ]);
   return [
     ...(event.isRequest && event.uri

@@ -1,6 +1,6 @@
 import type { Row } from '../../../model/rows';
 import { span } from '../../../text/styled';
-import { NOTICE } from '../../draw/styles';
+import { NOTICE } from '../../../text/styles';
 import type { Movable, Scene } from '../../scene';
 import { changeTopScreen, topScreen } from '../../state';
 import { scrollable, windowAt } from '../../widgets/list';

@@ -50,12 +50,11 @@ export const SHARED_KEYS: readonly Binding[] = [
     hint: 'pane',
     description: 'Focus the next, previous pane',
     run: (scene, key) => {
-      const order: string[] = [
-        'events',
-        ...shownFacets(scene),
-        ...(timelineOf(scene) ? (['timeline'] as const) : []),
-      ];
-      return setFocus(scene.state, order.at((order.indexOf(scene.state.focus) + (key === 'tab' ? 1 : -1)) % order.length)!);
+      const order: string[] = ['events', ...shownFacets(scene), ...(timelineOf(scene) ? (['timeline'] as const) : [])];
+      return setFocus(
+        scene.state,
+        order.at((order.indexOf(scene.state.focus) + (key === 'tab' ? 1 : -1)) % order.length)!,
+      );
     },
   },
   { keys: ['0'], description: 'Focus the events', run: ({ state }) => setFocus(state, 'events') },

@@ -62,7 +62,8 @@ const allRows = memoizeLast(rowRange);
 /** The rows of the event list. */
 export function listedRows(context: Context): Rows {
   const { state, store, selection } = context;
-  if (state.showsContext) return allRows(store.firstRow, Math.max(store.firstRow, selection.value?.endRow ?? store.endRow));
+  if (state.showsContext)
+    return allRows(store.firstRow, Math.max(store.firstRow, selection.value?.endRow ?? store.endRow));
   return foldsOf(context)?.rows ?? matchingRows(context);
 }
 

@@ -3,11 +3,8 @@ import type { ReactElement } from 'react';
 import { includesRow, indexAtOrAfter } from '../../../model/rows';
 import { formatCount } from '../../../text/numbers';
 import { plainText, restyle, span, type Line } from '../../../text/styled';
-import { HEADING, QUIET } from '../../../text/styles';
-import { FilterPanes } from '../../components/filter-panes';
+import { HEADING, NOTICE, QUIET } from '../../../text/styles';
 import { memoizeLast } from '../../computation';
-import { NOTICE } from '../../draw/styles';
-import { PANE_KEYS } from '../../keys/pane-keys';
 import { matchingRows, type Scene, type SceneProps, type ShownEvent, type View } from '../../scene';
 import { AT_END } from '../../state';
 import { Heading, Lines } from '../../widgets/components';
@@ -19,7 +16,9 @@ import { findingsJob } from '../findings/state';
 import { TopFindings } from '../findings/view';
 import { LIST_KEYS, SHARED_KEYS } from './keys';
 import { eventsLayout } from './layout';
+import { PANE_KEYS } from './panes/keys';
 import { focusedFacet, paneList } from './panes/state';
+import { FilterPanes } from './panes/view';
 import { cursorRow, eventList, foldJob, foldsOf, isLive, listedRows, listState } from './state';
 import { TIMELINE_KEYS } from './timeline/keys';
 import { timelineJob } from './timeline/state';
@@ -36,7 +35,13 @@ function EventsBody({ scene }: SceneProps): ReactElement {
       <Box height={middleHeight} flexShrink={0}>
         {panesWidth > 0 && <FilterPanes scene={scene} width={panesWidth} />}
         {listWidth > 0 && (
-          <Box flexDirection="column" width={scene.columns - panesWidth} borderStyle={scene.glyphs.border} borderDimColor {...edges}>
+          <Box
+            flexDirection="column"
+            width={scene.columns - panesWidth}
+            borderStyle={scene.glyphs.border}
+            borderDimColor
+            {...edges}
+          >
             <EventList scene={scene} />
           </Box>
         )}

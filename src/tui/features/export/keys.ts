@@ -23,7 +23,8 @@ export const EXPORT_KEYS: readonly Binding[] = [
     keys: ['y'],
     hint: 'copy',
     description: "Copy what x would export to your terminal's clipboard",
-    whyNot: (scene) => (chosenEvents(scene) || matchingRows(scene).length > 0 ? undefined : 'There is nothing to copy.'),
+    whyNot: (scene) =>
+      chosenEvents(scene) || matchingRows(scene).length > 0 ? undefined : 'There is nothing to copy.',
     run: (scene) => copy(scene, chosenEvents(scene)?.rows ?? matchingRows(scene)),
   },
   {
@@ -50,7 +51,8 @@ function nextFormat(scene: Scene, step: number): Change {
   return changeExport(scene, {}, editorOf(path.replace(/(\.[a-z]+)?$/i, extension!)));
 }
 
-export const exportsSlice = (scene: Scene): boolean => exportState.get(scene.state).wholeSlice || chosenEvents(scene) === undefined;
+export const exportsSlice = (scene: Scene): boolean =>
+  exportState.get(scene.state).wholeSlice || chosenEvents(scene) === undefined;
 
 function hiddenTraces({ results }: Scene): number {
   const plan = results.of(exportPlanJob).current;

@@ -31,15 +31,15 @@ export function changeExport({ state }: Scene, options: ExportOptions, editor = 
 }
 
 /** Some events, and the query with which a command selects the same ones. */
-export interface Slice {
+export interface Selected {
   readonly rows: Rows;
   readonly query: string | undefined;
 }
 
 interface ExportPlan {
-  readonly slice: Slice;
+  readonly slice: Selected;
   /** Traces are all `info`, so a severity filter hides them. This is the slice with them put back. */
-  readonly withTraces: Slice;
+  readonly withTraces: Selected;
 }
 
 export function* planExport({ searcher }: Workspace, query: string): Task<ExportPlan> {
@@ -54,7 +54,7 @@ export function* planExport({ searcher }: Workspace, query: string): Task<Export
 export const exportPlanJob: Job<ExportPlan> = (context) =>
   overMatches(context, ({ text }) => planExport(context.workspace, text));
 
-interface ChosenEvents extends Slice {
+interface ChosenEvents extends Selected {
   readonly description: string;
 }
 

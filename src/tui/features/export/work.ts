@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exportChunks, formatForPath, repeatCommand } from '../../../export';
+import { exportChunks, formatForPath } from '../../../export';
+import { repeatCommand } from '../../../export/repeat-command';
 import { FileExistsError, writeExport } from '../../../export/write-file';
 import { decodeUtf8 } from '../../../model/byte-string';
 import { UserError } from '../../../model/errors';
@@ -12,14 +13,25 @@ import { plural } from '../../../text/numbers';
 import type { Load } from '../../../workspace/load';
 import type { Scene } from '../../scene';
 import type { Change, Message } from '../../state';
-import { changeExport, chosenEvents, exportPath, exportState, openExportPrompt, planExport, type Slice } from './state';
+import {
+  changeExport,
+  chosenEvents,
+  exportPath,
+  exportState,
+  openExportPrompt,
+  planExport,
+  type Selected,
+} from './state';
 
 /** Writes the file that the prompt describes, between keys, and says what the screen should show next. */
 export async function runExport(scene: Scene, signal: AbortSignal): Promise<Change> {
   const { state, load, workspace, launch } = scene;
   const { redact = false } = exportState.get(state);
   const report = (message: Message): Change => ({ message, exitMessage: message });
-  const failed = (why: string): Change => ({ message: undefined, exitMessage: { text: `Nothing was exported. ${why}` } });
+  const failed = (why: string): Change => ({
+    message: undefined,
+    exitMessage: { text: `Nothing was exported. ${why}` },
+  });
   const path = exportPath(scene).replace(/^~(?=\/)/, homedir());
   try {
     const { rows, query, store } = await sliceOf(scene, signal);
@@ -33,18 +45,19 @@ export async function runExport(scene: Scene, signal: AbortSignal): Promise<Chan
     const caveat =
       load.state === 'done' || query === undefined ? '' : ' The log had not ended: later events are not in it.';
     return report({
-        text: `Wrote ${plural(rows.length, 'event')} to ${path} (${format.name}${redact ? ', redacted' : ''}).${caveat}`,
-        command: query === undefined ? undefined : repeatCommand({ ...launch, query, output: path, redact }),
+      text: `Wrote ${plural(rows.length, 'event')} to ${path} (${format.name}${redact ? ', redacted' : ''}).${caveat}`,
+      command: query === undefined ? undefined : repeatCommand({ ...launch, query, output: path, redact }),
     });
   } catch (error) {
     if (signal.aborted) return report({ text: 'The export was cancelled. Nothing was written.' });
-    if (error instanceof FileExistsError) return { ...failed('The file already exists.'), prompt: { ...state.prompt!, name: 'replace' } };
+    if (error instanceof FileExistsError)
+      return { ...failed('The file already exists.'), prompt: { ...state.prompt!, name: 'replace' } };
     if (!(error instanceof UserError)) throw error;
     return { ...failed(error.message), ...changeExport(scene, { problem: error.message }) };
   }
 }
 
-async function sliceOf(scene: Scene, signal: AbortSignal): Promise<Slice & { store: EventStore }> {
+async function sliceOf(scene: Scene, signal: AbortSignal): Promise<Selected & { store: EventStore }> {
   const { wholeSlice, withTraces } = exportState.get(scene.state);
   const chosen = wholeSlice ? undefined : chosenEvents(scene);
   if (chosen) return { ...chosen, store: scene.store.snapshot() };

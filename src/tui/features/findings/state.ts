@@ -1,17 +1,24 @@
-import { findFindings, type Finding } from '../../../analysis/diagnosis/findings';
-import { hasCaughtUp, overMatches, type Context, type Job } from '../../scene';
+import type { Finding } from '../../../analysis/diagnosis/findings';
+import { findings } from '../../../reports/findings';
+import type { Table } from '../../../reports/report';
+import { hasCaughtUp, type Context, type Job } from '../../scene';
 import { topScreen } from '../../state';
+import { reportJob } from '../reports/state';
 
 /** The findings are on the first screen, and make room once the user has set about filtering. */
 export function showsTopFindings({ state: { query, focus, screens }, launch }: Context): boolean {
-  return (query === '' || query === launch.query) && (focus === 'events' || focus === 'timeline') && screens.length === 1;
+  return (
+    (query === '' || query === launch.query) && (focus === 'events' || focus === 'timeline') && screens.length === 1
+  );
 }
 
-export const findingsJob: Job<Finding[]> = (context) =>
+const tableJob = reportJob(findings);
+
+export const findingsJob: Job<Table<Finding>> = (context) =>
   topScreen(context.state).view === 'findings' || (hasCaughtUp(context.load) && showsTopFindings(context))
-    ? overMatches(context, ({ store, rows }) => findFindings(store, context.workspace.patterns, rows))
+    ? tableJob(context)
     : undefined;
 
-export function findingsOf({ results }: Context): Finding[] | undefined {
-  return results.of(findingsJob).current;
+export function findingsOf({ results }: Context): readonly Finding[] | undefined {
+  return results.of(findingsJob).current?.items;
 }

@@ -1,6 +1,5 @@
 import { fitLine, span, type Line } from '../../../text/styled';
-import { HEADING } from '../../../text/styles';
-import { KEY } from '../../draw/styles';
+import { HEADING, KEY } from '../../../text/styles';
 import type { Scene } from '../../scene';
 import { column, keyLabel, rule, wrapText } from '../../widgets/text';
 import { textView } from '../../widgets/views';

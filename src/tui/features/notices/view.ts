@@ -1,4 +1,4 @@
-import { NOTICE, PROBLEM } from '../../draw/styles';
+import { NOTICE, PROBLEM } from '../../../text/styles';
 import { wrapText } from '../../widgets/text';
 import { textView } from '../../widgets/views';
 

@@ -75,24 +75,24 @@ function completeWord(scene: Scene, step: number): Change {
 }
 
 export const QUERY_KEYS: readonly Binding[] = [
-    { keys: ['enter'], hint: 'keep', description: 'Keep the query', run: keep },
-    {
-      keys: ['escape'],
-      hint: 'undo',
-      description: 'Go back to the query as it was',
-      run: (scene) => ({ query: searchState.get(scene.state).queryBefore, prompt: undefined }),
-    },
-    {
-      keys: ['tab', 'shift-tab'],
-      hint: 'complete',
-      description: 'Complete a field or a value; again for the next, previous one',
-      run: (scene, key) => completeWord(scene, key === 'tab' ? 1 : -1),
-    },
-    {
-      keys: ['up', 'down'],
-      hint: 'history',
-      description: 'Recall an earlier, later query',
-      whyNot: (scene) => (historyOf(scene).length === 0 ? 'No query has been typed yet.' : undefined),
-      run: (scene, key) => recall(scene, key === 'up' ? 1 : -1),
-    },
+  { keys: ['enter'], hint: 'keep', description: 'Keep the query', run: keep },
+  {
+    keys: ['escape'],
+    hint: 'undo',
+    description: 'Go back to the query as it was',
+    run: (scene) => ({ query: searchState.get(scene.state).queryBefore, prompt: undefined }),
+  },
+  {
+    keys: ['tab', 'shift-tab'],
+    hint: 'complete',
+    description: 'Complete a field or a value; again for the next, previous one',
+    run: (scene, key) => completeWord(scene, key === 'tab' ? 1 : -1),
+  },
+  {
+    keys: ['up', 'down'],
+    hint: 'history',
+    description: 'Recall an earlier, later query',
+    whyNot: (scene) => (historyOf(scene).length === 0 ? 'No query has been typed yet.' : undefined),
+    run: (scene, key) => recall(scene, key === 'up' ? 1 : -1),
+  },
 ];

@@ -2,9 +2,8 @@ import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { toOneLine } from '../../../text/escape';
 import { lineWidth, span, type Line, type Span } from '../../../text/styled';
-import { HEADING, QUIET } from '../../../text/styles';
+import { CURSOR, HEADING, KEY, NOTICE, PROBLEM, QUIET } from '../../../text/styles';
 import { truncate } from '../../../text/width';
-import { CURSOR, KEY, NOTICE, PROBLEM } from '../../draw/styles';
 import type { Prompt, Scene, SceneProps } from '../../scene';
 import { StyledText } from '../../widgets/components';
 import { Input } from '../../widgets/editor';
@@ -26,12 +25,20 @@ const PLACEHOLDER = 'words, "a phrase", ~typo, -not, /regex/, field:value';
 export function QueryLine({ scene }: SceneProps): ReactElement {
   const { state, columns, glyphs } = scene;
   const remark = remarkOn(scene);
-  const end = remark ? [span(` ${truncate(remark.text, Math.floor(columns * 0.6), glyphs.ellipsis)}`, remark.style)] : [];
+  const end = remark
+    ? [span(` ${truncate(remark.text, Math.floor(columns * 0.6), glyphs.ellipsis)}`, remark.style)]
+    : [];
   const width = columns - lineWidth(end);
   return (
     <>
       {state.prompt ? (
-        <Input scene={scene} label="/ " width={width} placeholder={PLACEHOLDER} mistake={mistakeIn(state.prompt.editor.text)?.span} />
+        <Input
+          scene={scene}
+          label="/ "
+          width={width}
+          placeholder={PLACEHOLDER}
+          mistake={mistakeIn(state.prompt.editor.text)?.span}
+        />
       ) : (
         <Box width={width}>
           <StyledText width={width} line={[span('/ ', KEY), span(toOneLine(state.query), HEADING)]} />

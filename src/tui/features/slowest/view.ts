@@ -12,7 +12,7 @@ import { overMatches, type Job } from '../../scene';
 import { openEvent } from '../../state';
 import { clockColumn, drawEventRow, drawGist } from '../../widgets/event-row';
 import { drawPreview } from '../../widgets/preview';
-import { tableView } from '../../widgets/views';
+import { listView } from '../../widgets/views';
 
 /**
  * Traces, or where there are none, access lines and audit events. A watch's length says nothing about slowness, so
@@ -29,7 +29,7 @@ export const slowestJob: Job<Rows> = (context) =>
 
 const stillHeld = memoizeLast((rows: Rows | undefined, firstRow: Row) => rows?.filter((row) => row >= firstRow));
 
-export const slowestView = tableView<Row>({
+export const slowestView = listView<Row>({
   name: 'slowest',
   helpTitle: 'In the slowest traces',
   opener: { keys: ['s'], hint: 'slowest', description: 'Slowest traces' },

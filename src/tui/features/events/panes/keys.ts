@@ -36,7 +36,12 @@ export const PANE_KEYS: readonly Binding[] = [
     whyNot: whyNoValue,
     run: (scene) => applyToValue(scene, excludeValue),
   },
-  { keys: ['/'], hint: 'find', description: 'Find a value', run: () => ({ prompt: { name: 'find', editor: editorOf('') } }) },
+  {
+    keys: ['/'],
+    hint: 'find',
+    description: 'Find a value',
+    run: () => ({ prompt: { name: 'find', editor: editorOf('') } }),
+  },
   {
     keys: ['backspace'],
     description: "Clear this pane's choices",
@@ -64,17 +69,17 @@ function choose(
 }
 
 export const FIND_KEYS: readonly Binding[] = [
-    { keys: ['enter'], hint: 'only', description: 'Show only this value', ...choose(onlyValue, { focus: 'events' }) },
-    { keys: ['space'], hint: 'toggle', description: 'Toggle this value', ...choose(toggleValue) },
-    { keys: ['!'], hint: 'exclude', description: 'Exclude this value', ...choose(excludeValue) },
-    {
-      keys: ['down', 'up'],
-      hint: 'choose',
-      description: 'Next, previous value',
-      run: (scene, key) => {
-        const window = paneList.window(scene);
-        return window.count === 0 ? {} : paneList.moveTo(scene, stepTo(window, window.index + (key === 'up' ? -1 : 1)));
-      },
+  { keys: ['enter'], hint: 'only', description: 'Show only this value', ...choose(onlyValue, { focus: 'events' }) },
+  { keys: ['space'], hint: 'toggle', description: 'Toggle this value', ...choose(toggleValue) },
+  { keys: ['!'], hint: 'exclude', description: 'Exclude this value', ...choose(excludeValue) },
+  {
+    keys: ['down', 'up'],
+    hint: 'choose',
+    description: 'Next, previous value',
+    run: (scene, key) => {
+      const window = paneList.window(scene);
+      return window.count === 0 ? {} : paneList.moveTo(scene, stepTo(window, window.index + (key === 'up' ? -1 : 1)));
     },
-    { keys: ['escape'], hint: 'cancel', description: 'Cancel', run: () => ({ prompt: undefined }) },
+  },
+  { keys: ['escape'], hint: 'cancel', description: 'Cancel', run: () => ({ prompt: undefined }) },
 ];

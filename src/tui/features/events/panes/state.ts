@@ -1,7 +1,19 @@
+import { FACETS, type Facet } from '../../../../query/facets';
+import { findValues } from '../../../../query/fuzzy';
+import type { Selection } from '../../../../query/searcher';
+import { memoizeLast } from '../../../computation';
+import type { ListWindow, Movable, Scene } from '../../../scene';
+import { stateSlice } from '../../../state';
+import { inputLabels } from '../../../widgets/event-row';
+import { LIST_START, windowAt } from '../../../widgets/list';
+import { eventsLayout } from '../layout';
+
 export type PaneValue = Selection['facets'][Facet][number];
 
 /** A pane's cursor follows its value, since the order changes with the counts. */
-export const paneCursors = stateSlice<Record<string, { readonly value: string; readonly line: number } | undefined>>({});
+export const paneCursors = stateSlice<Record<string, { readonly value: string; readonly line: number } | undefined>>(
+  {},
+);
 
 /** A single input needs no pane. */
 export function shownFacets({ store }: Scene): readonly Facet[] {

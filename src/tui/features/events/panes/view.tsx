@@ -5,10 +5,9 @@ import { FACETS, type Facet } from '../../../../query/facets';
 import { toOneLine } from '../../../../text/escape';
 import { formatShortCount } from '../../../../text/numbers';
 import { span, type Line } from '../../../../text/styled';
-import { QUIET, SEVERITY_STYLES } from '../../../../text/styles';
-import { PROBLEM, SUCCESS } from '../../../draw/styles';
+import { PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../../../../text/styles';
 import type { Prompt, Scene, SceneProps } from '../../../scene';
-import { Bar, Divider, Lines, LiveText, PaneName } from '../../../widgets/components';
+import { Divider, Lines, LiveText, PaneName, Strip } from '../../../widgets/components';
 import { Input } from '../../../widgets/editor';
 import { inputLabels } from '../../../widgets/event-row';
 import { visibleIndexes } from '../../../widgets/list';
@@ -20,7 +19,8 @@ export function FilterPanes({ scene, width }: SceneProps & { readonly width: num
   return (
     <Box flexDirection="column" width={width} flexShrink={0}>
       {[...paneHeights(scene)].map(
-        ([facet, height]) => height > 0 && <Pane key={facet} scene={scene} facet={facet} width={width} height={height} />,
+        ([facet, height]) =>
+          height > 0 && <Pane key={facet} scene={scene} facet={facet} width={width} height={height} />,
       )}
     </Box>
   );
@@ -45,13 +45,13 @@ function Pane({ scene, facet, width, height }: PaneProps): ReactElement {
   });
   return (
     <>
-      <Bar>
+      <Strip>
         <Box marginRight={1} flexShrink={0}>
           <PaneName hotkey={String(FACETS.indexOf(facet) + 1)} name={facet.toUpperCase()} isFocused={isFocused} />
         </Box>
         <Divider />
         {unseen > 0 && <LiveText line={[span(` ${place}`, QUIET)]} />}
-      </Bar>
+      </Strip>
       <Lines width={width} height={height - 1} lines={values.length === 0 ? [[span(' (no values)', QUIET)]] : rows} />
     </>
   );
@@ -78,7 +78,10 @@ export const findPrompt: Prompt = {
   title: 'When finding a value in a pane',
   needsResults: true,
   // The best match is first, and the cursor goes back to it.
-  edit: ({ state }, editor) => ({ prompt: { name: 'find', editor }, ...paneCursors.set(state, { [state.focus]: undefined }) }),
+  edit: ({ state }, editor) => ({
+    prompt: { name: 'find', editor },
+    ...paneCursors.set(state, { [state.focus]: undefined }),
+  }),
   footer: ['enter', 'space', '!', 'down', 'escape'],
   keys: FIND_KEYS,
   rows: (scene) => [<Input scene={scene} label={`Find ${scene.state.focus}: `} />],

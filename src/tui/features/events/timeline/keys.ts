@@ -29,7 +29,11 @@ function move(scene: Scene, buckets: number): Change {
   const timeline = timelineOf(scene)!;
   const from = bucketAt(timeline, pickedTime(scene) ?? timeline.span.start);
   const { start, end } = bucketSpan(timeline, clamp(from + buckets, 0, timeline.events.length - 1));
-  return { ...timelineState.set(scene.state, { pick: (start + end) / 2 }), cursor: firstListedFrom(scene, start) ?? scene.state.cursor, cursorLine: 0 };
+  return {
+    ...timelineState.set(scene.state, { pick: (start + end) / 2 }),
+    cursor: firstListedFrom(scene, start) ?? scene.state.cursor,
+    cursorLine: 0,
+  };
 }
 
 /** Bounds are rounded outwards to a power of ten below a bucket's width, so that the query stays readable. */
@@ -67,7 +71,10 @@ export const TIMELINE_KEYS: readonly Binding[] = [
     hint: 'select',
     description: 'Start selecting a stretch of time here, or stop',
     whyNot: whyNoTimeline,
-    run: (scene) => timelineState.set(scene.state, { pickStart: timelineState.get(scene.state).pickStart === undefined ? pickedTime(scene) : undefined }),
+    run: (scene) =>
+      timelineState.set(scene.state, {
+        pickStart: timelineState.get(scene.state).pickStart === undefined ? pickedTime(scene) : undefined,
+      }),
   },
   {
     keys: ['enter'],
@@ -94,6 +101,9 @@ export const TIMELINE_KEYS: readonly Binding[] = [
       const { since, until } = windowOf(state.query, store);
       return since === undefined && until === undefined ? 'The timeline already shows the whole log.' : undefined;
     },
-    run: ({ state }) => (timelineState.get(state).isZoomed ? timelineState.set(state, { isZoomed: false }) : setQuery(state, withoutWindow(state.query))),
+    run: ({ state }) =>
+      timelineState.get(state).isZoomed
+        ? timelineState.set(state, { isZoomed: false })
+        : setQuery(state, withoutWindow(state.query)),
   },
 ];

@@ -39,7 +39,11 @@ function* countOverTime(
 export const timelineJob: Job<Timeline | undefined> = (context) => {
   const buckets = timelineBuckets(context.columns);
   const { isZoomed = false } = timelineState.get(context.state);
-  return overMatches(context, (matches) => countOverTime(context.workspace, matches, buckets, isZoomed), `${buckets} ${isZoomed}`);
+  return overMatches(
+    context,
+    (matches) => countOverTime(context.workspace, matches, buckets, isZoomed),
+    `${buckets} ${isZoomed}`,
+  );
 };
 
 export function timelineOf({ results }: Context): Timeline | undefined {

@@ -6,12 +6,11 @@ import { windowOf } from '../../../../query/edit';
 import { drawSparkline } from '../../../../text/bars';
 import type { Glyphs } from '../../../../text/glyphs';
 import { plainText, sliceLine, span, type Line, type Span, type Style } from '../../../../text/styled';
-import { QUIET, SEVERITY_STYLES } from '../../../../text/styles';
+import { CHART, CURSOR, KEY, PROBLEM, QUIET, SEVERITY_STYLES } from '../../../../text/styles';
 import { drawTimeAxis } from '../../../../text/time-axis';
 import { memoizeLast } from '../../../computation';
-import { CHART, CURSOR, KEY, PROBLEM } from '../../../draw/styles';
 import type { Scene, SceneProps } from '../../../scene';
-import { Bar, Lines, PaneName } from '../../../widgets/components';
+import { Lines, PaneName, Strip } from '../../../widgets/components';
 import { TIMELINE_LABEL_WIDTH } from '../layout';
 import { bucketAt, pickedBuckets, pickedTime, timelineOf } from './state';
 
@@ -27,12 +26,12 @@ export function TimelineStrip({ scene, height }: SceneProps & { readonly height:
   return (
     <>
       <Lines width={columns} height={height - 1} lines={drawCharts(timeline, height, glyphs, first, last)} />
-      <Bar>
+      <Strip>
         <Box width={TIMELINE_LABEL_WIDTH}>
           <PaneName hotkey="5" name="TIME" isFocused={state.focus === 'timeline'} />
         </Box>
         <Lines width={columns - TIMELINE_LABEL_WIDTH} lines={[axis]} />
-      </Bar>
+      </Strip>
     </>
   );
 }

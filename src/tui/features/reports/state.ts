@@ -1,0 +1,52 @@
+import type { Task } from '../../../model/task';
+import { withoutWindow } from '../../../query/edit';
+import type { Report, Slice, Table } from '../../../reports/report';
+import { hasEnded } from '../../../workspace/load';
+import { overMatches, type Context, type Job, type Matches } from '../../scene';
+import { changeTopScreen, stateSlice, type Change, type State } from '../../state';
+import { LIST_START } from '../../widgets/list';
+
+interface Choices {
+  /** An index into the report's orders. */
+  readonly order: number;
+  readonly by?: readonly string[];
+}
+
+/** By the report's name. */
+const choices = stateSlice<Record<string, Choices>>({});
+
+export function choicesOf({ name }: Report, state: State): Choices {
+  return choices.get(state)[name] ?? { order: 0 };
+}
+
+/** The rows will be others, so the cursor goes back to the top. */
+export function choose(report: Report, state: State, change: Partial<Choices>): Change {
+  return {
+    ...changeTopScreen(state, { position: LIST_START }),
+    ...choices.set(state, { [report.name]: { ...choicesOf(report, state), ...change } }),
+  };
+}
+
+/** The baseline is from another time, so the time window applies only to the log itself. */
+function* baselineSlice({ launch, baseline }: Context, { explicitText }: Matches): Task<Slice> {
+  const { store, patterns, searcher } = baseline!;
+  const query = withoutWindow(explicitText);
+  return { store, patterns, query, rows: (yield* searcher.select(query)).rows, title: launch.baseline!.title };
+}
+
+export function reportJob<Item>(report: Report<Item>): Job<Table<Item>> {
+  return (context) => {
+    const { state, launch, load, workspace } = context;
+    if (report.needsBaseline && !hasEnded(launch.baseline!)) return undefined;
+    const { by } = choicesOf(report, state);
+    function* build(matches: Matches): Task<Table<Item>> {
+      const { store, rows, text: query } = matches;
+      const baseline = report.needsBaseline && (yield* baselineSlice(context, matches));
+      return yield* report.build(
+        { store, rows, query, patterns: workspace.patterns, title: load.title },
+        { by, baseline },
+      );
+    }
+    return overMatches(context, build, by?.join());
+  };
+}
