@@ -1,8 +1,7 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { isatty, ReadStream } from 'node:tty';
 import { version } from '../../package.json';
-import { UserError } from '../model/errors';
-import { CRASH_EXIT_CODE, ENDING_SIGNALS } from '../model/exits';
+import { CRASH_EXIT_CODE, ENDING_SIGNALS, UserError } from '../model/errors';
 import { escapeControls } from '../text/escape';
 import { STATUS_REPLY } from './keyboard';
 

@@ -1,5 +1,5 @@
 import type { Attribution, Bar } from '../../analysis/traces/attribution';
-import type { Category } from '../../analysis/traces/causes';
+import type { Category } from '../../analysis/traces/steps';
 import { describeRequest } from '../../analysis/traces/traces';
 import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';

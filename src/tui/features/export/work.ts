@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exportChunks, formatForPath } from '../../../export';
-import { repeatCommand } from '../../../export/repeat-command';
+import { exportChunks, formatForPath, repeatCommand } from '../../../export';
 import { FileExistsError, writeExport } from '../../../export/write-file';
 import { decodeUtf8 } from '../../../model/byte-string';
 import { UserError } from '../../../model/errors';

@@ -1,5 +1,5 @@
-import { parseQuery } from '../../../query/parse-query';
-import { QueryError } from '../../../query/syntax';
+import { parseQuery } from '../../../query/syntax/parse';
+import { QueryError } from '../../../query/syntax/query';
 import type { EventStore } from '../../../store/event-store';
 import { hasCaughtUp, type Context, type Job, type Matches, type Scene } from '../../scene';
 import { stateSlice, type Change, type Editor } from '../../state';

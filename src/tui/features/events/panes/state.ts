@@ -1,6 +1,6 @@
 import { FACETS, type Facet } from '../../../../query/facets';
-import { findValues } from '../../../../query/fuzzy';
 import type { Selection } from '../../../../query/searcher';
+import { findValues } from '../../../../query/spelling/speller';
 import { memoizeLast } from '../../../computation';
 import type { ListWindow, Movable, Scene } from '../../../scene';
 import { stateSlice } from '../../../state';
