@@ -1,48 +1,48 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/inputs';
 import { ctrl, launch } from '../support/pty';
-import { hasSharedLogs, SHARED_LOGS } from '../support/shared';
+import { sample } from '../support/shared';
 
-// The tasks whose keystrokes the manual counts. Each must show its answer after exactly these keys.
+// The tasks whose keystrokes the manual counts. Each must show its answer at 80x24 after exactly these keys.
 
-describe.skipIf(!hasSharedLogs)('on the seed logs', () => {
-  const seed = (index) =>
-    join(SHARED_LOGS, 'seeds', JSON.parse(readFileSync(join(SHARED_LOGS, 'seeds/expect.json'), 'utf8'))[index].file);
+const INCIDENT = sample('incident.log');
 
-  async function answer(args, keys, wanted, cwd?) {
-    const session = await launch(args, { cwd });
-    await session.waitFor(/FINDINGS.*\n [EW] /);
-    session.press(keys);
-    return session.waitFor(wanted);
-  }
+async function answer(args, keys, wanted, cwd?) {
+  const session = await launch(args, { cwd });
+  await session.waitFor(/FINDINGS.*\n [EW] /);
+  session.press(keys);
+  return session.waitFor(wanted);
+}
 
-  test.each([
-    ['only errors', 'vv', /EVENTS 4 of 200/],
-    ['the noisiest source file', '', /SOURCE.*\n handler\.go +58/],
-    ['everything about leases', '3\r', /EVENTS 15 of 200/],
-    ['the slowest request, and where its time went', 's\r', /Patch +2162 [^]*Txn call completed +2149 /],
-    ['etcd or a webhook, and when', '', /(etcd slow 16:49:\d\d[^]*){3}webhook +16:49:43.*topology\.webhook/],
-    ['a misspelt word', '/webhok', /Failed calling webhook[^]*webhok → webhook/],
-    ['a log that lost its line breaks', '', /line breaks restored[^]*error +4[^]*warning +33/],
-    ['one audit id', 't*', /\/ audit:[\da-f-]{36}/],
-  ])('%s', async (_task, keys, wanted) => {
-    expect(await answer([seed(0)], keys, wanted)).toMatch(wanted);
-  });
+test.each([
+  ['only errors', 'vv', /EVENTS 31 of 349/],
+  ['the noisiest source file', '', /SOURCE.*\n genericapi\S+ +60/],
+  ['everything about leases', '3\r', /EVENTS 16 of 349[^]*resource:leases/],
+  ['the slowest request, and where its time went', 's\r', /Get +8014 [^]*About to write a response +8013 /],
+  ['etcd or a webhook, and when', '', /etcd slow 10:00:22.*\n.*webhook +10:00:46.*policy\.shop/],
+  ['a misspelt word', '/webhok', /Failed calling webhook[^]*webhok → webhook/],
+  ['one audit id', 't*', /\/ audit:[\da-f-]{36}/],
+])('%s', async (_task, keys, wanted) => {
+  expect(await answer([INCIDENT], keys, wanted)).toMatch(wanted);
+});
 
-  test('what is new since a good run', async () => {
-    const screen = await answer([seed(4), '--baseline', seed(1)], 'd', /›new/);
+test('a log that lost its line breaks', async () => {
+  expect(await answer([sample('flattened.log')], '', 'line breaks restored')).toMatch(/error +31[^]*warning +87/);
+});
 
-    expect(screen).toMatch(/›new +0 +16 E .*prometheusrulemutate/);
-  });
+test('what is new since a good run', async () => {
+  const screen = await answer([INCIDENT, '--baseline', sample('healthy.log')], 'd', /›new/);
 
-  test("a window's warnings, errors and whole traces", async () => {
-    const folder = scratchFolder();
+  expect(screen).toMatch(/›new +0 +19 E .*defaults\.shop/);
+});
 
-    await answer([seed(0)], `/since:16:49:30 until:16:49:45\rvx${ctrl('t')}\r`, /Wrote 9 events to (\S+)/, folder);
+test("a window's warnings, errors and whole traces", async () => {
+  const folder = scratchFolder();
 
-    const written = readFileSync(join(folder, `${/\w+(?=\.txt)/.exec(seed(0))[0]}-slice.log`), 'utf8');
-    expect([/^W/gm, /^E/gm, / END$/gm].map((kind) => written.match(kind).length)).toEqual([1, 1, 7]);
-  });
+  await answer([INCIDENT], `/since:10:00:15 until:10:00:40\rvx${ctrl('t')}\r`, 'Wrote 60 events', folder);
+
+  const written = readFileSync(join(folder, 'incident-slice.log'), 'utf8');
+  expect([/^W/gm, /^E/gm, / END$/gm].map((kind) => written.match(kind).length)).toEqual([14, 25, 21]);
 });

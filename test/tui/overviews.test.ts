@@ -28,18 +28,21 @@ test.each([
   expect(screen().includes('No traces or access lines')).toBe(isDoubted);
 });
 
-test('Enter on a finding lists as many events as it promised, and Esc comes back to it', async () => {
-  const { press, query, cursorLine } = await incident({ rows: 50 });
+test.each(['f', 'fjjjj'])(
+  'Enter on the finding at %s lists as many events as it promised, and Esc comes back',
+  async (keys) => {
+    const { press, query, cursorLine } = await incident({ rows: 50 });
 
-  const findings = await press('fj');
-  const finding = cursorLine();
-  const promised = Number(/Evidence, (\d+) event/.exec(findings)[1]);
+    const findings = await press(keys);
+    const finding = cursorLine();
+    const promised = Number(/Evidence, (\d+) event/.exec(findings)[1]);
 
-  expect(listedCount(await press('<enter>'))).toBe(promised);
-  await press('<escape>');
-  expect(cursorLine()).toBe(finding);
-  expect(query()).toBe('');
-});
+    expect(listedCount(await press('<enter>'))).toBe(promised);
+    await press('<escape>');
+    expect(cursorLine()).toBe(finding);
+    expect(query()).toBe('');
+  },
+);
 
 test('patterns can be opened, excluded and listed rarest first', async () => {
   const { press } = await incident({ query: 'severity:warning' });
@@ -72,7 +75,7 @@ test('requests are grouped, say that traces are only the slow tail, and open to 
   const [, count] = /^>\S+ +(\d+) /m.exec(screen);
 
   expect(screen).toMatch(/slow/);
-  expect(screen).toMatch(/^>leases +\d+ +- /m);
+  expect(screen).not.toContain('errors');
   expect(listedCount(await press('<enter>'))).toBe(Number(count));
   expect(await press('<escape>b')).toContain('by verb');
 });

@@ -35,7 +35,9 @@ function EventsBody({ scene }: SceneProps): ReactElement {
       <Box height={middleHeight} flexShrink={0}>
         {panesWidth > 0 && <FilterPanes scene={scene} width={panesWidth} />}
         {listWidth > 0 && (
+          // Ink does not lay a box out again for a change of one edge, so the key makes it a new box.
           <Box
+            key={String(hasBoth)}
             flexDirection="column"
             width={scene.columns - panesWidth}
             borderStyle={scene.glyphs.border}

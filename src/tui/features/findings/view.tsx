@@ -46,6 +46,7 @@ export const findingsView = reportView(findings, {
   description: 'Findings: what went wrong',
   job: findingsJob,
   header: () => [],
+  footer: ['enter', '/', 'u', 's', 'p', 'a', 'x'],
   whyEmpty: ({ state, store }) =>
     state.query === ''
       ? `${NOTHING_FOUND}\n\n${verbosityHint(store)}`

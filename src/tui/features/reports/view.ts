@@ -7,7 +7,7 @@ import { requests } from '../../../reports/requests';
 import { toOneLine } from '../../../text/escape';
 import type { Glyphs } from '../../../text/glyphs';
 import { span, type Line } from '../../../text/styled';
-import { HEADING, NOTICE, QUIET } from '../../../text/styles';
+import { HEADING, KEY, NOTICE, QUIET } from '../../../text/styles';
 import { layOutTable, type TableLayout } from '../../../text/table';
 import { memoizeLast } from '../../computation';
 import { matchingRows, type Binding, type Job, type Scene, type View } from '../../scene';
@@ -18,7 +18,7 @@ import { listView, type ItemKey, type ListView } from '../../widgets/views';
 import { choicesOf, choose, reportJob } from './state';
 
 /** What a report's view has beyond what every report gets. */
-interface Extras<Item> extends Partial<Pick<ListView<Item>, 'header' | 'itemKeys' | 'keys' | 'whyEmpty'>> {
+interface Extras<Item> extends Partial<Pick<ListView<Item>, 'header' | 'itemKeys' | 'keys' | 'whyEmpty' | 'footer'>> {
   readonly job?: Job<Table<Item>>;
   /** Its name on the screen, if not the command's. */
   readonly title?: string;
@@ -26,6 +26,7 @@ interface Extras<Item> extends Partial<Pick<ListView<Item>, 'header' | 'itemKeys
   /** Words after the name in the title, if not the count and the order. */
   subtitle?(scene: Scene): string;
   badge?(scene: Scene, item: Item): Line;
+  detailRule?(scene: Scene, item: Item): Line;
   detailHeight?(scene: Scene, count: number): number;
 }
 
@@ -38,7 +39,12 @@ export function layOutReport<Item>(table: Table<Item>, glyphs: Glyphs, columns: 
   const { items } = table;
   const measured = [...items.slice(0, ITEMS_MEASURED), ...items.slice(ITEMS_MEASURED).slice(-ITEMS_MEASURED)];
   const page = { width: columns - 1, cutWidth: columns - 1, glyphs, show: toOneLine };
-  return layOutTable(columnsFor(table, 'explorer', columns), measured, page, ' ');
+  return layOutTable(
+    columnsFor(table, 'explorer', columns),
+    measured,
+    page,
+    table.columns.at(-1)!.alignRight ? '  ' : ' ',
+  );
 }
 
 /** The explorer's view of any report that is a table. */
@@ -111,19 +117,21 @@ export function reportView<Item>(report: Report<Item>, extras: Extras<Item> = {}
         return describe ? (extras.detailHeight?.(scene, items.length) ?? DETAIL_HEIGHT) : 0;
       },
       lines: (scene, item) => [
-        rule(scene),
+        extras.detailRule?.(scene, item) ?? rule(scene),
         ...tableOf(scene)!.describe!(item).flatMap(({ text, style }) => wrapText(text, scene.columns, style, 1)),
       ],
     },
     itemKeys: [showItem, ...itemKeys],
     keys: [...keys, ...(orders.length > 1 ? [nextOrder] : [])],
-    footer: ['enter', '!', 'b', 'o', '/', 'v', 'u', 'x'],
+    footer: extras.footer ?? ['enter', '!', 'b', 'o', '/', 'v', 'u', 'x'],
   });
 }
 
 export const patternsView = reportView(patterns, {
   description: 'Patterns: the distinct messages',
   badge: (scene, { id }) => newBadge(scene, id),
+  detailRule: (scene, { id, source }) =>
+    rule(scene, [span(`pattern:${id}`, KEY)], source ? [span(toOneLine(source), QUIET)] : []),
   itemKeys: [
     {
       keys: ['!'],
