@@ -1,62 +1,84 @@
-import { detach, type ByteString } from '../model/byte-string';
-import { findBinary, SAMPLE_BYTES } from './binary';
-import { cutUp, isPause, type Chunks, type Reading } from './chunks';
-import { compressionOf, DamagedArchive, SIGNATURE_BYTES, type Decompressor } from './compression';
-import { TextDecoder } from './text-decoder';
+import { encodeUtf8, type ByteString } from '../model/byte-string';
+import { UserError } from '../model/errors';
+import { isPause, readSignature, skipBytes, toChunks, type Chunks, type ReadOptions } from './input';
 
-/** Bytes as a parser wants them, which is never UTF-16. Throws if they are binary. */
-export async function* decodeText(content: Chunks, name: string): Chunks {
-  const decoder = new TextDecoder();
+/** What people take for a log, and how to get the log out of it. */
+const CONTAINERS: readonly { signature: RegExp; kind: string; advice: string }[] = [
+  { signature: /^.{257}ustar[\0 ]/s, kind: 'a tar archive', advice: 'Unpack it with "tar xf" and open the folder.' },
+  { signature: /^PK\x03\x04/, kind: 'a zip archive', advice: 'Unpack it with "unzip" and open the folder.' },
+  { signature: /^\xfd7zXZ\0/, kind: 'compressed with xz', advice: 'Pipe it in with "xzcat".' },
+  { signature: /^BZh\d1AY&SY/, kind: 'compressed with bzip2', advice: 'Pipe it in with "bzcat".' },
+  { signature: /^\x04"M\x18/, kind: 'compressed with lz4', advice: 'Pipe it in with "lz4cat".' },
+  { signature: /^LPKSHHRH/, kind: 'a binary systemd journal', advice: 'Pipe it in with "journalctl --file".' },
+];
+
+const UTF8_MARK = '\xef\xbb\xbf';
+const UTF16_MARKS: Readonly<Record<ByteString, string>> = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' };
+/** ASCII in UTF-16 has a zero for every other byte. */
+const UTF16_TEXT = /(?:[ -~]\0){24}/;
+const ICONV_ADVICE = 'Convert it with "iconv -f UTF-16LE -t UTF-8", or UTF-16BE.';
+
+/** How much of an input's start decides whether it is text. */
+const SAMPLE_BYTES = 4096;
+/** Without the ones that a terminal session leaves in a log: bell to carriage return, shift in and out, and escape. */
+const CONTROLS = /[\0-\x06\x10-\x1a\x1c-\x1f]/g;
+/** A machine that loses power leaves blocks of zeros in an otherwise good log. */
+const ZERO_BLOCKS = /\0{64,}/g;
+/** A tenth of random bytes are controls. */
+const MAX_CONTROL_SHARE = 0.04;
+const MAX_STRAY_CONTROLS = 4;
+
+/** UTF-8 with no byte order mark. Invalid bytes pass untouched. Throws if the content is not text. */
+export async function* decodeText(content: Chunks, name: string, options: ReadOptions): Chunks {
+  const [mark, chunks] = yield* readSignature(content, UTF8_MARK.length);
+  const encoding = UTF16_MARKS[mark.slice(0, 2)];
+  const text = encoding ? fromUtf16(chunks, encoding, options) : mark === UTF8_MARK ? skipBytes(chunks, 3) : chunks;
   let sample: ByteString = '';
-  function* checked(text: ByteString): Generator<ByteString> {
-    if (sample.length < SAMPLE_BYTES) {
-      sample = detach(sample + text.slice(0, SAMPLE_BYTES - sample.length));
-      const refusal = findBinary(sample, name);
-      if (refusal) throw refusal;
+  for await (const chunk of text) {
+    if (!isPause(chunk)) {
+      if (sample.length < SAMPLE_BYTES) {
+        sample += chunk.bytes.toString('latin1', 0, SAMPLE_BYTES - sample.length);
+        // A short start that is half zeros cannot be told from binary data yet.
+        const refusal = /\0/.test(sample) && sample.length < 64 ? undefined : whyNotText(sample, name);
+        if (refusal) throw refusal;
+      }
+      if (chunk.bytes.includes(0) && UTF16_TEXT.test(chunk.bytes.toString('latin1'))) {
+        const cause = `Part of ${name} is UTF-16, as PowerShell's ">>" appends it, and cannot be read.`;
+        options.notice({ kind: 'mixed-encodings', label: 'mixed encodings', text: `${cause} ${ICONV_ADVICE}` });
+      }
     }
-    if (text !== '') yield text;
+    yield chunk;
   }
+}
 
-  for await (const chunk of content) {
-    yield* checked(isPause(chunk) ? decoder.flush() : decoder.write(chunk));
+async function* fromUtf16(chunks: Chunks, encoding: string, { chunkBytes }: ReadOptions): Chunks {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) {
     if (isPause(chunk)) yield chunk;
+    else yield* toChunks(Buffer.from(decoder.decode(chunk.bytes, { stream: true })), chunkBytes);
   }
-  yield* checked(decoder.flush());
 }
 
-/** Knows an archive by its first bytes, and passes anything else on as it is. Damage ends it with a notice. */
-export async function* decompress(raw: Chunks, name: string, reading: Reading): Chunks {
-  let head: ByteString = '';
-  // No signature holds a newline, so a short first line on a pipe is not kept waiting.
-  while (head.length < SIGNATURE_BYTES && !head.includes('\n')) {
-    const { done, value } = await raw.next();
-    if (done) break;
-    if (isPause(value)) yield value;
-    else head += value;
-  }
-  const whole = prepend(head, raw);
-  const decompressor = await compressionOf(head)?.open(name, reading.chunkBytes);
-  yield* decompressor ? inflate(whole, decompressor, name, reading) : whole;
+/** The start of some content as `decodeText` would give it. */
+export function decodeHead(head: ByteString): ByteString {
+  const encoding = UTF16_MARKS[head.slice(0, 2)];
+  return encoding ? encodeUtf8(new TextDecoder(encoding).decode(Buffer.from(head, 'latin1'))) : head;
 }
 
-async function* prepend(head: ByteString, rest: Chunks): Chunks {
-  if (head !== '') yield head;
-  yield* rest;
+/** Why to refuse an input that starts with `head`, unless it is text. A few stray bytes do not make a log binary. */
+export function whyNotText(head: ByteString, name: string): UserError | undefined {
+  const container = CONTAINERS.find(({ signature }) => signature.test(head));
+  if (container) return new UserError(`${name} is ${container.kind}, not a text log. ${container.advice}`);
+  if (!isBinary(head)) return undefined;
+  if (UTF16_TEXT.test(head)) {
+    return new UserError(`${name} is full of zero bytes, as UTF-16 with no byte order mark is. ${ICONV_ADVICE}`);
+  }
+  return new UserError(`${name} is a binary file, not a text log. To see the text in it, pipe it in with "strings".`);
 }
 
-async function* inflate(raw: Chunks, decompressor: Decompressor, name: string, reading: Reading): Chunks {
-  try {
-    for await (const chunk of raw) {
-      if (isPause(chunk)) yield chunk;
-      else
-        for await (const bytes of decompressor.write(Buffer.from(chunk, 'latin1')))
-          yield* cutUp(bytes, reading.chunkBytes);
-    }
-    decompressor.end();
-  } catch (error) {
-    if (!(error instanceof DamagedArchive)) throw error;
-    reading.notice({ label: 'damaged archive', text: `${name} ${error.message}` });
-  } finally {
-    decompressor.close?.();
-  }
+function isBinary(sample: ByteString): boolean {
+  const content = sample.replace(ZERO_BLOCKS, '');
+  if (content === '') return sample !== '';
+  const controls = content.match(CONTROLS)?.length ?? 0;
+  return controls > Math.max(MAX_STRAY_CONTROLS, content.length * MAX_CONTROL_SHARE);
 }

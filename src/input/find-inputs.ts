@@ -2,16 +2,14 @@ import { statSync, type Stats } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { UserError } from '../model/errors';
 import type { Notice } from '../model/notice';
-import { identityOf } from './file-stats';
-import { FolderWatch } from './folder-watch';
-import { fileInput, pipeInput, standardInput, type Input } from './input';
-import { judgeFile } from './judge-file';
-import { OpenFiles, type LogFile } from './log-file';
-import { notLogs, unreadable } from './notices';
-import { openSpecialFile } from './pipe';
-import { toReadError } from './read-error';
-import { groupRotated, type Family } from './rotation';
-import { walk } from './walk';
+import type { Input } from './input';
+import { FileInput } from './follow/file-input';
+import { FolderWatch } from './follow/folder-watch';
+import { notLogs, toReadError, unreadable } from './messages';
+import { judgeFile, walk } from './sources/folder';
+import { identityOf, OpenFiles, type LogFile } from './sources/log-file';
+import { openSpecialFile, pipeInput, standardInput } from './sources/pipe';
+import { groupRotated, type Family } from './sources/rotation';
 
 const STANDARD_INPUT = ['-', '/dev/stdin', '/dev/fd/0'];
 
@@ -103,8 +101,9 @@ class Finder implements FoundInputs {
       if (verdict.kind === 'binary' && isNamed) this.refusal ??= verdict.error;
     }
     if (files.length === 0) return;
-    this.inputs.push(fileInput(livePath, files, this.openFiles));
-    this.folders.know(this.inputs.at(-1)!);
+    const input = new FileInput(livePath, files, this.openFiles);
+    this.inputs.push(input);
+    this.folders.know(input);
   }
 
   private noLogs(): UserError {

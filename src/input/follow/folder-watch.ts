@@ -1,16 +1,15 @@
 import { statSync } from 'node:fs';
-import type { ByteString } from '../model/byte-string';
-import { stampOf, statIfPresent } from './file-stats';
-import { fileInput, type Input } from './input';
-import { judgeFile } from './judge-file';
-import type { LogFile, OpenFiles } from './log-file';
-import { groupRotated, type Family } from './rotation';
-import { walk, type Tree } from './walk';
+import type { ByteString } from '../../model/byte-string';
+import type { Input } from '../input';
+import { judgeFile, walk, type Tree } from '../sources/folder';
+import { stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
+import { groupRotated, type Family } from '../sources/rotation';
+import { FileInput } from './file-input';
 
 /** Finds the logs that appear in followed folders, as a container's does each time that it restarts. */
 export class FolderWatch {
   private readonly roots: string[] = [];
-  private readonly inputs: Input[] = [];
+  private readonly inputs: FileInput[] = [];
   /** The paths that have been judged, whether logs or not. */
   private readonly known = new Set<string>();
   /** The paths whose change can mean a new log: folders, and files too young to be judged. */
@@ -28,7 +27,7 @@ export class FolderWatch {
     for (const path of tree.files.keys()) this.known.add(path);
   }
 
-  know(input: Input): void {
+  know(input: FileInput): void {
     this.inputs.push(input);
     this.known.add(input.path);
   }
@@ -78,12 +77,12 @@ export class FolderWatch {
       else this.judgeLater(path, stamp);
       if (verdict.kind === 'log' && !files.includes(verdict.file)) verdict.file.close();
     }
-    if (files.length > 0) this.know(fileInput(livePath, files, this.openFiles));
+    if (files.length > 0) this.know(new FileInput(livePath, files, this.openFiles));
   }
 
   /** Whether a file could be a log that has been read, renamed or copied to a name of no known scheme. */
   private mayRepeat(head: ByteString): boolean {
     if (head === '') return true;
-    return this.inputs.some((input) => input.heads().some((other) => other.startsWith(head) || head.startsWith(other)));
+    return this.inputs.some((input) => input.heads.some((other) => other.startsWith(head) || head.startsWith(other)));
   }
 }

@@ -1,9 +1,35 @@
-import { constants, createReadStream, openSync, type Stats } from 'node:fs';
+import { constants, createReadStream, fstatSync, openSync, type Stats } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { cutUp, type Chunks, type Pause, type Reading } from './chunks';
+import { UserError } from '../../model/errors';
+import { MILLISECOND } from '../../model/time';
+import { toChunks, type Chunks, type Input, type Pause, type ReadOptions } from '../input';
+import { decodeText } from '../decode';
+import { decompress } from '../decompress';
 
-/** A pipe that delivers this much has a backlog, and earns patience again. */
+/** After this many bytes, other inputs wait for this pipe again: it has a backlog. */
 const BACKLOG_BYTES = 32 * 1024;
+
+export function pipeInput(path: string, stream: Readable): Input {
+  // Reading finds the error in `stream.errored`.
+  stream.on('error', () => undefined);
+  return {
+    path,
+    files: [],
+    isPipe: true,
+    modified: Date.now() * MILLISECOND,
+    size: undefined,
+    read: (options) => decodeText(decompress(readPipe(stream, options), path, options), path, options),
+  };
+}
+
+/** With `< file` it is read as a pipe, but has the file's date and size, and no export may replace the file. */
+export function standardInput(stream: Readable): Input {
+  const input = pipeInput('stdin', stream);
+  const stats = 'fd' in stream && stream.fd === 0 ? fstatSync(0) : undefined;
+  if (stats?.isDirectory()) throw new UserError('Standard input is a folder. Name it without the "<".');
+  if (!stats?.isFile()) return input;
+  return { ...input, files: ['/dev/stdin'], modified: Math.round(stats.mtimeMs * MILLISECOND), size: stats.size };
+}
 
 /** Opens a named pipe, a process substitution or a device without blocking, so quitting never waits for a writer. */
 export async function openSpecialFile(path: string, stats: Stats): Promise<Readable> {
@@ -13,12 +39,12 @@ export async function openSpecialFile(path: string, stats: Stats): Promise<Reada
 }
 
 /**
- * Other inputs wait for a pipe so that they can be merged in order. The waits add up, so neither silence nor a steady
- * trickle holds them for longer than the pipe's patience: after that it pauses whenever it is empty.
+ * Other inputs wait for a pipe so that they can be merged in order, but for no more than `patienceMs` in all, so that
+ * neither silence nor a trickle holds them up. After that the pipe pauses whenever it is empty.
  */
-export async function* readPipe(stream: Readable, reading: Reading): Chunks {
+async function* readPipe(stream: Readable, options: ReadOptions): Chunks {
   const pause: Pause = { onMore: (listener) => whenReadable(stream, listener) };
-  let patienceMs = reading.patienceMs;
+  let patienceMs = options.patienceMs;
   let delivered = 0;
   // Without a listener the stream stays unread between waits, and its end is not noticed.
   stream.on('readable', () => undefined);
@@ -26,10 +52,10 @@ export async function* readPipe(stream: Readable, reading: Reading): Chunks {
     const data = stream.read() as Buffer | string | null;
     if (data !== null) {
       const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-      reading.count(bytes.length);
+      options.count(bytes.length);
       delivered += bytes.length;
-      if (delivered >= BACKLOG_BYTES) [patienceMs, delivered] = [reading.patienceMs, 0];
-      yield* cutUp(bytes, reading.chunkBytes);
+      if (delivered >= BACKLOG_BYTES) [patienceMs, delivered] = [options.patienceMs, 0];
+      yield* toChunks(bytes, options.chunkBytes);
     } else if (stream.errored) throw stream.errored;
     else if (isOver(stream)) return;
     else {

@@ -1,0 +1,123 @@
+import { finished } from 'node:stream/promises';
+import type { ByteString } from '../model/byte-string';
+import { UserError } from '../model/errors';
+import { isPause, readSignature, toChunks, type Chunks, type ReadOptions } from './input';
+import { damagedArchive } from './messages';
+
+/** `write` and `end` throw the library's error if the archive is damaged. */
+interface Decompressor {
+  write(bytes: Buffer): Promise<void> | void;
+  end(): Promise<void> | void;
+  close(): void;
+}
+
+interface Compression {
+  readonly signature: RegExp;
+  /** So much is written at a time, which bounds what one write can expand to at about 16 MB. */
+  readonly writeBytes: number;
+  /** A write that fails gives no output, so the checksum at the end is written by itself. */
+  readonly trailerBytes: number;
+  open(onOutput: (bytes: Buffer) => void): Promise<Decompressor>;
+}
+
+const COMPRESSIONS: readonly Compression[] = [
+  { signature: /^\x1f\x8b\x08/, writeBytes: 16 * 1024, trailerBytes: 8, open: openGzip },
+  // The second form is a skippable frame, with which pzstd starts.
+  { signature: /^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, writeBytes: 512, trailerBytes: 4, open: openZstd },
+];
+const SIGNATURE_BYTES = 4;
+
+export function isCompressed(head: ByteString): boolean {
+  return COMPRESSIONS.some(({ signature }) => signature.test(head));
+}
+
+/** Knows gzip and zstd by their first bytes, and passes anything else on as it is. Damage ends it with a notice. */
+export async function* decompress(raw: Chunks, name: string, options: ReadOptions): Chunks {
+  const [head, chunks] = yield* readSignature(raw, SIGNATURE_BYTES);
+  const compression = COMPRESSIONS.find(({ signature }) => signature.test(head));
+  if (!compression) return yield* chunks;
+
+  const output: Buffer[] = [];
+  const decompressor = await compression.open((bytes) => output.push(bytes));
+  async function* attempt(step: () => Promise<void> | void): AsyncGenerator<{ bytes: Buffer }, boolean> {
+    let damage: Error | undefined;
+    try {
+      await step();
+    } catch (error) {
+      damage = error as Error;
+    }
+    for (const bytes of output.splice(0)) yield* toChunks(bytes, options.chunkBytes);
+    if (damage) refuseUnsupported(damage, name);
+    if (damage) options.notice(damagedArchive(name, damage));
+    return !damage;
+  }
+
+  try {
+    for await (const chunk of chunks) {
+      if (isPause(chunk)) {
+        yield chunk;
+        continue;
+      }
+      const body = chunk.bytes.subarray(0, -compression.trailerBytes);
+      for (const { bytes } of [
+        ...toChunks(body, compression.writeBytes),
+        { bytes: chunk.bytes.subarray(body.length) },
+      ]) {
+        if (!(yield* attempt(() => decompressor.write(bytes)))) return;
+      }
+    }
+    yield* attempt(() => decompressor.end());
+  } finally {
+    decompressor.close();
+  }
+}
+
+function refuseUnsupported({ message }: Error, name: string): void {
+  if (/too much memory/.test(message)) {
+    throw new UserError(`${name} was compressed with a very long window. Pipe it in with "zstd -dc --long=31".`);
+  }
+  if (/Dictionary mismatch/.test(message)) {
+    throw new UserError(`${name} was compressed with a dictionary. Pipe it in with "zstd -dc -D DICTIONARY".`);
+  }
+}
+
+async function openGzip(onOutput: (bytes: Buffer) => void): Promise<Decompressor> {
+  const { createGunzip } = await import('node:zlib');
+  const gunzip = createGunzip({ chunkSize: 64 * 1024 }).on('data', onOutput);
+  let fail: (error: Error) => void;
+  gunzip.on('error', (error) => fail(error));
+  return {
+    async write(bytes) {
+      const before = gunzip.bytesWritten;
+      await new Promise((resolve, reject) => {
+        fail = reject;
+        gunzip.write(bytes, resolve);
+      });
+      // zlib takes a zero after a member for padding, and ignores all that follows.
+      if (bytes.subarray(gunzip.bytesWritten - before).some(Boolean)) throw new Error('data after the padding');
+    },
+    end: () => finished(gunzip.end()),
+    close: () => gunzip.destroy(),
+  };
+}
+
+/** A zstd frame that holds one newline. */
+const TEST_FRAME = Buffer.of(0x28, 0xb5, 0x2f, 0xfd, 0x20, 1, 9, 0, 0, 0x0a);
+
+async function openZstd(onOutput: (bytes: Buffer) => void): Promise<Decompressor> {
+  const [{ ZstdDecoder }, wasm] = await Promise.all([import('@tootallnate/zstd-wasm'), import('#wasm/zstd')]);
+  const decoder = await ZstdDecoder.create(wasm.default);
+  return {
+    write: (bytes) => decoder.push(bytes, (output) => onOutput(Buffer.from(output))),
+    // The library does not say whether its last frame was whole. Only then can it read another.
+    end() {
+      try {
+        if (decoder.decode(TEST_FRAME).join() === '10') return;
+      } catch {
+        // It took the test frame for the rest of the one that was cut off.
+      }
+      throw new Error('unexpected end of file');
+    },
+    close: () => decoder.dispose(),
+  };
+}

@@ -1,0 +1,84 @@
+import { UserError } from '../model/errors';
+import type { Notice } from '../model/notice';
+import { listFirst } from '../text/list';
+import { formatBytes, plural } from '../text/numbers';
+import { displayNames } from './names';
+
+const NAMES_LISTED = 3;
+
+const EXPLANATIONS: Readonly<Record<string, string>> = {
+  ENOENT: 'no such file or folder. Check the path.',
+  ENOTDIR: 'a part of that path is not a folder. Check the path.',
+  ENAMETOOLONG: 'the name is too long. Check the path.',
+  EACCES: 'permission denied. Run kloupe as a user who may read it, or pipe it in with "sudo cat".',
+  EPERM: 'permission denied. Run kloupe as a user who may read it, or pipe it in with "sudo cat".',
+  EISDIR: 'it is a folder. Name the files in it.',
+  ELOOP: 'its symbolic links form a loop. Name the file itself.',
+  ENXIO: 'it is a socket or a missing device. Name a file, a folder or a pipe.',
+  EMFILE: 'too many files are open. Raise the limit with "ulimit -n", or name fewer files.',
+  EIO: 'the device reported an input/output error. Try a copy of it on another disk.',
+};
+
+/** Turns a failed system call into a message for the user. Any other error is a fault of ours, and stays as it is. */
+export function toReadError(error: unknown, name: string): unknown {
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  if (code === undefined || syscall === undefined) return error;
+  return new UserError(
+    `Cannot read ${name || '""'}: ${EXPLANATIONS[code] ?? `${syscall} failed with ${code}. Try a copy of it.`}`,
+  );
+}
+
+/** `error` is the library's. */
+export function damagedArchive(name: string, { message }: Error): Notice {
+  let damage = 'is corrupt. What comes before the damage is shown, but its last lines may be garbled or missing.';
+  if (/unexpected end|truncated/i.test(message)) damage = 'is cut off. Everything before the cut is shown.';
+  if (/(data|length) check|checksum/.test(message))
+    damage = 'fails its checksum, so some text may be garbled or missing.';
+  return { kind: 'damaged-archive', label: 'damaged archive', text: `${name} ${damage} Copy it again.` };
+}
+
+export function rewritten(path: string, bytesRead: number): Notice {
+  return {
+    kind: 'input-rewritten',
+    label: 'input rewritten',
+    text: `${path} was rewritten while it loaded. Only its first ${formatBytes(bytesRead)} are shown, as they were. Open it again.`,
+  };
+}
+
+export function deleted(path: string, bytesRead: number, size: number): Notice {
+  const outcome =
+    bytesRead >= size
+      ? 'All that it held is shown; export what you need'
+      : `Only its first ${formatBytes(bytesRead)} are shown`;
+  return {
+    kind: 'input-deleted',
+    label: 'input deleted',
+    text: `${path} was deleted while it was being read. ${outcome}.`,
+  };
+}
+
+export function truncated(path: string): Notice {
+  return {
+    kind: 'input-truncated',
+    label: 'input truncated',
+    text: `${path} was truncated and is followed from its new start. With no copy beside it, lines written just before may be missing.`,
+  };
+}
+
+export function notLogs(paths: readonly string[]): Notice {
+  const what = plural(paths.length, 'file that is not a log', 'files that are not logs');
+  return {
+    kind: 'files-skipped',
+    label: 'files skipped',
+    text: `Skipped ${what}: ${listFirst(displayNames(paths), NAMES_LISTED)}. A text file is always read when you name it.`,
+  };
+}
+
+export function unreadable(paths: readonly string[]): Notice {
+  const what = `${plural(paths.length, 'path')} that cannot be read`;
+  return {
+    kind: 'unreadable-files',
+    label: 'unreadable files',
+    text: `Skipped ${what}: ${listFirst(paths, NAMES_LISTED)}. Name one by itself to see why.`,
+  };
+}
