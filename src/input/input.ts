@@ -118,3 +118,4 @@ export async function headOf(chunks: Chunks, length: number): Promise<ByteString
   }
   return head;
 }
+export type Reading = ReadOptions;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { displayNames } from '../../src/input/names';
-import { groupRotated } from '../../src/input/rotation';
+import { groupRotated } from '../../src/input/sources/rotation';
 import { folderOf, klog, labelsOf, loaded, noticesOf, rawOf } from '../support/inputs';
 
 const namesIn = ({ store }) => [...new Set(store.allTraits.map(({ input }) => input))].sort();
