@@ -17,7 +17,7 @@ interface Compression {
   readonly writeBytes: number;
   /** A write that fails gives no output, so the checksum at the end is written by itself. */
   readonly trailerBytes: number;
-  open(onOutput: (bytes: Buffer) => void): Promise<Decompressor>;
+  open(onOutput: (bytes: Buffer) => void, name: string): Promise<Decompressor>;
 }
 
 const COMPRESSIONS: readonly Compression[] = [
@@ -38,7 +38,7 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
   if (!compression) return yield* chunks;
 
   const output: Buffer[] = [];
-  const decompressor = await compression.open((bytes) => output.push(bytes));
+  const decompressor = await compression.open((bytes) => output.push(bytes), name);
   async function* attempt(step: () => Promise<void> | void): AsyncGenerator<{ bytes: Buffer }, boolean> {
     let damage: Error | undefined;
     try {
@@ -47,7 +47,7 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
       damage = error as Error;
     }
     for (const bytes of output.splice(0)) yield* toChunks(bytes, options.chunkBytes);
-    if (damage) refuseUnsupported(damage, name);
+    if (damage instanceof UserError) throw damage;
     if (damage) options.notice(damagedArchive(name, damage));
     return !damage;
   }
@@ -69,15 +69,6 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
     yield* attempt(() => decompressor.end());
   } finally {
     decompressor.close();
-  }
-}
-
-function refuseUnsupported({ message }: Error, name: string): void {
-  if (/too much memory/.test(message)) {
-    throw new UserError(`${name} was compressed with a very long window. Pipe it in with "zstd -dc --long=31".`);
-  }
-  if (/Dictionary mismatch/.test(message)) {
-    throw new UserError(`${name} was compressed with a dictionary. Pipe it in with "zstd -dc -D DICTIONARY".`);
   }
 }
 
@@ -104,11 +95,17 @@ async function openGzip(onOutput: (bytes: Buffer) => void): Promise<Decompressor
 /** A zstd frame that holds one newline. */
 const TEST_FRAME = Buffer.of(0x28, 0xb5, 0x2f, 0xfd, 0x20, 1, 9, 0, 0, 0x0a);
 
-async function openZstd(onOutput: (bytes: Buffer) => void): Promise<Decompressor> {
+async function openZstd(onOutput: (bytes: Buffer) => void, name: string): Promise<Decompressor> {
   const [{ ZstdDecoder }, wasm] = await Promise.all([import('@tootallnate/zstd-wasm'), import('#wasm/zstd')]);
   const decoder = await ZstdDecoder.create(wasm.default);
   return {
-    write: (bytes) => decoder.push(bytes, (output) => onOutput(Buffer.from(output))),
+    write(bytes) {
+      try {
+        decoder.push(bytes, (output) => onOutput(Buffer.from(output)));
+      } catch (error) {
+        throw explainZstd(error as Error, name);
+      }
+    },
     // The library does not say whether its last frame was whole. Only then can it read another.
     end() {
       try {
@@ -120,4 +117,13 @@ async function openZstd(onOutput: (bytes: Buffer) => void): Promise<Decompressor
     },
     close: () => decoder.dispose(),
   };
+}
+
+/** The zstd library gives only the numbers of zstd_errors.h. */
+function explainZstd(error: Error, name: string): Error {
+  const refuse = (feature: string, flag: string): Error =>
+    new UserError(`${name} was compressed with ${feature}. Pipe it in with "zstd -dc ${flag}".`);
+  if (error.message.includes('code -16')) return refuse('a very long window', '--long=31');
+  if (error.message.includes('code -32')) return refuse('a dictionary', '-D DICTIONARY');
+  return error.message.includes('code -22') ? new Error('wrong checksum') : error;
 }

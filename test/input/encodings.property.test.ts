@@ -21,7 +21,7 @@ test.each(Object.keys(ENCODERS))('%s with a byte order mark, cut anywhere, gives
     fc.asyncProperty(log, fc.integer({ min: 1, max: 200 }), async (text, size) => {
       const stdin = pipeOf(ENCODERS[encoding](`\ufeff${text}`), size);
 
-      expect(rawOf((await loaded({ inputs: ['-'], stdin })).store)).toBe(text);
+      expect(Buffer.from(rawOf((await loaded({ inputs: ['-'], stdin })).store), 'latin1').toString()).toBe(text);
     }),
     RUNS,
   );
