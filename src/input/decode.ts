@@ -1,6 +1,6 @@
 import { encodeUtf8, type ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import { isPause, readSignature, skipBytes, toChunks, type Chunks, type ReadOptions } from './input';
+import { isPause, readSignature, skipBytes, toChunks, type Chunks, type ReadOptions } from './chunks';
 
 /** What people take for a log, and how to get the log out of it. */
 const CONTAINERS: readonly { signature: RegExp; kind: string; advice: string }[] = [

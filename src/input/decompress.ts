@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import { isPause, readSignature, toChunks, type Chunks, type ReadOptions } from './input';
+import { isPause, readSignature, toChunks, type Chunks, type ReadOptions } from './chunks';
 import { damagedArchive } from './messages';
 
 /** `write` and `end` throw the library's error if the archive is damaged. */

@@ -1,7 +1,6 @@
 import { UserError } from '../model/errors';
 import type { Notice } from '../model/notice';
-import { listFirst } from '../text/list';
-import { formatBytes, plural } from '../text/numbers';
+import { listFirst, formatBytes, plural } from '../text/numbers';
 import { displayNames } from './names';
 
 const NAMES_LISTED = 3;

@@ -3,7 +3,7 @@ import { CHUNK_BYTES } from '../input/chunks';
 import { findInputs, type FoundInputs } from '../input/find-inputs';
 import type { Input } from '../input/input';
 import { displayNames } from '../input/names';
-import { toReadError } from '../input/read-error';
+import { toReadError } from '../input/messages';
 import { clamp } from '../model/clamp';
 import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { groupRotated } from '../../src/input/rotation';
+import { groupRotated } from '../../src/input/sources/rotation';
 import * as limits from '../../src/model/limits';
 import { formatBytes, formatCount } from '../../src/text/numbers';
 

@@ -1,7 +1,8 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { ByteString } from '../../model/byte-string';
 import { MILLISECOND, type Micros } from '../../model/time';
-import { isPause, skipBytes, type Chunk, type Chunks, type Input, type Pause, type ReadOptions } from '../input';
+import { isPause, skipBytes, type Chunk, type Chunks, type Pause, type ReadOptions } from '../chunks';
+import { type Input } from '../input';
 import { decodeText } from '../decode';
 import { deleted, rewritten, truncated, unreadable } from '../messages';
 import { HEAD_BYTES, isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';

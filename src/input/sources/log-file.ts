@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from '
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ByteString } from '../../model/byte-string';
 import { MAX_OPEN_FILES } from '../../model/limits';
-import { headOf, type Chunk, type Chunks, type ReadOptions, type StoredFile } from '../input';
+import { headOf, type Chunk, type Chunks, type ReadOptions, type StoredFile } from '../chunks';
 import { decompress, isCompressed } from '../decompress';
 
 /** Enough of a file's content to judge it by, and to know it again after it has been copied or compressed. */

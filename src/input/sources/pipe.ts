@@ -2,7 +2,8 @@ import { constants, createReadStream, fstatSync, openSync, type Stats } from 'no
 import type { Readable } from 'node:stream';
 import { UserError } from '../../model/errors';
 import { MILLISECOND } from '../../model/time';
-import { toChunks, type Chunks, type Input, type Pause, type ReadOptions } from '../input';
+import { toChunks, type Chunks, type Pause, type ReadOptions } from '../chunks';
+import { type Input } from '../input';
 import { decodeText } from '../decode';
 import { decompress } from '../decompress';
 
