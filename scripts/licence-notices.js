@@ -24,5 +24,8 @@ function licenceOf(folder, name) {
   // Yoga is published without its licence file, whose text is React's: both are Meta's, under the MIT licence.
   if (name === 'yoga-layout') return licenceOf(join(folder, '../react'), 'react');
   if (name === '@tootallnate/zstd-wasm') return readFileSync(join(folder, 'c/ZSTD-LICENSE'), 'utf8');
+  if (name === 'xz-decompress') {
+    return /^\/\*![^]*?\*\//.exec(readFileSync(join(folder, 'dist/package/xz-decompress.js'), 'utf8'))[0];
+  }
   throw new Error(`${name} has no licence file to include.`);
 }
