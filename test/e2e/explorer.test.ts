@@ -5,8 +5,8 @@ import { scratchFolder } from '../support/inputs';
 import { KEYS, launch } from '../support/pty';
 import { hasSharedLogs, sample, SHARED_LOGS } from '../support/shared';
 
-test('a flattened log opens with all of its events, and says what was repaired', async () => {
-  const session = await launch([sample('flattened.log')]);
+test('a flattened log opens with all of its events, and says what was repaired, whatever DEV is', async () => {
+  const session = await launch([sample('flattened.log')], { env: { DEV: 'true' } });
 
   expect(await session.waitFor('349 of 349')).toContain('line breaks restored');
 });

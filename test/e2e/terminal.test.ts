@@ -167,7 +167,7 @@ test('Ctrl-Z does no harm where there is no shell to return to', async () => {
 });
 
 test.each([
-  [{ CI: 'true', DEV: 'true', INK_SCREEN_READER: 'true' }, 'é界|', true],
+  [{ CI: 'true', INK_SCREEN_READER: 'true' }, 'é界|', true],
   [{ NO_COLOR: '1' }, 'é界|', false],
   [{ LANG: 'C' }, '???|', true],
   [{ TERM: 'linux' }, '???|', true],

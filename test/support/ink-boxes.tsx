@@ -1,3 +1,4 @@
+/** @jsxRuntime automatic */
 // Prints what Ink draws for styles, borders, clipping and overlap, to compare the built program with stock Ink.
 import chalk from 'chalk';
 import { Box, renderToString, Text } from 'ink';

@@ -110,18 +110,27 @@ export const PaneName = memo(function PaneName({ hotkey, name, isFocused }: Pane
   );
 });
 
+interface HeadingProps extends PaneNameProps {
+  readonly width: number;
+  readonly after?: Line;
+  /** Left out where there is no room for it. */
+  readonly end?: Line;
+}
+
 /** A pane's name in a horizontal line, with more words after the name and near the line's end. */
-export function Heading({ after = [], end = [], ...name }: PaneNameProps & { after?: Line; end?: Line }): ReactElement {
+export function Heading({ width, after = [], end = [], ...name }: HeadingProps): ReactElement {
+  const room = width - `- ${name.hotkey ? `${name.hotkey} ` : ''}${name.name} `.length;
+  const hasEnd = end.length > 0 && lineWidth(after) + lineWidth(end) + 3 < room;
   return (
     <Strip>
       <Divider width={1} />
       <Box marginX={1} flexShrink={0}>
         <PaneName {...name} />
-        <LiveText line={after} />
+        <Lines lines={[after]} width={Math.min(room, lineWidth(after))} />
       </Box>
       <Divider />
-      {end.length > 0 && <LiveText line={[span(' '), ...end, span(' ')]} />}
-      {end.length > 0 && <Divider width={1} />}
+      {hasEnd && <LiveText line={[span(' '), ...end, span(' ')]} />}
+      {hasEnd && <Divider width={1} />}
     </Strip>
   );
 }

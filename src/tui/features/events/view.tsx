@@ -78,7 +78,16 @@ function ListHeading({ scene }: SceneProps): ReactElement {
     state.sideways > 0 && `column ${state.sideways + 1}`,
   ].filter(Boolean);
   const end = modes.length > 0 ? [span(modes.join(', '), NOTICE)] : [];
-  return <Heading hotkey="0" name="EVENTS" isFocused={state.focus === 'events'} after={[span(count)]} end={end} />;
+  return (
+    <Heading
+      width={eventsLayout(scene).listWidth}
+      hotkey="0"
+      name="EVENTS"
+      isFocused={state.focus === 'events'}
+      after={[span(count)]}
+      end={end}
+    />
+  );
 }
 
 function describeFollowing(scene: Scene): string {

@@ -49,7 +49,7 @@ export const exportPrompt: Prompt = {
     const path = exportPath(scene);
     const problem = options.problem ? wrapText(options.problem, scene.columns, PROBLEM) : [];
     return [
-      <Heading name="EXPORT" after={[span(` ${describeSubject(scene)}`, HEADING)]} />,
+      <Heading width={scene.columns} name="EXPORT" after={[span(` ${describeSubject(scene)}`, HEADING)]} />,
       <Formats chosen={formatForPath(path).name} />,
       ...TOGGLES.flatMap(({ key, option, label }) => {
         const text = label(scene);

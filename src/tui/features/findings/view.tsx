@@ -28,7 +28,7 @@ export function TopFindings({ scene, height }: SceneProps & { readonly height: n
   const count = table && lines.length < table.items.length ? ` ${lines.length} of ${table.items.length}` : '';
   return (
     <>
-      <Heading hotkey="f" name="FINDINGS" after={[span(count)]} />
+      <Heading width={scene.columns} hotkey="f" name="FINDINGS" after={[span(count)]} />
       <Lines width={scene.columns} height={height - 1} lines={lines.length > 0 ? lines : [drawAbsence(scene)]} />
     </>
   );

@@ -1,14 +1,14 @@
-import type { TerminalOptions } from '../terminal/capabilities';
-import { Terminal } from '../terminal/terminal';
-import { escapeControls } from '../text/escape';
-import type { Launch } from './scene';
-import { App } from './shell/app';
-import { Explorer } from './shell/explorer';
-import { createRenderer } from './shell/renderer';
-import type { Message } from './state';
+import type { TerminalOptions } from '../../terminal/capabilities';
+import { Terminal } from '../../terminal/terminal';
+import { escapeControls } from '../../text/escape';
+import type { Launch } from '../scene';
+import type { Message } from '../state';
+import { App } from './app';
+import { Explorer } from './explorer';
+import { createRenderer } from './renderer';
 
 /** Takes over the terminal until the user quits. */
-export async function runExplorer(options: Launch & TerminalOptions): Promise<void> {
+export async function runInTerminal(options: Launch & TerminalOptions): Promise<void> {
   const terminal = new Terminal(options);
   const draw = createRenderer(terminal);
   let report: Message | undefined;
