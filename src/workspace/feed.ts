@@ -84,11 +84,7 @@ export class Feed {
       this.state = 'ended';
       this.catchUp(parser.end());
     } else if (!isPause(value)) {
-      this.add(
-        parser.write(
-          typeof value === 'string' ? Buffer.from(value, 'latin1') : (value as unknown as { bytes: Buffer }).bytes,
-        ),
-      );
+      this.add(parser.write(value.bytes));
       this.unflushedSince = performance.now();
     } else if (isPipe || isFollowing()) this.wait(value);
     else {
