@@ -161,6 +161,10 @@ const TABLE = {
   isRequest: { storage: 'trait', initial: false },
   /** A watch or the like, whose duration is a lifetime and not a latency. */
   isLongRunning: { storage: 'trait', initial: false },
+  /** Its time was printed without a zone, so it moves when the zone is found. */
+  isLocalTime: { storage: 'trait', initial: false },
+  /** Its last line was too long for one event, and goes on in the next. */
+  isCut: { storage: 'trait', initial: false },
   /** The name of the format that can decode the event's text. */
   format: { storage: 'trait', initial: '' },
 } satisfies Record<string, Definition>;

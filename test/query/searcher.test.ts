@@ -80,9 +80,9 @@ describe('a store that changes', () => {
     const searcher = new Searcher(store);
     const since = () => [...runToEnd(searcher.select('since:1970-01-01T00:00:00.000002Z')).rows];
     expect(since()).toEqual([2]);
-    store.reviseTimes((time) => time + 1);
+    store.correctTimes([store], { kind: 'first-time', time: 2 });
 
-    expect(since()).toEqual([1, 2]);
+    expect(since()).toEqual([0, 1, 2]);
   });
 
   test('a streaming caller gets only the new rows', () => {
