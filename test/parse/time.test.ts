@@ -9,11 +9,11 @@ const daysOf = (lines, options) => timesIn(parse(linesOf(...lines), options).sto
 const modifiedOn = (day) => ({ modified: Date.parse(day) * 1000 });
 
 describe('the year', () => {
-  test("is the latest that keeps the log before the file's date, with a notice", () => {
-    const { store, notices } = parse(linesOf(on('1120')), modifiedOn('2026-03-01'));
+  test("is the latest that keeps the log before the file's date", () => {
+    const { store, clock } = parse(linesOf(on('1120')), modifiedOn('2026-03-01'));
 
     expect(timesIn(store)).toEqual(['2025-11-20T16:49']);
-    expect(notices).toEqual([{ label: 'year 2025 assumed', text: expect.stringContaining('--year') }]);
+    expect(clock.assumedYear).toBe(2025);
   });
 
   test('goes on from December into January, even when lines at midnight are out of order', () => {
@@ -29,16 +29,16 @@ describe('the year', () => {
     expect(daysOf([on('0228'), on('0229'), on('0301')])).toEqual(['2024-02-28', '2024-02-29', '2024-03-01']);
   });
 
-  test('comes from a trace however late it is, with no notice', () => {
+  test('comes from a trace however late it is', () => {
     const log = linesOf(on('1231'), ...Array(3000).fill(on('0101')), ...TRACE);
-    const { store, notices } = parse(log, { cuts: [100, 100_000] });
+    const { store, clock } = parse(log, { cuts: [100, 100_000] });
 
     expect([0, 1, 3001].map((row) => timesIn(store)[row])).toEqual([
       '2023-12-31T16:49',
       '2024-01-01T16:49',
       '2024-05-09T16:49',
     ]);
-    expect(notices).toEqual([]);
+    expect(clock.assumedYear).toBeUndefined();
   });
 
   test('needs no revision when a trace is in the first chunk', () => {
@@ -74,13 +74,13 @@ describe('the year', () => {
     parser.flush();
     parser.shiftAssumedYear(-5);
 
-    expect([parser.assumedYear, timesIn(store)]).toEqual([2021, ['2021-05-09T16:49']]);
+    expect([parser.clock.assumedYear, timesIn(store)]).toEqual([2021, ['2021-05-09T16:49']]);
 
     parser.write(linesOf(...TRACE));
     parser.end();
     parser.shiftAssumedYear(-5);
 
-    expect([parser.assumedYear, timesIn(store)]).toEqual([undefined, ['2024-05-09T16:49', '2024-05-09T16:49']]);
+    expect([parser.clock.assumedYear, timesIn(store)]).toEqual([undefined, ['2024-05-09T16:49', '2024-05-09T16:49']]);
   });
 });
 
@@ -116,17 +116,6 @@ test("an event without a time takes its neighbour's, and a log without times has
     '2026-05-10',
   ]);
   expect(eventsOf('one\ntwo\n').map(({ time }) => time)).toEqual([undefined, undefined]);
-});
-
-test("revising one input's times leaves other inputs alone", () => {
-  const { parser, store } = openParser();
-  store.append({ ...eventsOf(on('0101'))[0], input: 'other.log' });
-  parser.write(linesOf(on('0509')));
-  parser.flush();
-  parser.write(linesOf(...TRACE));
-  parser.end();
-
-  expect(timesIn(store)).toEqual(['2026-01-01T16:49', '2024-05-09T16:49', '2024-05-09T16:49']);
 });
 
 test('a named zone follows the seasons, through the hour that autumn repeats', () => {

@@ -1,24 +1,30 @@
 import { decodeEvent } from '../../src/parse/formats';
-import { LogParser } from '../../src/parse/log-parser';
+import { BatchParser } from '../../src/parse/log-parser';
 import { EventStore } from '../../src/store/event-store';
 
 /** The file date that logs without a year are read with: 1 July 2026. */
 const MODIFIED = Date.UTC(2026, 6, 1) * 1000;
 
-/** A parser that fills a store. `options` are the parser's. */
+/** A parser that fills a store, and takes bytes as a string. `options` are the parser's. */
 export function openParser(options = {}) {
   const store = new EventStore(decodeEvent);
-  store.zoneOffset = options.zone ?? 0;
   const notices = [];
-  const parser = new LogParser(
-    { input: 'test.log', modified: MODIFIED, ...options },
-    {
-      event: (event) => store.append(event),
-      notice: (notice) => notices.push(notice),
-      zone: (offset) => (store.zoneOffset = offset),
-      reviseTimes: (revise) => store.reviseTimes(revise),
-    },
+  const inner = new BatchParser({ input: 'test.log', modified: MODIFIED, ...options }, (notice) =>
+    notices.push(notice),
   );
+  const { clock } = inner;
+  const keep = (batch) => {
+    for (const correction of clock.takeCorrections()) if (store.count > 0) store.correctTimes([inner], correction);
+    if (batch) store.appendRun(inner, batch, 0, batch.count);
+    store.zoneOffset = clock.shownZone ?? options.zone ?? 0;
+  };
+  const parser = {
+    clock,
+    write: (bytes) => keep(inner.write(Buffer.from(bytes, 'latin1'))),
+    flush: () => keep(inner.flush()),
+    end: () => keep(inner.end()),
+    shiftAssumedYear: (years) => keep(clock.shiftAssumedYear(years)),
+  };
   return { parser, store, notices };
 }
 
@@ -28,7 +34,7 @@ export function parse(text, { cuts = [], ...options } = {}) {
   const bytes = Buffer.from(text).toString('latin1');
   [0, ...cuts].forEach((start, index) => parser.write(bytes.slice(start, cuts[index])));
   parser.end();
-  return { store, notices };
+  return { store, notices, clock: parser.clock };
 }
 
 export const storeOf = (text, options = {}) => parse(text, options).store;
