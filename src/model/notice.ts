@@ -1,7 +1,7 @@
 /** Something that was assumed, repaired or left out while reading, which the user must be told. */
 export interface Notice {
   /** What code knows it by, in kebab case: `year-assumed`. Unlike the label, it never holds a value. */
-  readonly kind?: string;
+  readonly kind: string;
   /** Two or three words for the explorer's title line: "line breaks restored". */
   readonly label: string;
   /** A whole sentence, with the way out if there is one. */

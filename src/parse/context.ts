@@ -15,12 +15,6 @@ export const lineBreaksRestored = (input: string): Notice => ({
   text: `${input} has lost its line breaks; they were restored before each record.`,
 });
 
-export const yearAssumed = (input: string, year: number): Notice => ({
-  kind: 'year-assumed',
-  label: `year ${year} assumed`,
-  text: `${input} does not state its year; ${year} is assumed. Set another with --year.`,
-});
-
 export const turnedRound = (input: string): Notice => ({
   kind: 'newest-first',
   label: 'newest first',

@@ -56,7 +56,7 @@ export class GeneralParser {
 
   /** A record that names no stream starts next. True if nothing is held any more, so that it may bypass this parser. */
   drain(): boolean {
-    return this.stages.clearWay();
+    return this.stages.drain();
   }
 
   /** The input is idle: releases what is complete, and keeps open traces and what `halfLine` may continue. */

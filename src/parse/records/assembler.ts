@@ -98,7 +98,7 @@ export class Assembler {
   }
 
   /** Ends the latest record of the nameless stream, since another follows. True if nothing is left waiting. */
-  clearWay(): boolean {
+  drain(): boolean {
     const { waiting } = this;
     if (waiting.length === 1 && waiting[0]!.first.writer === '' && waiting[0]!.openTraceId === undefined) {
       this.release(waiting.pop()!);

@@ -1,25 +1,14 @@
 import { decodeUtf8, type ByteString } from '../../model/byte-string';
-import { INITIAL_TRAITS, type ParsedEvent, type Traits } from '../../model/event';
+import { INITIAL_TRAITS, type ParsedEvent } from '../../model/event';
 import { correctTime, type TimeCorrection } from '../../model/input-clock';
 import type { Notice } from '../../model/notice';
 import type { Micros } from '../../model/time';
-import { type ParseContext, yearAssumed } from '../context';
+import type { ParseContext } from '../context';
 import type { Format } from '../formats/format';
 import { Clock, type ClockOptions } from '../time/clock';
 import { isPlausible } from '../time/stamp';
 import type { LogRecord } from './assembler';
 import type { ExportedEvent } from './exported-event';
-
-export interface ParserSink {
-  /** The event is a fresh object, which the sink may keep. */
-  event(event: ParsedEvent): void;
-  /** Each comes at most once. */
-  notice(notice: Notice): void;
-  /** The log's own clock is not UTC. */
-  zone(offset: Micros): void;
-  /** The year, or the first time, was found after some events had been passed on. */
-  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void;
-}
 
 export interface EventSink {
   /** The event is a fresh object, which the sink may keep. */
@@ -43,19 +32,16 @@ const BLANK_EVENT: ParsedEvent = {
 /** Turns whole records into events, in order, and tells the sink what was assumed on the way. */
 export class Indexer implements ParseContext {
   readonly clock: Clock;
-  /** The names that this input's events go by: its own, and those of its streams. */
-  private readonly names = new Set<string>();
-  private shownZone: Micros | undefined;
-  private lastName: string | undefined;
+  private hasEvents = false;
   private lastTime: Micros = NaN;
   private readonly notified = new Set<unknown>();
 
   constructor(
     private readonly input: string,
     options: ClockOptions,
-    private readonly sink: ParserSink | EventSink,
+    private readonly sink: EventSink,
   ) {
-    this.clock = new Clock(options, (correction) => this.revise(correction));
+    this.clock = new Clock(options, (correction) => this.correct(correction));
   }
 
   add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
@@ -76,12 +62,10 @@ export class Indexer implements ParseContext {
   emit(event: ParsedEvent): void {
     if (!isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
     if (!isPlausible(event.time)) event.time = this.lastTime;
-    else if (Number.isNaN(this.lastTime) && this.names.size > 0)
+    else if (Number.isNaN(this.lastTime) && this.hasEvents)
       this.clock.correct({ kind: 'first-time', time: event.time });
-    if (this.clock.shownZone !== this.shownZone && 'zone' in this.sink)
-      this.sink.zone((this.shownZone = this.clock.shownZone!));
     this.lastTime = event.time;
-    if (event.input !== this.lastName) this.names.add((this.lastName = event.input));
+    this.hasEvents = true;
     this.sink.event(event);
   }
 
@@ -91,18 +75,8 @@ export class Indexer implements ParseContext {
     this.sink.notice(notice(this.input));
   }
 
-  /** For when no more of the log is in sight, so that nothing is about to state the year. */
-  admitAssumptions(): void {
-    if (this.clock.assumedYear !== undefined) this.notify(this.yearNotice);
-  }
-
-  private readonly yearNotice = (input: string): Notice => yearAssumed(input, this.clock.assumedYear!);
-
-  private revise(correction: TimeCorrection): void {
-    if (this.names.size === 0) return;
-    const names = new Set(this.names);
+  private correct(correction: TimeCorrection): void {
     this.lastTime = correctTime(this.lastTime, correction);
-    if ('correctTimes' in this.sink) this.sink.correctTimes(correction);
-    else this.sink.reviseTimes((time, { input }) => (names.has(input) ? correctTime(time, correction) : time));
+    this.sink.correctTimes(correction);
   }
 }

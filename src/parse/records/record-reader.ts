@@ -23,8 +23,8 @@ export class RecordReader implements LineStage {
     if (line) this.assembler.add(line);
   }
 
-  clearWay(): boolean {
-    return this.unwrapper.isNeutral && this.assembler.clearWay();
+  drain(): boolean {
+    return this.unwrapper.isStateless && this.assembler.drain();
   }
 
   flush(hasHalfLine: boolean): void {

@@ -64,7 +64,7 @@ export class Unwrapper {
   }
 
   /** Whether nothing that it has seen bears on how the next klog line is read. */
-  get isNeutral(): boolean {
+  get isStateless(): boolean {
     return !this.mayHaveUnknownPrefix && this.section === '' && this.proven.size === 0 && !this.hasHalfLine;
   }
 

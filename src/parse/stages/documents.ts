@@ -43,8 +43,8 @@ export class Documents implements LineStage {
     else if (this.held.count > LINES_BEFORE_KEY) this.release(false);
   }
 
-  clearWay(): boolean {
-    return !this.mayStart && this.next.clearWay();
+  drain(): boolean {
+    return !this.mayStart && this.next.drain();
   }
 
   flush(hasHalfLine: boolean): void {

@@ -46,8 +46,8 @@ export class NewestFirst implements LineStage {
     if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
   }
 
-  clearWay(): boolean {
-    return this.order === 'oldest first' && this.next.clearWay();
+  drain(): boolean {
+    return this.order === 'oldest first' && this.next.drain();
   }
 
   flush(hasHalfLine: boolean): void {

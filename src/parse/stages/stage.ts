@@ -5,8 +5,8 @@ import { UserError } from '../../model/errors';
 export interface LineStage {
   /** `number` counts the input's lines from 1. */
   add(raw: ByteString, number: number): void;
-  /** A klog line that names no stream comes next. True if all before it is now passed on, so it may skip the stages. */
-  clearWay(): boolean;
+  /** A record that names no stream starts next. True if nothing is held any more, so that it may bypass the stages. */
+  drain(): boolean;
   /** The input is idle. */
   flush(hasHalfLine: boolean): void;
   end(): void;
