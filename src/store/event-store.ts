@@ -18,7 +18,7 @@ export interface StoreOptions {
 /** A log's events in the order in which they are shown: bytes and typed columns, with no object for each event. */
 export class EventStore {
   /** Oldest first. All but the last are full. */
-  segments: Segment[] = [];
+  private segments: Segment[] = [];
   /** Above zero once old events have been dropped. */
   firstRow: Row = 0;
   endRow: Row = 0;
@@ -59,7 +59,7 @@ export class EventStore {
     return start <= end ? { start, end } : undefined;
   }
 
-  /** Every combination seen so far, indexed by the ids in a segment's `traitsIds`. */
+  /** Every combination seen so far, indexed by the ids in a block's `traitsIds`. */
   get allTraits(): readonly Traits[] {
     return this.table.all;
   }
@@ -114,20 +114,6 @@ export class EventStore {
       segment.reviseTimes((time, id) => (ids.has(id) ? correctTime(time, correction) : time));
     }
     this.timeRevision++;
-  }
-
-  reviseTimes(revise: (time: Micros, traits: Traits) => Micros): void {
-    for (const segment of this.segments) segment.reviseTimes((time, id) => revise(time, this.table.all[id]!));
-    this.timeRevision++;
-  }
-
-  has(row: Row): boolean {
-    return row >= this.firstRow && row < this.endRow;
-  }
-
-  segmentOf(row: Row): Segment {
-    if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
-    return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
   }
 
   /** The events held at this moment. They stay readable, whatever the store drops, while the snapshot is in use. */
@@ -218,6 +204,11 @@ export class EventStore {
     const own = { row, time, durationMs: unlessNaN(this.durationMs(row)), inputLine: this.inputLine(row), text };
     // Spreading would cost more than the decoding.
     return Object.assign(own, traits, this.decode(text, traits));
+  }
+
+  private segmentOf(row: Row): Segment {
+    if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
+    return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
   }
 
   private openSegment(): Segment {

@@ -4,8 +4,6 @@ import type { Micros } from '../model/time';
 import { TextColumn } from './text-column';
 import { BLOCK_ROWS, type Block, type BlockText, type TraitsId } from './block';
 
-export const SEGMENT_ROWS = BLOCK_ROWS;
-
 export interface Derivation<Value> {
   create(block: Block): Value;
   /** An estimate will do. It is asked again after each use of the value, so it must be quick. */
@@ -24,11 +22,11 @@ const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
  * and of dropping old events, and the store grows without ever copying a column.
  */
 export class Segment implements Block {
-  readonly times = new Float64Array(SEGMENT_ROWS);
+  readonly times = new Float64Array(BLOCK_ROWS);
   /** Milliseconds; NaN where there is none. */
-  readonly durations = new Float64Array(SEGMENT_ROWS);
-  readonly traitsIds = new Uint32Array(SEGMENT_ROWS);
-  readonly inputLines = new Uint32Array(SEGMENT_ROWS);
+  readonly durations = new Float64Array(BLOCK_ROWS);
+  readonly traitsIds = new Uint32Array(BLOCK_ROWS);
+  readonly inputLines = new Uint32Array(BLOCK_ROWS);
   readonly text: TextColumn;
   /** Exists once an event's own bytes differ from its text. Events for which they are the same have no entry. */
   raw: TextColumn | undefined;
@@ -47,7 +45,7 @@ export class Segment implements Block {
     private readonly onChange: (segment: Segment) => void,
     previous?: Segment,
   ) {
-    this.text = new TextColumn(SEGMENT_ROWS, previous?.text.seal());
+    this.text = new TextColumn(BLOCK_ROWS, previous?.text.seal());
     this.spareRawBuffer = previous?.raw?.seal();
   }
 
