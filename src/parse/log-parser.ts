@@ -18,7 +18,7 @@ const HISTORY_BYTES = 256 * 1024;
  *     chunks → LineSplitter → GeneralParser → BatchBuilder
  *                    └────────── FastLane ─────────┘
  */
-export class BatchParser {
+export class LogParser {
   readonly clock: InputClock;
   private readonly window = new InputWindow();
   private readonly batch = new BatchBuilder(this.window);

@@ -2,7 +2,7 @@ import { isPause, type Chunks, type Pause } from '../input/chunks';
 import type { EventBatch } from '../model/batch';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import type { Micros } from '../model/time';
-import type { BatchParser } from '../parse/log-parser';
+import type { LogParser } from '../parse/log-parser';
 
 /** An input that has been silent for this long is not in the middle of an event. */
 export const QUIET_MS = 100;
@@ -19,7 +19,7 @@ export interface FeedSource {
   /** When the input last changed. */
   readonly modified: Micros;
   readonly chunks: Chunks;
-  readonly parser: BatchParser;
+  readonly parser: LogParser;
   isFollowing(): boolean;
 }
 

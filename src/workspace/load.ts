@@ -9,7 +9,7 @@ import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Zone } from '../model/time';
 import { decodeEvent } from '../parse/formats';
-import { BatchParser } from '../parse/log-parser';
+import { LogParser } from '../parse/log-parser';
 import { EventStore } from '../store/event-store';
 import { plural } from '../text/numbers';
 import { QUIET_MS } from './feed';
@@ -197,7 +197,7 @@ class Loader implements Load, Progress {
     });
     // What a parser holds back is there three times over at the end: as text, as events, and in the store.
     const maxBufferedBytes = Math.floor(this.maxBytes / 3);
-    const parser = new BatchParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
+    const parser = new LogParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
     this.merge.add({ name, isPipe, modified, chunks, parser, isFollowing });
   }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { unwrap, Wrapping } from '../../src/model/batch';
-import { BatchParser } from '../../src/parse/log-parser';
+import { LogParser } from '../../src/parse/log-parser';
 
 const LINES = [
   'I0509 16:49:05.636100       1 a.go:1] one',
@@ -12,7 +12,7 @@ const TEXTS = [`${LINES[0]}\n${LINES[1]}`, LINES[2]];
 /** Each event's text, read back from the input as a store would read it from disk. */
 function readBack(log, chunkBytes) {
   const input = Buffer.from(log);
-  const parser = new BatchParser({ input: 'a', modified: 2e15 }, () => undefined);
+  const parser = new LogParser({ input: 'a', modified: 2e15 }, () => undefined);
   const texts = [];
   const take = ({ count, offsets, lengths, wrappings }) => {
     for (let index = 0; index < count; index++) {

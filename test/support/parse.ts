@@ -1,5 +1,5 @@
 import { decodeEvent } from '../../src/parse/formats';
-import { BatchParser } from '../../src/parse/log-parser';
+import { LogParser } from '../../src/parse/log-parser';
 import { EventStore } from '../../src/store/event-store';
 
 /** The file date that logs without a year are read with: 1 July 2026. */
@@ -9,9 +9,7 @@ const MODIFIED = Date.UTC(2026, 6, 1) * 1000;
 export function openParser(options = {}) {
   const store = new EventStore(decodeEvent);
   const notices = [];
-  const inner = new BatchParser({ input: 'test.log', modified: MODIFIED, ...options }, (notice) =>
-    notices.push(notice),
-  );
+  const inner = new LogParser({ input: 'test.log', modified: MODIFIED, ...options }, (notice) => notices.push(notice));
   const { clock } = inner;
   const keep = (batch) => {
     for (const correction of clock.takeCorrections()) if (store.count > 0) store.correctTimes([inner], correction);
