@@ -1,33 +1,57 @@
-import type { Row } from '../../model/rows';
-import type { TimeSpan } from '../../model/time';
+// The events that a finding rests on, with a query that selects just those.
+
+import type { Rows } from '../../model/rows';
+import { MINUTE, type TimeSpan } from '../../model/time';
 import { timeTerm } from '../../query/edit';
 import { quote, quoteIfNeeded } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
-import type { Hit } from './hits';
 import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';
-import { spanOf, type SpanIndex } from '../spans';
+import { spanOf } from '../spans';
+import type { Context } from './context';
+import { concatRows, type Description } from './episode';
+import { indexAtTime } from './lifecycle';
 
-/** The events that a finding rests on, and the query that selects just those. */
-export interface Evidence extends TimeSpan {
-  readonly query: string;
-  readonly rows: readonly Row[];
+type Evidence = Description['evidence'];
+
+const MOST_NAMES = 4;
+/** No request that is not a watch is logged later than this after it began. */
+const LONGEST_REQUEST = 5 * MINUTE;
+
+/**
+ * The query names the lines' patterns, inputs and times, and their subjects if others share all of those. Lines that it
+ * still cannot tell from them become part of the evidence.
+ */
+export function evidenceOfLines(context: Context, rows: Rows, subjects: readonly string[] = []): Evidence {
+  const { store, patterns, lines } = context;
+  const [ids, inputs] = [new Set<string>(), new Set<string>()];
+  const span = { start: Infinity, end: -Infinity };
+  for (const row of rows) {
+    ids.add(patterns.patternIdAt(row));
+    inputs.add(store.traits(row).input);
+    span.start = Math.min(span.start, store.time(row));
+    span.end = Math.max(span.end, store.time(row));
+  }
+  const ofPatterns = lines.groups.filter(({ pattern }) => ids.has(pattern.id));
+  const terms = [`pattern:${[...ids].join()}`];
+  if (ofPatterns.some(({ input }) => !inputs.has(input))) terms.push(`input:${[...inputs].map(quote).join()}`);
+  const alike = ofPatterns.filter(({ input }) => inputs.has(input)).map((group) => within(store, group.rows, span));
+  let found = lines.selected(concatRows(alike.map((rows) => ({ rows }))));
+
+  if (found.length > rows.length && subjects.length > 0 && subjects.length <= MOST_NAMES) {
+    const names = subjects.map((name) => name.toLowerCase());
+    const named = found.filter((row) => names.some((name) => store.text(row).toLowerCase().includes(name)));
+    if (named.length >= rows.length && named.length < found.length) {
+      found = named;
+      terms.push(subjects.length > 1 ? `(${subjects.map(quote).join(' | ')})` : quote(subjects[0]!));
+    }
+  }
+  return { query: queryOf(store, span, terms), rows: found.toSorted() };
 }
 
-/** The hits must be all that their patterns have in that time, within the further terms. */
-export function evidenceOfHits(store: EventStore, hits: readonly Hit[], ...terms: string[]): Evidence {
-  const span = spanOf(hits);
-  const ids = [...new Set(hits.map(({ pattern }) => pattern.id))];
-  return {
-    ...span,
-    query: queryOf(store, span, [`pattern:${ids.join()}`, ...terms]),
-    rows: hits.map(({ row }) => row),
-  };
-}
-
-/** Keeps other servers' lines out of the evidence; empty for a log of one input. */
-export function inputTerm(store: EventStore, hits: readonly Hit[]): string {
-  const inputs = new Set(hits.map(({ traits }) => traits.input));
-  return store.allTraits.every(({ input }) => inputs.has(input)) ? '' : `input:${[...inputs].map(quote).join()}`;
+function within(store: EventStore, rows: Rows, { start, end }: TimeSpan): Rows {
+  if (Number.isNaN(start)) return rows;
+  const near = rows.subarray(indexAtTime(store, rows, start), indexAtTime(store, rows, end + LONGEST_REQUEST));
+  return near.filter((row) => store.startTime(row) <= end);
 }
 
 /** A query that lists more ids than this is no longer one that a person can read. */
@@ -37,11 +61,7 @@ const MOST_EXCLUDED_IDS = 8;
  * Every record of the requests. Other slow requests of the same time are excluded by resource or by id; where they are
  * too many for that, they stay in the query and so become part of the evidence.
  */
-export function evidenceOfRequests(
-  store: EventStore,
-  requests: readonly SlowRequest[],
-  slow: SpanIndex<SlowRequest>,
-): Evidence {
+export function evidenceOfRequests({ store, slow }: Context, requests: readonly SlowRequest[]): Evidence {
   const records = requests.flatMap((request) => request.records);
   const span = spanOf(records);
   const own = new Set(requests);
@@ -63,7 +83,10 @@ export function evidenceOfRequests(
     terms.push(`-${field}:${[...values].map(quoteIfNeeded).join()}`);
     others = others.filter((record) => !values.has(valueOf(record)));
   }
-  return { ...span, query: queryOf(store, span, terms), rows: [...records, ...others].map(({ row }) => row) };
+  return {
+    query: queryOf(store, span, terms),
+    rows: Uint32Array.from([...records, ...others], ({ row }) => row).sort(),
+  };
 }
 
 function queryOf(store: EventStore, { start, end }: TimeSpan, terms: readonly string[]): string {

@@ -1,155 +1,205 @@
-import type { Traits } from '../../model/event';
+// When each program started and stopped. Much that is alarming in mid-run is routine at those times.
+
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { SECOND, type TimeSpan } from '../../model/time';
+import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
-import { findHits, remembering, type Hit } from './hits';
-import type { PatternIndex } from '../patterns/patterns';
-import { sortedBy, groupBy } from '../collections';
-import { SpanIndex, spanOf } from '../spans';
-import { announcedVersion } from '../summary';
+import { groupBy } from '../collections';
+import { serverOf } from '../patterns/components';
+import type { Pattern } from '../patterns/patterns';
+import { SpanIndex } from '../spans';
+import { concatRows } from './episode';
+import { inTimeOrder, type LineGroup } from './lines';
 
-const STARTED = /^Version: \*/;
-const SERVING = /^Serving securely on/;
+/** Printed once for each start, with the program that it gives away. */
+const STARTS: readonly (readonly [RegExp, string?])[] = [
+  [/^Starting (k3s|rke2) \*/, 'k3s'],
+  [/^Version: \*/],
+  [/^Starting Kubernetes Scheduler/, 'scheduler'],
+  [/^Starting$/],
+  [/^Kubelet version$/, 'kubelet'],
+  [/^Version info$/],
+  [/^starting an etcd server$|^(etcdmain: )?etcd Version: /, 'etcd'],
+];
+
+/** Printed in a program's first moments. They tell of a start whose first line was cut off. */
+const WARMING =
+  /^(Serving securely on|Generated self-signed cert|Started kubelet|Starting kubelet main sync loop|Successfully registered node|Client rotation is on|successfully acquired lease|(embed: )?ready to serve client requests|Caches are synced for (node_authorizer|autoregister|client-ca|RequestHeaderAuth)|Starting DynamicServingCertificateController|Started (kubelet|Kubernetes|Lightweight Kubernetes)|Linux version )/i;
+
 const STOPPING =
-  /^(Shutting down kubernetes service endpoint reconciler|Received signal .*terminat|\[graceful-termination\] (shutdown event|apiserver is exiting))/i;
-const EXITING = /apiserver is exiting/;
+  /^(Shutting down (kubernetes service endpoint reconciler|DynamicServingCertificateController)|(\S+ )?Received (signal|SIGTERM|terminated signal|interrupt signal)|\[graceful-termination\] (shutdown event|apiserver is exiting)|Stopped listening on \*|Requested to terminate|Shutdown request received|shutdown check failed|command failed: finished without leader elect|Stopping .*(kube|k3s|rke2|k0s|etcd)|System is (rebooting|powering down))/i;
 
-const isLandmark = remembering(
-  ({ template, severity }) =>
-    severity === 'fatal' || [STARTED, SERVING, STOPPING].some((landmark) => landmark.test(template)),
-);
+/** systemd logs these for the programs of its host. */
+const ASKED_BY_SYSTEMD = /^(Stopping|System is) /;
 
-/** A start, a stop, or a stop and the start after it. */
-export interface Transition {
-  /** The lines of an orderly shutdown. */
-  readonly stopping: readonly Hit[];
-  readonly crash?: Hit;
-  readonly started?: Hit;
-  readonly version?: string;
-  readonly previousVersion?: string;
-  /** Whether the same server had been running earlier in the log. */
-  readonly isRestart: boolean;
-  serving?: Hit;
+export function isLandmark({ template }: Pattern): boolean {
+  return STARTS.some(([start]) => start.test(template)) || WARMING.test(template) || STOPPING.test(template);
 }
 
-export interface Lifecycle {
-  readonly transitions: readonly Transition[];
-  /** The hits with any repeats of them in the same time, which no query could tell from them. */
-  withRepeats(hits: readonly Hit[]): Hit[];
-  /** Whether the event's server was starting or stopping, when failed probes and dropped watches are to be expected. */
-  isInTransition(event: TimeSpan & { readonly traits: Traits }): boolean;
+/** One program on one host, over all its runs. Its rows are in order of time. */
+export interface Server {
+  readonly name: string;
+  readonly component: string;
+  readonly isBystander: boolean;
+  readonly starts: Rows;
+  readonly stops: Rows;
+  readonly exits: Rows;
+}
+
+/** From an orderly stop to the next start, or a start by itself. */
+interface Phase extends TimeSpan {
+  readonly server: Server;
+  readonly endsInStart: boolean;
 }
 
 /** The usual shutdown delay behind a load balancer is 70 seconds. */
 const LONGEST_SHUTDOWN_LULL = 90 * SECOND;
-const START_UP = 20 * SECOND;
-const WARM_UP = 5 * SECOND;
+const LONGEST_RESTART = 10 * MINUTE;
+const LONGEST_GRACE = 10 * MINUTE;
+const LEAD = 2 * SECOND;
+/** Errors of a start come before the lines that say it has gone well. */
+const WARMING_LEAD = 10 * SECOND;
+/** A program that lives for less than this has not really started, and its errors get no excuse. */
+const SHORTEST_RUN = 30 * SECOND;
 
-/** `rows` should be the whole log: a filter may hide the first start, and the second is still a restart. */
-export function* readLifecycle(store: EventStore, patterns: PatternIndex, rows: Rows): Task<Lifecycle> {
-  const landmarks = (yield* findHits(store, patterns, rows, [isLandmark])).get(isLandmark)!;
-  const transitions: Transition[][] = [];
-  const phases = new Map<string, SpanIndex<TimeSpan>>();
-  for (const [server, hits] of groupBy(landmarks, ({ traits }) => serverOf(traits))) {
-    transitions.push(yield* transitionsOf(store, hits));
-    phases.set(
-      server,
-      new SpanIndex(
-        transitions
-          .at(-1)!
-          .flatMap(phasesOf)
-          .sort((a, b) => a.start - b.start),
-      ),
-    );
+/** When one of these starts or stops, every other program notices. */
+const FELT_BY_ALL = ['apiserver', 'k3s', 'kubelet', 'systemd', 'kernel'];
+
+export class Lifecycle {
+  private readonly phases: SpanIndex<Phase>;
+
+  constructor(
+    private readonly store: EventStore,
+    readonly servers: readonly Server[],
+    phases: Phase[],
+  ) {
+    this.phases = new SpanIndex(phases.filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start));
   }
-  const byTime = new SpanIndex(yield* sortedBy(landmarks, ({ start }) => start));
-  const isRepeatOf = (a: Hit, b: Hit): boolean => a.pattern.id === b.pattern.id && a.traits.input === b.traits.input;
-  return {
-    transitions: transitions.flat(),
-    withRepeats: (hits) => [
-      ...new Set([
-        ...hits,
-        ...byTime.touching(spanOf(hits)).filter((other) => hits.some((hit) => isRepeatOf(hit, other))),
-      ]),
-    ],
-    isInTransition: ({ end, traits }) => (phases.get(serverOf(traits))?.touching({ start: end, end }).length ?? 0) > 0,
-  };
-}
 
-/** Each input is a server of its own, except that the kubelet numbers and rotates the files of one container. */
-function serverOf({ input }: Traits): string {
-  return input.replace(/(^|\/)\d+\.log(\.[\w.-]+)?$/, '$1');
-}
-
-function* transitionsOf(store: EventStore, landmarks: readonly Hit[]): Task<Transition[]> {
-  const transitions: Transition[] = [];
-  let stopping: Hit[] = [];
-  let crash: Hit | undefined;
-  let running: Transition | undefined;
-  for (const hit of landmarks) {
-    const { template, severity } = hit.pattern;
-    if (severity === 'fatal') crash = hit;
-    else if (SERVING.test(template)) {
-      if (running && stopping.length === 0) running.serving ??= hit;
-    } else if (STOPPING.test(template)) {
-      const last = stopping.at(-1);
-      if (last && (EXITING.test(last.pattern.template) || hit.end - last.end > LONGEST_SHUTDOWN_LULL)) {
-        transitions.push({ stopping, isRestart: false });
-        stopping = [];
-      }
-      stopping.push(hit);
-    } else {
-      const version = announcedVersion(store.event(hit.row).message);
-      if (!version || (running && isOtherProgram(running, hit, version))) continue;
-      // klog writes a line to several files, and someone may have joined them.
-      if (hit.end === running?.started!.end) continue;
-      const isRestart =
-        running !== undefined || crash !== undefined || stopping.length > 0 || wasServingBefore(store, hit);
-      running = { stopping, crash, started: hit, version, previousVersion: running?.version, isRestart };
-      transitions.push(running);
-      [stopping, crash] = [[], undefined];
-      yield;
-    }
+  get hasLandmarks(): boolean {
+    return this.phases.all.length > 0;
   }
-  return stopping.length > 0 ? [...transitions, { stopping, isRestart: false }] : transitions;
-}
 
-/** k3s runs several programs in one process, and each announces the same version from its own line of code. */
-function isOtherProgram({ started, version }: Transition, { traits }: Hit, announced: string): boolean {
-  return traits.source !== started!.traits.source || (announced === version && traits.line !== started!.traits.line);
-}
+  serverAt(row: Row): Server | undefined {
+    const name = serverOf(this.store.traits(row).input);
+    return this.servers.find((server) => server.name === name);
+  }
 
-const MOST_ROWS_BACK = 2000;
-const LONGEST_PREAMBLE = 10 * SECOND;
-
-/** For a log that begins in mid-run: a starting server prints only its flags before its version. */
-function wasServingBefore(store: EventStore, started: Hit): boolean {
-  return earlierRowsOf(store, started).some((row) => {
-    const { isRequest, isTrace, format, source } = store.traits(row);
-    const isOld = started.end - store.time(row) > LONGEST_PREAMBLE;
-    return isRequest || isTrace || (isOld && source !== '' && format === started.traits.format);
-  });
-}
-
-function earlierRowsOf(store: EventStore, { row, traits }: Hit): Row[] {
-  const first = Math.max(store.firstRow, row - MOST_ROWS_BACK);
-  const server = serverOf(traits);
-  return Array.from({ length: row - first }, (_, index) => first + index).filter(
-    (other) => serverOf(store.traits(other)) === server,
-  );
-}
-
-function phasesOf({ stopping, started, serving }: Transition): TimeSpan[] {
-  const phases: TimeSpan[] = [];
-  if (stopping.length > 0) {
-    const { start, end } = spanOf(stopping);
-    const hasExited = EXITING.test(stopping.at(-1)!.pattern.template);
-    phases.push({
-      start,
-      end: Math.min(started?.end ?? Infinity, end + (hasExited ? WARM_UP : LONGEST_SHUTDOWN_LULL)),
+  /**
+   * Whether trouble lies within a shutdown or a start: of the program that logged `row`, of the component that it
+   * blames, or of one that all depend on. After a start it must begin early and end within the grace.
+   */
+  excuses({ start, end }: TimeSpan, row: Row, grace: Micros, component?: string): 'start' | 'stop' | undefined {
+    const own = this.serverAt(row);
+    const onset = Math.max(grace / 3, 10 * SECOND);
+    const phase = this.phases.touching({ start: start - Math.min(onset, LONGEST_GRACE), end: start }).find((phase) => {
+      const { server, endsInStart } = phase;
+      const isFelt = server === own || server.component === component || FELT_BY_ALL.includes(server.component);
+      return isFelt && end <= phase.end + (endsInStart ? grace : 0);
     });
+    return phase && (phase.endsInStart ? 'start' : 'stop');
   }
-  if (started) phases.push({ start: started.start, end: serving ? serving.end + WARM_UP : started.end + START_UP });
-  return phases;
+
+  /** The first of the rows, which are in order of time, at or after a time. */
+  next(rows: Rows, time: Micros): Row | undefined {
+    return rows[indexAtTime(this.store, rows, time)];
+  }
+
+  /** Those of the rows from one time to another. */
+  between(rows: Rows, start: Micros, end: Micros): Rows {
+    return rows.subarray(indexAtTime(this.store, rows, start), indexAtTime(this.store, rows, end + 1));
+  }
+}
+
+export function indexAtTime(store: EventStore, rows: Rows, time: Micros): number {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (store.time(rows[middle]!) >= time) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The groups cover the whole log: a filter may hide the first start, and the second is still a restart. */
+export function* readLifecycle(store: EventStore, groups: readonly LineGroup[]): Task<Lifecycle> {
+  const rowsOf = (some: readonly LineGroup[]): Task<Rows> => inTimeOrder(store, concatRows(some));
+  const saying = (some: readonly LineGroup[], words: RegExp): LineGroup[] =>
+    some.filter(({ pattern }) => words.test(pattern.template));
+  const ofSystemd = saying(groups, ASKED_BY_SYSTEMD).filter(({ component }) => component === 'systemd');
+  const servers: Server[] = [];
+  const phases: Phase[] = [];
+  for (const [name, own] of groupBy(groups, ({ input }) => serverOf(input))) {
+    if (own[0]!.component === 'minikube') continue;
+    const { component, starts } = startsOf(own);
+    const host = name.replace(/[^/]*$/, '');
+    const asked = component === 'systemd' ? [] : ofSystemd.filter(({ input }) => input.startsWith(host));
+    const server: Server = {
+      name,
+      component,
+      isBystander: own[0]!.isBystander,
+      starts: yield* rowsOf(starts),
+      stops: yield* rowsOf(saying([...own, ...asked], STOPPING)),
+      exits: yield* rowsOf(own.filter(({ isExit, pattern }) => isExit && !STOPPING.test(pattern.template))),
+    };
+    servers.push(server);
+    addPhases(store, server, yield* rowsOf(saying(own, WARMING)), phases);
+    yield;
+  }
+  return new Lifecycle(store, servers, phases);
+}
+
+/** k3s runs several programs in one process, and each announces itself. Only one of them is counted. */
+function startsOf(groups: readonly LineGroup[]): { component: string; starts: LineGroup[] } {
+  const components = new Set(groups.map(({ component }) => component));
+  const component = components.has('k3s') ? 'k3s' : components.size === 1 ? groups[0]!.component : '';
+  for (const [words, program] of STARTS) {
+    const starts = groups.filter(({ pattern }) => words.test(pattern.template));
+    const first = starts.find((group) => group.component === 'apiserver') ?? starts[0];
+    if (!first) continue;
+    return {
+      component: component || first.component || (program ?? ''),
+      starts: starts.filter((group) => group.component === first.component),
+    };
+  }
+  return { component, starts: [] };
+}
+
+function addPhases(store: EventStore, server: Server, warming: Rows, phases: Phase[]): void {
+  const { starts, stops, exits } = server;
+  const nextTime = (rows: Rows, time: Micros): Micros => {
+    const row = rows[indexAtTime(store, rows, time)];
+    return row === undefined ? Infinity : store.time(row);
+  };
+  const addStarts = (rows: Rows, lead: Micros): void => {
+    for (const row of rows) {
+      const time = store.time(row);
+      const lives = Math.min(nextTime(starts, time + SECOND), nextTime(exits, time)) - time;
+      if (lives >= SHORTEST_RUN) phases.push({ server, start: time - lead, end: time, endsInStart: true });
+    }
+  };
+  addStarts(starts, LEAD);
+  addStarts(warming, WARMING_LEAD);
+  for (const { start, end } of shutdownsOf(store, server)) {
+    const back = Math.min(nextTime(starts, end), nextTime(warming, end));
+    const endsInStart = back - end <= LONGEST_RESTART;
+    // A program that dies of an error also prints that it stops listening.
+    if (nextTime(exits, start - LEAD) <= start) continue;
+    phases.push({ server, start: start - LEAD, end: endsInStart ? back : end + LONGEST_SHUTDOWN_LULL, endsInStart });
+  }
+}
+
+/** The lines of each orderly stop. */
+export function shutdownsOf(store: EventStore, { starts, stops }: Server): (TimeSpan & { rows: Rows })[] {
+  const shutdowns = [];
+  for (let from = 0, to = 1; from < stops.length; from = to++) {
+    const start = store.time(stops[from]!);
+    const next = starts[indexAtTime(store, starts, start)];
+    const limit = next === undefined ? Infinity : store.time(next);
+    const goesOn = (at: number): boolean =>
+      store.time(stops[at]!) < limit && store.time(stops[at]!) - store.time(stops[at - 1]!) <= LONGEST_SHUTDOWN_LULL;
+    while (to < stops.length && goesOn(to)) to++;
+    shutdowns.push({ start, end: store.time(stops[to - 1]!), rows: stops.subarray(from, to) });
+  }
+  return shutdowns;
 }

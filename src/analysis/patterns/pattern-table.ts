@@ -92,7 +92,7 @@ function keyOf(template: string, { severity }: Traits): string {
 }
 
 /** Eight base-36 digits. Letter case is ignored, because a move to structured logging often changes only that. */
-function idOf(template: string): string {
+export function idOf(template: string): string {
   const text = template.toLowerCase();
   const half = (multiplier: number): string => {
     let hash = text.length;

@@ -7,6 +7,7 @@ import type { Classifier } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import type { Block, BlockText } from '../../store/block';
 import { derivedColumn } from '../../store/block-cache';
+import { componentsOf } from './components';
 import { PatternTable, type Pattern } from './pattern-table';
 import { followsFromShape, isAudit, requestTemplate, shapeOf, templateOf, webhookMarkOf } from './template';
 import { timeSpanOf } from '../timeline';
@@ -25,6 +26,7 @@ export class PatternIndex implements Classifier {
   private readonly numbers = derivedColumn(Uint16Array, UNKNOWN);
   private readonly byTraits: number[] = [];
   private readonly byShape = new Map<number, number>();
+  private knownComponents: readonly string[] = [];
   private indexedUntil: Row = 0;
   private work = 0;
 
@@ -74,6 +76,18 @@ export class PatternIndex implements Classifier {
 
   patternIdAt(row: Row): string {
     return this.patternAt(row).id;
+  }
+
+  /** The program that wrote the event: `apiserver`, `etcd`, `kubelet`. Empty if nothing shows it. */
+  componentAt(row: Row): string {
+    return this.components[this.store.traitsId(row)]!;
+  }
+
+  /** By the id of the traits. */
+  get components(): readonly string[] {
+    const { allTraits } = this.store;
+    if (this.knownComponents.length !== allTraits.length) this.knownComponents = componentsOf(allTraits);
+    return this.knownComponents;
   }
 
   isNoise(row: Row): boolean {

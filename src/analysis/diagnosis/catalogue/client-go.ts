@@ -1,0 +1,211 @@
+// What any client of the apiserver logs. These come last, since their errors often quote a deeper cause.
+
+import { DEATHS, OF_NO_API } from './mechanisms';
+import type { CatalogueEntry } from './rule';
+
+/** A call to the Kubernetes API, as Go's HTTP client words it. Kubelets and probes serve other paths. */
+const API_CALL = String.raw`"?https?://(?<subject>[^/\s"]+)/(?:api|apis|version|openapi|cacerts|v1-k3s|v1-rke2)\b\S*`;
+const afterApiCall = (error: RegExp): RegExp => new RegExp(`${API_CALL}: .*(?:${error.source})`);
+
+const FORBIDDEN = {
+  kind: 'forbidden',
+  component: 'client',
+  severity: 'warning',
+  captures: [/cannot (?<action>\w+ (?:resource |path )?"?[\w./-]+"?)/],
+  causes: ['cache-sync', 'leader-election', 'exit'],
+  label: 'forbidden',
+  title: 'RBAC denies {subject}: it is forbidden to {action}',
+  advice: 'Check its bindings with kubectl auth can-i --list --as={subject}.',
+  upstream: 'kubernetes/apiserver pkg/endpoints/handlers/responsewriters/errors.go',
+} as const;
+
+export const CLIENT_GO: readonly CatalogueEntry[] = [
+  {
+    ...FORBIDDEN,
+    // These are refused after every start of the apiserver, until it has loaded its roles.
+    match: [
+      /forbidden: User "(?<subject>system:(?:kube-[\w-]+|node:[^"]+|anonymous))" cannot (?!.*no relationship found)/,
+    ],
+    severity: 'error',
+    minimum: 5,
+    lasts: 90,
+    grace: 90,
+    examples: [
+      'nodes is forbidden: User "system:kube-scheduler" cannot list resource "nodes" in API group ""',
+      'configmaps "a" is forbidden: User "system:node:a" cannot list resource "configmaps": no relationship found between node',
+    ],
+  },
+  {
+    ...FORBIDDEN,
+    match: [/^(?!The watchlist).*forbidden: User "(?!system:node:)(?<subject>[^"]+)" cannot /],
+    minimum: 15,
+    grace: 20,
+    examples: [
+      'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group ""',
+      'pods "a" is forbidden: unable to create new content in namespace shop because it is being terminated',
+    ],
+  },
+  {
+    kind: 'certificate',
+    incident: 'certificate-expired',
+    match: [afterApiCall(/x509: certificate has expired/)],
+    component: 'apiserver',
+    severity: 'error',
+    causes: [...OF_NO_API, ...DEATHS],
+    label: 'certificate',
+    title: "The apiserver's certificate at {subject} has expired or is not yet valid",
+    advice: "Check this host's clock, then renew with kubeadm certs renew all and restart the control plane.",
+    upstream: 'golang crypto/x509/verify.go',
+    examples: [
+      'Get "https://10.0.0.1:6443/api/v1/pods": x509: certificate has expired or is not yet valid',
+      'Certificate expiration is 2030-01-01',
+    ],
+  },
+  {
+    kind: 'certificate',
+    incident: 'server-certificate',
+    match: [afterApiCall(/x509: (?<why>[^:("]*[^:(" ])/)],
+    component: 'apiserver',
+    severity: 'error',
+    minimum: 3,
+    grace: 30,
+    causes: [...OF_NO_API, ...DEATHS],
+    label: 'certificate',
+    title: '{program} does not trust the apiserver at {subject}: {why}',
+    advice: "Compare the CA in its kubeconfig with the cluster's, and the address with the certificate's names.",
+    upstream: 'golang crypto/x509/verify.go',
+    examples: [
+      'Get "https://10.0.0.1:6443/api/v1/pods": x509: certificate signed by unknown authority',
+      'Loaded client CA',
+    ],
+  },
+  {
+    kind: 'authentication',
+    symptom: 'unauthorized',
+    incident: 'unauthorized',
+    match: [/^(?!HTTP ).*(: Unauthorized\b|the server has asked for the client to provide credentials)/],
+    severity: 'error',
+    minimum: 4,
+    lasts: 30,
+    grace: 30,
+    causes: OF_NO_API,
+    label: 'auth',
+    title: 'The apiserver refuses {program} as Unauthorized',
+    advice: "Its certificate or token has expired, or is from another cluster. The apiserver's log says which.",
+    upstream: 'kubernetes/apimachinery pkg/api/errors/errors.go',
+    examples: ['"Unable to register node with API server" err="Unauthorized"', 'Authorization is disabled'],
+  },
+  {
+    kind: 'apiserver-unreachable',
+    match: [
+      afterApiCall(
+        /connection refused|no route to host|network is unreachable|no such host|lookup \S+ on |actively refused/,
+      ),
+      afterApiCall(/dial tcp \S+ i\/o timeout|connection reset by peer|connection lost|EOF\b/),
+      /watch (of \S+ )?ended with.*client connection lost|^Unable to write event.*dial tcp/,
+      /The connection to the server (?<subject>\S+) was refused|failed to wait for apiserver being healthy/,
+    ],
+    component: 'apiserver',
+    severity: 'error',
+    minimum: 3,
+    lasts: 24,
+    grace: 80,
+    causes: [...OF_NO_API, 'apiserver-timeout', 'unit-failed'],
+    label: 'no apiserver',
+    title: '{program} cannot reach the apiserver[ at {subject}][: {cause}]',
+    advice:
+      'Check whether the apiserver was running, and read its log; then the load balancer and network in front of it.',
+    upstream: 'kubernetes/client-go tools/cache/reflector.go',
+    examples: [
+      'failed to list *v1.Pod: Get "https://10.0.0.1:6443/api/v1/pods": dial tcp 10.0.0.1:6443: connect: connection refused',
+      'Get "http://10.0.0.7:8080/metrics": dial tcp 10.0.0.7:8080: connect: connection refused',
+    ],
+  },
+  {
+    kind: 'leader-election',
+    match: [
+      /^(?!.*(has been modified|context canceled)).*(failed to renew lease|error retrieving (resource|lease) lock|Failed to update lock)/i,
+      /^Failed to update lease optimistically(?!.*has been modified)/,
+    ],
+    captures: [/(?:lease |lock |lock=|leases\/)(?:[\w-]+\/)?(?<subject>[a-z][\w.]*-[\w.-]+)/],
+    severity: 'warning',
+    minimum: 3,
+    grace: 30,
+    causes: ['leader-election', 'exit'],
+    label: 'leadership',
+    title: '{program} could not renew or read the leader lease[: {cause}]',
+    advice: 'Check the apiserver and etcd at this time: a leader that cannot renew its lease for 10s exits.',
+    upstream: 'kubernetes/client-go tools/leaderelection/leaderelection.go',
+    examples: [
+      'failed to renew lease kube-system/kube-scheduler: timed out waiting for the condition',
+      'successfully acquired lease kube-system/kube-scheduler',
+    ],
+  },
+  {
+    kind: 'apiserver-unreachable',
+    symptom: 'apiserver-timeout',
+    incident: 'apiserver-timeout',
+    match: [
+      afterApiCall(/handshake timeout|Client\.Timeout|deadline exceeded/),
+      /unable to return a response in the time allotted|Timeout: request did not complete within/,
+    ],
+    component: 'apiserver',
+    severity: 'warning',
+    minimum: 3,
+    lasts: 24,
+    grace: 80,
+    causes: OF_NO_API,
+    label: 'API timeouts',
+    title: 'Calls from {program} to the apiserver[ at {subject}] timed out',
+    advice: "Check the apiserver's CPU and memory, and etcd behind it; then the network on the way.",
+    upstream: 'kubernetes/client-go rest/request.go',
+    examples: ['Get "https://10.0.0.1:6443/api/v1/pods": net/http: TLS handshake timeout', 'request timeout is 32s'],
+  },
+  {
+    kind: 'api-missing',
+    match: [/failed to (list|watch) (?<subject>\*?[\w.]+): the server could not find the requested resource/i],
+    component: 'client',
+    severity: 'warning',
+    lasts: 600,
+    causes: ['cache-sync'],
+    label: 'no such API',
+    title: '{program} keeps asking for {subject}, which the apiserver does not serve',
+    advice: 'Its CRD was deleted, or this version has dropped the API. Restart or update the client.',
+    upstream: 'kubernetes/client-go tools/cache/reflector.go',
+    examples: [
+      'failed to list *v1beta1.Ingress: the server could not find the requested resource',
+      'Listing and watching *v1.Pod',
+    ],
+  },
+  {
+    kind: 'cache-sync',
+    match: [
+      /unable to sync caches for (?<subject>[\w -]+)|timed out waiting for (dependency graph builder|quota monitor) sync/i,
+    ],
+    severity: 'warning',
+    minimum: 2,
+    lasts: 90,
+    grace: 30,
+    label: 'no sync',
+    title: '{program} cannot fill its caches[ for {subject}], so a controller does not run',
+    advice: 'Read the list and watch errors before this: one resource that cannot be listed holds up the rest.',
+    upstream: 'kubernetes/client-go tools/cache/shared_informer.go',
+    examples: ['unable to sync caches for garbage collector', 'Caches are synced for garbage collector'],
+  },
+  {
+    kind: 'client-throttling',
+    match: [/client-side throttling|^Throttling request took/],
+    component: 'client',
+    severity: 'warning',
+    minimum: 10,
+    lasts: 300,
+    label: 'client limit',
+    title: 'Requests from {program} waited for its own rate limit (client-side throttling)',
+    advice: "This is not the apiserver's doing: raise the client's QPS and burst if the waits matter.",
+    upstream: 'kubernetes/client-go rest/request.go',
+    examples: [
+      '"Waited before sending request" delay="1.3s" reason="client-side throttling, not priority and fairness"',
+      'Waited for caches',
+    ],
+  },
+];

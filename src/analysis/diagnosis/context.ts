@@ -1,0 +1,104 @@
+// What is worked out once for all detectors, and the judgement that they share.
+
+import type { Rows } from '../../model/rows';
+import type { Task } from '../../model/task';
+import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
+import { aggregate } from '../../query/aggregate';
+import type { EventStore } from '../../store/event-store';
+import { isPlatform, serverOf } from '../patterns/components';
+import type { PatternIndex } from '../patterns/patterns';
+import type { SlowRequest } from '../requests/slow-requests';
+import type { SpanIndex } from '../spans';
+import type { Thresholds } from './catalogue/rule';
+import { SAME_MOMENT, type Standing, type Stretch } from './episode';
+import type { Lifecycle } from './lifecycle';
+import type { Lines } from './lines';
+
+export interface Context {
+  readonly store: EventStore;
+  readonly patterns: PatternIndex;
+  readonly rows: Rows;
+  readonly lines: Lines;
+  readonly lifecycle: Lifecycle;
+  readonly slow: SpanIndex<SlowRequest>;
+  readonly logs: readonly ProgramLog[];
+  /** When the platform's logs end. */
+  readonly end: Micros;
+}
+
+/** The selected events of one component on one server. Its times are NaN if it has none. */
+export interface ProgramLog extends TimeSpan {
+  readonly server: string;
+  readonly component: string;
+  /** Of events in a known format. */
+  readonly records: number;
+}
+
+const NO_RECORDS = ['plain', 'banner', 'manifest'];
+
+export function* readProgramLogs(store: EventStore, patterns: PatternIndex, rows: Rows): Task<ProgramLog[]> {
+  const components = new Map(store.allTraits.map((traits, id) => [traits, patterns.components[id]!]));
+  const groups = yield* aggregate(store, rows, [({ input }) => serverOf(input), (traits) => components.get(traits)!], {
+    extremes: true,
+    subtotals: [({ format }) => !NO_RECORDS.includes(format)],
+  });
+  return groups.map(({ values: [server, component], first = NaN, last = NaN, count, subtotals }) => ({
+    server: server!,
+    component: component!,
+    start: first,
+    end: last,
+    // A journal's envelope makes a record of any text.
+    records: component === 'systemd' || component === 'kernel' ? count : subtotals![0]!,
+  }));
+}
+
+export function endOf(logs: readonly ProgramLog[]): Micros {
+  const timed = logs.filter(({ end }) => !Number.isNaN(end));
+  const platform = timed.filter(({ component, records }) => isPlatform(component) && records > 0);
+  return (platform.length > 0 ? platform : timed).reduce((latest, { end }) => Math.max(latest, end), -Infinity);
+}
+
+/** Whether the log ends before the next line was due. */
+export function isOngoing({ end }: Context, stretch: Stretch): boolean {
+  return !(end - stretch.end > Math.max(3 * stretch.usualGap, 3 * SECOND));
+}
+
+/** Someone who pastes a few lines has already chosen what matters. */
+const EXCERPT_SHARE = 0.3;
+const EXCERPT_EVENTS = 200;
+
+export function isExcerpt({ store, lifecycle }: Context, { rows }: Stretch): boolean {
+  return store.count <= EXCERPT_EVENTS && rows.length >= store.count * EXCERPT_SHARE && !lifecycle.hasLandmarks;
+}
+
+/** A workload's complaints must go on for this many seconds to count. */
+const BYSTANDER_LASTS = 600;
+
+export function judge(
+  context: Context,
+  stretch: Stretch,
+  { minimum = 1, lasts = 0, grace, component }: Thresholds & { readonly component?: string },
+  isBystander = false,
+): Standing {
+  const { store, lifecycle } = context;
+  const { rows, start, end } = stretch;
+  if (isExcerpt(context, stretch)) return 'alarm';
+  const isDense = rows.some(
+    (row, at) => at >= minimum - 1 && !(store.time(row) - store.time(rows[at - minimum + 1]!) > MINUTE),
+  );
+  if (!isDense) return 'weak';
+  const goesOn = isOngoing(context, stretch);
+  const excuse = grace && lifecycle.excuses({ start: store.time(rows[0]!), end }, rows[0]!, grace * SECOND, component);
+  // A start that is still failing when the log ends is not known to have gone well.
+  const isStuck = excuse === 'start' && goesOn && end - start >= Math.max(8, grace! / 8) * SECOND;
+  if (excuse && !isStuck) return 'routine';
+  const needed = (isBystander ? Math.max(lasts, BYSTANDER_LASTS) : lasts) * SECOND;
+  if (needed === 0 || Number.isNaN(start)) return 'alarm';
+  const hasLasted = end - start >= (goesOn ? needed / 4 : needed) && hasMoments(store, rows, 3);
+  return hasLasted ? 'alarm' : isBystander ? 'weak' : 'brief';
+}
+
+function hasMoments(store: EventStore, rows: Rows, count: number): boolean {
+  let seen = 1;
+  return rows.some((row, at) => at > 0 && store.time(row) - store.time(rows[at - 1]!) > SAME_MOMENT && ++seen >= count);
+}

@@ -1,0 +1,149 @@
+// Turns what the catalogue's rules sighted into episodes, and fills in their titles.
+
+import type { Rows } from '../../../model/rows';
+import type { Task } from '../../../model/task';
+import { SECOND } from '../../../model/time';
+import { formatCount } from '../../../text/numbers';
+import { groupBy, tallyOf } from '../../collections';
+import { isAudit } from '../../patterns/template';
+import { spanOf, splitAtGaps } from '../../spans';
+import { effectsOfAbsence } from '../catalogue/mechanisms';
+import { capturesIn, type MessageRule } from '../catalogue/rule';
+import { judge, type Context } from '../context';
+import { concatRows, sampleOf, stretchesOf, type Description, type Episode, type Topic } from '../episode';
+import { evidenceOfLines } from '../evidence';
+import { clientOf, inTimeOrder, lineOf, type Sighting } from '../lines';
+import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, times, typicalRow } from '../wording';
+import { downUntil, EXIT_BREAK } from './exits';
+
+interface MessageEpisode extends Episode {
+  /** How many of its lines name each subject. */
+  readonly subjects: readonly (readonly [string, number])[];
+}
+
+/** Retries back off, so trouble that must last to count can be quiet for a while. */
+const LONGEST_BACK_OFF = 45;
+
+export function* findMessages(context: Context, sightings: readonly Sighting[]): Task<Episode[]> {
+  const found: Episode[] = [];
+  for (const rule of new Set(sightings.map((sighting) => sighting.rule))) {
+    const own = sightings.filter((sighting) => sighting.rule === rule);
+    const topic = topicOf(context, rule, own[0]!.rows);
+    const shortestBreak = rule.onExit
+      ? EXIT_BREAK
+      : Math.max(8, Math.min((rule.lasts ?? 0) / 5, LONGEST_BACK_OFF)) * SECOND;
+    const episodes: MessageEpisode[] = [];
+    for (const { rows, subject, isBystander } of own) {
+      for (const stretch of stretchesOf(context.store, rows, shortestBreak)) {
+        // A workload that exits once is back in seconds.
+        const thresholds = rule.onExit && isBystander ? { minimum: 3 } : rule;
+        const standing = judge(context, stretch, thresholds, isBystander && !rule.onExit);
+        const subjects = [[subject, stretch.rows.length] as const];
+        episodes.push({ ...stretch, topic, severity: rule.severity, standing, subjects });
+      }
+      yield;
+    }
+    for (const episode of yield* joinOverlapping(context, episodes)) {
+      found.push(rule.onExit ? { ...episode, activeUntil: downUntil(context, episode.rows.at(-1)!) } : episode);
+    }
+  }
+  return found;
+}
+
+/** Several subjects in trouble at one time are one episode. A subject with too few lines stays apart from the rest. */
+function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[]): Task<MessageEpisode[]> {
+  const joined: MessageEpisode[] = [];
+  const isNamed = ({ subjects }: MessageEpisode): boolean => subjects[0]![0] !== '';
+  const alarms = episodes.filter((episode) => episode.standing === 'alarm');
+  // Lines that name nobody are about whoever the others name.
+  const classOf = (episode: MessageEpisode): string =>
+    !isNamed(episode) && alarms.some(({ start, end }) => start <= episode.end && end >= episode.start)
+      ? 'alarm'
+      : episode.standing;
+  for (const [standing, alike] of groupBy(episodes, classOf)) {
+    for (const parts of splitAtGaps(
+      alike.sort((a, b) => a.start - b.start),
+      SECOND,
+    )) {
+      joined.push({
+        ...parts[0]!,
+        ...spanOf(parts),
+        standing: standing as Episode['standing'],
+        rows: parts.length > 1 ? yield* inTimeOrder(context.store, concatRows(parts)) : parts[0]!.rows,
+        usualGap: Math.max(...parts.map(({ usualGap }) => usualGap)),
+        subjects: parts.flatMap(({ subjects }) => subjects),
+      });
+    }
+  }
+  return joined;
+}
+
+function topicOf(context: Context, rule: MessageRule, someRows: Rows): Topic<MessageEpisode> {
+  const dead = rule.onExit && context.lifecycle.serverAt(someRows[0]!)?.component;
+  const isStart = rule.kind !== 'leader-election';
+  return {
+    ...rule,
+    causes: rule.onExit
+      ? ['restart', 'unit-failed', ...(dead && (isStart || dead === 'k3s') ? effectsOfAbsence(dead) : [])]
+      : rule.causes,
+    describe: (episodes) => describe(context, rule, episodes),
+  };
+}
+
+function describe(context: Context, rule: MessageRule, episodes: readonly MessageEpisode[]): Description {
+  const { store, patterns } = context;
+  const rows = concatRows(episodes);
+  const subjects = tallyOf(
+    episodes.flatMap((episode) => episode.subjects),
+    ([name]) => name,
+    ([, count]) => count,
+  );
+  const subjectNames = subjects.map(([name]) => name);
+  const events = sampleOf(rows, SAMPLE).map((row) => store.event(row));
+  const lines = events.map(lineOf);
+  const captures = lines.map((line) => capturesIn(rule, line) ?? {});
+  // A detail such as an image must be that of the subject which is named first.
+  const ofFirst = captures.filter(({ subject }) => subject === subjectNames[0]);
+  const commonest = (among: typeof captures, name: string): string | undefined =>
+    tallyOf(among, (it) => it[name])[0]?.[0];
+  const programs = programsOf(context, rows);
+  const known: Record<string, string | undefined> = {
+    subject: listNames(subjectNames, 2) || undefined,
+    program: listNames(programs, 2) || 'the program',
+    count: formatCount(rows.length),
+    cause: tallyOf(lines, networkCause)[0]?.[0],
+  };
+  const fill = (text: string): string =>
+    fillIn(text, (name) => (name in known ? known[name] : (commonest(ofFirst, name) ?? commonest(captures, name))));
+  const requests = sampleOf(rows, 4 * SAMPLE).filter(
+    (row) => store.traits(row).isRequest || isAudit(store.traits(row)),
+  );
+  const clients = tallyOf(requests, (row) => clientOf(store.event(row))).map(([name]) => name);
+  const unnamed = clients.filter((client) => !subjectNames.includes(client));
+  const repeats = rule.onExit && rows.length > programs.length && rows.length > 1 ? ` (${times(rows.length)})` : '';
+  return {
+    title: fill(rule.title).replace(/^the /, 'The ') + repeats,
+    effect: rule.effect && fill(rule.effect),
+    details: [
+      subjects.length > 2 && `Lines for each: ${listCounts(subjects, 8)}.`,
+      unnamed.length > 0 && `Clients: ${listNames(clients)}.`,
+      `Logged ${times(rows.length)}${programs.length > 0 ? ` by ${listNames(programs)}` : ''}: ${quoteRow(context, typicalRow(context, rows))}`,
+    ],
+    advice: fillIn(rule.advice, (name) => (name === 'subject' ? subjectNames[0] : fill(`{${name}}`))),
+    component: rule.component ?? patterns.componentAt(rows[0]!),
+    subjects: rule.component === 'client' && subjects.length === 0 ? clients : subjectNames,
+    count: rows.length,
+    evidence: evidenceOfLines(context, rows, subjectNames),
+  };
+}
+
+/** A part in brackets goes if a name in it is unknown. */
+function fillIn(text: string, valueOf: (name: string) => string | undefined): string {
+  const names = /\{(\w+)\}/g;
+  return text
+    .replace(/\[([^[\]]*\{\w+\}[^[\]]*)\]/g, (_, part: string) =>
+      [...part.matchAll(names)].every(([, name]) => valueOf(name!)) ? part : '',
+    )
+    .replace(names, (_, name: string) => valueOf(name) ?? 'one that the log does not name')
+    .replace(/\b1 times\b/, 'once');
+}

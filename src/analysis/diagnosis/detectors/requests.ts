@@ -1,0 +1,247 @@
+// Slow requests that are in no stall: slow webhooks, list storms, and the rest.
+
+import type { Task } from '../../../model/task';
+import { MILLISECOND, MINUTE, SECOND } from '../../../model/time';
+import { formatDuration } from '../../../text/duration';
+import { plural } from '../../../text/numbers';
+import { groupBy, tallyOf } from '../../collections';
+import type { SlowRequest } from '../../requests/slow-requests';
+import { spanOf, splitAtGaps } from '../../spans';
+import { attribute } from '../../traces/attribution';
+import { OF_SLOW_STORAGE } from '../catalogue/mechanisms';
+import { isExcerpt, type Context } from '../context';
+import { breakFor, MAX_EPISODES, type Episode, type Standing, type Stretch, type Topic } from '../episode';
+import { evidenceOfRequests } from '../evidence';
+import { listCounts, listNames } from '../wording';
+
+export interface RequestEpisode extends Episode {
+  readonly requests: readonly SlowRequest[];
+}
+
+export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & Pick<RequestEpisode, 'requests'> {
+  const { start, end } = spanOf(requests);
+  const rows = Uint32Array.from(requests, ({ row }) => row);
+  return { start, end, rows, requests, usualGap: requests.length > 2 ? (end - start) / requests.length : 0 };
+}
+
+/** Joins the groups that are nearest in time until few enough are left to read. */
+export function fewer(groups: readonly (readonly SlowRequest[])[]): (readonly SlowRequest[])[] {
+  if (groups.length <= MAX_EPISODES) return [...groups];
+  const spans = groups.map((requests) => ({ ...spanOf(requests), requests }));
+  const gaps = Float64Array.from(spans.slice(1), ({ start }, at) => start - spans[at]!.end).sort();
+  return splitAtGaps(spans, gaps.at(-MAX_EPISODES)!).map((near) => near.flatMap(({ requests }) => requests));
+}
+
+/** The requests must be sorted by start. */
+function episodesOf(requests: readonly SlowRequest[]): SlowRequest[][] {
+  const gaps = Float64Array.from(requests.slice(1), ({ start }, at) => start - requests[at]!.start);
+  return splitAtGaps(requests, breakFor(gaps).longestGap);
+}
+
+export function worstOf(requests: readonly SlowRequest[]): SlowRequest {
+  return requests.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
+}
+
+function medianOf(values: readonly number[]): number {
+  return new Float64Array(values).sort()[Math.ceil(values.length / 2) - 1]!;
+}
+
+export function whoWaited(requests: readonly SlowRequest[]): (string | false)[] {
+  const resources = tallyOf(requests, ({ traits }) => traits.resource);
+  const clients = tallyOf(requests, ({ client }) => client);
+  return [
+    resources.length > 0 && `Resources: ${listCounts(resources)}.`,
+    clients.length > 0 && `Clients: ${listCounts(clients)}.`,
+  ];
+}
+
+export function* findSlowEpisodes(context: Context, stalls: readonly RequestEpisode[]): Task<RequestEpisode[]> {
+  const stalled = new Set(stalls.flatMap(({ requests }) => requests));
+  const served = context.slow.all.filter(({ traits, webhooks }) => traits.isRequest && webhooks.length === 0);
+  yield;
+  const found = [...slowWebhooks(context), ...listStorms(context, served)];
+  yield;
+  const explained = new Set(found.flatMap(({ requests }) => requests));
+  const left = served.filter((request) => !stalled.has(request) && !explained.has(request));
+  const hidden = hiddenWebhooks(context, left);
+  const delayed = new Set(hidden.flatMap(({ requests }) => requests));
+  yield;
+  return [
+    ...found,
+    ...hidden,
+    ...unexplained(
+      context,
+      left.filter((request) => !delayed.has(request)),
+    ),
+  ];
+}
+
+/** A webhook's default timeout. */
+const TIMEOUT_MS = 10_000;
+const AUDIT_BACKEND = '(Audit Events)';
+
+function slowWebhooks(context: Context): RequestEpisode[] {
+  const callers = new Map<string, SlowRequest[]>();
+  for (const request of context.slow.all) {
+    for (const name of new Set(request.webhooks.map((call) => call.name))) {
+      if (!callers.get(name)?.push(request)) callers.set(name, [request]);
+    }
+  }
+  return [...callers].flatMap(([name, all]) => {
+    const timesOf = (requests: readonly SlowRequest[]): number[] =>
+      requests.flatMap(({ webhooks }) => webhooks.flatMap((call) => (call.name === name ? call.ms : [])));
+    const longest = (times: readonly number[]): number => times.reduce((a, b) => Math.max(a, b));
+    const isAudit = name === AUDIT_BACKEND;
+    const topic: Topic<RequestEpisode> = {
+      kind: 'webhook-slow',
+      label: isAudit ? 'audit slow' : 'webhook slow',
+      incident: `webhook ${name}`,
+      symptom: `webhook-slow ${name}`,
+      causes: name === '' ? [] : ['webhook-slow '],
+      describe(episodes) {
+        const requests = episodes.flatMap((episode) => episode.requests);
+        const times = timesOf(requests);
+        const figures = `${plural(times.length, 'call')}, typically ${formatDuration(medianOf(times))}, worst ${formatDuration(longest(times))}`;
+        return {
+          title: `${isAudit ? 'The audit backend' : name || 'A webhook'} is slow: ${figures}`,
+          effect: `Writes waited for it: ${figures}`,
+          details: [
+            name === '' && 'The log times the webhooks together and does not name the slow one.',
+            ...whoWaited(requests),
+          ],
+          advice: isAudit
+            ? 'Check the server that receives audit events. In blocking mode, every request waits for it.'
+            : "Check the webhook's pods for CPU limits and slow dependencies, and narrow the requests that it is called for.",
+          component: isAudit ? 'audit' : 'webhook',
+          subjects: name === '' || isAudit ? [] : [name],
+          count: times.length,
+          evidence: evidenceOfRequests(context, requests),
+        };
+      },
+    };
+    return episodesOf(all).map((requests): RequestEpisode => {
+      const stretch = stretchOfRequests(requests);
+      const worstMs = longest(timesOf(requests));
+      const isBrief = requests.length < 3 && worstMs < 2000 && !isExcerpt(context, stretch);
+      const severity = worstMs >= TIMEOUT_MS * 0.99 && !isAudit ? 'error' : 'warning';
+      return { ...stretch, topic, severity, standing: isBrief ? 'brief' : 'alarm' };
+    });
+  });
+}
+
+const WRITES = ['create', 'update', 'patch', 'delete'];
+const FEWEST_WRITES = 3;
+const EVEN_WITHIN = 0.1;
+
+/** A stall releases its requests at one moment, whenever they began. A webhook delays each by the same amount. */
+function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): RequestEpisode[] {
+  const topic: Topic<RequestEpisode> = {
+    kind: 'webhook-slow',
+    label: 'webhook slow',
+    symptom: 'webhook-slow ',
+    describe(episodes) {
+      const requests = episodes.flatMap((episode) => episode.requests);
+      const delay = formatDuration(medianOf(requests.map(({ durationMs }) => durationMs)));
+      const resources = tallyOf(requests, ({ traits }) => traits.resource).map(([resource]) => resource);
+      return {
+        title: `Probably a slow webhook: ${plural(requests.length, 'write')} to ${listNames(resources, 2)} took about ${delay} each`,
+        details: [
+          'Inferred from writes that took the same time and ended apart; the log names no webhook.',
+          ...whoWaited(requests),
+        ],
+        advice:
+          "See which webhooks match these resources. The apiserver's traces name the slow one; from 1.31 they need -v=2.",
+        component: 'webhook',
+        count: requests.length,
+        evidence: evidenceOfRequests(context, requests),
+      };
+    },
+  };
+  // A trace would have named the webhook.
+  const suspects = left.filter(
+    ({ traits, storageWait, records }) =>
+      storageWait === 'possible' && WRITES.includes(traits.verb) && !records.some((record) => record.traits.isTrace),
+  );
+  return episodesOf(suspects).flatMap((writes): RequestEpisode[] => {
+    const typicalMs = medianOf(writes.map(({ durationMs }) => durationMs));
+    const even = writes.filter(({ durationMs }) => Math.abs(durationMs - typicalMs) <= typicalMs * EVEN_WITHIN);
+    if (even.length < FEWEST_WRITES || even.length < writes.length * 0.7) return [];
+    const stretch = stretchOfRequests(even);
+    const endsApart = stretch.end - stretch.start >= 1.5 * typicalMs * MILLISECOND;
+    return endsApart ? [{ ...stretch, topic, severity: 'warning', standing: 'alarm' }] : [];
+  });
+}
+
+const MANY = 10;
+/** If storage were slow for all, one client's lists would be a small part of the slow requests. */
+const STORM_SHARE = 0.6;
+
+function listStorms(context: Context, served: readonly SlowRequest[]): RequestEpisode[] {
+  const lists = served.filter(({ traits, client }) => traits.verb === 'list' && client !== '');
+  return [...groupBy(lists, ({ client }) => client)].flatMap(([client, all]) => {
+    if (all.length < MANY) return [];
+    const topic: Topic<RequestEpisode> = {
+      kind: 'list-storm',
+      label: 'list storm',
+      incident: `lists ${client}`,
+      causes: [...OF_SLOW_STORAGE, 'etcd-large-reads'],
+      describe(episodes) {
+        const requests = episodes.flatMap((episode) => episode.requests);
+        const worst = worstOf(requests);
+        const resources = tallyOf(requests, ({ traits }) => traits.resource).map(([resource]) => resource);
+        const { uri = '', text } = context.store.event(worst.row);
+        const isUnpaged = worst.traits.isTrace ? /\blimit:0\b/.test(text) : !uri.includes('limit=');
+        const what = `${worst.namespace === '' ? 'all ' : ''}${listNames(resources, 2)}`;
+        return {
+          title: `${client} listed ${what} ${plural(requests.length, 'time')}${isUnpaged ? ', unpaged' : ''}, worst ${formatDuration(worst.durationMs)}`,
+          details: ['Only the lists that took over 500ms are counted.'],
+          advice: `Have ${client} watch instead of listing again, or list in pages and with a selector.`,
+          component: 'client',
+          subjects: [client],
+          count: requests.length,
+          evidence: evidenceOfRequests(context, requests),
+        };
+      },
+    };
+    return episodesOf(all)
+      .map(stretchOfRequests)
+      .filter(
+        ({ requests, ...span }) => requests.length >= Math.max(MANY, STORM_SHARE * context.slow.touching(span).length),
+      )
+      .map((stretch): RequestEpisode => ({ ...stretch, topic, severity: 'warning', standing: 'alarm' }));
+  });
+}
+
+const VERY_SLOW_MS = 5000;
+
+function unexplained(context: Context, left: readonly SlowRequest[]): RequestEpisode[] {
+  const { store, lifecycle } = context;
+  const topic: Topic<RequestEpisode> = {
+    kind: 'slow-requests',
+    label: 'slow',
+    causes: ['handler-timeout'],
+    describe(episodes) {
+      const requests = episodes.flatMap((episode) => episode.requests);
+      const worst = worstOf(requests);
+      const traced = worst.records.find(({ traits }) => traits.isTrace && traits.isRequest);
+      const trace = traced && store.event(traced.row).trace;
+      const what = `${worst.traits.verb} ${worst.traits.resource}`.trim();
+      return {
+        title: `${plural(requests.length, 'slow request')}, worst ${formatDuration(worst.durationMs)} (${what})`,
+        details: [trace && `The worst: ${attribute(trace).verdict}`, ...whoWaited(requests)],
+        advice: 'Open the slowest one. Look for lists without a limit, slow clients, and time spent in the queue.',
+        component: 'apiserver',
+        count: requests.length,
+        evidence: evidenceOfRequests(context, requests),
+      };
+    },
+  };
+  return episodesOf(left).map((requests) => {
+    const stretch = stretchOfRequests(requests);
+    const isDense = requests.slice(MANY - 1).some(({ start }, at) => start - requests[at]!.start <= MINUTE);
+    const isNotable = isDense || worstOf(requests).durationMs >= VERY_SLOW_MS;
+    const isRoutine = lifecycle.excuses(stretch, stretch.rows[0]!, 10 * SECOND);
+    const standing: Standing = !isNotable ? 'weak' : isRoutine ? 'routine' : 'alarm';
+    return { ...stretch, topic, severity: 'warning', standing };
+  });
+}

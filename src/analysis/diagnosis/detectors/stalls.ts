@@ -1,0 +1,168 @@
+// Times at which storage held up requests that have nothing else in common.
+
+import type { Task } from '../../../model/task';
+import { MILLISECOND, SECOND, type TimeSpan } from '../../../model/time';
+import type { EventStore } from '../../../store/event-store';
+import { formatDuration } from '../../../text/duration';
+import { formatCount, plural } from '../../../text/numbers';
+import { groupBy, sortedBy, tallyOf } from '../../collections';
+import type { SlowRequest } from '../../requests/slow-requests';
+import { overlapOf, spanOf, splitAtGaps, type SpanIndex } from '../../spans';
+import { OF_SLOW_API } from '../catalogue/mechanisms';
+import { isExcerpt, type Context } from '../context';
+import type { Description, Topic } from '../episode';
+import { evidenceOfRequests } from '../evidence';
+import { formatTime, listNames } from '../wording';
+import { fewer, stretchOfRequests, whoWaited, worstOf, type RequestEpisode } from './requests';
+
+/** By default a leader gives up after failing to renew for 10 s, and each attempt times out after half of that. */
+const RENEW_DEADLINE = 10 * SECOND;
+const TIMEOUTS_BEGIN_MS = 5000;
+/** A stall is brief if no request waited this long, and all together waited less than `TIMEOUTS_BEGIN_MS`. */
+const NOTICED_MS = 2000;
+
+export function* findStalls(context: Context): Task<RequestEpisode[]> {
+  const topic: Topic<RequestEpisode> = {
+    kind: 'storage-stall',
+    label: 'etcd slow',
+    incident: 'storage',
+    causes: [...OF_SLOW_API, 'etcd-errors', 'etcd-slow'],
+    describe: (episodes) => describe(context, episodes),
+  };
+  const stalls = yield* locateStalls(context.store, context.slow);
+  return fewer(stalls.map(({ requests }) => requests)).map((requests) => {
+    const stretch = stretchOfRequests(requests);
+    const worstMs = worstOf(requests).durationMs;
+    const waitedMs = requests.reduce((sum, { durationMs }) => sum + durationMs, 0);
+    const isBrief = worstMs < NOTICED_MS && waitedMs < TIMEOUTS_BEGIN_MS && !isExcerpt(context, stretch);
+    const severity = worstMs >= TIMEOUTS_BEGIN_MS ? 'error' : 'warning';
+    return { ...stretch, topic, severity, standing: isBrief ? 'brief' : 'alarm' };
+  });
+}
+
+function describe(context: Context, episodes: readonly RequestEpisode[]): Description {
+  const all = episodes.flatMap((episode) => episode.requests);
+  const served = all.filter(({ traits }) => traits.isRequest);
+  const requests = served.length > 0 ? served : all;
+  const worst = formatDuration(worstOf(requests).durationMs);
+  const shown = requests.filter(({ storageWait }) => storageWait === 'shown').length;
+  const failed = requests.filter(({ traits }) => traits.status >= 500).length;
+  const [[resource, most] = ['', 0], [, next] = ['', 0]] = tallyOf(requests, ({ traits }) => traits.resource);
+  const clients = tallyOf(requests, ({ client }) => client).map(([name]) => name);
+  const stalled = plural(requests.length, served.length > 0 ? 'request' : 'etcd call');
+  return {
+    title: `Storage stalled: ${stalled}, worst ${worst}${most > next ? `, ${formatCount(most)} on ${resource}` : ''}`,
+    effect: `${stalled} stalled, worst ${worst}${clients.length > 0 ? ` (${listNames(clients, 2)})` : ''}`,
+    details: [
+      shown > 0
+        ? `The log shows ${formatCount(shown)} of them waiting for etcd.`
+        : 'Inferred from unrelated requests that ended together; the log does not show where they waited.',
+      leaseWarning(episodes),
+      failed > 0 && `${plural(failed, 'request')} ended with a server error.`,
+      ...whoWaited(requests),
+    ],
+    advice: "Check etcd's disk latency, CPU and network, and the apiserver's CPU: its log cannot tell them apart.",
+    component: 'etcd',
+    count: requests.length,
+    evidence: evidenceOfRequests(context, all),
+  };
+}
+
+function leaseWarning(episodes: readonly RequestEpisode[]): string | undefined {
+  const isRenewal = ({ traits, namespace, name }: SlowRequest): boolean =>
+    traits.resource === 'leases' && name !== '' && namespace !== 'kube-node-lease' && !/^(kube-)?apiserver-/.test(name);
+  const held = episodes
+    .flatMap(({ requests }) => [...groupBy(requests.filter(isRenewal), ({ name }) => name)])
+    .map(([name, attempts]) => ({ name, time: spanOf(attempts).end - spanOf(attempts).start }))
+    .filter(({ time }) => time >= RENEW_DEADLINE / 2)
+    .sort((a, b) => b.time - a.time);
+  if (!held[0]) return undefined;
+  const names = listNames([...new Set(held.map(({ name }) => name))]);
+  return `It held up leader-election leases for ${formatTime(held[0].time)}; a leader exits after 10s: ${names}.`;
+}
+
+interface Stall extends TimeSpan {
+  readonly requests: readonly SlowRequest[];
+}
+
+/** When storage answers again, the requests that were waiting for it all end within this time. */
+const RELEASE = 100 * MILLISECOND;
+/** A second wave of waiting requests this soon after the first is the same stall. */
+const SAME_STALL = 300 * MILLISECOND;
+/** Requests that pass a slow webhook together also started together. */
+const DIFFERENT_STARTS = 150 * MILLISECOND;
+
+function* locateStalls(store: EventStore, slow: SpanIndex<SlowRequest>): Task<readonly Stall[]> {
+  const witnesses = slow.all.filter(
+    ({ storageWait, traits, isProbe }) => storageWait !== 'no' && (traits.resource !== '' || isProbe),
+  );
+  const shown = witnesses.filter(({ storageWait }) => storageWait === 'shown');
+  const cores = splitAtGaps(shown, 0)
+    .filter((group) => group.length >= 3 || resourceCount(group) >= 2)
+    .map(spanOf);
+  yield;
+  for (const group of endingTogether(yield* sortedBy(witnesses, ({ end }) => end))) {
+    if (wasReleasedByStorage(store, group)) cores.push(spanOf(group.filter(isSingle)));
+    yield;
+  }
+
+  const stalls: Stall[] = [];
+  const taken = new Set<SlowRequest>();
+  for (const core of splitAtGaps(yield* sortedBy(cores, ({ start }) => start), SAME_STALL).map(spanOf)) {
+    const requests = slow.touching(core).filter((request) => !taken.has(request) && waitedIn(request, core));
+    for (const request of requests) taken.add(request);
+    if (requests.length > 0) stalls.push({ ...spanOf(requests), requests });
+    yield;
+  }
+  return yield* sortedBy(stalls, ({ start }) => start);
+}
+
+function waitedIn(request: SlowRequest, core: TimeSpan): boolean {
+  return request.storageWait !== 'no' && overlapOf(request, core) >= (request.end - request.start) / 2;
+}
+
+function* endingTogether(byEnd: readonly SlowRequest[]): Generator<SlowRequest[], void, void> {
+  for (let from = 0, to = 0; from < byEnd.length; from = to) {
+    while (to < byEnd.length && byEnd[to]!.end - byEnd[from]!.end <= RELEASE) to++;
+    if (to - from > 1) yield byEnd.slice(from, to);
+  }
+}
+
+/** Most such requests never mention etcd, so this reasons from what else could have held them all. */
+function wasReleasedByStorage(store: EventStore, group: readonly SlowRequest[]): boolean {
+  const singles = group.filter(isSingle);
+  if (resourceCount(group) < 2 || singles.length === 0) return false;
+  if (group.some(({ storageWait }) => storageWait === 'shown')) return true;
+  const latestStart = group.reduce((latest, { start }) => Math.max(latest, start), -Infinity);
+  const startedApart = latestStart - spanOf(group).start >= DIFFERENT_STARTS;
+  // No webhook is called for a read.
+  const hasRead = singles.some(({ traits }) => traits.verb === 'get');
+  const isSuspect = hasRead || (singles.length >= 3 && startedApart);
+  return isSuspect && !sawWriteSucceed(store, group[0]!, { start: latestStart, end: group[0]!.end - RELEASE });
+}
+
+/** On a busy server, this many lines are still well inside the half second before a slow request ended. */
+const MOST_ROWS_BACK = 2000;
+
+/** An update that began and succeeded while the others were waiting shows that storage was working. */
+function sawWriteSucceed(store: EventStore, { row }: SlowRequest, { start, end }: TimeSpan): boolean {
+  for (
+    let other = row - 1;
+    other >= Math.max(row - MOST_ROWS_BACK, store.firstRow) && store.time(other) >= start;
+    other--
+  ) {
+    const { verb, status, isRequest } = store.traits(other);
+    const isWrite = isRequest && (verb === 'update' || verb === 'patch') && status === 200;
+    if (isWrite && store.startTime(other) >= start && store.time(other) <= end) return true;
+  }
+  return false;
+}
+
+/** About one object. A request for a whole collection can be slow for its size. */
+function isSingle({ traits }: SlowRequest): boolean {
+  return traits.isRequest && traits.verb !== 'list' && traits.verb !== 'deletecollection';
+}
+
+function resourceCount(requests: readonly SlowRequest[]): number {
+  return new Set(requests.map(({ traits }) => traits.resource).filter(Boolean)).size;
+}

@@ -1,0 +1,114 @@
+// What detectors produce: episodes of a topic. A finding is one episode in words, and an incident is many.
+
+import type { Rows } from '../../model/rows';
+import type { Severity } from '../../model/severity';
+import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
+import type { EventStore } from '../../store/event-store';
+import type { Mechanism } from './catalogue/rule';
+
+/**
+ * - `alarm`: worth someone's time.
+ * - `brief`: over too soon for that.
+ * - `routine`: a part of a start or a shutdown.
+ * - `weak`: too little to report, except as the cause or an effect of something else.
+ */
+export type Standing = 'alarm' | 'brief' | 'routine' | 'weak';
+
+/** A stretch of time in which lines came without a break. Its times are NaN in a log that has none. */
+export interface Stretch extends TimeSpan {
+  /** In order of time. */
+  readonly rows: Rows;
+  /** The time that usually passed between its lines. */
+  readonly usualGap: Micros;
+}
+
+export interface Episode extends Stretch {
+  readonly topic: Topic;
+  readonly severity: Severity;
+  readonly standing: Standing;
+  /** When it can have effects, if that goes beyond its lines: a dead server stays dead. */
+  readonly activeUntil?: Micros;
+  /** Overrides the topic's. */
+  incident?: string;
+  /** A sentence for the details of its incident. */
+  note?: string;
+}
+
+/** One kind of evidence, or one variant or subject of it. */
+export interface Topic<Own extends Episode = Episode> extends Mechanism {
+  readonly kind: string;
+  readonly label: string;
+  /** Words one or more of its episodes together. */
+  describe(episodes: readonly Own[]): Description;
+}
+
+export interface Description {
+  readonly title: string;
+  /** The title as an effect of something else, if that reads differently. */
+  readonly effect?: string;
+  /** Entries that are not text are left out. */
+  readonly details: readonly (string | false | undefined)[];
+  readonly advice: string;
+  readonly component: string;
+  readonly subjects?: readonly string[];
+  /** Of what the title counts: requests, calls or lines. */
+  readonly count: number;
+  /** The events that it rests on, and the query that selects them. */
+  readonly evidence: { readonly query: string; readonly rows: Rows };
+}
+
+/** Lines closer than this belong to one occurrence, as a warning and its error do. */
+export const SAME_MOMENT = SECOND / 20;
+const SHORTEST_BREAK = 8 * SECOND;
+const LONGEST_LULL = 6 * MINUTE;
+/** A single gap is no rhythm. */
+const LONGEST_ONLY_GAP = 30 * SECOND;
+const BREAK_IN_USUAL_GAPS = 6;
+export const MAX_EPISODES = 100;
+
+/**
+ * What counts as a break in a fault depends on its rhythm: ten quiet seconds end one that showed every second, but not
+ * one that shows once a minute. `between` is the time from each of its lines to the next.
+ */
+export function breakFor(between: Float64Array, shortest = SHORTEST_BREAK): { longestGap: Micros; usualGap: Micros } {
+  const gaps = between.filter((gap) => gap > SAME_MOMENT).sort();
+  const usualGap = gaps[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
+  const byRhythm = Math.min(usualGap * BREAK_IN_USUAL_GAPS, gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP);
+  return { usualGap, longestGap: Math.max(byRhythm, shortest, gaps.at(-MAX_EPISODES) ?? 0) };
+}
+
+/** Cuts rows, which are in order of time, at the breaks. */
+export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micros): Stretch[] {
+  const startOf = (at: number): Micros => startTimeOf(store, rows[at]!);
+  const gaps = new Float64Array(rows.length).map((_, at) => (at > 0 ? startOf(at) - store.time(rows[at - 1]!) : 0));
+  const { longestGap, usualGap } = breakFor(gaps, shortestBreak);
+  const stretches: Stretch[] = [];
+  for (let from = 0, to = 1; from < rows.length; from = to++) {
+    let start = startOf(from);
+    const isTimed = !Number.isNaN(start);
+    for (; to < rows.length && (isTimed ? gaps[to]! <= longestGap : Number.isNaN(startOf(to))); to++) {
+      start = Math.min(start, startOf(to));
+    }
+    const end = store.time(rows[to - 1]!);
+    stretches.push({ start, end, rows: rows.subarray(from, to), usualGap: Math.min(usualGap, end - start) || 0 });
+  }
+  return stretches;
+}
+
+/** A watch that fails at last was not failing all its life. */
+export function startTimeOf(store: EventStore, row: number): Micros {
+  return store.traits(row).isLongRunning ? store.time(row) : store.startTime(row);
+}
+
+export function concatRows(holders: readonly { readonly rows: Rows }[]): Rows {
+  if (holders.length === 1) return holders[0]!.rows;
+  const all = new Uint32Array(holders.reduce((count, { rows }) => count + rows.length, 0));
+  holders.reduce((at, { rows }) => (all.set(rows, at), at + rows.length), 0);
+  return all;
+}
+
+/** At most `count` rows, evenly spread. */
+export function sampleOf(rows: Rows, count: number): number[] {
+  const length = Math.min(count, rows.length);
+  return Array.from({ length }, (_, at) => rows[Math.floor((at * rows.length) / length)]!);
+}

@@ -1,0 +1,57 @@
+import type { Rows } from '../../model/rows';
+import type { Severity } from '../../model/severity';
+import type { TimeSpan } from '../../model/time';
+import type { EventStore } from '../../store/event-store';
+import type { Description, Episode } from './episode';
+
+/** One episode of one kind of evidence. */
+export interface Finding {
+  readonly kind: string;
+  readonly severity: Severity;
+  /** At most 12 cells: `etcd slow`. */
+  readonly label: string;
+  /** Stands by itself, with the key facts first. */
+  readonly title: string;
+  /** Whole sentences. */
+  readonly details: readonly string[];
+  /** Absent in a log that has no times. */
+  readonly span?: TimeSpan;
+  /** Of what the title counts: requests, calls or lines. */
+  readonly count: number;
+  /** Among the rows that were searched, it selects exactly `evidence`. */
+  readonly query: string;
+  readonly evidence: Rows;
+  readonly advice: string;
+  /** Where the cause lies: `etcd`, `apiserver`, `webhook`, `client`. Empty if that is unknown. */
+  readonly component: string;
+  /** The logs that show it. */
+  readonly inputs: readonly string[];
+  /** The names to act on: a webhook, a user, a member, a flag, a file. */
+  readonly subjects: readonly string[];
+}
+
+export function findingOf(store: EventStore, episode: Episode): Finding {
+  const { topic, start, end, standing } = episode;
+  const { title, details, count, evidence, advice, component, subjects = [] } = topic.describe([episode]);
+  const inputs = new Set<string>();
+  for (const row of evidence.rows) inputs.add(store.traits(row).input);
+  return {
+    kind: topic.kind,
+    severity: standing === 'alarm' ? episode.severity : 'info',
+    label: topic.label,
+    title,
+    details: sentencesOf(details),
+    span: Number.isNaN(start) ? undefined : { start, end },
+    count,
+    query: evidence.query,
+    evidence: evidence.rows,
+    advice,
+    component,
+    inputs: [...inputs],
+    subjects,
+  };
+}
+
+export function sentencesOf(details: Description['details']): string[] {
+  return details.filter((detail): detail is string => typeof detail === 'string' && detail !== '');
+}

@@ -1,0 +1,257 @@
+// Joins episodes into what a person would report, and ranks that by harm.
+
+import type { Row, Rows } from '../../model/rows';
+import { SEVERITY_RANK, type Severity } from '../../model/severity';
+import type { Task } from '../../model/task';
+import { MINUTE, SECOND, type TimeSpan } from '../../model/time';
+import { groupBy } from '../collections';
+import { serverOf } from '../patterns/components';
+import { idOf } from '../patterns/pattern-table';
+import { spanOf, splitAtGaps } from '../spans';
+import { isOngoing, type Context } from './context';
+import { concatRows, type Episode, type Topic } from './episode';
+import { findingOf, sentencesOf, type Finding } from './finding';
+import { nest, reachOf, symptomOf } from './nesting';
+import { formatTime, listNames, typicalRow } from './wording';
+
+/** One cause, with all its recurrences and effects. */
+export interface Incident extends Omit<Finding, 'count' | 'details' | 'query' | 'evidence'> {
+  /** The same for the same kind of trouble in another log, and unique within one diagnosis. */
+  readonly id: string;
+  /** What followed from it, one line each. */
+  readonly effects: readonly string[];
+  /** Whole sentences, without the effects. */
+  readonly details: readonly string[];
+  /** When the cause was active. None in a log that has no times. */
+  readonly episodes: readonly TimeSpan[];
+  /** The log ends before it does. */
+  readonly ongoing: boolean;
+  /** Selects the evidence of the cause. */
+  readonly query: string;
+  /** Of the cause and its effects. */
+  readonly evidence: Rows;
+  /** The line that best proves the cause. */
+  readonly firstRow: Row;
+  readonly findings: readonly (Finding & { readonly role: 'cause' | 'effect' })[];
+}
+
+/** An episode that nothing else explains, with all that it explains. */
+interface Tree {
+  readonly root: Episode;
+  readonly members: readonly Episode[];
+}
+
+/** Most harmful first. */
+export function* buildIncidents(context: Context, episodes: readonly Episode[]): Task<Incident[]> {
+  const parents = yield* nest(context.store, episodes);
+  const rootOf = (episode: Episode): Episode => (parents.has(episode) ? rootOf(parents.get(episode)!) : episode);
+  const byRoot = new Map<Episode, Episode[]>();
+  for (const episode of episodes)
+    if (!byRoot.get(rootOf(episode))?.push(episode)) byRoot.set(rootOf(episode), [episode]);
+  const trees = [...byRoot]
+    .map(([root, members]) => ({ root, members }))
+    .filter(({ root, members }) => root.standing !== 'weak' || members.length > 1);
+
+  const ranked: { incident: Incident; harm: number }[] = [];
+  for (const [key, alike] of groupBy(trees, keyOf)) {
+    const incident = yield* incidentOf(context, key, alike);
+    ranked.push({ incident, harm: harmOf(incident, alike) });
+  }
+  const rank = ({ severity }: Incident): number => SEVERITY_RANK[severity];
+  return ranked.sort((a, b) => rank(b.incident) - rank(a.incident) || b.harm - a.harm).map(({ incident }) => incident);
+}
+
+function alarmsOf({ root, members }: Tree): Episode[] {
+  return members.filter((member) => member.standing === 'alarm' && (member === root || !member.topic.isEcho));
+}
+
+/** What was routine at a start is not an early episode of a later fault. */
+function keyOf(tree: Tree): string {
+  const { incident, topic, standing } = tree.root;
+  const key = incident ?? topic.incident ?? topic.kind;
+  return standing === 'routine' && alarmsOf(tree).length === 0 ? `routine ${key}` : key;
+}
+
+const MOST_EFFECTS = 6;
+const MOST_JOINED_QUERIES = 5;
+
+function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Task<Incident> {
+  const roots = trees.map(({ root }) => root).sort((a, b) => a.start - b.start);
+  const members = trees.flatMap((tree) => tree.members).sort((a, b) => a.start - b.start);
+  const head = headOf(trees);
+  const isCause = ({ topic }: Episode): boolean =>
+    topic === head ||
+    (head.includes?.includes(symptomOf(topic)) ?? false) ||
+    (topic.kind === head.kind && symptomOf(topic) === symptomOf(head));
+  const findings: Incident['findings'][number][] = [];
+  for (const member of members) {
+    findings.push({ ...findingOf(context.store, member), role: isCause(member) ? 'cause' : 'effect' });
+    yield;
+  }
+
+  const own = members.filter(({ topic }) => topic === head);
+  const { title, details, advice, component, subjects = [], evidence } = head.describe(own);
+  const [effects, alongside]: [string[], string[]] = [[], []];
+  for (const some of byTopic(members.filter(({ topic }) => topic !== head))) {
+    const described = some[0]!.topic.describe(some);
+    if (isCause(some[0]!)) alongside.push(`${described.title}.`);
+    else effects.push(described.effect ?? described.title);
+    yield;
+  }
+
+  const timed = roots.filter(({ start }) => !Number.isNaN(start));
+  const episodes = splitAtGaps(timed, SECOND).map(spanOf);
+  const ongoing =
+    !key.startsWith('routine') &&
+    roots.some(
+      (root) => isOngoing(context, { ...root, end: root.activeUntil ?? root.end }) && root.standing !== 'routine',
+    );
+  const severity = severityOf(context, trees, episodes, ongoing);
+  const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
+  const sick = sickServers(context, component, trees);
+  return {
+    id: idOf(key.startsWith('exit ') ? exitKey(context, key) : key),
+    kind: head.kind,
+    severity,
+    label: head.label,
+    title: `${sick ? `Only ${sick.name}: ` : ''}${title}${severity === 'info' ? whyHarmless(head, roots, ongoing) : ''}`,
+    effects: [...new Set(effects)].slice(0, MOST_EFFECTS),
+    details: [
+      ...new Set(sentencesOf([sick?.detail, ...alongside, ...(sick ? [] : roots.map(({ note }) => note)), ...details])),
+    ],
+    advice: sick ? `Check the network from ${sick.name} to etcd, and that host's CPU: the others were served.` : advice,
+    component: sick ? 'apiserver' : component,
+    subjects: sick ? [sick.name] : subjects,
+    inputs: [...new Set(findings.flatMap(({ inputs }) => inputs))],
+    span: episodes.length > 0 ? spanOf(episodes) : undefined,
+    episodes,
+    ongoing,
+    query: ownQueries.length <= MOST_JOINED_QUERIES ? ownQueries.join(' | ') : evidence.query,
+    evidence: unionOf(findings.map((finding) => finding.evidence)),
+    firstRow: firstRowOf(context, own),
+    findings,
+  };
+}
+
+/** A server is known by its component, since the name of its file differs in a baseline. */
+function exitKey({ lifecycle }: Context, key: string): string {
+  const server = lifecycle.servers.find(({ name }) => key === `exit ${name}`)!;
+  const alike = lifecycle.servers.filter(({ component }) => component === server.component);
+  return `exit ${server.component} ${alike.indexOf(server)}`;
+}
+
+/** The deepest of the causes that did harm. */
+function headOf(trees: readonly Tree[]): Topic {
+  const harmful = trees.filter((tree) => alarmsOf(tree).length > 0);
+  const weightOf = ({ root }: Tree): number => reachOf(root.topic) + root.rows.length / (root.rows.length + 1);
+  return (harmful.length > 0 ? harmful : trees).reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a)).root.topic;
+}
+
+/** Most serious first, then in order of time. */
+function byTopic(episodes: readonly Episode[]): Episode[][] {
+  const weightOf = (some: readonly Episode[]): number =>
+    Math.max(...some.map(({ standing, severity }) => (standing === 'alarm' ? SEVERITY_RANK[severity] : 0)));
+  const topics = [...new Set(episodes.map(({ topic }) => topic))];
+  return topics.map((own) => episodes.filter(({ topic }) => topic === own)).sort((a, b) => weightOf(b) - weightOf(a));
+}
+
+function firstRowOf(context: Context, episodes: readonly Episode[]): Row {
+  const { rows } = episodes.find(({ standing }) => standing === 'alarm') ?? episodes[0]!;
+  const { store } = context;
+  const slowest = rows.reduce((a, b) => (store.durationMs(b) > store.durationMs(a) ? b : a));
+  return store.durationMs(slowest) >= 500 ? slowest : typicalRow(context, rows);
+}
+
+export function unionOf(lists: readonly Rows[]): Rows {
+  if (lists.length === 1) return lists[0]!;
+  return concatRows(lists.map((rows) => ({ rows })))
+    .sort()
+    .filter((row, at, all) => row !== all[at - 1]);
+}
+
+function activeTime(episodes: readonly TimeSpan[]): number {
+  return episodes.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+const BLIP = 30 * SECOND;
+const LONG_OVER = 10 * MINUTE;
+
+function severityOf(
+  context: Context,
+  trees: readonly Tree[],
+  episodes: readonly TimeSpan[],
+  ongoing: boolean,
+): Severity {
+  const alarms = trees.flatMap(alarmsOf);
+  const worst = alarms.reduce<Severity>(
+    (a, { severity }) => (SEVERITY_RANK[severity] > SEVERITY_RANK[a] ? severity : a),
+    'info',
+  );
+  if (ongoing || SEVERITY_RANK[worst] < SEVERITY_RANK.error) return worst;
+  const hasDeath = alarms.some(({ activeUntil }) => activeUntil !== undefined);
+  const isOldBlip = activeTime(episodes) < BLIP && context.end - (episodes.at(-1)?.end ?? Infinity) > LONG_OVER;
+  return isOldBlip && !hasDeath ? 'warning' : 'error';
+}
+
+/** What goes wrong in a workload, or for one client, harms less than the same in the control plane. */
+const LESSER_COMPONENTS = ['workload', 'client', 'aggregated-api'];
+
+/** How long, how many, and whether it still goes on. Roots keep any one of these from outweighing the others. */
+function harmOf({ episodes, evidence, ongoing, component, kind, effects }: Incident, trees: readonly Tree[]): number {
+  const weight = kind === 'error-burst' ? 1 / 16 : LESSER_COMPONENTS.includes(component) ? 1 / 2 : 1;
+  const deaths = trees.flatMap(alarmsOf).some(({ activeUntil }) => activeUntil !== undefined) ? 2 : 1;
+  const seconds = activeTime(episodes) / SECOND;
+  return (
+    weight *
+    deaths *
+    (ongoing ? 2 : 1) *
+    Math.sqrt(seconds + 5) *
+    Math.log2(2 + evidence.length) *
+    Math.sqrt(1 + effects.length)
+  );
+}
+
+function whyHarmless({ kind }: Topic, roots: readonly Episode[], ongoing: boolean): string {
+  if (kind === 'restart' || kind === 'shutdown') return '';
+  if (roots.every(({ standing }) => standing === 'routine')) return ' (during a start or stop)';
+  const time = activeTime(roots);
+  return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}; it cleared)`;
+}
+
+/** With several apiservers on one etcd, trouble with storage that only one of them has is that one's own. */
+function sickServers(
+  { store, patterns, logs }: Context,
+  component: string,
+  trees: readonly Tree[],
+): { name: string; detail: string } | undefined {
+  const members = trees.flatMap((tree) => tree.members);
+  const servers = logs.filter((log) => log.component === 'apiserver');
+  if (component !== 'etcd' || servers.length < 2) return undefined;
+  const shownBy = new Set<string>();
+  for (const row of concatRows(members)) {
+    const from = patterns.componentAt(row);
+    if (from === 'apiserver' || from === 'etcd') shownBy.add(serverOf(store.traits(row).input));
+  }
+  const { start, end } = spanOf(members);
+  const well = servers.filter((log) => !shownBy.has(log.server) && log.start <= start && log.end >= end);
+  const [name] = shownBy;
+  if (shownBy.size > 1 || well.length === 0 || !servers.some(({ server }) => server === name)) return undefined;
+  return {
+    name: name!,
+    detail: `${listNames(well.map(({ server }) => server))} showed no trouble with etcd meanwhile.`,
+  };
+}
+
+/** The pods of a Deployment have new names in every run. */
+function stemOf(subject: string): string {
+  return subject.replace(/-[a-z\d]{8,10}-[a-z\d]{5}\b/, '');
+}
+
+/** Leaves out the incidents that a good log has too: of the same cause and subjects, and no less serious. */
+export function notInBaseline(incidents: readonly Incident[], baseline: readonly Incident[]): Incident[] {
+  return incidents.filter(({ id, severity, subjects }) => {
+    const known = baseline.find((other) => other.id === id);
+    if (!known || SEVERITY_RANK[known.severity] < SEVERITY_RANK[severity]) return true;
+    return !subjects.every((subject) => known.subjects.map(stemOf).includes(stemOf(subject)));
+  });
+}

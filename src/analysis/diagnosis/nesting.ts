@@ -1,0 +1,94 @@
+// Which episode explains which. Both the mechanism and the times must agree.
+
+import type { Task } from '../../model/task';
+import { MINUTE, SECOND, type TimeSpan } from '../../model/time';
+import type { EventStore } from '../../store/event-store';
+import { tallyOf } from '../collections';
+import { SpanIndex } from '../spans';
+import { sampleOf, startTimeOf, type Episode, type Topic } from './episode';
+
+export function symptomOf({ symptom, kind }: Topic): string {
+  return symptom ?? kind;
+}
+
+/** A cause is often logged late, when a call times out. */
+const LEAD = 5 * SECOND;
+/** Effects outlast a cause by half its length, within these limits. */
+const SHORTEST_LAG = 6 * SECOND;
+const LONGEST_LAG = MINUTE;
+const SAMPLES = 12;
+
+/** A time in which an episode can have effects. */
+interface Window extends TimeSpan {
+  readonly episode: Episode;
+}
+
+/** Maps each effect to its cause. */
+export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map<Episode, Episode>> {
+  const windows = new Map<Topic, Window[]>();
+  for (const episode of episodes) {
+    if (!windows.has(episode.topic)) windows.set(episode.topic, []);
+    windows.get(episode.topic)!.push(...windowsOf(store, episode));
+  }
+  const causes = [...windows]
+    .map(([topic, own]) => ({ topic, index: new SpanIndex(own.sort((a, b) => a.start - b.start)) }))
+    .sort((a, b) => reachOf(b.topic) - reachOf(a.topic));
+
+  const parents = new Map<Episode, Episode>();
+  const descendsFrom = (episode: Episode | undefined, ancestor: Episode): boolean =>
+    episode !== undefined && (episode === ancestor || descendsFrom(parents.get(episode), ancestor));
+  // Symptoms choose first, so that of two that could each explain the other, the lesser becomes the effect.
+  for (const effect of episodes.toSorted((a, b) => reachOf(a.topic) - reachOf(b.topic))) {
+    const candidates = causes
+      .filter(({ topic }) => topic !== effect.topic && canCause(topic, effect.topic))
+      .flatMap(({ index }) => coveringEpisode(store, index, effect) ?? [])
+      .filter((cause) => !descendsFrom(cause, effect) && (cause.standing !== 'weak' || effect.standing === 'alarm'));
+    const cause = candidates.find(({ standing }) => standing === 'alarm') ?? candidates[0];
+    if (cause) parents.set(effect, cause);
+    yield;
+  }
+  return parents;
+}
+
+/** The more that something can cause, the deeper it lies. */
+export function reachOf({ causes = [], includes = [] }: Topic): number {
+  return new Set(causes).size + includes.length;
+}
+
+function canCause(cause: Topic, effect: Topic): boolean {
+  const symptom = symptomOf(effect);
+  // A program's last words can quote the cause.
+  return (
+    [cause.causes, cause.includes].some((kinds) => kinds?.includes(symptom)) || symptom === `exit:${symptomOf(cause)}`
+  );
+}
+
+/** A fault that shows every few minutes does not explain all that happens in between. */
+function windowsOf(store: EventStore, episode: Episode): Window[] {
+  const { start, end, rows, activeUntil = end } = episode;
+  if (Number.isNaN(start)) return [{ start: -Infinity, end: Infinity, episode }];
+  const spans = [{ start, end: start }];
+  for (const row of rows) {
+    const [last, from] = [spans.at(-1)!, startTimeOf(store, row)];
+    if (from - last.end > 2 * LONGEST_LAG && episode.activeUntil === undefined) spans.push({ start: from, end: from });
+    spans.at(-1)!.end = Math.max(spans.at(-1)!.end, store.time(row));
+  }
+  spans.at(-1)!.end = Math.max(end, activeUntil);
+  return spans.map((span) => ({
+    start: span.start - LEAD,
+    end: span.end + Math.min(Math.max((span.end - span.start) / 2, SHORTEST_LAG), LONGEST_LAG),
+    episode,
+  }));
+}
+
+/** At least half of an effect must lie within its cause, so that a fault of its own does not vanish inside another. */
+function coveringEpisode(store: EventStore, index: SpanIndex<Window>, effect: Episode): Episode | undefined {
+  if (Number.isNaN(effect.start)) return index.all.find(({ end }) => end === Infinity)?.episode;
+  const sample = sampleOf(effect.rows, SAMPLES);
+  const covering = sample.flatMap(
+    (row) => index.touching({ start: store.time(row), end: store.time(row) }).at(-1) ?? [],
+  );
+  if (covering.length * 2 < sample.length) return undefined;
+  const [[first]] = tallyOf(covering, ({ episode }) => String(episode.start)) as [[string, number]];
+  return covering.find(({ episode }) => String(episode.start) === first)!.episode;
+}
