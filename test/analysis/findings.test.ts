@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findFindings } from '../../src/analysis/diagnosis/findings';
-import { accessLine, klog, repeated, trace } from '../../src/analysis/diagnosis/rules/example-lines';
+import { accessLine, repeated, trace } from './example-lines';
+import { klog } from '../../src/parse/formats/klog';
 import { runToEnd } from '../../src/model/task';
 import { BLOCK_ROWS } from '../../src/store/block';
 import { storeOf } from '../support/parse';

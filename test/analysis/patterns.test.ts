@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_PATTERNS } from '../../src/analysis/patterns/pattern-table';
 import { PatternIndex } from '../../src/analysis/patterns/patterns';
-import { accessLine, klog } from '../../src/analysis/diagnosis/rules/example-lines';
+import { accessLine } from './example-lines';
+import { klog } from '../../src/parse/formats/klog';
 import { maskMessage } from '../../src/analysis/patterns/template';
 import { runToEnd } from '../../src/model/task';
 import { storeOfEvents } from '../support/events';

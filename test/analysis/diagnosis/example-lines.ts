@@ -1,0 +1,32 @@
+// Log lines for the rules' examples. `second` is the time within one minute.
+
+function clockAt(second: number): string {
+  return `10:00:${second.toFixed(6).padStart(9, '0')}`;
+}
+
+export function klog(severity: 'I' | 'W' | 'E' | 'F', second: number, message: string): string {
+  return `${severity}0301 ${clockAt(second)}       1 server.go:10] ${message}\n`;
+}
+
+export function accessLine(second: number, verb: string, object: string, latencyMs: number, status = 200): string {
+  const request = `verb="${verb}" URI="/api/v1/namespaces/shop/${object}" latency="${latencyMs}ms"`;
+  return klog('I', second, `"HTTP" ${request} userAgent="app/v1" srcIP="10.0.0.5:41000" resp=${status}`).replace(
+    'server.go',
+    'httplog.go',
+  );
+}
+
+/** A trace of one step that took all of its time. */
+export function trace(second: number, header: string, step: string, ms: number): string {
+  const start = clockAt(second - ms / 1000).slice(0, -3);
+  const prefix = `Trace[${Math.round(second * 1e6) + header.length}]`;
+  return (
+    klog('I', second, `${prefix}: ${header} (01-Mar-2026 ${start}) (total time: ${ms}ms):`) +
+    `${prefix}: ---"${step}" ${ms}ms (${clockAt(second).slice(0, -3)})\n${prefix}: [${ms}ms] [${ms}ms] END\n`
+  );
+}
+
+/** One line a second. */
+export function repeated(count: number, lineAt: (second: number) => string): string {
+  return Array.from({ length: count }, (_, index) => lineAt(10 + index)).join('');
+}
