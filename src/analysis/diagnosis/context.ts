@@ -40,15 +40,15 @@ export function* readProgramLogs(store: EventStore, patterns: PatternIndex, rows
   const components = new Map(store.allTraits.map((traits, id) => [traits, patterns.components[id]!]));
   const groups = yield* aggregate(store, rows, [({ input }) => serverOf(input), (traits) => components.get(traits)!], {
     extremes: true,
-    subtotals: [({ format }) => !NO_RECORDS.includes(format)],
+    subtotals: [({ format }) => !NO_RECORDS.includes(format), ({ format }) => format !== 'banner'],
   });
-  return groups.map(({ values: [server, component], first = NaN, last = NaN, count, subtotals }) => ({
+  return groups.map(({ values: [server, component], first = NaN, last = NaN, subtotals }) => ({
     server: server!,
     component: component!,
     start: first,
     end: last,
     // A journal's envelope makes a record of any text.
-    records: component === 'systemd' || component === 'kernel' ? count : subtotals![0]!,
+    records: subtotals![component === 'systemd' || component === 'kernel' ? 1 : 0]!,
   }));
 }
 
@@ -60,7 +60,7 @@ export function endOf(logs: readonly ProgramLog[]): Micros {
 
 /** Whether the log ends before the next line was due. */
 export function isOngoing({ end }: Context, stretch: Stretch): boolean {
-  return !(end - stretch.end > Math.max(3 * stretch.usualGap, 3 * SECOND));
+  return !(end - stretch.end > 2 * stretch.usualGap + 3 * SECOND);
 }
 
 /** Someone who pastes a few lines has already chosen what matters. */
@@ -74,6 +74,10 @@ export function isExcerpt({ store, lifecycle }: Context, { rows }: Stretch): boo
 /** A workload's complaints must go on for this many seconds to count. */
 const BYSTANDER_LASTS = 600;
 
+/** Retries that back off get few, and yet never stop. */
+const ENDLESS = 10 * MINUTE;
+const ENDLESS_LINES = 15;
+
 export function judge(
   context: Context,
   stretch: Stretch,
@@ -86,7 +90,8 @@ export function judge(
   const isDense = rows.some(
     (row, at) => at >= minimum - 1 && !(store.time(row) - store.time(rows[at - minimum + 1]!) > MINUTE),
   );
-  if (!isDense) return 'weak';
+  const isEndless = lasts > 0 && rows.length >= ENDLESS_LINES && end - start >= ENDLESS;
+  if (!isDense && !isEndless) return 'weak';
   const goesOn = isOngoing(context, stretch);
   const excuse = grace && lifecycle.excuses({ start: store.time(rows[0]!), end }, rows[0]!, grace * SECOND, component);
   // A start that is still failing when the log ends is not known to have gone well.
@@ -94,8 +99,8 @@ export function judge(
   if (excuse && !isStuck) return 'routine';
   const needed = (isBystander ? Math.max(lasts, BYSTANDER_LASTS) : lasts) * SECOND;
   if (needed === 0 || Number.isNaN(start)) return 'alarm';
-  const hasLasted = end - start >= (goesOn ? needed / 4 : needed) && hasMoments(store, rows, 3);
-  return hasLasted ? 'alarm' : isBystander ? 'weak' : 'brief';
+  if (!hasMoments(store, rows, 3)) return 'weak';
+  return end - start >= (goesOn ? needed / 4 : needed) ? 'alarm' : isBystander ? 'weak' : 'brief';
 }
 
 function hasMoments(store: EventStore, rows: Rows, count: number): boolean {

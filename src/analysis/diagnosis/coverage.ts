@@ -28,7 +28,11 @@ export function coverageOf(context: Context): Coverage {
   }
   const platform = known.filter(({ component }) => isPlatform(component));
   const names = tallyOf(platform, ({ component }) => component).map(([component, count]) =>
-    [count > 1 && `${count} x`, component, component === 'apiserver' && apiserverFacts(context)]
+    [
+      count > 1 && component !== 'runtime' && component !== 'kernel' && `${count} x`,
+      component,
+      component === 'apiserver' && apiserverFacts(context),
+    ]
       .filter(Boolean)
       .join(' '),
   );

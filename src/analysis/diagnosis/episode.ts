@@ -27,6 +27,7 @@ export interface Episode extends Stretch {
   readonly severity: Severity;
   readonly standing: Standing;
   /** When it can have effects, if that goes beyond its lines: a dead server stays dead. */
+  readonly activeFrom?: Micros;
   readonly activeUntil?: Micros;
   /** Overrides the topic's. */
   incident?: string;
@@ -71,7 +72,14 @@ export const MAX_EPISODES = 100;
  * one that shows once a minute. `between` is the time from each of its lines to the next.
  */
 export function breakFor(between: Float64Array, shortest = SHORTEST_BREAK): { longestGap: Micros; usualGap: Micros } {
-  const gaps = between.filter((gap) => gap > SAME_MOMENT).sort();
+  // A flood has no gaps, and counts as a line every second.
+  let flood = 0;
+  const asMoment = (gap: Micros): Micros => {
+    if (gap > SAME_MOMENT) return gap;
+    flood = flood >= SECOND ? 0 : flood + (gap > 0 ? gap : 0);
+    return flood >= SECOND ? SECOND : 0;
+  };
+  const gaps = between.map(asMoment).filter(Boolean).sort();
   const usualGap = gaps[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
   const byRhythm = Math.min(usualGap * BREAK_IN_USUAL_GAPS, gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP);
   return { usualGap, longestGap: Math.max(byRhythm, shortest, gaps.at(-MAX_EPISODES) ?? 0) };

@@ -9,10 +9,10 @@ import { serverOf } from '../patterns/components';
 import { idOf } from '../patterns/pattern-table';
 import { spanOf, splitAtGaps } from '../spans';
 import { isOngoing, type Context } from './context';
-import { concatRows, type Episode, type Topic } from './episode';
+import { concatRows, sampleOf, type Episode, type Topic } from './episode';
 import { findingOf, sentencesOf, type Finding } from './finding';
 import { nest, reachOf, symptomOf } from './nesting';
-import { formatTime, listNames, typicalRow } from './wording';
+import { formatTime, listNames, SAMPLE, typicalRow } from './wording';
 
 /** One cause, with all its recurrences and effects. */
 export interface Incident extends Omit<Finding, 'count' | 'details' | 'query' | 'evidence'> {
@@ -50,11 +50,12 @@ export function* buildIncidents(context: Context, episodes: readonly Episode[]):
     if (!byRoot.get(rootOf(episode))?.push(episode)) byRoot.set(rootOf(episode), [episode]);
   const trees = [...byRoot]
     .map(([root, members]) => ({ root, members }))
-    .filter(({ root, members }) => root.standing !== 'weak' || members.length > 1);
+    .filter((tree) => isWorthTelling(context, tree));
 
   const ranked: { incident: Incident; harm: number }[] = [];
   for (const [key, alike] of groupBy(trees, keyOf)) {
-    const incident = yield* incidentOf(context, key, alike);
+    const joined = yield* incidentOf(context, key, alike);
+    const incident = key === ROUTINE ? asRoutine(joined) : joined;
     ranked.push({ incident, harm: harmOf(incident, alike) });
   }
   const rank = ({ severity }: Incident): number => SEVERITY_RANK[severity];
@@ -65,11 +66,21 @@ function alarmsOf({ root, members }: Tree): Episode[] {
   return members.filter((member) => member.standing === 'alarm' && (member === root || !member.topic.isEcho));
 }
 
-/** What was routine at a start is not an early episode of a later fault. */
+const ROUTINE = 'routine';
+
+/** What was routine at a start is not an early episode of a later fault. All of that makes one incident. */
 function keyOf(tree: Tree): string {
   const { incident, topic, standing } = tree.root;
   const key = incident ?? topic.incident ?? topic.kind;
-  return standing === 'routine' && alarmsOf(tree).length === 0 ? `routine ${key}` : key;
+  if (standing !== 'routine') return key;
+  if (alarmsOf(tree).length > 0) return key === 'restart' ? 'harmful restart' : key;
+  return key === 'restart' ? key : ROUTINE;
+}
+
+function isWorthTelling({ patterns }: Context, tree: Tree): boolean {
+  const { standing, rows } = tree.root;
+  if (alarmsOf(tree).length > 0) return true;
+  return standing !== 'weak' && !sampleOf(rows, SAMPLE).every((row) => patterns.isNoise(row));
 }
 
 const MOST_EFFECTS = 6;
@@ -92,23 +103,27 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   const own = members.filter(({ topic }) => topic === head);
   const { title, details, advice, component, subjects = [], evidence } = head.describe(own);
   const [effects, alongside]: [string[], string[]] = [[], []];
+  const told = new Set<string>();
   for (const some of byTopic(members.filter(({ topic }) => topic !== head))) {
-    const described = some[0]!.topic.describe(some);
-    if (isCause(some[0]!)) alongside.push(`${described.title}.`);
+    const { topic } = some[0]!;
+    const isAlongside = isCause(some[0]!) || (key === 'restart' && some.some((episode) => roots.includes(episode)));
+    // The most serious of a kind speaks for it, and a restart after a crash goes without saying.
+    if (!isAlongside && (told.has(topic.kind) || (topic.isEcho && topic.kind === 'restart'))) continue;
+    const described = topic.describe(some);
+    if (isAlongside) alongside.push(`${described.title}.`);
     else effects.push(described.effect ?? described.title);
+    told.add(topic.kind);
     yield;
   }
 
   const timed = roots.filter(({ start }) => !Number.isNaN(start));
   const episodes = splitAtGaps(timed, SECOND).map(spanOf);
-  const ongoing =
-    !key.startsWith('routine') &&
-    roots.some(
-      (root) => isOngoing(context, { ...root, end: root.activeUntil ?? root.end }) && root.standing !== 'routine',
-    );
+  const ongoing = roots.some(
+    (root) => isOngoing(context, { ...root, end: root.activeUntil ?? root.end }) && root.standing !== 'routine',
+  );
   const severity = severityOf(context, trees, episodes, ongoing);
   const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
-  const sick = sickServers(context, component, trees);
+  const sick = /storage|etcd-unreachable/.test(key) ? sickServer(context, members) : undefined;
   return {
     id: idOf(key.startsWith('exit ') ? exitKey(context, key) : key),
     kind: head.kind,
@@ -130,6 +145,25 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
     evidence: unionOf(findings.map((finding) => finding.evidence)),
     firstRow: firstRowOf(context, own),
     findings,
+  };
+}
+
+function asRoutine(incident: Incident): Incident {
+  const { findings } = incident;
+  const labels = [...new Set(findings.map(({ label }) => label))];
+  return {
+    ...incident,
+    kind: 'routine',
+    label: 'routine',
+    title: `Routine errors of a start or a shutdown: ${listNames(labels)}`,
+    effects: [],
+    details: [...new Set(findings.map(({ title }) => `${title}.`))].slice(0, MOST_EFFECTS),
+    advice: 'Nothing, unless they come back.',
+    subjects: [],
+    query: findings
+      .slice(0, MOST_JOINED_QUERIES)
+      .map(({ query }) => query)
+      .join(' | '),
   };
 }
 
@@ -213,20 +247,18 @@ function harmOf({ episodes, evidence, ongoing, component, kind, effects }: Incid
 
 function whyHarmless({ kind }: Topic, roots: readonly Episode[], ongoing: boolean): string {
   if (kind === 'restart' || kind === 'shutdown') return '';
-  if (roots.every(({ standing }) => standing === 'routine')) return ' (during a start or stop)';
+  if (roots.every(({ standing }) => standing === 'alarm')) return '';
   const time = activeTime(roots);
   return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}; it cleared)`;
 }
 
 /** With several apiservers on one etcd, trouble with storage that only one of them has is that one's own. */
-function sickServers(
+function sickServer(
   { store, patterns, logs }: Context,
-  component: string,
-  trees: readonly Tree[],
+  members: readonly Episode[],
 ): { name: string; detail: string } | undefined {
-  const members = trees.flatMap((tree) => tree.members);
   const servers = logs.filter((log) => log.component === 'apiserver');
-  if (component !== 'etcd' || servers.length < 2) return undefined;
+  if (servers.length < 2) return undefined;
   const shownBy = new Set<string>();
   for (const row of concatRows(members)) {
     const from = patterns.componentAt(row);

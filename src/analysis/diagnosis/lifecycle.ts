@@ -12,11 +12,11 @@ import { concatRows } from './episode';
 import { inTimeOrder, type LineGroup } from './lines';
 
 /** Printed once for each start, with the program that it gives away. */
-const STARTS: readonly (readonly [RegExp, string?])[] = [
+const STARTS: readonly (readonly [words: RegExp, program?: string, source?: string])[] = [
   [/^Starting (k3s|rke2) \*/, 'k3s'],
   [/^Version: \*/],
   [/^Starting Kubernetes Scheduler/, 'scheduler'],
-  [/^Starting$/],
+  [/^Starting$/, 'controller-manager', 'controllermanager.go'],
   [/^Kubelet version$/, 'kubelet'],
   [/^Version info$/],
   [/^starting an etcd server$|^(etcdmain: )?etcd Version: /, 'etcd'],
@@ -27,13 +27,18 @@ const WARMING =
   /^(Serving securely on|Generated self-signed cert|Started kubelet|Starting kubelet main sync loop|Successfully registered node|Client rotation is on|successfully acquired lease|(embed: )?ready to serve client requests|Caches are synced for (node_authorizer|autoregister|client-ca|RequestHeaderAuth)|Starting DynamicServingCertificateController|Started (kubelet|Kubernetes|Lightweight Kubernetes)|Linux version )/i;
 
 const STOPPING =
-  /^(Shutting down (kubernetes service endpoint reconciler|DynamicServingCertificateController)|(\S+ )?Received (signal|SIGTERM|terminated signal|interrupt signal)|\[graceful-termination\] (shutdown event|apiserver is exiting)|Stopped listening on \*|Requested to terminate|Shutdown request received|shutdown check failed|command failed: finished without leader elect|Stopping .*(kube|k3s|rke2|k0s|etcd)|System is (rebooting|powering down))/i;
+  /^(Shutting down (kubernetes service endpoint reconciler|DynamicServingCertificateController)|(\S+ )?Received (signal|SIGTERM|terminated signal|interrupt signal)|\[graceful-termination\] (shutdown event|apiserver is exiting)|Stopped listening on \*|Requested to terminate|Shutdown request received|shutdown check failed|command failed: finished without leader elect)/i;
 
 /** systemd logs these for the programs of its host. */
-const ASKED_BY_SYSTEMD = /^(Stopping|System is) /;
+const ASKED_BY_SYSTEMD = /^(Stopping .*(kube|k3s|rke2|k0s|etcd)|System is (rebooting|powering down))/i;
+
+const UNITS = ['apiserver', 'controller-manager', 'scheduler', 'etcd', 'kubelet', 'k3s'];
 
 export function isLandmark({ template }: Pattern): boolean {
-  return STARTS.some(([start]) => start.test(template)) || WARMING.test(template) || STOPPING.test(template);
+  return (
+    STARTS.some(([start]) => start.test(template)) ||
+    [WARMING, STOPPING, ASKED_BY_SYSTEMD].some((words) => words.test(template))
+  );
 }
 
 /** One program on one host, over all its runs. Its rows are in order of time. */
@@ -55,7 +60,8 @@ interface Phase extends TimeSpan {
 /** The usual shutdown delay behind a load balancer is 70 seconds. */
 const LONGEST_SHUTDOWN_LULL = 90 * SECOND;
 const LONGEST_RESTART = 10 * MINUTE;
-const LONGEST_GRACE = 10 * MINUTE;
+/** Trouble with a grace this long waits for pods, and begins later too. */
+export const PODS_START = 2 * MINUTE;
 const LEAD = 2 * SECOND;
 /** Errors of a start come before the lines that say it has gone well. */
 const WARMING_LEAD = 10 * SECOND;
@@ -91,8 +97,8 @@ export class Lifecycle {
    */
   excuses({ start, end }: TimeSpan, row: Row, grace: Micros, component?: string): 'start' | 'stop' | undefined {
     const own = this.serverAt(row);
-    const onset = Math.max(grace / 3, 10 * SECOND);
-    const phase = this.phases.touching({ start: start - Math.min(onset, LONGEST_GRACE), end: start }).find((phase) => {
+    const onset = grace >= PODS_START ? grace / 3 : 10 * SECOND;
+    const phase = this.phases.touching({ start: start - onset, end: start }).find((phase) => {
       const { server, endsInStart } = phase;
       const isFelt = server === own || server.component === component || FELT_BY_ALL.includes(server.component);
       return isFelt && end <= phase.end + (endsInStart ? grace : 0);
@@ -131,15 +137,15 @@ export function* readLifecycle(store: EventStore, groups: readonly LineGroup[]):
   const phases: Phase[] = [];
   for (const [name, own] of groupBy(groups, ({ input }) => serverOf(input))) {
     if (own[0]!.component === 'minikube') continue;
-    const { component, starts } = startsOf(own);
+    const { component, starts } = startsOf(store, own);
     const host = name.replace(/[^/]*$/, '');
-    const asked = component === 'systemd' ? [] : ofSystemd.filter(({ input }) => input.startsWith(host));
+    const asked = UNITS.includes(component) ? ofSystemd.filter(({ input }) => input.startsWith(host)) : [];
     const server: Server = {
       name,
       component,
       isBystander: own[0]!.isBystander,
       starts: yield* rowsOf(starts),
-      stops: yield* rowsOf(saying([...own, ...asked], STOPPING)),
+      stops: yield* rowsOf([...saying(own, STOPPING), ...asked]),
       exits: yield* rowsOf(own.filter(({ isExit, pattern }) => isExit && !STOPPING.test(pattern.template))),
     };
     servers.push(server);
@@ -150,11 +156,16 @@ export function* readLifecycle(store: EventStore, groups: readonly LineGroup[]):
 }
 
 /** k3s runs several programs in one process, and each announces itself. Only one of them is counted. */
-function startsOf(groups: readonly LineGroup[]): { component: string; starts: LineGroup[] } {
+function startsOf(store: EventStore, groups: readonly LineGroup[]): { component: string; starts: LineGroup[] } {
   const components = new Set(groups.map(({ component }) => component));
   const component = components.has('k3s') ? 'k3s' : components.size === 1 ? groups[0]!.component : '';
-  for (const [words, program] of STARTS) {
-    const starts = groups.filter(({ pattern }) => words.test(pattern.template));
+  for (const [words, program, source] of STARTS) {
+    const starts = groups
+      .filter(({ pattern }) => words.test(pattern.template))
+      .map((group) =>
+        source ? { ...group, rows: group.rows.filter((row) => store.traits(row).source === source) } : group,
+      )
+      .filter(({ rows }) => rows.length > 0);
     const first = starts.find((group) => group.component === 'apiserver') ?? starts[0];
     if (!first) continue;
     return {

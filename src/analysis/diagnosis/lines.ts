@@ -19,6 +19,7 @@ export interface LineGroup {
   readonly input: string;
   readonly component: string;
   readonly format: string;
+
   /** A workload's log among those of the platform. Its errors say little about the cluster. */
   readonly isBystander: boolean;
   /** The program's last words. */

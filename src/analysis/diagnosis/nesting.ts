@@ -42,12 +42,21 @@ export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map
     const candidates = causes
       .filter(({ topic }) => topic !== effect.topic && canCause(topic, effect.topic))
       .flatMap(({ index }) => coveringEpisode(store, index, effect) ?? [])
-      .filter((cause) => !descendsFrom(cause, effect) && (cause.standing !== 'weak' || effect.standing === 'alarm'));
+      .filter((cause) => !descendsFrom(cause, effect) && isEnough(cause, effect));
     const cause = candidates.find(({ standing }) => standing === 'alarm') ?? candidates[0];
     if (cause) parents.set(effect, cause);
     yield;
   }
   return parents;
+}
+
+/** A few lines explain a death if it quotes them, or if they say that a server was not there. They explain nothing else. */
+function isEnough(cause: Episode, effect: Episode): boolean {
+  const symptom = symptomOf(effect.topic);
+  if (cause.standing === 'alarm') return true;
+  if (cause.standing !== 'weak') return symptom !== 'restart' || effect.standing !== 'alarm';
+  const isQuoted = symptom.startsWith('exit:');
+  return effect.standing === 'alarm' && (isQuoted || (symptom === 'exit' && cause.topic.kind.endsWith('-unreachable')));
 }
 
 /** The more that something can cause, the deeper it lies. */
@@ -66,8 +75,10 @@ function canCause(cause: Topic, effect: Topic): boolean {
 /** A fault that shows every few minutes does not explain all that happens in between. */
 function windowsOf(store: EventStore, episode: Episode): Window[] {
   const { start, end, rows, activeUntil = end } = episode;
+  // A death is logged as it happens.
+  const lead = episode.activeUntil === undefined ? LEAD : SECOND / 2;
   if (Number.isNaN(start)) return [{ start: -Infinity, end: Infinity, episode }];
-  const spans = [{ start, end: start }];
+  const spans = [{ start: episode.activeFrom ?? start, end: start }];
   for (const row of rows) {
     const [last, from] = [spans.at(-1)!, startTimeOf(store, row)];
     if (from - last.end > 2 * LONGEST_LAG && episode.activeUntil === undefined) spans.push({ start: from, end: from });
@@ -75,7 +86,7 @@ function windowsOf(store: EventStore, episode: Episode): Window[] {
   }
   spans.at(-1)!.end = Math.max(end, activeUntil);
   return spans.map((span) => ({
-    start: span.start - LEAD,
+    start: span.start - lead,
     end: span.end + Math.min(Math.max((span.end - span.start) / 2, SHORTEST_LAG), LONGEST_LAG),
     episode,
   }));

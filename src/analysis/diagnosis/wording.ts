@@ -21,6 +21,7 @@ export function listCounts(ranked: readonly (readonly [string, number])[], most 
 
 export function listNames(names: readonly string[], most = MOST_LISTED): string {
   const rest = names.length - most;
+  if (names.length === 2 && rest <= 0) return names.join(' and ');
   return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
@@ -63,15 +64,19 @@ export function typicalRow({ patterns }: Context, rows: Rows): Row {
   return sample.find((row) => patterns.patternIdAt(row) === id)!;
 }
 
-/** What to call the program that logged a row: its component, or its input where that tells more. */
-export function programAt({ store, patterns, lifecycle, logs }: Context, row: Row): string {
-  const server = serverOf(store.traits(row).input);
+export function programAt(context: Context, row: Row): string {
+  const { store, patterns, lifecycle } = context;
   const component = patterns.componentAt(row) || lifecycle.serverAt(row)?.component;
+  return programOf(context, serverOf(store.traits(row).input), component);
+}
+
+/** What to call a program: its component, or its input where that tells more. */
+export function programOf({ logs }: Context, server: string, component = ''): string {
+  const others = logs.filter((log) => log.server !== server && log.records > 0);
   // RKE2 and k0s count as k3s, but are not called so.
   if (component === 'k3s') return /rke2|k0s|kubelite/.exec(server)?.[0] ?? component;
-  if (!component) return logs.some((log) => log.server !== server) ? server : '';
-  const isOneOfSeveral = logs.some((log) => log.component === component && log.server !== server);
-  return isOneOfSeveral ? `${component} (${server})` : component;
+  if (component === '') return others.length > 0 ? server : '';
+  return others.some((log) => log.component === component) ? `${component} (${server})` : component;
 }
 
 export function programsOf(context: Context, rows: Rows): string[] {

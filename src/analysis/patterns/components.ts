@@ -1,6 +1,7 @@
 // Which program wrote an event. The traits say enough: the format, the source file and the name of the input.
 
 import type { Traits } from '../../model/event';
+import { groupBy, tallyOf } from '../collections';
 import { isAudit } from './template';
 
 /** Source files that only one program logs from. `server.go` and `reflector.go` are in all of them. */
@@ -57,13 +58,9 @@ export function serverOf(input: string): string {
 
 /** The component of each of the traits. An input that holds one program is wholly that program's. */
 export function componentsOf(allTraits: readonly Traits[]): string[] {
-  const seen = new Map<string, Map<string, number>>();
-  for (const traits of allTraits) {
-    if (!seen.has(traits.input)) seen.set(traits.input, new Map());
-    const [counts, component] = [seen.get(traits.input)!, ownComponent(traits)];
-    if (component !== '' && component !== 'audit') counts.set(component, (counts.get(component) ?? 0) + 1);
-  }
-  const ofInputs = new Map([...seen].map(([input, counts]) => [input, inputComponent(input, counts)]));
+  const ofInputs = new Map(
+    [...groupBy(allTraits, ({ input }) => input)].map(([input, own]) => [input, inputComponent(input, own)]),
+  );
   return allTraits.map((traits) => {
     const { component, isMixed } = ofInputs.get(traits.input)!;
     return isAudit(traits) ? 'audit' : (isMixed && ownComponent(traits)) || component;
@@ -79,14 +76,15 @@ function ownComponent(traits: Traits): string {
   return component === 'etcd' && traits.format.startsWith('klog') ? '' : component;
 }
 
-function inputComponent(input: string, counts: ReadonlyMap<string, number>): { component: string; isMixed: boolean } {
-  const parts = serverOf(input).toLowerCase().split('/');
-  const named = BY_NAME.find(([name]) => name.test(parts.at(-1)!))?.[1];
-  const ranked = [...counts].sort((a, b) => b[1] - a[1]);
-  const [[first, most] = ['', 0], [, next] = ['', 0]] = ranked;
+function inputComponent(input: string, own: readonly Traits[]): { component: string; isMixed: boolean } {
+  const name = serverOf(input).toLowerCase().split('/').at(-1)!;
+  const isKlog = own.every(({ format }) => format.startsWith('klog'));
+  const named = BY_NAME.find(([words, component]) => words.test(name) && !(component === 'etcd' && isKlog))?.[1];
   if (named === 'k3s') return { component: named, isMixed: true };
+  const votes = tallyOf(own, ownComponent).filter(([component]) => component !== 'audit');
+  const [[first, most] = ['', 0], [, next] = ['', 0]] = votes;
   if (next >= 2 && next * 8 >= most) return { component: '', isMixed: true };
-  // Other programs can share a source file's name, so a pod's log needs more than one of them.
-  const isSure = most >= (named !== undefined || parts.length > 1 ? 4 : 1);
+  // Another program can have a source file of the same name, but not many of them.
+  const isSure = most >= own.length / 8 && (named === undefined || most >= 4);
   return { component: isSure && named !== '' ? first : (named ?? ''), isMixed: false };
 }

@@ -38,7 +38,27 @@ const NOISE: readonly RegExp[] = [
   /unable to create new content in namespace \* because it is being terminated/,
   /^The watchlist request ended with an error, falling back/,
 
+  /informer cache is out of date|^Error syncing endpoint(s| slices) for service.*(retrying|not found)/,
+  /StorageError: invalid object, Code: \*.*Precondition failed|^object passed to \S+ that is not expected/,
+  /^Error getting keys.*Too large resource version|^watch chan error: .*required revision has been compacted/,
+  /^no RequestInfo found in the context|^Error removing old endpoints from kubernetes service: no API server IP/,
+  /duplicate metrics collector registration attempted|^Failed to update statusUpdateNeeded field/,
+
+  // A stream of exec, logs or a watch that its client closed.
+  /^(Error on socket receive|Error proxying data from|error encountered while streaming results|error copying from|unable to encode watch object).*(closed|broken pipe|connection reset|EOF|client disconnected)/i,
+  /^rejected connection.*(EOF|connection reset by peer)|failed to (receive|send) (watch|lease keepalive) .* gRPC stream/,
+
+  // A kubelet that asks about what has just gone, or that runs where it cannot measure everything.
+  /^(ContainerStatus|RemoveContainer|StopContainer|DeleteContainer).*(NotFound|not found|No such container|already in progress)/,
+  /^Failed creating a mirror pod.*already exists|^Failed to get system container stats|^Eviction manager: failed to construct signal/,
+  /^Image garbage collection failed once|^Skipping pod synchronization.*(not have completed yet|has yet to be successful)/i,
+  /unable to find data in memory cache|^Unable to read config path|^Failed to get the info of the filesystem|invalid capacity \* on image filesystem/i,
+  /^Nameserver limits (were )?exceeded|^Eviction manager: failed to (get HasDedicatedImageFs|check if we have separate container filesystem)/,
+  /^(RemoveStaleState|Failed to get RSS|Failed to update stats for container|Partial failure issuing cadvisor|Unable to fetch (container|pod) log stats)/,
+  /^Kube-proxy configuration may be incomplete|nfacct|^Error cleaning up nftables rules/,
+
   // The controller manager and etcd starting up.
+  /^Error initializing dynamic plugin prober/,
   /no cloud provider provided|^Flexvolume plugin directory|^resyncPeriod \* is smaller/,
   /^(Skipping "\*"|"\*" is disabled)$/,
   /^(simple token is not cryptographically signed|unrecognized environment variable)/,

@@ -58,11 +58,12 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'pod-config',
     match: [
       /with CreateContainerConfigError: "?(?<why>.{1,160}?)"?( pod=|$)/,
+      /start failed.*CreateContainerConfigError: (?<why>.{1,160}?)( pod=|$)/,
       /with (?<why>(RunContainerError|CreateContainerError|InvalidImageName): .{1,200}?)( pod=|$)/,
     ],
     lasts: 40,
     label: 'pod config',
-    title: 'Pod {subject} cannot start: {why}',
+    title: 'Pod[ {subject}] cannot start: {why}',
     advice: "Create what the pod refers to, or correct the pod's spec.",
     upstream: 'kubernetes pkg/kubelet/kuberuntime/kuberuntime_container.go',
     examples: [
@@ -73,7 +74,9 @@ export const KUBELET: readonly CatalogueEntry[] = [
   {
     ...OF_POD,
     kind: 'image-pull',
-    match: [/with (ImagePullBackOff|ErrImagePull|ErrImageNeverPull)/],
+    match: [
+      /(with|:) (ImagePullBackOff|ErrImagePull|ErrImageNeverPull)|^PullImage .*from image service failed|^(Failed to pull|Pull) image/,
+    ],
     captures: [
       ...OF_POD.captures,
       /(?:pulling image|Container image|unpack image|pull access denied for|manifest for) "?(?<image>[^\s",]+)/,
@@ -81,7 +84,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     ],
     lasts: 60,
     label: 'image pull',
-    title: 'ImagePullBackOff: cannot pull[ image {image}] for {subject}[ ({why})]',
+    title: 'ImagePullBackOff: cannot pull[ image {image}][ for {subject}][ ({why})]',
     advice: "Check the image's name and tag, the pull secret, and that the node can reach the registry.",
     upstream: 'kubernetes pkg/kubelet/images/image_manager.go',
     examples: [
@@ -115,7 +118,9 @@ export const KUBELET: readonly CatalogueEntry[] = [
   {
     ...ON_NODE,
     kind: 'pod-sandbox',
-    match: [/with (CreatePodSandboxError|KillPodSandboxError)/],
+    match: [
+      /with (CreatePodSandboxError|KillPodSandboxError)|^(Run|Stop)PodSandbox .*failed|^(Failed to (create|stop) sandbox|CreatePodSandbox for pod)/i,
+    ],
     captures: [/: (?<why>[^:]{8,140}?)"?( pod=|$)/, /pod=(?<pod>\S+)/],
     minimum: 3,
     lasts: 120,
@@ -134,6 +139,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'volume-failing',
     match: [
       /MountVolume\.\w+ failed for volume "(?<subject>[^"]+)"/,
+      /^Error preparing data for projected volume (?<subject>\S+)/,
       /Unable to (attach or )?mount volumes.*?unmounted volumes=\[(?<subject>[^\] ]+)/,
     ],
     captures: [/(?<why>(secret|configmap) "[^"]+" not found|mount failed: exit status \d+|driver name \S+ not found)/],

@@ -4,7 +4,15 @@
 export const DEATHS = ['exit', 'restart', 'unit-failed'];
 
 /** When clients cannot get an answer from the apiserver. */
-export const OF_NO_API = ['leader-election', 'node-not-ready', 'cache-sync', 'probe-failing', 'pod-crash-loop', 'exit'];
+export const OF_NO_API = [
+  'leader-election',
+  'lease-lost',
+  'node-not-ready',
+  'cache-sync',
+  'probe-failing',
+  'pod-crash-loop',
+  'exit',
+];
 
 /** When the apiserver answers late. */
 export const OF_SLOW_API = [

@@ -130,6 +130,7 @@ export const STARTUP: readonly CatalogueEntry[] = [
   },
   {
     kind: 'leader-election',
+    symptom: 'lease-lost',
     onExit: true,
     match: [/leader ?election lost/i],
     severity: 'error',

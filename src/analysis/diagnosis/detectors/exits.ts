@@ -6,12 +6,13 @@ import { MINUTE, SECOND, type Micros } from '../../../model/time';
 import { serverOf } from '../../patterns/components';
 import { announcedVersion } from '../../summary';
 import { effectsOfAbsence } from '../catalogue/mechanisms';
+import type { Mechanism } from '../catalogue/rule';
 import type { Context } from '../context';
 import { concatRows, stretchesOf, type Episode, type Standing, type Stretch, type Topic } from '../episode';
 import { evidenceOfLines } from '../evidence';
 import { shutdownsOf, type Server } from '../lifecycle';
 import type { LineGroup } from '../lines';
-import { formatTime, programAt, quoteRow, times } from '../wording';
+import { formatTime, programAt, programOf, quoteRow, times } from '../wording';
 
 /** The kubelet waits up to five minutes before it starts a container again. */
 export const EXIT_BREAK = 6 * MINUTE;
@@ -73,7 +74,7 @@ function exitTopic(context: Context, { pattern, rule, format }: LineGroup, serve
       const short = quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE).replace(/^(command failed|Error): /i, '');
       const what = `${isCrash ? 'crashed' : 'exited with an error'}${rows.length > 1 ? ` ${times(rows.length)}` : ''}`;
       return {
-        title: `${program} ${rows.length > 2 ? `is in a crash loop, ${times(rows.length)}` : what}: ${signal ? `${signal}, with a goroutine dump` : short}`,
+        title: `${program} ${what}${rows.length > 2 ? ', in a crash loop' : ''}: ${signal ? `${signal}, with a goroutine dump` : short}`,
         details: [
           words !== short && `In full: ${words}`,
           errorBefore(context, rows[0]!),
@@ -133,7 +134,8 @@ export function* findRestarts(context: Context): Task<Episode[]> {
         const standing = judgeRestart(context, server, stretch, manner);
         const start = store.time(stopsBefore(context, server, stretch.rows[0]!)[0] ?? stretch.rows[0]!);
         const severity = manner === 'orderly' ? 'warning' : 'error';
-        episodes.push({ ...stretch, start: manner === 'orderly' ? start : stretch.start, topic, severity, standing });
+        const times = manner === 'orderly' ? { start } : { activeFrom: stretch.start - MINUTE };
+        episodes.push({ ...stretch, ...times, topic, severity, standing });
       }
     }
     episodes.push(...lastShutdown(context, server));
@@ -195,6 +197,13 @@ const RESTART_WORDS: Readonly<Record<Manner, readonly [how: string, advice: stri
   ],
 };
 
+/** When etcd is away, what its clients and peers say of it makes the better title. */
+function mechanismOfAbsence({ component }: Server): Mechanism {
+  return component === 'etcd'
+    ? { symptom: 'etcd-restart' }
+    : { symptom: 'restart', causes: effectsOfAbsence(component) };
+}
+
 function restartTopic(context: Context, server: Server, manner: Manner): Topic {
   const { store, lines } = context;
   const versionAt = (row?: Row): string | undefined =>
@@ -204,7 +213,7 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
     label: 'restart',
     incident: manner === 'orderly' ? 'restart' : `exit ${server.name}`,
     isEcho: manner === 'crashed',
-    causes: manner === 'crashed' ? [] : effectsOfAbsence(server.component),
+    ...(manner === 'crashed' ? {} : mechanismOfAbsence(server)),
     describe(episodes) {
       const starts = concatRows(episodes);
       const [how, advice] = RESTART_WORDS[manner];
@@ -237,19 +246,19 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
 const SHUTDOWN_EXPLAINS = 90 * SECOND;
 
 function lastShutdown(context: Context, server: Server): Episode[] {
-  const { store, lines, lifecycle } = context;
+  const { store, lines, lifecycle, logs } = context;
   const last = shutdownsOf(store, server).at(-1);
   const rows = last && lines.selected(last.rows);
-  if (!rows?.length || server.component === 'systemd') return [];
+  const goesOn = logs.some((log) => log.server === server.name && log.end > (last?.end ?? NaN) + SHUTDOWN_EXPLAINS);
+  if (!rows?.length || goesOn) return [];
   if (lifecycle.next(server.starts, last!.start) !== undefined) return [];
   const topic: Topic = {
     kind: 'shutdown',
     label: 'shutdown',
     incident: 'restart',
-    symptom: 'restart',
-    causes: effectsOfAbsence(server.component),
+    ...mechanismOfAbsence(server),
     describe: () => ({
-      title: `${programAt(context, rows[0]!) || 'The server'} shut down on request`,
+      title: `${programOf(context, server.name, server.component) || 'The server'} shut down on request`,
       details: [],
       advice: "If nobody meant to stop it, check the kubelet's log for a failed liveness probe or a changed manifest.",
       component: server.component,

@@ -24,6 +24,9 @@ interface MessageEpisode extends Episode {
 /** Retries back off, so trouble that must last to count can be quiet for a while. */
 const LONGEST_BACK_OFF = 45;
 
+/** A title names one subject, and not two, if they are longer than this together. */
+const LONGEST_PAIR = 100;
+
 export function* findMessages(context: Context, sightings: readonly Sighting[]): Task<Episode[]> {
   const found: Episode[] = [];
   for (const rule of new Set(sightings.map((sighting) => sighting.rule))) {
@@ -56,10 +59,11 @@ function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[])
   const isNamed = ({ subjects }: MessageEpisode): boolean => subjects[0]![0] !== '';
   const alarms = episodes.filter((episode) => episode.standing === 'alarm');
   // Lines that name nobody are about whoever the others name.
-  const classOf = (episode: MessageEpisode): string =>
-    !isNamed(episode) && alarms.some(({ start, end }) => start <= episode.end && end >= episode.start)
-      ? 'alarm'
-      : episode.standing;
+  const isPartOfAlarm = (episode: MessageEpisode): boolean =>
+    alarms.some(
+      (alarm) => !(isNamed(alarm) && isNamed(episode)) && alarm.start <= episode.end && alarm.end >= episode.start,
+    );
+  const classOf = (episode: MessageEpisode): string => (isPartOfAlarm(episode) ? 'alarm' : episode.standing);
   for (const [standing, alike] of groupBy(episodes, classOf)) {
     for (const parts of splitAtGaps(
       alike.sort((a, b) => a.start - b.start),
@@ -108,7 +112,7 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     tallyOf(among, (it) => it[name])[0]?.[0];
   const programs = programsOf(context, rows);
   const known: Record<string, string | undefined> = {
-    subject: listNames(subjectNames, 2) || undefined,
+    subject: listNames(subjectNames, subjectNames.slice(0, 2).join().length > LONGEST_PAIR ? 1 : 2) || undefined,
     program: listNames(programs, 2) || 'the program',
     count: formatCount(rows.length),
     cause: tallyOf(lines, networkCause)[0]?.[0],
@@ -125,7 +129,7 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     title: fill(rule.title).replace(/^the /, 'The ') + repeats,
     effect: rule.effect && fill(rule.effect),
     details: [
-      subjects.length > 2 && `Lines for each: ${listCounts(subjects, 8)}.`,
+      subjects.length > 1 && `Lines for each: ${listCounts(subjects, 8)}.`,
       unnamed.length > 0 && `Clients: ${listNames(clients)}.`,
       `Logged ${times(rows.length)}${programs.length > 0 ? ` by ${listNames(programs)}` : ''}: ${quoteRow(context, typicalRow(context, rows))}`,
     ],

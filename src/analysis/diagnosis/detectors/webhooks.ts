@@ -2,7 +2,7 @@
 
 import type { Row, Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
-import { MINUTE, SECOND } from '../../../model/time';
+import { SECOND } from '../../../model/time';
 import { plural } from '../../../text/numbers';
 import { tallyOf } from '../../collections';
 import { isAudit } from '../../patterns/template';
@@ -18,6 +18,7 @@ import {
   type Topic,
 } from '../episode';
 import { evidenceOfLines } from '../evidence';
+import { PODS_START } from '../lifecycle';
 import { clientOf, type Sighting } from '../lines';
 import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, typicalRow } from '../wording';
 
@@ -36,9 +37,6 @@ export const WEBHOOK_FAILS: MessageRule = {
 
 /** Callers that wait out a webhook's timeout, of up to 30 s, fail in waves with nothing logged in between. */
 const LONGEST_CALL = 31 * SECOND;
-
-/** After a cluster starts, a webhook's own pods need this long to come back. */
-const PODS_START = 2 * MINUTE;
 
 const ADVICE: Readonly<Record<string, string>> = {
   'service not found':
