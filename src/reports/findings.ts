@@ -1,4 +1,5 @@
-import { findFindings, type Finding } from '../analysis/diagnosis/findings';
+import { findFindings } from '../analysis/diagnosis/findings';
+import { type Finding } from '../analysis/diagnosis/finding';
 import { verbosityHint } from '../analysis/diagnosis/verbosity';
 import { SEVERITY_LETTER } from '../model/severity';
 import type { Micros } from '../model/time';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { diffLogs } from '../../src/analysis/diff';
-import { accessLine, klog, repeated } from '../../src/analysis/diagnosis/rules/example-lines';
+import { accessLine, repeated } from './diagnosis/example-lines';
+import { klog } from '../../src/parse/formats/klog';
 import { runToEnd } from '../../src/model/task';
 import { hasSharedLogs } from '../support/shared';
 import { logOf, seedLog } from './support';

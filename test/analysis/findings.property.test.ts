@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RULES } from '../../src/analysis/diagnosis/rules';
-import { accessLine, trace } from './example-lines';
+import { accessLine, trace } from './diagnosis/example-lines';
 import { includesRow } from '../../src/model/rows';
 import { storeOf } from '../support/parse';
 import { merged } from './support';

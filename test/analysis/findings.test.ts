@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { findFindings } from '../../src/analysis/diagnosis/findings';
-import { accessLine, repeated, trace } from './example-lines';
+import { accessLine, repeated, trace } from './diagnosis/example-lines';
 import { klog } from '../../src/parse/formats/klog';
 import { runToEnd } from '../../src/model/task';
 import { BLOCK_ROWS } from '../../src/store/block';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_PATTERNS } from '../../src/analysis/patterns/pattern-table';
 import { PatternIndex } from '../../src/analysis/patterns/patterns';
-import { accessLine } from './example-lines';
+import { accessLine } from './diagnosis/example-lines';
 import { klog } from '../../src/parse/formats/klog';
 import { maskMessage } from '../../src/analysis/patterns/template';
 import { runToEnd } from '../../src/model/task';

@@ -12,7 +12,9 @@ import type { Mechanism } from './catalogue/rule';
  * - `routine`: a part of a start or a shutdown.
  * - `weak`: too little to report, except as the cause or an effect of something else.
  */
-export type Standing = 'alarm' | 'brief' | 'routine' | 'weak';
+export const STANDINGS = ['alarm', 'brief', 'routine', 'weak'] as const;
+
+export type Standing = (typeof STANDINGS)[number];
 
 /** A stretch of time in which lines came without a break. Its times are NaN in a log that has none. */
 export interface Stretch extends TimeSpan {

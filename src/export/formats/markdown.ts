@@ -1,5 +1,6 @@
 import { attribute } from '../../analysis/traces/attribution';
-import { findFindings, type Finding } from '../../analysis/diagnosis/findings';
+import { findFindings } from '../../analysis/diagnosis/findings';
+import { type Finding } from '../../analysis/diagnosis/finding';
 import { summarize, type Counts, type Summary } from '../../analysis/summary';
 import { describeRequest, slowestTraces } from '../../analysis/traces/traces';
 import { rowRange, type Rows } from '../../model/rows';

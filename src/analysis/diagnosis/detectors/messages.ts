@@ -10,7 +10,16 @@ import { spanOf, splitAtGaps } from '../../spans';
 import { effectsOfAbsence } from '../catalogue/mechanisms';
 import { capturesIn, type MessageRule } from '../catalogue/rule';
 import { judge, type Context } from '../context';
-import { concatRows, sampleOf, stretchesOf, type Description, type Episode, type Topic } from '../episode';
+import {
+  concatRows,
+  sampleOf,
+  STANDINGS,
+  stretchesOf,
+  type Description,
+  type Episode,
+  type Standing,
+  type Topic,
+} from '../episode';
 import { evidenceOfLines } from '../evidence';
 import { clientOf, inTimeOrder, lineOf, type Sighting } from '../lines';
 import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, times, typicalRow } from '../wording';
@@ -57,13 +66,14 @@ export function* findMessages(context: Context, sightings: readonly Sighting[]):
 function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[]): Task<MessageEpisode[]> {
   const joined: MessageEpisode[] = [];
   const isNamed = ({ subjects }: MessageEpisode): boolean => subjects[0]![0] !== '';
-  const alarms = episodes.filter((episode) => episode.standing === 'alarm');
-  // Lines that name nobody are about whoever the others name.
-  const isPartOfAlarm = (episode: MessageEpisode): boolean =>
-    alarms.some(
-      (alarm) => !(isNamed(alarm) && isNamed(episode)) && alarm.start <= episode.end && alarm.end >= episode.start,
+  const [named, unnamed] = [episodes.filter(isNamed), episodes.filter((episode) => !isNamed(episode))];
+  // Lines that name nobody are about whoever the others name, and both count as much as the stronger.
+  const classOf = (episode: MessageEpisode): Standing => {
+    const others = (isNamed(episode) ? unnamed : named).filter(
+      ({ start, end }) => start <= episode.end && end >= episode.start,
     );
-  const classOf = (episode: MessageEpisode): string => (isPartOfAlarm(episode) ? 'alarm' : episode.standing);
+    return STANDINGS.find((standing) => [episode, ...others].some((one) => one.standing === standing))!;
+  };
   for (const [standing, alike] of groupBy(episodes, classOf)) {
     for (const parts of splitAtGaps(
       alike.sort((a, b) => a.start - b.start),
@@ -72,7 +82,7 @@ function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[])
       joined.push({
         ...parts[0]!,
         ...spanOf(parts),
-        standing: standing as Episode['standing'],
+        standing: standing as Standing,
         rows: parts.length > 1 ? yield* inTimeOrder(context.store, concatRows(parts)) : parts[0]!.rows,
         usualGap: Math.max(...parts.map(({ usualGap }) => usualGap)),
         subjects: parts.flatMap(({ subjects }) => subjects),

@@ -1,4 +1,4 @@
-import type { Finding } from '../../../analysis/diagnosis/findings';
+import type { Finding } from '../../../analysis/diagnosis/finding';
 import { findings } from '../../../reports/findings';
 import type { Table } from '../../../reports/report';
 import { hasCaughtUp, type Context, type Job } from '../../scene';

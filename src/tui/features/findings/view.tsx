@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Finding } from '../../../analysis/diagnosis/findings';
+import type { Finding } from '../../../analysis/diagnosis/finding';
 import { mayHideSlowRequests, verbosityHint } from '../../../analysis/diagnosis/verbosity';
 import { clamp } from '../../../model/clamp';
 import { findings } from '../../../reports/findings';
