@@ -1,11 +1,24 @@
-import { DAY, HOUR, MINUTE, MONTHS, SECOND, toRfc3339, type Micros, type TimeSpan } from '../model/time';
+import {
+  DAY,
+  HOUR,
+  MINUTE,
+  MONTHS,
+  offsetAt,
+  SECOND,
+  toRfc3339,
+  type Micros,
+  type TimeSpan,
+  type Zone,
+} from '../model/time';
 
-// Times for people are on the log's own clock, so that they agree with the log's text. `zone` is its offset from UTC.
+// Times for people are on the log's own clock, so that they agree with the log's text.
+
+const onClock = (time: Micros, zone: Zone): Micros => time + offsetAt(time, zone);
 
 /** `16:49:36.703`, with `decimals` digits after the seconds. */
-export function formatClock(time: Micros, zone: Micros, decimals = 3): string {
+export function formatClock(time: Micros, zone: Zone, decimals = 3): string {
   // Every row of every frame has a clock, and going through Date costs ten times as much.
-  const sinceMidnight = ((Math.round(time + zone) % DAY) + DAY) % DAY;
+  const sinceMidnight = ((Math.round(onClock(time, zone)) % DAY) + DAY) % DAY;
   const digits = (unit: Micros, limit: number, width: number): string =>
     String(Math.floor(sinceMidnight / unit) % limit).padStart(width, '0');
   const clock = `${digits(HOUR, 24, 2)}:${digits(MINUTE, 60, 2)}:${digits(SECOND, 60, 2)}`;
@@ -13,28 +26,29 @@ export function formatClock(time: Micros, zone: Micros, decimals = 3): string {
 }
 
 /** `May 09`. */
-export function formatDay(time: Micros, zone: Micros): string {
-  const date = new Date(Math.floor((time + zone) / 1000));
+export function formatDay(time: Micros, zone: Zone): string {
+  const date = new Date(Math.floor(onClock(time, zone) / 1000));
   return `${MONTHS[date.getUTCMonth()]} ${String(date.getUTCDate()).padStart(2, '0')}`;
 }
 
 /** `2026-05-09 16:49:36.703`, followed by the zone unless it is UTC. */
-export function formatDateTime(time: Micros, zone: Micros, decimals = 3): string {
-  const text = `${toRfc3339(time + zone).slice(0, -17)} ${formatClock(time, zone, decimals)}`;
-  return zone === 0 ? text : `${text} ${formatZone(zone)}`;
+export function formatDateTime(time: Micros, zone: Zone, decimals = 3): string {
+  const text = `${toRfc3339(onClock(time, zone)).slice(0, -17)} ${formatClock(time, zone, decimals)}`;
+  const offset = offsetAt(time, zone);
+  return offset === 0 ? text : `${text} ${formatZone(offset)}`;
 }
 
 /** `+08:00`. */
-export function formatZone(zone: Micros): string {
-  return (zone < 0 ? '-' : '+') + formatClock(Math.abs(zone), 0, 0).slice(0, 5);
+export function formatZone(offset: Micros): string {
+  return (offset < 0 ? '-' : '+') + formatClock(Math.abs(offset), 0, 0).slice(0, 5);
 }
 
-export function isSameDay(a: Micros, b: Micros, zone: Micros): boolean {
-  return Math.floor((a + zone) / DAY) === Math.floor((b + zone) / DAY);
+export function isSameDay(a: Micros, b: Micros, zone: Zone): boolean {
+  return Math.floor(onClock(a, zone) / DAY) === Math.floor(onClock(b, zone) / DAY);
 }
 
 /** As short as is still clear: `16:49:43`, `16:49:34.5-36.9`, `16:49:43-16:52:10`. */
-export function formatSpan({ start, end }: TimeSpan, zone: Micros): string {
+export function formatSpan({ start, end }: TimeSpan, zone: Zone): string {
   const from = formatClock(start, zone, 0);
   if (!isSameDay(start, end, zone)) return `${from}-${formatDay(end, zone)} ${formatClock(end, zone, 0).slice(0, 5)}`;
   if (Math.floor(start / MINUTE) !== Math.floor(end / MINUTE)) return `${from}-${formatClock(end, zone, 0)}`;

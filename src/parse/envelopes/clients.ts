@@ -1,6 +1,6 @@
-import { parseObjectBytes } from '../syntax/json';
+import { asString, printJson } from '../syntax/json';
 import { DATE_TIME, readStamp } from '../time/stamp';
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { entryOf, EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 // The commands that fetch the logs of containers.
 
@@ -73,18 +73,43 @@ export const stern = sternWith('stern', 2, 'kube-apiserver-cp-1 kube-apiserver')
 
 export const sternNamespaces = sternWith('stern-namespaces', 3, 'kube-system kube-apiserver-cp-1 kube-apiserver');
 
+const STERN_KEYS = new Set(
+  'message namespace pod container podName containerName nodeName labels annotations'.split(' '),
+);
+
+/** `-o json`, and `-o extjson`, which has shorter keys and leaves a message that is JSON unquoted. */
 export const sternJson: Envelope = {
   name: 'stern-json',
   examples: [
     `{"message":"${EXAMPLE}","nodeName":"cp-1","namespace":"kube-system","podName":"api-1","containerName":"api"}`,
+    `{"pod": "api-1", "container": "kube-apiserver", "message": "${EXAMPLE}"}`,
   ],
   lead: /\{/,
   unwrap(line) {
-    const entry = line.includes('"podName":') ? parseObjectBytes(line) : undefined;
-    if (typeof entry?.message !== 'string' || entry.containerName === undefined || 'level' in entry) return undefined;
+    const entry = line.includes('"message":') && line.includes('"container') ? entryOf(line) : undefined;
+    if (entry?.message === undefined || (entry.pod ?? entry.podName) === undefined) return undefined;
+    const isStern =
+      entry.containerName === undefined ? Object.keys(entry).every((key) => STERN_KEYS.has(key)) : !('level' in entry);
+    if (!isStern) return undefined;
     return {
-      text: withoutNewline(entry.message),
-      stream: streamName(entry.namespace, entry.podName, entry.containerName),
+      text: withoutNewline(asString(entry.message) ?? printJson(entry.message) ?? ''),
+      stream: streamName(entry.namespace, entry.podName ?? entry.pod, entry.containerName ?? entry.container),
     };
+  },
+};
+
+const TALOS_PREFIX =
+  /^(?:(\d{1,3}(?:\.\d{1,3}){3}|[\da-f]{1,4}(?::[\da-f]{0,4}){1,7}:[\da-f]{1,4})|([a-z][a-z\d.-]{0,252})):(?: |$)/;
+
+/** `talosctl logs` names the node as the user did: by its address, or by a name, which could be any word. */
+export const talos: Envelope = {
+  name: 'talos',
+  examples: [`10.5.0.2: ${EXAMPLE}`, `fd00::5:2: ${EXAMPLE}`, `cp-1.example.com: ${EXAMPLE}`],
+  lead: /[a-z\d]/,
+  wrapsWholeInput: true,
+  unwrap(line) {
+    const [prefix, address, name] = TALOS_PREFIX.exec(line) ?? [];
+    if (prefix === undefined || /^[\d:]{8}:/.test(prefix)) return undefined;
+    return { text: line.slice(prefix.length), stream: address ?? name, guess: name };
   },
 };

@@ -1,13 +1,22 @@
 import type { ByteString } from '../../model/byte-string';
+import type { Traits } from '../../model/event';
+import type { Format } from '../formats/format';
+import { parseObjectBytes, type JsonObject } from '../syntax/json';
 import type { Stamp } from '../time/stamp';
+
+/** What a log store says of an entry, which counts where the text does not say it. */
+export type Heading = Partial<Pick<Traits, 'severity' | 'source' | 'line'>>;
 
 export interface Unwrapped {
   readonly text: ByteString;
   /** The pod, container or unit that wrote it. */
   readonly stream?: ByteString;
   readonly stamp?: Stamp;
-  /** Standard output is kept apart from standard error, though both have the stream's name. */
-  readonly isStdout?: boolean;
+  /** What keeps the writers of one stream apart: a process id, or `stdout`. */
+  readonly writer?: string;
+  readonly heading?: Heading;
+  /** Set where the envelope knows that the text starts a record, which the text alone would not show. */
+  readonly format?: Format;
   /** The next text of the same stream goes on with the same line. */
   readonly isPartial?: boolean;
   /** How far the further lines of this entry, which have no envelope, are indented. */
@@ -32,6 +41,17 @@ export interface Envelope {
 }
 
 export const EXAMPLE = 'I0509 16:49:05.636100       1 server.go:148] Serving';
+
+const lastEntry = { line: '', entry: undefined as JsonObject | undefined };
+
+/** The line as a JSON object. Several envelopes may ask in turn, and it is parsed once. */
+export function entryOf(line: ByteString): JsonObject | undefined {
+  if (line !== lastEntry.line) Object.assign(lastEntry, { line, entry: parseObjectBytes(line) });
+  return lastEntry.entry;
+}
+
+/** Standard error, where logs go, is the usual writer. */
+export const writerOfPipe = (pipe: unknown): string | undefined => (pipe === 'stdout' ? pipe : undefined);
 
 /** Joins the parts of a stream's name that are known. */
 export function streamName(...parts: readonly unknown[]): string {

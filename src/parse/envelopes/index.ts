@@ -1,8 +1,9 @@
 import { byFirstByte } from '../syntax/bytes';
-import { compose, kubectlPrefix, stern, sternJson, sternNamespaces, timestamp } from './clients';
+import { compose, kubectlPrefix, stern, sternJson, sternNamespaces, talos, timestamp } from './clients';
+import { awsTail, azure, cloudWatch, googleCloud } from './clouds';
 import type { Envelope } from './envelope';
 import { journalJson, syslog } from './journal';
-import { awsTail, cloudWatch, loki, lokiJson, shipped } from './log-stores';
+import { fluentFile, loki, lokiJson, shipped } from './log-stores';
 import { grep, margin } from './pastes';
 import { cri, docker, k0s } from './runtimes';
 
@@ -14,7 +15,10 @@ export const ENVELOPES: readonly Envelope[] = [
   lokiJson,
   sternJson,
   cloudWatch,
+  azure,
+  googleCloud,
   shipped,
+  fluentFile,
   k0s,
   kubectlPrefix,
   syslog,
@@ -24,6 +28,7 @@ export const ENVELOPES: readonly Envelope[] = [
   compose,
   stern,
   sternNamespaces,
+  talos,
   grep,
   margin,
 ];

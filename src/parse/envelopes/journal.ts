@@ -1,6 +1,6 @@
-import { asString, parseObjectBytes } from '../syntax/json';
+import { asString } from '../syntax/json';
 import { DATE_TIME, readStamp, stampOfValue, yearlessStamp } from '../time/stamp';
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { entryOf, EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
 
 const TIMES = [
   // The month is in the locale's language and script.
@@ -47,6 +47,7 @@ export const syslog: Envelope = {
       text: line.slice(prefix[0].length).replace(ESCAPE, (_, digit) => (digit === '1' ? '\t' : '\n')),
       stream,
       stamp: month ? yearlessStamp(month, day!, clock!) : unix ? stampOfValue(unix) : readStamp(iso ?? full ?? ''),
+      writer: pid,
       indent: prefix[0].length,
       guess: isCertain ? undefined : stream,
     };
@@ -63,7 +64,7 @@ export const journalJson: Envelope = {
   ],
   lead: /\{/,
   unwrap(line) {
-    const entry = line.includes('"__REALTIME_TIMESTAMP"') ? parseObjectBytes(line) : undefined;
+    const entry = line.includes('"__REALTIME_TIMESTAMP"') ? entryOf(line) : undefined;
     const message = entry?.MESSAGE;
     if (entry === undefined || message === undefined) return undefined;
     // A message with control characters or invalid UTF-8 comes as a list of bytes.
@@ -72,6 +73,7 @@ export const journalJson: Envelope = {
       text: withoutNewline(isBytes ? Buffer.from(message).toString('latin1') : (asString(message) ?? LEFT_OUT)),
       stream: streamName(entry._HOSTNAME, entry.SYSLOG_IDENTIFIER ?? entry._COMM),
       stamp: stampOfValue(entry.__REALTIME_TIMESTAMP),
+      writer: asString(entry._PID),
       isPartial: entry.CONTAINER_PARTIAL_MESSAGE === 'true' && entry.CONTAINER_PARTIAL_LAST !== 'true',
     };
   },

@@ -1,50 +1,9 @@
-import { asObject, asString, parseObjectBytes, type JsonObject } from '../syntax/json';
-import { DATE_TIME, readStamp, stampOfValue, type Stamp } from '../time/stamp';
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { asObject, stringAt, valueAt, type JsonObject } from '../syntax/json';
+import { severityOfLevel } from '../syntax/levels';
+import { DATE_TIME, readStamp, stampOfValue } from '../time/stamp';
+import { entryOf, EXAMPLE, streamName, withoutNewline, writerOfPipe, type Envelope } from './envelope';
 
-// The services that collect logs, as their exports and commands give them back.
-
-const TAIL_PREFIX = new RegExp(`^${DATE_TIME} (\\w[\\w./#$[\\]-]{0,511})(?: |$)`);
-const CLOUDWATCH_KEYS = new Set(
-  'timestamp message ingestionTime logStreamName eventId id @timestamp @message @logStream @log @ptr'.split(' '),
-);
-
-/** `aws logs tail`. */
-export const awsTail: Envelope = {
-  name: 'aws-tail',
-  examples: [`2026-05-09T16:49:05.636000+00:00 kube-apiserver-0f3a9c ${EXAMPLE}`],
-  lead: /\d/,
-  unwrap(line) {
-    const prefix = TAIL_PREFIX.exec(line);
-    if (!prefix) return undefined;
-    return { text: line.slice(prefix[0].length), stream: prefix[1], stamp: readStamp(line), guess: prefix[1] };
-  },
-};
-
-/** One entry of CloudWatch's JSON. A program's own JSON may have the same two keys, but it has others too. */
-export const cloudWatch: Envelope = {
-  name: 'cloudwatch',
-  examples: [
-    `{"logStreamName":"kube-apiserver-0f3a9c","timestamp":1778345345636,"message":"${EXAMPLE}"}`,
-    `{"@timestamp":"2026-05-09 16:49:05.636","@message":"${EXAMPLE}"}`,
-  ],
-  lead: /\{/,
-  unwrap(line) {
-    const entry = line.includes('message":') && line.includes('timestamp":') ? parseObjectBytes(line) : undefined;
-    const message = asString(entry?.message ?? entry?.['@message']);
-    if (!entry || message === undefined || !Object.keys(entry).every((key) => CLOUDWATCH_KEYS.has(key)))
-      return undefined;
-    const stamp = stampOfValue(entry.timestamp ?? entry['@timestamp']);
-    return {
-      text: withoutNewline(message),
-      stream: asString(entry.logStreamName ?? entry['@logStream']),
-      stamp: stamp && inUtc(stamp),
-    };
-  },
-};
-
-/** Logs Insights exports UTC without saying so. */
-const inUtc = ({ time }: Stamp): Stamp => ({ time, lacks: 'nothing' });
+// Log shippers, and the stores that one runs oneself.
 
 const LABEL = /(\w{1,99})="((?:[^"\\]|\\.){0,999})"/g;
 /** logcli pads the labels to one width, and trims each line. */
@@ -78,41 +37,67 @@ export const lokiJson: Envelope = {
   examples: [`{"labels":{"pod":"api-1"},"line":"${EXAMPLE}","timestamp":"2026-05-09T16:49:05.6368Z"}`],
   lead: /\{/,
   unwrap(line) {
-    const entry = line.includes('"line":') ? parseObjectBytes(line) : undefined;
+    const entry = line.includes('"line":') ? entryOf(line) : undefined;
     if (typeof entry?.line !== 'string' || entry.timestamp === undefined || 'level' in entry) return undefined;
     const stream = streamOfLabels(asObject(entry.labels) ?? {});
     return { text: withoutNewline(entry.line), stream, stamp: stampOfValue(entry.timestamp) };
   },
 };
 
-const HAS_TEXT = /"(?:@?message|textPayload|log)": ?"/;
-const TEXT_PATHS = ['message', '@message', 'textPayload', 'log', 'jsonPayload.message', '_source.message'];
-const TIME_PATHS = ['@timestamp', 'timestamp', 'time', '_source.@timestamp'];
-const POD_PATHS = ['kubernetes.pod_name', 'kubernetes.pod.name', 'resource.labels.pod_name'];
-const CONTAINER_PATHS = ['kubernetes.container_name', 'kubernetes.container.name', 'resource.labels.container_name'];
+const HAS_TEXT = /"(?:@?message|log)": ?"/;
+const TIME_PATHS = ['@timestamp', 'timestamp', 'time', 'date'];
+const POD_PATHS = ['kubernetes.pod_name', 'kubernetes.pod.name'];
+const CONTAINER_PATHS = ['kubernetes.container_name', 'kubernetes.container.name'];
 
-/** A log store's JSON record of a line, as Elasticsearch and Google Cloud Logging export it. */
+/** A shipper's record of a line, as Fluent Bit, Fluentd and Filebeat make it, and a row of a CSV export. */
 export const shipped: Envelope = {
   name: 'shipped',
   examples: [
+    `{"date":1778345345.6368,"stream":"stderr","logtag":"F","log":"${EXAMPLE}"}`,
+    `{"time":"2026-05-09T16:49:05.6368Z","stream":"stderr","log":"${EXAMPLE}","kubernetes":{"pod_name":"api-1"}}`,
     `{"@timestamp":"2026-05-09T16:49:05.636Z","message":"${EXAMPLE}","kubernetes":{"pod":{"name":"api-1"}}}`,
-    `{"severity":"ERROR","textPayload":"${EXAMPLE}","timestamp":"2026-05-09T16:49:05.6368Z"}`,
+    `{"_index":"logs","_source":{"@timestamp":"2026-05-09T16:49:05.636Z","message":"${EXAMPLE}"}}`,
   ],
   lead: /\{/,
   unwrap(line) {
-    const entry = HAS_TEXT.test(line) ? parseObjectBytes(line) : undefined;
-    const text = entry && firstString(entry, TEXT_PATHS);
+    const document = HAS_TEXT.test(line) ? entryOf(line) : undefined;
+    const entry = asObject(document?._source) ?? document;
+    const text = entry && stringAt(entry, 'log', 'message', '@message');
     if (!entry || text === undefined) return undefined;
-    const stream = streamName(firstString(entry, POD_PATHS), firstString(entry, CONTAINER_PATHS));
-    const stamp = stampOfValue(firstString(entry, TIME_PATHS) ?? entry.timestamp);
-    // A program's own JSON has the same keys.
-    return { text: withoutNewline(text), stream, stamp, guess: `shipped ${stream}` };
+    const stream =
+      streamName(stringAt(entry, ...POD_PATHS), stringAt(entry, ...CONTAINER_PATHS)) || streamName(entry.stream_name);
+    const tag = entry.logtag ?? entry._p;
+    const isContainerLine = tag !== undefined || ('log' in entry && /^std(?:out|err)$/.test(String(entry.stream)));
+    const severity = severityOfLevel(entry.level);
+    return {
+      text: withoutNewline(text),
+      stream,
+      stamp: stampOfValue(valueAt(entry, ...TIME_PATHS)),
+      writer: writerOfPipe(entry.stream),
+      isPartial: tag === undefined ? undefined : tag === 'P',
+      heading: severity && { severity },
+      // A program's own JSON has the same keys.
+      guess: isContainerLine ? undefined : `shipped ${stream}`,
+    };
   },
 };
 
-/** A path's dots may be nesting, or part of one key. */
-function firstString(entry: JsonObject, paths: readonly string[]): string | undefined {
-  return paths
-    .map((path) => entry[path] ?? path.split('.').reduce<unknown>((value, key) => asObject(value)?.[key], entry))
-    .find((value) => typeof value === 'string');
-}
+const FLUENT_FILE = new RegExp(
+  `^(?:[\\w.*/-]{1,300}: \\[[\\d.]{10,20}, (?=\\{.*\\}\\]$)|${DATE_TIME}\\t[\\w.*/-]{1,300}\\t(?=\\{"))`,
+);
+
+/** The file outputs of Fluent Bit and Fluentd put a tag and a time beside each record. */
+export const fluentFile: Envelope = {
+  name: 'fluent-file',
+  examples: [
+    `kube.api: [1778345345.636800000, {"log":"${EXAMPLE}"}]`,
+    `2026-05-09T16:49:05+00:00\tkube.api\t{"log":"${EXAMPLE}"}`,
+  ],
+  lead: /\w/,
+  unwrap(line) {
+    const prefix = FLUENT_FILE.exec(line)?.[0];
+    if (prefix === undefined) return undefined;
+    const stamp = readStamp(prefix) ?? stampOfValue(/\[([\d.]+)/.exec(prefix)?.[1]);
+    return { text: line.slice(prefix.length).replace(/\]$/, ''), stamp };
+  },
+};

@@ -1,7 +1,6 @@
-import { asObject, parseObjectBytes } from '../syntax/json';
 import { closingQuote, unescapeBytes } from '../syntax/pairs';
 import { DATE_TIME, readStamp, stampOfValue } from '../time/stamp';
-import { EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { entryOf, EXAMPLE, withoutNewline, writerOfPipe, type Envelope } from './envelope';
 
 // What runs a program, and writes its lines to a file.
 
@@ -22,31 +21,28 @@ export const cri: Envelope = {
     return {
       text: line.slice(CRI_PREFIX.lastIndex),
       stamp: readStamp(line),
-      isStdout: line[pipe + 'std'.length] === 'o',
+      writer: line[pipe + 'std'.length] === 'o' ? 'stdout' : undefined,
       isPartial: line[pipe + 'stderr '.length] === 'P',
     };
   },
 };
 
-/** Docker's json-file driver, and the records that Fluent Bit and Fluentd make of container logs. */
+const DOCKER_KEYS = new Set(['log', 'stream', 'time', 'attrs']);
+
+/** Docker's json-file driver. A shipper's record has other keys besides, and no newline to mark a whole line. */
 export const docker: Envelope = {
   name: 'docker',
-  examples: [
-    `{"log":"${EXAMPLE}\\n","stream":"stderr","time":"2026-05-09T16:49:05.6368Z"}`,
-    `{"time":"2026-05-09T16:49:05.6368Z","stream":"stderr","log":"${EXAMPLE}","kubernetes":{"pod_name":"api-1"}}`,
-  ],
+  examples: [`{"log":"${EXAMPLE}\\n","stream":"stderr","time":"2026-05-09T16:49:05.6368Z"}`],
   lead: /\{/,
   unwrap(line) {
-    const entry = line.includes('"log":') ? parseObjectBytes(line) : undefined;
-    if (typeof entry?.log !== 'string' || (entry.stream !== 'stdout' && entry.stream !== 'stderr')) return undefined;
-    const pod = asObject(entry.kubernetes);
+    const entry = line.includes('"log":') ? entryOf(line) : undefined;
+    if (typeof entry?.log !== 'string' || !entry.stream || !entry.time) return undefined;
+    if (!Object.keys(entry).every((key) => DOCKER_KEYS.has(key))) return undefined;
     return {
       text: withoutNewline(entry.log),
-      stream: pod && streamName(pod.pod_name, pod.container_name),
       stamp: stampOfValue(entry.time),
-      isStdout: entry.stream === 'stdout',
-      // A shipper has joined the pieces already, and dropped the newline.
-      isPartial: !pod && !entry.log.endsWith('\n'),
+      writer: writerOfPipe(entry.stream),
+      isPartial: !entry.log.endsWith('\n'),
     };
   },
 };
@@ -72,7 +68,7 @@ export const k0s: Envelope = {
       text: isQuoted ? unescapeBytes(line.slice(from + 1, to - 1)) : line.slice(from, to),
       stream: end[1],
       stamp: readStamp(start[1]!),
-      isStdout: end[2] === 'out',
+      writer: writerOfPipe(`std${end[2]}`),
       // Older versions name no pipe, and k0s's own messages have a component too.
       guess: end[2] ? undefined : end[1],
     };

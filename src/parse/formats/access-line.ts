@@ -1,6 +1,7 @@
 import type { EventDetails, ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import { parseDuration } from '../../text/duration';
+import { webhookIn, withoutPort } from '../kubernetes/parties';
 import { readRequest } from '../kubernetes/request';
 import { readPairs } from '../syntax/pairs';
 
@@ -11,20 +12,33 @@ const ANY_SPELLING = /(?:"HTTP" )?verb="\w*" URI="|[A-Z]{3,7} \/\S*: \(\d/y;
 /** Through Kubernetes 1.17. A stack may stand between the status and the client. */
 const PRINTF = /^([A-Z]+) (\S*): \(([^\s)]+)\) (\d+|hijacked)/;
 
+/** Nine tenths of a verbose log. Captures method, URI, latency and status, so that the other pairs need no reading. */
+const USUAL = /"HTTP" verb="(\w*)" URI="([^"\\\n]*)" latency="([^"\\\n]*)"[^\n]* resp=(\d\d\d)$/y;
+
 export function indexAccessFields(event: ParsedEvent, fields: Fields): void {
-  const { resource, verb, isLongRunning } = readRequest(fields.get('verb') ?? '', fields.get('URI') ?? '');
+  indexRequest(event, fields.get('verb'), fields.get('URI'), fields.get('latency'), fields.get('resp'));
+  event.isLongRunning ||= fields.get('hijacked') === 'true';
+}
+
+function indexRequest(event: ParsedEvent, method = '', uri = '', latency = '', status = ''): void {
+  const { resource, verb, isLongRunning } = readRequest(method, uri);
   event.isRequest = true;
   event.resource = resource;
   event.verb = verb;
-  event.isLongRunning = isLongRunning || fields.get('hijacked') === 'true';
-  event.durationMs = parseDuration(fields.get('latency') ?? '');
-  event.status = /^\d{3}$/.test(fields.get('resp') ?? '') ? Number(fields.get('resp')) : 0;
+  event.isLongRunning = isLongRunning;
+  event.durationMs = parseDuration(latency);
+  event.status = /^\d{3}$/.test(status) ? Number(status) : 0;
 }
 
 /** False, with the event untouched, if the message at `start` is no access line. */
 export function indexAccessLine(event: ParsedEvent, start: number): boolean {
   const { text } = event;
-  ANY_SPELLING.lastIndex = start;
+  USUAL.lastIndex = ANY_SPELLING.lastIndex = start;
+  const usual = USUAL.exec(text);
+  if (usual) {
+    indexRequest(event, usual[1], usual[2], usual[3], usual[4]);
+    return true;
+  }
   if (!ANY_SPELLING.test(text)) return false;
   const fields = readAccessFields(text.slice(start));
   if (!fields.has('latency')) return false;
@@ -39,6 +53,7 @@ export function decodeAccessLine(body: string): EventDetails {
 export function describeAccess(message: string, fields: Fields): EventDetails {
   const uri = fields.get('URI');
   const { namespace, name, subresource } = readRequest(fields.get('verb') ?? '', uri ?? '');
+  const ip = withoutPort(fields.get('srcIP') ?? '') || undefined;
   return {
     message,
     fields,
@@ -47,15 +62,12 @@ export function describeAccess(message: string, fields: Fields): EventDetails {
     subresource,
     uri,
     agent: (fields.get('userAgent') ?? fields.get('UserAgent')) || undefined,
-    client: withoutPort(fields.get('srcIP') ?? '') || undefined,
+    client: ip,
+    ip,
+    user: fields.get('user') || undefined,
+    webhook: webhookIn(fields.get('addedInfo') ?? message),
     auditId: fields.get('audit-ID') || undefined,
   };
-}
-
-function withoutPort(address: string): string {
-  const colon = address.lastIndexOf(':');
-  if (address.startsWith('[')) return address.slice(1, address.indexOf(']'));
-  return colon < 0 ? address : address.slice(0, colon);
 }
 
 /** Gives every spelling the keys of the structured one. */

@@ -1,3 +1,6 @@
+import type { EventDetails, ParsedEvent } from '../../model/event';
+import type { ParseContext } from '../context';
+import { webhookIn } from '../kubernetes/parties';
 import { MILLISECOND } from '../../model/time';
 import { isLongRunning, readRequest, type Request, asResource } from '../kubernetes/request';
 import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
@@ -20,40 +23,57 @@ export const audit: Format = {
   isFallback: true,
   isDistinctive: true,
   starts: (line) => line.startsWith(USUAL_START) || (line.includes('"auditID":') && line.includes('"requestURI":')),
-
-  index(event, { clock }) {
-    const entry = parseObject(event.text) ?? {};
-    const { resource, verb, isLongRunning } = requestOf(entry);
-    const code = asObject(entry.responseStatus)?.code;
-    event.resource = resource;
-    event.verb = verb;
-    event.isLongRunning = isLongRunning;
-    event.status = typeof code === 'number' && Number.isInteger(code) && code >= 100 && code < 1000 ? code : 0;
-    event.isRequest = entry.stage === 'ResponseComplete' || entry.stage === 'Panic';
-    event.time = clock.resolve(stampOfValue(entry.stageTimestamp ?? entry.timestamp));
-    const received = stampOfValue(entry.requestReceivedTimestamp);
-    if (event.isRequest && received && entry.stageTimestamp)
-      event.durationMs = (event.time - received.time) / MILLISECOND;
-  },
-
+  index: (event, context) => indexAuditEvent(event, parseObject(event.text) ?? {}, context),
   decode(text, traits) {
     const entry = parseObject(text);
-    if (!entry) return json.decode(text, traits);
-    const { verb, namespace, name, subresource } = requestOf(entry);
-    const uri = asString(entry.requestURI);
-    return {
-      message: `${verb} ${uri ?? ''}`,
-      fields: fieldsOfObject(spread(entry)),
-      namespace,
-      name,
-      subresource,
-      uri,
-      agent: asString(entry.userAgent),
-      client: Array.isArray(entry.sourceIPs) ? asString(entry.sourceIPs[0]) : undefined,
-      auditId: asString(entry.auditID),
-    };
+    return entry ? decodeAuditEvent(entry) : json.decode(text, traits);
   },
 };
+
+export function indexAuditEvent(event: ParsedEvent, entry: JsonObject, { clock }: ParseContext): void {
+  const { resource, verb, isLongRunning } = requestOf(entry);
+  const code = asObject(entry.responseStatus)?.code;
+  event.resource = resource;
+  event.verb = verb;
+  event.isLongRunning = isLongRunning;
+  event.status = typeof code === 'number' && Number.isInteger(code) && code >= 100 && code < 1000 ? code : 0;
+  event.isRequest = entry.stage === 'ResponseComplete' || entry.stage === 'Panic';
+  event.time = clock.resolve(stampOfValue(entry.stageTimestamp ?? entry.timestamp));
+  const received = stampOfValue(entry.requestReceivedTimestamp);
+  if (event.isRequest && received && entry.stageTimestamp)
+    event.durationMs = (event.time - received.time) / MILLISECOND;
+}
+
+export function decodeAuditEvent(entry: JsonObject): EventDetails {
+  const { verb, namespace, name, subresource } = requestOf(entry);
+  const uri = asString(entry.requestURI);
+  const ip = Array.isArray(entry.sourceIPs) ? asString(entry.sourceIPs[0]) : undefined;
+  return {
+    message: `${verb} ${uri ?? ''}`,
+    fields: fieldsOfObject(spread(entry)),
+    namespace,
+    name,
+    subresource,
+    uri,
+    agent: asString(entry.userAgent),
+    client: ip,
+    ip,
+    user: asString(asObject(entry.user)?.username),
+    webhook: webhookOf(entry),
+    auditId: asString(entry.auditID),
+  };
+}
+
+/** The one that refused the request or failed it, else one that failed open, else the first that was called to mutate. */
+function webhookOf({ responseStatus, annotations }: JsonObject): string | undefined {
+  const notes = Object.entries(asObject(annotations) ?? {});
+  const noted = (prefix: string): string | undefined => asString(notes.find(([key]) => key.startsWith(prefix))?.[1]);
+  return (
+    webhookIn(asString(asObject(responseStatus)?.message) ?? '') ??
+    noted('failed-open.') ??
+    /"webhook":"([^"]+)"/.exec(noted('mutation.webhook.') ?? '')?.[1]
+  );
+}
 
 /** The object reference knows more than the URI: a created object's name is only in the request's body. */
 function requestOf(entry: JsonObject): Request {
@@ -107,7 +127,7 @@ export const auditText: Format = {
     const uri = fields.get('uri');
     const { namespace, name, subresource } = readRequest('', uri ?? '');
     const message = uri === undefined ? text : `${verb} ${uri}`;
-    const [agent, client, auditId] = ['user-agent', 'ip', 'id'].map((key) => fields.get(key));
-    return { message, fields, namespace, name, subresource, uri, agent, client, auditId };
+    const [agent, ip, user, auditId] = ['user-agent', 'ip', 'user', 'id'].map((key) => fields.get(key));
+    return { message, fields, namespace, name, subresource, uri, agent, client: ip, ip, user, auditId };
   },
 };

@@ -9,6 +9,8 @@ const JOURNAL = /^-- [A-Z].{1,200} --$/;
 const STERN = /^[+-] [\w. -]{1,300} \xe2\x80\xba [\w-]+$/;
 const LOG_FILE = 'Log file created at: ';
 
+// What tools put around logs, which is no log record itself.
+
 /** A line that a tool puts above or between logs. */
 export const banner: Format = {
   name: 'banner',
@@ -41,3 +43,22 @@ export function sectionAfter(line: ByteString): string | undefined {
   if (edge === undefined) return MINIKUBE.exec(line.trimEnd())?.[1];
   return edge === 'END' ? '' : container ? `${pod}/${container}` : pod;
 }
+
+const MANIFEST = /^(?:\{\r*\n\s+"(?:kind|apiVersion|metadata)":|(?:---\r*\n)?apiVersion: .*\r*\n)/;
+const KIND = /^(?: {2,4}"kind": "|kind: )(\w*List)\b|^(?: {2}"kind": "|kind: )(\w+)/m;
+
+/** An API object or a list of them, as `kubectl cluster-info dump` prints between logs. Its lines come as one. */
+export const manifest: Format = {
+  name: 'manifest',
+  examples: [
+    '{\n  "kind": "NodeList",\n  "apiVersion": "v1",\n  "items": []\n}',
+    'apiVersion: v1\nitems: []\nkind: PodList',
+  ],
+  lead: /[{a-]/,
+  starts: (line) => MANIFEST.test(line),
+  index() {},
+  decode(text) {
+    const [, list, kind] = KIND.exec(text) ?? [];
+    return { message: `${list ?? kind ?? 'API object'} (manifest)\n${text}`, fields: NO_FIELDS };
+  },
+};

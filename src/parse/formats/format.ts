@@ -2,6 +2,7 @@ import type { ByteString } from '../../model/byte-string';
 import type { EventDetails, ParsedEvent, Traits } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import type { ParseContext } from '../context';
+import { partiesOf } from '../kubernetes/parties';
 import type { Subject } from '../kubernetes/request';
 
 /** One way in which programs write a record. */
@@ -28,7 +29,11 @@ export interface Format {
 
 /** The details of a record that is neither a trace nor a request. */
 export function describeMessage(message: string, fields: Fields, subject: Subject | undefined): EventDetails {
+  const { user, ip, webhook } = partiesOf(message, fields);
   return {
+    user,
+    ip,
+    webhook,
     // From Kubernetes 1.31 many errors have this one message, which says nothing.
     message: message === 'Unhandled Error' ? (fields.get('err') ?? message) : message,
     fields,

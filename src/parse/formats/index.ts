@@ -2,12 +2,14 @@ import type { ByteString } from '../../model/byte-string';
 import type { EventDecoder } from '../../model/event';
 import { byFirstByte } from '../syntax/bytes';
 import { audit, auditText } from './audit';
-import { banner } from './banner';
+import { banner, manifest } from './banner';
 import type { Format } from './format';
-import { klog } from './klog';
+import { klog, klogMessage } from './klog';
 import { klogJson } from './klog-json';
-import { json, logfmt } from './structured';
-import { crash, dated, etcdText, plain } from './text';
+import { json, logfmt, zapConsole } from './structured';
+import { commandError, crash, dated, etcdText, plain } from './text';
+import { cloudAudit } from './cloud-audit';
+import { kloupeCsv } from './kloupe-csv';
 import { traceTail } from './trace';
 
 /** The first to claim a line gets it. */
@@ -15,14 +17,20 @@ export const FORMATS: readonly Format[] = [
   klog,
   traceTail,
   klogJson,
+  kloupeCsv,
+  zapConsole,
   etcdText,
   auditText,
   crash,
   banner,
+  manifest,
   audit,
+  cloudAudit,
   json,
   logfmt,
   dated,
+  commandError,
+  klogMessage,
   plain,
 ];
 

@@ -1,9 +1,9 @@
 import { decodeUtf8 } from '../../model/byte-string';
-import type { ParsedEvent } from '../../model/event';
+import type { EventDetails, ParsedEvent, Traits } from '../../model/event';
 import { NO_FIELDS, type Fields } from '../../model/fields';
 import type { Severity } from '../../model/severity';
 import type { Micros } from '../../model/time';
-import { indexUsualAccessIn, TEXT_ACCESS } from '../fast/usual-access';
+import type { ParseContext } from '../context';
 import type { Subject } from '../kubernetes/request';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { closingQuote, unescapeText, readPairs } from '../syntax/pairs';
@@ -42,20 +42,36 @@ export const klog: Format = {
     event.severity = SEVERITIES[text[0]!]!;
     event.source = decodeUtf8(location[1]!);
     event.line = location[2]!.length <= 9 ? Number(location[2]) : 0;
-    const start = messageStart(text);
-    if (idOfTraceHeader(text, start) !== undefined) indexTrace(event, text.slice(start), context);
-    else if (!indexUsualAccessIn(event, start, TEXT_ACCESS)) indexMessage(event, start);
+    indexBody(event, messageStart(text), context);
     event.time = timeOf(text, context.clock);
   },
 
-  decode(text, { isTrace, isRequest }) {
-    const body = text.slice(messageStart(text));
-    if (isTrace) return decodeTrace(body);
-    if (isRequest) return decodeAccessLine(body);
-    const { message, fields } = readBody(body);
-    return describeMessage(message, fields, subjectOfFields(fields) ?? subjectOfPhrase(body));
-  },
+  decode: (text, traits) => decodeBody(text.slice(messageStart(text)), traits),
 };
+
+/** A klog record whose header a log store has moved into the keys of its entry. Only an envelope can know one. */
+export const klogMessage: Format = {
+  name: 'klog-message',
+  examples: [],
+  lead: /$^/,
+  isMultiline: true,
+  starts: () => false,
+  traceId: (line) => idOfTraceHeader(line, 0),
+  index: (event, context) => indexBody(event, 0, context),
+  decode: decodeBody,
+};
+
+function indexBody(event: ParsedEvent, start: number, context: ParseContext): void {
+  if (idOfTraceHeader(event.text, start) !== undefined) indexTrace(event, event.text.slice(start), context);
+  else indexMessage(event, start);
+}
+
+function decodeBody(body: string, { isTrace, isRequest }: Traits): EventDetails {
+  if (isTrace) return decodeTrace(body);
+  if (isRequest) return decodeAccessLine(body);
+  const { message, fields } = readBody(body);
+  return describeMessage(message, fields, subjectOfFields(fields) ?? subjectOfPhrase(body));
+}
 
 function messageStart(text: string): number {
   const end = text.indexOf(']') + 1;

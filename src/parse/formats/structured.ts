@@ -3,25 +3,23 @@ import type { EventDetails, ParsedEvent } from '../../model/event';
 import type { Fields } from '../../model/fields';
 import { parseDuration } from '../../text/duration';
 import type { ParseContext } from '../context';
+import { firstOf } from '../kubernetes/parties';
 import type { Subject } from '../kubernetes/request';
-import { subjectOfEtcdRequest, SUBJECT_KEYS, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
+import { subjectOfEtcdRequest, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { fieldsOfObject, parseObject } from '../syntax/json';
 import { severityOfLevel } from '../syntax/levels';
 import { readPairs } from '../syntax/pairs';
-import { stampOfValue } from '../time/stamp';
+import { DATE_TIME, stampOfValue } from '../time/stamp';
 import { type Format, describeMessage } from './format';
 
 // What JSON and logfmt loggers share: a record is nothing but keys, some of which say when, how serious and what.
 
 const TIME_KEYS = ['ts', 'time', 'timestamp', '@timestamp', 't'];
-const LEVEL_KEYS = ['level', 'severity', 'lvl', 'loglevel', 'log.level'];
+export const LEVEL_KEYS = ['level', 'severity', 'lvl', 'loglevel', 'log.level'];
 const MESSAGE_KEYS = ['msg', 'message', '@message'];
-const DURATION_KEYS = ['took', 'duration', 'time spent'];
-const ETCD_REQUEST_KEYS = ['request', 'request content', 'detail'];
+export const DURATION_KEYS = ['took', 'duration', 'time spent'];
+export const ETCD_REQUEST_KEYS = ['request', 'request content', 'detail'];
 const CALLER = /^(?:.*\/)?([^/]+):(\d{1,9})$/;
-
-/** The keys that can change an event's traits, besides those for time, caller and message. */
-export const TELLING_KEYS = [...LEVEL_KEYS, ...DURATION_KEYS, ...ETCD_REQUEST_KEYS, ...SUBJECT_KEYS];
 
 export interface Structured {
   readonly time: string | undefined;
@@ -47,7 +45,7 @@ export function readStructured(fields: Map<string, string>): Structured {
 /** Time, severity and source. */
 export function indexHeading(event: ParsedEvent, { time, level, caller }: Structured, { clock }: ParseContext): void {
   event.time = clock.resolve(stampOfValue(time));
-  event.severity = severityOfLevel(Number(level) || level) ?? 'info';
+  event.severity = severityOfLevel(Number(level) || level) ?? event.severity;
   const place = CALLER.exec(caller?.slice(-300) ?? '');
   if (!place) return;
   event.source = decodeUtf8(place[1]!);
@@ -71,11 +69,6 @@ function subjectOf({ message = '', fields }: Structured): Subject | undefined {
     subjectOfFields(fields) ??
     subjectOfPhrase(`${message} ${fields.get('err') ?? ''}`)
   );
-}
-
-function firstOf(fields: Fields, keys: readonly string[]): string | undefined {
-  for (const key of keys) if (fields.has(key)) return fields.get(key);
-  return undefined;
 }
 
 const TELLING_KEY = /[{,] ?"(?:level|severity|lvl|ts|time|@?timestamp|msg|message)": ?["\d]/;
@@ -128,4 +121,38 @@ export const logfmt: Format = {
   starts: (line) => LOGFMT_START.test(line),
   index: (event, context) => indexStructured(event, readLogfmt(event.text), context),
   decode: (text) => decodeStructured(readLogfmt(text), text),
+};
+
+/** Captures time, level, logger and caller. A paste turns the tabs into spaces, and only the caller then marks it. */
+const CONSOLE_HEADER = new RegExp(
+  `^(${DATE_TIME}|\\d\\.\\d+e\\+09)[\\t ]+(debug|info|warn|error|d?panic|fatal)` +
+    `(?:(?:[\\t ]+([\\w.-]{1,99}))?[\\t ]+(\\S{1,300}\\.go:\\d{1,9})[\\t ]+|\\t(?:([\\w.-]{1,99})\\t(?!\\{))?)`,
+  'i',
+);
+const CONSOLE_KEYS = /[\t ]+(?=\{".*\}\s*$)/;
+
+function readConsole(text: string): Structured {
+  const [header = '', time = '', level, logger, caller, loneLogger] = CONSOLE_HEADER.exec(text) ?? [];
+  const [first = '', ...stack] = text.slice(header.length).split('\n');
+  const keysAt = first.includes('\t{"') ? first.indexOf('\t{"') : first.slice(0, 4096).search(CONSOLE_KEYS);
+  const keys = keysAt < 0 ? undefined : parseObject(first.slice(keysAt));
+  const fields = fieldsOfObject({ ...((logger ?? loneLogger) && { logger: logger ?? loneLogger }), ...keys });
+  const message = [keys ? first.slice(0, keysAt) : first, ...stack].join('\n');
+  return { time: time.includes('e+') ? String(Number(time)) : time, level, caller, message, fields };
+}
+
+/** zap's console encoding: etcd with `--log-format=console`, and many operators. */
+export const zapConsole: Format = {
+  name: 'zap-console',
+  examples: [
+    '2026-05-09T16:49:05.636100Z\twarn\twal/wal.go:805\tslow fdatasync\t{"took": "1.2s"}',
+    '2026-05-09T16:49:05.636+0800    info    raft    v3@v3.6.0/raft.go:970    b71f became leader at term 2',
+    '1.7783453456361e+09\tERROR\tsetup\tunable to start manager',
+  ],
+  lead: /\d/,
+  isDistinctive: true,
+  isMultiline: true,
+  starts: (line) => CONSOLE_HEADER.test(line),
+  index: (event, context) => indexStructured(event, readConsole(event.text), context),
+  decode: (text) => decodeStructured(readConsole(text), text),
 };

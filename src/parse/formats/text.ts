@@ -37,7 +37,7 @@ export const etcdText: Format = {
 
 /** Captures what stands before the time, the time, and the file and line that Go's logger can add. */
 const DATED_HEADER =
-  /^(raft|[A-Z]{4,7}: |\[)?(\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| UTC| ?[+-]\d\d:?\d\d)?)\]?(?:[ \t]|$)(?:([\w.-]{1,99}\.go):(\d{1,9}): )?/;
+  /^(raft|[A-Z]{4,7}:? |[A-Z]{0,7}\[|\[[\w .:/-]{1,40}\] ?|[\w.-]{1,40}:? ?(?=\d{4}\/.{14} \S))?(\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| UTC| ?[+-]\d\d:?\d\d)?)\]?(?:[ \t]|$)(?:([\w.-]{1,99}\.go):(\d{1,9}): )?/;
 
 /** Go's standard logger, and any other text that starts with a date and time. */
 export const dated: Format = {
@@ -47,8 +47,11 @@ export const dated: Format = {
     'raft2026/05/09 16:48:54 INFO: b71f became leader at term 2',
     'WARNING: 2026/05/09 16:48:54 [core] grpc: Server.Serve failed',
     '2026-05-09 16:48:54,369 ERROR payment failed',
+    '[restful] 2026/05/09 16:48:54 log.go:33: swagger is available',
+    'proxy: 2026/05/09 16:48:54 dial failed',
+    'ERRO[2026-05-09T16:48:54Z] Failed to connect',
   ],
-  lead: /[\dA-Zr[]/,
+  lead: /[\w[]/,
   isFallback: true,
   starts: (line) => DATED_HEADER.test(line),
 
@@ -80,9 +83,30 @@ export const crash: Format = {
   decode: (text) => ({ message: text, fields: NO_FIELDS }),
 };
 
+const COMMAND_ERROR =
+  /^(?:[Ee]rror: |Error (?:from server|response from daemon)|unknown (?:shorthand )?flag: |flag provided but not defined: |invalid argument ".* for "-|Unable to connect to the server: |The connection to the server \S+ was refused|exec \S+: |standard_init_linux\.go:\d+: )/;
+
+/** What a program prints when it cannot start, before or instead of its log. It has no time of its own. */
+export const commandError: Format = {
+  name: 'command-error',
+  examples: [
+    'Error: unknown flag: --insecure-port',
+    'error: failed to create listener: failed to listen on 0.0.0.0:6443',
+    'flag provided but not defined: -enable-v2',
+    'exec /usr/local/bin/kube-apiserver: exec format error',
+  ],
+  lead: /[EeufiUTs]/,
+  isFallback: true,
+  starts: (line) => COMMAND_ERROR.test(line),
+  index(event) {
+    event.severity = 'error';
+  },
+  decode: (text) => describeMessage(text, NO_FIELDS, undefined),
+};
+
 /** Lines without a time that are nonetheless no part of the record above them. */
 const STANDS_ALONE =
-  /^(?:Flag --\S+ has been deprecated|http2?: |message repeated \d+ times: |\[?(?:INFO|WARN|WARNING|ERRO|ERROR|FATA|FATAL)[\][ \t])/;
+  /^(?:Flag --\S+ has been deprecated|http2?: |message repeated \d+ times: |\[ *\d+\.\d{6}\] |\S+ - \S+ \[\d\d\/\w{3}\/\d{4}:|\[?(?:INFO|WARN|WARNING|ERRO|ERROR|FATA|FATAL)[\][ \t])/;
 
 /** Also the format of any line that nothing else claims or continues. */
 export const plain: Format = {
@@ -92,14 +116,14 @@ export const plain: Format = {
     '[WARNING] Deprecated flag is set',
     'ERRO[0012] Failed to connect to proxy',
   ],
-  lead: /[hmIWEF[]/,
+  lead: /[\dhmIWEF[]/,
   isFallback: true,
   starts: (line) => STANDS_ALONE.test(line),
   index(event) {
-    event.severity = leadingSeverity(event.text) ?? 'info';
+    event.severity = leadingSeverity(event.text) ?? event.severity;
   },
   decode(text) {
     const object = text.startsWith('{') ? parseObject(text) : undefined;
-    return { message: text, fields: object ? fieldsOfObject(object) : NO_FIELDS };
+    return describeMessage(text, object ? fieldsOfObject(object) : NO_FIELDS, undefined);
   },
 };

@@ -4,7 +4,7 @@ import { DAY, MILLISECOND, type Micros } from '../../model/time';
 import type { Trace, TraceStep } from '../../model/trace';
 import { parseDuration } from '../../text/duration';
 import { closingQuote, unescapeText } from '../syntax/pairs';
-import { monthNumber, readClock, readDateTime, startOfDay } from '../time/stamp';
+import { monthNumber, readClock, readDateTime, readStamp, startOfDay } from '../time/stamp';
 
 const ID = /^Trace(?:\[(\d+)\]:)? +/;
 const LINE_BREAK = /\nTrace\[\d+\]: +/;
@@ -22,6 +22,8 @@ interface PrintedTrace {
   readonly headline: string;
   /** On the log's own clock; NaN if that part of the header is missing. */
   readonly started: Micros;
+  /** The offset of that clock from UTC, which the form before Kubernetes 1.19 prints. */
+  readonly offset: Micros | undefined;
 }
 
 interface Header {
@@ -30,6 +32,7 @@ interface Header {
   readonly started: Micros;
   readonly totalMs: number;
   readonly isOldForm: boolean;
+  readonly offset?: Micros;
 }
 
 type Step = { -readonly [Key in keyof TraceStep]: TraceStep[Key] } & { steps: Step[] };
@@ -51,7 +54,7 @@ export function readTrace(block: string): PrintedTrace {
   // The old form leaves END out when little time passed after the last step.
   const complete = !body.isDamaged && !Number.isNaN(header.started) && (header.isOldForm || body.endMs >= 0);
   const trace = { id, operation: header.operation, fields: header.fields, totalMs, steps: body.steps, complete };
-  return { trace, headline, started: header.started };
+  return { trace, headline, started: header.started, offset: header.offset };
 }
 
 function readHeader(line: string): Header {
@@ -65,7 +68,9 @@ function readHeader(line: string): Header {
     started = startOfDay(Number(newForm[3]), monthNumber(newForm[2]!), Number(newForm[1])) + readClock(newForm[4]!, 0);
   }
   const fields = timesAt < rest.length ? readTraceFields(rest.slice(1, timesAt)) : wholeFields(rest.slice(1));
-  return { operation: name, fields, started, totalMs: parseDuration(total?.[1] ?? ''), isOldForm: oldForm !== null };
+  const offset = oldForm ? readStamp(times.slice(times.indexOf(' ') + 1))?.offset : undefined;
+  const totalMs = parseDuration(total?.[1] ?? '');
+  return { operation: name, fields, started, offset, totalMs, isOldForm: oldForm !== null };
 }
 
 /** Of a header that was cut short. Its last value may be half a name, so it is left out. */

@@ -1,6 +1,6 @@
 import type { EventDetails, ParsedEvent } from '../../model/event';
-import { MILLISECOND, type Micros } from '../../model/time';
-import type { Trace } from '../../model/trace';
+import { MILLISECOND, nearestZone, type Micros } from '../../model/time';
+import type { Trace, TraceStep } from '../../model/trace';
 import { type ParseContext, traceCut } from '../context';
 import { readRequest, type Request, resourceOfName, type Subject } from '../kubernetes/request';
 import { subjectOfKey } from '../kubernetes/subject';
@@ -28,6 +28,11 @@ export function idOfTraceLine(line: string): string | undefined {
   return BODY_LINE.exec(line)?.[1];
 }
 
+/** Before Kubernetes 1.19, END is left out when little time passed after the last step. */
+export function mayLackEnd(header: string): boolean {
+  return header.includes(' (started');
+}
+
 export function endsTrace(line: string): boolean {
   return END_LINE.test(line);
 }
@@ -38,7 +43,7 @@ const METHODS: Readonly<Record<string, string>> = { List: 'GET', Create: 'POST',
 
 /** Fills in an event whose message is a trace. Returns the trace's end on the log's own clock, or NaN. */
 export function indexTrace(event: ParsedEvent, block: string, context: ParseContext): Micros {
-  const { trace, started } = readTrace(block);
+  const { trace, started, offset } = readTrace(block);
   const request = requestOf(trace);
   event.isTrace = true;
   event.durationMs = trace.totalMs;
@@ -49,6 +54,7 @@ export function indexTrace(event: ParsedEvent, block: string, context: ParseCont
     event.isLongRunning = request.isLongRunning;
   }
   context.clock.learnDate(started);
+  context.clock.zone.learn(offset && nearestZone(offset, 0));
   if (!trace.complete) context.notify(traceCut);
   return started + Math.round(trace.totalMs * MILLISECOND);
 }
@@ -67,9 +73,18 @@ export function decodeTrace(block: string): EventDetails {
     uri: uriOf(trace),
     agent: fields.get('user-agent'),
     client: fields.get('client'),
+    ip: fields.get('client') || undefined,
+    webhook: fields.get('webhook') ?? webhookOf(trace.steps),
     auditId: fields.get('audit-id') || undefined,
     trace,
   };
+}
+
+/** Of several calls, the one that never completed, or else the first. Only slow calls are printed. */
+function webhookOf(steps: readonly TraceStep[]): string | undefined {
+  const spans = (items: readonly TraceStep[]): TraceStep[] => items.flatMap((step) => [step, ...spans(step.steps)]);
+  const calls = spans(steps).filter(({ fields }) => fields.has('webhook'));
+  return (calls.find((call) => call.steps.length === 0) ?? calls[0])?.fields.get('webhook');
 }
 
 function uriOf({ operation, fields }: Trace): string | undefined {

@@ -27,40 +27,69 @@ const KINDS = (
   'configMap serviceAccount lease persistentVolumeClaim persistentVolume podDisruptionBudget resourceQuota node'
 ).split(' ');
 
-/** Structured keys that tell what an event is about, the most telling first. */
+const REFERENCES = new Map([
+  ...KINDS.flatMap((kind) => [kind, kind.toLowerCase()].map((key) => [key, resourceOfKind(kind)] as const)),
+  ['PVC', 'persistentvolumeclaims'],
+  ['pvc', 'persistentvolumeclaims'],
+  ['HPA', 'horizontalpodautoscalers'],
+]);
+const RESOURCE_KEYS = ['resource', 'groupResource', 'gvr'];
+
+/** The structured keys that tell what an event is about, by the form of their values. */
+export const SUBJECT_KEYS = {
+  uris: ['URI', 'uri', 'url', 'URL', 'path'],
+  storageKeys: ['key'],
+  references: [...REFERENCES.keys()],
+  others: [...RESOURCE_KEYS, 'type'],
+};
+
+/** The most telling first. */
 const KEY_READERS: readonly (readonly [key: string, read: Reader])[] = [
-  ...['URI', 'uri', 'url', 'URL', 'path'].map((key) => [key, located] as const),
-  ...['resource', 'groupResource', 'gvr'].map((key) => [key, named] as const),
+  ...SUBJECT_KEYS.uris.map((key) => [key, located] as const),
+  ...RESOURCE_KEYS.map((key) => [key, named] as const),
   ['type', typed],
-  ['key', keyed],
-  ...KINDS.flatMap((kind) => {
-    const read = reference(resourceOfKind(kind));
-    return [...new Set([kind, kind.toLowerCase()])].map((key) => [key, read] as const);
-  }),
-  ['PVC', reference('persistentvolumeclaims')],
-  ['pvc', reference('persistentvolumeclaims')],
-  ['HPA', reference('horizontalpodautoscalers')],
+  ...SUBJECT_KEYS.storageKeys.map((key) => [key, keyed] as const),
+  ...[...REFERENCES].map(([key, resource]) => [key, reference(resource)] as const),
 ];
+
+/** As kubebuilder, prometheus-operator and Rancher name the path of a webhook after what it admits. */
+const ADMITTED_IN_PATH =
+  /\/(?:mutate|validate)-[a-z\d-]*-v\d+(?:(?:alpha|beta)\d+)?-([a-z\d]+)$|\/admission-([a-z]+s)\/|\/(?:mutation|validation)\/([a-z]+s)(?:\.|$)/;
+const BUILT_IN = new Set(REFERENCES.values());
+
+/** The apiserver does not log what a failed webhook was asked about, but the webhook's path often names it. */
+const admitted: Reader = (path) => {
+  const [, kind, ...plurals] = ADMITTED_IN_PATH.exec(path) ?? [];
+  const isBuiltIn = (resource: string): boolean => BUILT_IN.has(resource) && resource !== 'services';
+  const resource = kind
+    ? resourceOfKind(kind)
+    : (plurals.find(Boolean) ?? path.split(/[/_-]/).map(resourceOfKind).find(isBuiltIn));
+  return resource ? { resource: asResource(resource) } : undefined;
+};
 
 /** Sentences of printf messages that name a resource in a fixed place. */
 const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
   [/quota admission added evaluator for: (?:\{[\w.-]* )?([a-z][a-z\d.-]*)(?=[\s}]|$)/, named],
   [/(?:ailed to (?:list|watch)|[Ww]atch of|reflector|populated for|cacher \(?) ?(\*\w+\.[A-Z]\w*)/, named],
   [/ailed to (?:list|watch) ([\w./-]*, (?:Kind|Resource)=\w+)/, named],
+  [/conversion webhook for ([\w./-]*, Kind=\w+)/, named],
+  [
+    /calling (?:admission )?webhook \S+ (?:failed to call webhook: )?Post \\*"?https:\/\/[^/\s]+(\/(?!apis?\/)[^\s"\\?]{1,300})/,
+    admitted,
+  ],
   [
     /(?:(?:Get|Put|Post|Patch|Delete|GET|PUT|POST|PATCH|DELETE)[ :]\\?"?(?:https?:\/\/[^/\s]{1,260})?)(\/apis?\/[^\s"\\]+)/,
     located,
   ],
 ];
 
-/** Every phrase above has one of these, and one search costs less than four. */
-export const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\//;
+/** Every phrase above has one of these, and one search costs less than several. */
+export const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\/|ebhook/;
 
 /** Further on lie stack dumps and quoted objects, which are not what the message is about. */
 const PHRASE_REACH = 1024;
 
-export const SUBJECT_KEYS = KEY_READERS.map(([key]) => key);
-const MAY_HAVE_KEY = new RegExp(` (?:${SUBJECT_KEYS.join('|')})=`);
+const MAY_HAVE_KEY = new RegExp(` (?:${Object.values(SUBJECT_KEYS).flat().join('|')})=`);
 
 /** A quick test that spares most structured messages the reading of their pairs. */
 export function mayNameSubject(pairs: string): boolean {

@@ -57,3 +57,20 @@ export function fieldsOfObject(object: JsonObject): Map<string, string> {
   }
   return fields;
 }
+
+/** The value at the first of the paths that has one. A path's dots may be nesting, or part of one key, as in CSV. */
+export function valueAt(entry: JsonObject, ...paths: readonly string[]): unknown {
+  for (const path of paths) {
+    const value = entry[path] ?? path.split('.').reduce<unknown>((parent, key) => asObject(parent)?.[key], entry);
+    if (value !== undefined && value !== null) return value;
+  }
+  return undefined;
+}
+
+export function stringAt(entry: JsonObject, ...paths: readonly string[]): string | undefined {
+  for (const path of paths) {
+    const value = valueAt(entry, path);
+    if (typeof value === 'string') return value;
+  }
+  return undefined;
+}

@@ -4,7 +4,7 @@ const WORDS: Readonly<Record<Severity, string>> = {
   info: 'info|notice|debug|debu|trace|trac',
   warning: 'warning|warn',
   error: 'error|erro|err|dpanic',
-  fatal: 'fatal|fata|panic|pani|critical|crit|alert|emerg',
+  fatal: 'fatal|fata|panic|pani|critical|crit|alert|emergency|emerg',
 };
 const SEVERITY_BY_WORD = new Map(
   Object.entries(WORDS).flatMap(([severity, words]) => words.split('|').map((word) => [word, severity as Severity])),

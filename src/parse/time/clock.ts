@@ -1,13 +1,8 @@
 import type { InputClock, TimeCorrection } from '../../model/input-clock';
-import { addYears, DAY, HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../../model/time';
-import { NamedZone } from './named-zone';
+import { addYears, DAY, MILLISECOND, type Micros, type Zone } from '../../model/time';
 import { isPlausible, startOfDay, yearOf, type Stamp } from './stamp';
+import { LocalZone } from './zone';
 
-/** The zones that are not a whole number of hours from UTC, in hours. */
-const ODD_ZONES = [-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75];
-const QUARTER_HOUR = 15 * MINUTE;
-/** How long a line may take to get its envelope, if the two clocks are to reveal a zone. */
-const ENVELOPE_DELAY = MINUTE;
 const HALF_YEAR = 183 * DAY;
 
 export interface ClockOptions {
@@ -19,13 +14,13 @@ export interface ClockOptions {
 /** Turns the times that one input prints, which may lack a year and a zone, into UTC. */
 export class Clock implements InputClock {
   /** When the current event's envelope was written. */
-  envelope: Stamp | undefined;
+  private envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
-  shownZone: Micros | undefined;
-  private zone: Micros;
+  /** Whether the last time given out was printed without a zone. */
+  isLocal = true;
+  readonly zone: LocalZone;
   private readonly corrections: TimeCorrection[] = [];
-  private readonly namedZone: NamedZone | undefined;
   private year = NaN;
   private isYearKnown = false;
   private hasSeenLeapDay = false;
@@ -38,8 +33,7 @@ export class Clock implements InputClock {
     private readonly onCorrection: (correction: TimeCorrection) => void,
   ) {
     this.latest = options.modified;
-    this.zone = typeof options.zone === 'number' ? options.zone : 0;
-    this.namedZone = typeof options.zone === 'string' ? new NamedZone(options.zone) : undefined;
+    this.zone = new LocalZone(options.zone, (by) => this.correct({ kind: 'zone', by }));
   }
 
   /** The year in use, if it is a guess. */
@@ -47,17 +41,30 @@ export class Clock implements InputClock {
     return this.isYearKnown || Number.isNaN(this.year) ? undefined : this.year;
   }
 
-  /** NaN for no stamp. */
+  get shownZone(): Zone | undefined {
+    return this.zone.shown;
+  }
+
+  get isZoneAssumed(): boolean {
+    return this.zone.isAssumed;
+  }
+
+  get statedZone(): Micros | undefined {
+    return this.zone.stated;
+  }
+
+  startEvent(stream: string, envelope: Stamp | undefined): void {
+    this.zone.stream = stream;
+    this.envelope = envelope;
+  }
+
+  /** The time that a record prints. NaN for no stamp. */
   resolve(stamp: Stamp | undefined): Micros {
     if (stamp === undefined) return NaN;
-    const { time, lacks } = stamp;
-    if (lacks === 'zone') return this.local(time);
-    if (lacks === 'year') {
-      const date = new Date(time / MILLISECOND);
-      return this.yearless(date.getUTCMonth() + 1, date.getUTCDate(), time % DAY);
-    }
-    this.learnDate(time);
-    return time;
+    if (stamp.lacks !== 'nothing') return this.toUtc(this.withYear(stamp));
+    this.isLocal = false;
+    this.zone.seeZonedTime(stamp, this.envelope);
+    return this.withYear(stamp);
   }
 
   /** A time with a date, on the log's own clock. */
@@ -67,9 +74,15 @@ export class Clock implements InputClock {
   }
 
   yearless(month: number, day: number, sinceMidnight: Micros): Micros {
-    if (this.envelope !== undefined && this.envelope.lacks !== 'year') this.learnDate(this.envelope.time);
-    if (month * 100 + day !== this.monthDay) this.moveTo(month, day);
-    return this.toUtc(this.midnight + sinceMidnight);
+    return this.toUtc(this.midnightOf(month, day) + sinceMidnight);
+  }
+
+  /** For an event that prints no time itself. NaN if it has no envelope with one. */
+  envelopeTime(): Micros {
+    if (this.envelope === undefined) return NaN;
+    this.isLocal = this.envelope.lacks !== 'nothing';
+    const time = this.withYear(this.envelope);
+    return this.isLocal ? this.zone.envelopeToUtc(time) : time;
   }
 
   /** Takes the year from a full date found at this point of the log. */
@@ -89,6 +102,10 @@ export class Clock implements InputClock {
     this.midnight = addYears(this.midnight, years);
   }
 
+  assumeZone(offset: Micros): void {
+    this.zone.assume(offset);
+  }
+
   takeCorrections(): TimeCorrection[] {
     return this.corrections.splice(0);
   }
@@ -96,6 +113,27 @@ export class Clock implements InputClock {
   correct(correction: TimeCorrection): void {
     this.corrections.push(correction);
     this.onCorrection(correction);
+  }
+
+  private toUtc(local: Micros): Micros {
+    if (!isPlausible(local)) return NaN;
+    this.isLocal = true;
+    return this.zone.toUtc(local, this.envelope);
+  }
+
+  private withYear({ time, lacks }: Stamp): Micros {
+    if (lacks !== 'year') {
+      this.learnDate(time);
+      return time;
+    }
+    const date = new Date(time / MILLISECOND);
+    return this.midnightOf(date.getUTCMonth() + 1, date.getUTCDate()) + (time % DAY);
+  }
+
+  private midnightOf(month: number, day: number): Micros {
+    if (this.envelope !== undefined && this.envelope.lacks !== 'year') this.learnDate(this.envelope.time);
+    if (month * 100 + day !== this.monthDay) this.moveTo(month, day);
+    return this.midnight;
   }
 
   private moveTo(month: number, day: number): void {
@@ -120,27 +158,6 @@ export class Clock implements InputClock {
   private shiftYears(years: number): void {
     if (years === 0) return;
     this.year += years;
-    this.correct({ kind: 'year', years, zone: this.zone });
-  }
-
-  private toUtc(time: Micros): Micros {
-    if (this.namedZone && isPlausible(time)) this.setZone(this.namedZone.offsetAt(time));
-    else if (this.envelope?.lacks === 'nothing' && this.options.zone === undefined)
-      this.learnZone(time - this.envelope.time);
-    return time - this.zone;
-  }
-
-  private learnZone(ahead: Micros): void {
-    if (!(Math.abs(ahead - this.zone) > ENVELOPE_DELAY)) return;
-    const zone = Math.round(ahead / QUARTER_HOUR) * QUARTER_HOUR || 0;
-    const hours = zone / HOUR;
-    const exists = Number.isInteger(hours) ? hours >= -12 && hours <= 14 : ODD_ZONES.includes(hours);
-    if (exists && Math.abs(ahead - zone) <= ENVELOPE_DELAY) this.setZone(zone);
-  }
-
-  /** The zone can change, with the season or from stream to stream. Times are shown in the first one found. */
-  private setZone(zone: Micros): void {
-    this.zone = zone;
-    this.shownZone ??= zone;
+    this.correct({ kind: 'year', years, zone: this.zone.offset });
   }
 }

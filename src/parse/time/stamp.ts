@@ -4,6 +4,8 @@ import { DAY, HOUR, MILLISECOND, MINUTE, MONTHS, SECOND, type Micros } from '../
 export interface Stamp {
   readonly time: Micros;
   readonly lacks: 'nothing' | 'zone' | 'year';
+  /** The offset from UTC, if it is printed as one. */
+  readonly offset?: Micros;
 }
 
 const LOCAL = /\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?/y;
@@ -22,8 +24,9 @@ export function readStamp(text: string): Stamp | undefined {
   if (text[at] === 'Z' || text.startsWith(' UTC', at)) return { time, lacks: 'nothing' };
   if (!OFFSET.test(text)) return { time, lacks: 'zone' };
   if (text[at] === ' ') at++;
-  const offset = twoDigits(text, at + 1) * HOUR + twoDigits(text, OFFSET.lastIndex - 2) * MINUTE;
-  return { time: text[at] === '-' ? time + offset : time - offset, lacks: 'nothing' };
+  const size = twoDigits(text, at + 1) * HOUR + twoDigits(text, OFFSET.lastIndex - 2) * MINUTE;
+  const offset = text[at] === '-' ? 0 - size : size;
+  return { time: time - offset, lacks: 'nothing', offset };
 }
 
 /** Reads a JSON value: a date and time, or a count since 1970, whose size tells its unit. */
