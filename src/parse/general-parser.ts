@@ -1,13 +1,13 @@
 import type { ByteString } from '../model/byte-string';
 import { MAX_HELD_BYTES } from '../model/limits';
 import { DAY } from '../model/time';
-import { formatOf } from './formats';
-import { traceTail } from './formats/trace';
 import { Indexer, type EventSink } from './records/indexer';
 import { RecordReader } from './records/record-reader';
+import { CsvRows } from './stages/csv';
 import { Documents } from './stages/documents';
 import { NewestFirst } from './stages/newest-first';
-import type { LineStage } from './stages/stage';
+import type { LineSink, LineStage } from './stages/stage';
+import { WrappedLines } from './stages/wrapped';
 import type { Clock, ClockOptions } from './time/clock';
 import { isPlausible, monthNumber, startOfDay } from './time/stamp';
 
@@ -18,17 +18,22 @@ export interface GeneralParserOptions extends ClockOptions {
   readonly maxBufferedBytes?: number;
 }
 
+/** A live input may well open with a few lines of a start-up script. */
+const LINES_TO_JUDGE = 50;
 const TRACE_DATE = / \((?:(\d\d)-(\w{3})-(\d{4})|started: (\d{4})-(\d\d)-(\d\d)) \d\d:/;
 
 /**
  * Reads the lines of one input, in any format, into whole events:
  *
- *     lines → Documents → NewestFirst → RecordReader (Unwrapper → Assembler) → Indexer → sink
+ *     lines → CsvRows → Documents → WrappedLines → NewestFirst → RecordReader (Unwrapper → Assembler) → Indexer → sink
  */
 export class GeneralParser {
   readonly indexer: Indexer;
   readonly clock: Clock;
-  private readonly stages: LineStage;
+  private readonly reader: RecordReader;
+  /** In the order in which a line passes them. */
+  private readonly stages: readonly LineStage[];
+  private lineCount = 0;
 
   constructor(options: GeneralParserOptions, sink: EventSink) {
     const indexer = (this.indexer = new Indexer(options.input, options, sink));
@@ -36,8 +41,13 @@ export class GeneralParser {
       input: options.input,
       maxHeldBytes: Math.min(options.maxBufferedBytes ?? Infinity, MAX_HELD_BYTES),
     };
+    const into = (stage: { add: LineSink }): LineSink => stage.add.bind(stage);
     this.clock = indexer.clock;
-    this.stages = new Documents(new NewestFirst(new RecordReader(indexer), indexer, limit), indexer, limit);
+    this.reader = new RecordReader(indexer);
+    const newestFirst = new NewestFirst(into(this.reader), indexer, limit);
+    const wrapped = new WrappedLines(into(newestFirst), indexer);
+    const documents = new Documents(into(wrapped), indexer, limit);
+    this.stages = [new CsvRows(into(documents), indexer), documents, wrapped, newestFirst];
   }
 
   /** Spares the first screen a wrong year. The trace settles the matter when its turn comes. */
@@ -49,23 +59,38 @@ export class GeneralParser {
     if (isPlausible(date)) this.clock.latest = date + DAY;
   }
 
-  /** `number` counts the input's lines from 1. */
+  /** `number` counts the input's lines from 1. The lines of a flattened log share one. */
   add(line: ByteString, number: number): void {
-    this.stages.add(line, number);
+    this.lineCount = Math.max(this.lineCount + 1, number);
+    this.stages[0]!.add(line, number);
+  }
+
+  /** Adds, in one piece, further lines of the stack dump that the last line began. False if they must come one by one. */
+  extend(raw: ByteString, text: ByteString, lineCount: number): boolean {
+    const isAdded = this.isTransparent && this.reader.extend(raw, text, lineCount);
+    if (isAdded) this.lineCount += lineCount;
+    return isAdded;
   }
 
   /** A record that names no stream starts next. True if nothing is held any more, so that it may bypass this parser. */
   drain(): boolean {
-    return this.stages.drain();
+    return this.isTransparent && this.reader.drain();
   }
 
-  /** The input is idle: releases what is complete, and keeps open traces and what `halfLine` may continue. */
-  flush(halfLine: ByteString): void {
-    const format = formatOf(halfLine);
-    this.stages.flush(halfLine !== '' && (format === undefined || format === traceTail));
+  /** The input is idle: shows what has come. An event that grows later is replaced. */
+  flush(): void {
+    for (const stage of this.stages) stage.flush();
+    this.reader.flush();
+    this.indexer.reportDoubts(Math.max(this.lineCount, LINES_TO_JUDGE));
   }
 
   end(): void {
-    this.stages.end();
+    for (const stage of this.stages) stage.end();
+    this.reader.end();
+    this.indexer.reportDoubts(this.lineCount);
+  }
+
+  private get isTransparent(): boolean {
+    return this.stages.every((stage) => stage.isTransparent);
   }
 }

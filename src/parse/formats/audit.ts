@@ -1,7 +1,7 @@
 import type { EventDetails, ParsedEvent } from '../../model/event';
+import { MILLISECOND } from '../../model/time';
 import type { ParseContext } from '../context';
 import { webhookIn } from '../kubernetes/parties';
-import { MILLISECOND } from '../../model/time';
 import { isLongRunning, readRequest, type Request, asResource } from '../kubernetes/request';
 import { asObject, asString, fieldsOfObject, parseObject, type JsonObject } from '../syntax/json';
 import { readPairs } from '../syntax/pairs';

@@ -3,13 +3,13 @@ import type { EventDecoder } from '../../model/event';
 import { byFirstByte } from '../syntax/bytes';
 import { audit, auditText } from './audit';
 import { banner, manifest } from './banner';
+import { cloudAudit } from './cloud-audit';
 import type { Format } from './format';
 import { klog, klogMessage } from './klog';
 import { klogJson } from './klog-json';
+import { kloupeCsv } from './kloupe-csv';
 import { json, logfmt, zapConsole } from './structured';
 import { commandError, crash, dated, etcdText, plain } from './text';
-import { cloudAudit } from './cloud-audit';
-import { kloupeCsv } from './kloupe-csv';
 import { traceTail } from './trace';
 
 /** The first to claim a line gets it. */

@@ -1,7 +1,7 @@
 import { decodeUtf8 } from '../../model/byte-string';
 import { EXPORTED_FIELDS, type Fields } from '../../model/fields';
-import { asResource, isLongRunning, readRequest } from '../kubernetes/request';
 import { firstOf } from '../kubernetes/parties';
+import { asResource, isLongRunning, readRequest } from '../kubernetes/request';
 import { fieldsOfObject, parseObject } from '../syntax/json';
 import { severityOfLevel } from '../syntax/levels';
 import { stampOfValue } from '../time/stamp';

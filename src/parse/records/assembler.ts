@@ -1,76 +1,11 @@
 import type { ByteString } from '../../model/byte-string';
-import { MAX_EVENT_BYTES, MAX_EVENT_LINES, MAX_WAITING_EVENTS } from '../../model/limits';
-import { type ParseContext, eventSplit } from '../context';
-import type { Format } from '../formats/format';
+import { MAX_EVENT_LINES, MAX_WAITING_EVENTS } from '../../model/limits';
+import { eventSplit } from '../context';
 import { plain } from '../formats/text';
-import { traceTail, endsTrace, idOfTraceLine } from '../formats/trace';
+import { idOfTraceLine, traceTail } from '../formats/trace';
+import type { Indexer } from './indexer';
+import { LogRecord } from './record';
 import { isBlank, newLine, type Line } from './unwrapper';
-
-const GOROUTINE = /^goroutine \d+ /;
-
-/** The lines of one event, while more may come. */
-export class LogRecord {
-  text: ByteString;
-  /** Undefined while it is the same as `text`. */
-  raw: ByteString | undefined;
-  /** Set until the trace's END line comes. */
-  openTraceId: string | undefined;
-  /** Whether it is the newest record of its stream. */
-  isLatest = true;
-  private readonly isTrace: boolean;
-  private lastLine: ByteString;
-  private hasManyLines = false;
-  private lineCount = 1;
-  /** Blank lines count as text only if more text follows them. */
-  private blanks = '';
-
-  constructor(
-    readonly first: Line,
-    readonly format: Format,
-  ) {
-    this.text = this.lastLine = first.text;
-    this.raw = first.raw === first.text ? undefined : first.raw;
-    const traceId = format.traceId?.(first.text);
-    this.isTrace = traceId !== undefined;
-    this.openTraceId = this.isTrace && !endsTrace(first.text) ? traceId : undefined;
-  }
-
-  hasRoomFor(line: Line): boolean {
-    return (this.raw ?? this.text).length + line.raw.length < MAX_EVENT_BYTES && this.lineCount < MAX_EVENT_LINES;
-  }
-
-  add(line: Line): void {
-    if (this.raw !== undefined || line.raw !== line.text) this.addRaw(line.raw);
-    this.text += `${this.blanks}\n${line.text}`;
-    this.blanks = '';
-    this.lastLine = line.text;
-    this.hasManyLines = true;
-    this.lineCount++;
-    if (this.openTraceId !== undefined && endsTrace(line.text)) this.openTraceId = undefined;
-  }
-
-  addBlank(line: Line): void {
-    this.addRaw(line.raw);
-    this.lineCount++;
-    this.blanks += `\n${line.text}`;
-  }
-
-  /** Whether a line that starts no record belongs to this one. A stack dump belongs to whatever is above it. */
-  takes(line: ByteString): boolean {
-    if (this.isTrace) return this.openTraceId !== undefined;
-    return this.format.isMultiline === true || this.hasManyLines || GOROUTINE.test(line);
-  }
-
-  /** Whether its text shows that more lines must follow. */
-  get isUnfinished(): boolean {
-    if (this.openTraceId !== undefined || this.lastLine.endsWith('=<')) return true;
-    return this.lastLine.startsWith('\t') && this.text.lastIndexOf('=<\n') > this.text.lastIndexOf('\n >');
-  }
-
-  private addRaw(raw: ByteString): void {
-    this.raw = `${this.raw ?? this.text}\n${raw}`;
-  }
-}
 
 /** Joins lines into records, keeping streams apart, and releases the records in the order in which they began. */
 export class Assembler {
@@ -81,10 +16,7 @@ export class Assembler {
   private leadingBlanks: ByteString = '';
   private lastBlankNumber = 0;
 
-  constructor(
-    private readonly onRecord: (record: LogRecord) => void,
-    private readonly context: ParseContext,
-  ) {}
+  constructor(private readonly indexer: Indexer) {}
 
   add(line: Line): void {
     const { format } = line;
@@ -97,22 +29,26 @@ export class Assembler {
     if (traceId !== record.openTraceId) this.openTraces.delete(traceKey(record.first, traceId));
   }
 
-  /** Ends the latest record of the nameless stream, since another follows. True if nothing is left waiting. */
-  drain(): boolean {
-    const { waiting } = this;
-    if (waiting.length === 1 && waiting[0]!.first.writer === '' && waiting[0]!.openTraceId === undefined) {
-      this.release(waiting.pop()!);
-    }
-    return waiting.length === 0 && this.leadingBlanks === '';
+  /** Adds further lines of a stack dump to the nameless stream's record. False if they must come one by one. */
+  extend(lines: Line, count: number): boolean {
+    const record = this.latestByWriter.get('');
+    if (!record?.hasDump || record.openTraceId !== undefined || !record.hasRoomFor(lines, count)) return false;
+    record.add(lines, count);
+    return true;
   }
 
-  /** Releases every record but those that are plainly unfinished, or that a half-written line may belong to. */
-  flush(hasHalfLine: boolean): void {
-    const last = this.waiting.at(-1);
-    for (const record of this.waiting.splice(0)) {
-      if (record.isLatest && (record.isUnfinished || (hasHalfLine && record === last))) this.waiting.push(record);
-      else this.release(record);
+  /** Ends the latest record of the nameless stream, since another follows. True if nothing is left waiting. */
+  drain(): boolean {
+    const [only, other] = this.waiting;
+    if (only?.first.writer === '' && !other && (only.openTraceId === undefined || only.mayLackEnd)) {
+      this.release(this.waiting.pop()!);
     }
+    return this.waiting.length === 0 && this.leadingBlanks === '';
+  }
+
+  /** Shows every record as far as it has come. Each goes on waiting, so that a late line still joins it. */
+  flush(): void {
+    for (const record of this.waiting) this.indexer.preview(record);
   }
 
   end(): void {
@@ -129,12 +65,12 @@ export class Assembler {
       line.format === traceTail
         ? this.openTraces.get(traceKey(line, idOfTraceLine(line.text)))
         : this.latestByWriter.get(line.writer);
-    return record?.takes(line.text) && this.hasRoom(record, line) ? record : undefined;
+    return record?.takes(line) && this.hasRoom(record, line) ? record : undefined;
   }
 
   private hasRoom(record: LogRecord, line: Line): boolean {
     if (record.hasRoomFor(line)) return true;
-    this.context.notify(eventSplit);
+    this.indexer.notify(eventSplit);
     return false;
   }
 
@@ -153,7 +89,7 @@ export class Assembler {
     }
     const record = new LogRecord(line, line.format ?? plain);
     const previous = this.latestByWriter.get(line.writer);
-    if (previous) previous.isLatest = false;
+    if (previous) this.supersede(previous);
     this.latestByWriter.set(line.writer, record);
     if (record.openTraceId !== undefined) this.openTraces.set(traceKey(line, record.openTraceId), record);
 
@@ -164,13 +100,22 @@ export class Assembler {
     }
   }
 
+  private supersede(record: LogRecord): void {
+    record.isLatest = false;
+    if (record.mayLackEnd) this.closeTrace(record);
+  }
+
+  private closeTrace(record: LogRecord): void {
+    if (record.openTraceId === undefined) return;
+    const key = traceKey(record.first, record.openTraceId);
+    if (this.openTraces.get(key) === record) this.openTraces.delete(key);
+    record.openTraceId = undefined;
+  }
+
   private release(record: LogRecord): void {
     if (record.isLatest) this.latestByWriter.delete(record.first.writer);
-    if (record.openTraceId !== undefined) {
-      const key = traceKey(record.first, record.openTraceId);
-      if (this.openTraces.get(key) === record) this.openTraces.delete(key);
-    }
-    this.onRecord(record);
+    this.closeTrace(record);
+    this.indexer.add(record);
   }
 }
 

@@ -1,18 +1,21 @@
-import { decodeUtf8, type ByteString } from '../../model/byte-string';
+import { decodeUtf8 } from '../../model/byte-string';
 import { INITIAL_TRAITS, type ParsedEvent } from '../../model/event';
 import { correctTime, type TimeCorrection } from '../../model/input-clock';
 import type { Notice } from '../../model/notice';
 import type { Micros } from '../../model/time';
-import type { ParseContext } from '../context';
-import type { Format } from '../formats/format';
+import { formatUnknown, zoneInferred, zoneUnclear, type ParseContext } from '../context';
+import { json } from '../formats/structured';
+import { plain } from '../formats/text';
 import { Clock, type ClockOptions } from '../time/clock';
 import { isPlausible } from '../time/stamp';
-import type { LogRecord } from './assembler';
 import type { ExportedEvent } from './exported-event';
+import type { LogRecord } from './record';
 
 export interface EventSink {
   /** The event is a fresh object, which the sink may keep. */
   event(event: ParsedEvent): void;
+  /** A late line has joined the latest event that has this `input` and `inputLine`. That event keeps its time. */
+  replace(event: ParsedEvent): void;
   /** Each kind comes at most once. */
   notice(notice: Notice): void;
   /** For the events that have not left the parser yet. The clock keeps it for those that have. */
@@ -29,12 +32,18 @@ const BLANK_EVENT: ParsedEvent = {
   raw: undefined,
 };
 
-/** Turns whole records into events, in order, and tells the sink what was assumed on the way. */
+const HAS_MESSAGE = /"(?:msg|@?message)":/;
+
+/** Turns records into events, in order, and tells the sink what was assumed on the way. */
 export class Indexer implements ParseContext {
   readonly clock: Clock;
   private hasEvents = false;
   private lastTime: Micros = NaN;
+  private isLastLocal = true;
+  private unknownLines = 0;
   private readonly notified = new Set<unknown>();
+  /** What a record lacks is no news while more of it may come. */
+  private readonly silent: ParseContext;
 
   constructor(
     private readonly input: string,
@@ -42,31 +51,23 @@ export class Indexer implements ParseContext {
     private readonly sink: EventSink,
   ) {
     this.clock = new Clock(options, (correction) => this.correct(correction));
+    this.silent = { clock: this.clock, notify() {} };
   }
 
-  add({ first, format, text, raw }: LogRecord, exported?: ExportedEvent): void {
-    const event = this.newEvent(format, text, exported?.inputLine ?? first.number);
-    event.raw = raw;
-    event.input = exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream));
-    this.clock.envelope = exported?.stamp ?? first.stamp;
-    format.index(event, this);
-    if (exported?.stamp) event.time = NaN;
-    this.emit(event);
+  /** The record is whole. */
+  add(record: LogRecord, exported?: ExportedEvent): void {
+    const { format, first, text, lineCount } = record;
+    // A named stream, such as the kernel's in a journal, may well be plain text.
+    if (first.stream === '' && !exported && (format === plain || (format === json && !HAS_MESSAGE.test(text)))) {
+      this.unknownLines += lineCount;
+    }
+    this.pass(record, this, exported);
   }
 
-  newEvent(format: Format, text: ByteString, inputLine: number): ParsedEvent {
-    return { ...BLANK_EVENT, input: this.input, format: format.name, inputLine, text };
-  }
-
-  /** An event without a time takes its envelope's, or else its neighbour's. */
-  emit(event: ParsedEvent): void {
-    if (!isPlausible(event.time)) event.time = this.clock.resolve(this.clock.envelope);
-    if (!isPlausible(event.time)) event.time = this.lastTime;
-    else if (Number.isNaN(this.lastTime) && this.hasEvents)
-      this.clock.correct({ kind: 'first-time', time: event.time });
-    this.lastTime = event.time;
-    this.hasEvents = true;
-    this.sink.event(event);
+  /** More of the record may come. */
+  preview(record: LogRecord): void {
+    if (record.previewedLines !== record.lineCount) this.pass(record, this.silent);
+    record.previewedLines = record.lineCount;
   }
 
   notify(notice: (input: string) => Notice): void {
@@ -75,8 +76,39 @@ export class Indexer implements ParseContext {
     this.sink.notice(notice(this.input));
   }
 
+  /** For when no more of the input is in sight. `lineCount` includes the lines that bypassed this parser. */
+  reportDoubts(lineCount: number): void {
+    const { zone } = this.clock;
+    if (2 * this.unknownLines > lineCount) this.notify(formatUnknown);
+    if (zone.inferred !== undefined) this.notify(this.zoneNotice);
+    else if (zone.isUnclear) this.notify(zoneUnclear);
+  }
+
+  private readonly zoneNotice = (input: string): Notice => zoneInferred(input, this.clock.zone.inferred!);
+
+  private pass(record: LogRecord, context: ParseContext, exported?: ExportedEvent): void {
+    const { first, format, text, raw, previewedLines } = record;
+    const event = { ...BLANK_EVENT, format: format.name, inputLine: exported?.inputLine ?? first.number, text, raw };
+    event.input = exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream));
+    if (first.heading) Object.assign(event, first.heading);
+    this.clock.startEvent(first.stream, exported?.stamp ?? first.stamp);
+    format.index(event, context);
+    if (!isPlausible(event.time) || exported?.stamp) event.time = this.clock.envelopeTime();
+    // An event without a time of its own or from its envelope takes its neighbour's.
+    const hasTime = isPlausible(event.time);
+    if (hasTime && this.hasEvents && Number.isNaN(this.lastTime))
+      this.clock.correct({ kind: 'first-time', time: event.time });
+    if (!hasTime) event.time = this.lastTime;
+    event.isLocalTime = hasTime ? this.clock.isLocal : this.isLastLocal;
+    if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace(event);
+    this.lastTime = event.time;
+    this.isLastLocal = event.isLocalTime;
+    this.hasEvents = true;
+    this.sink.event(event);
+  }
+
   private correct(correction: TimeCorrection): void {
-    this.lastTime = correctTime(this.lastTime, correction);
+    this.lastTime = correctTime(this.lastTime, correction, this.isLastLocal);
     this.sink.correctTimes(correction);
   }
 }

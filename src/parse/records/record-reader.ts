@@ -1,19 +1,21 @@
 import { encodeUtf8, type ByteString } from '../../model/byte-string';
+import { manifest } from '../formats/banner';
 import { plain } from '../formats/text';
 import { type LineStage } from '../stages/stage';
-import { Assembler, LogRecord } from './assembler';
+import { Assembler } from './assembler';
 import { readExportedEvent, type ExportedEvent } from './exported-event';
 import type { Indexer } from './indexer';
-import { isBlank, type Line, Unwrapper } from './unwrapper';
+import { LogRecord } from './record';
+import { isBlank, newLine, type Line, Unwrapper } from './unwrapper';
 
-/** The last stage: takes lines in the order in which they were written, and hands whole records to the indexer. */
-export class RecordReader implements LineStage {
+/** Takes lines in the order in which they were written, and hands whole records to the indexer. */
+export class RecordReader {
   private readonly unwrapper: Unwrapper;
   private readonly assembler: Assembler;
 
   constructor(private readonly indexer: Indexer) {
     this.unwrapper = new Unwrapper(indexer);
-    this.assembler = new Assembler((record) => indexer.add(record), indexer);
+    this.assembler = new Assembler(indexer);
   }
 
   add(raw: ByteString, number: number): void {
@@ -27,8 +29,12 @@ export class RecordReader implements LineStage {
     return this.unwrapper.isStateless && this.assembler.drain();
   }
 
-  flush(hasHalfLine: boolean): void {
-    this.assembler.flush(hasHalfLine || this.unwrapper.hasHalfLine);
+  extend(raw: ByteString, text: ByteString, lineCount: number): boolean {
+    return this.unwrapper.isStateless && this.assembler.extend({ ...newLine(raw, 0), text }, lineCount);
+  }
+
+  flush(): void {
+    this.assembler.flush();
   }
 
   end(): void {
@@ -57,7 +63,8 @@ export class RecordReader implements LineStage {
   private unwrapAll({ raw, input = '' }: ExportedEvent, number: number): Line[] {
     const { unwrapper } = this;
     unwrapper.knownStream = encodeUtf8(input);
-    const lines = raw.split('\n').flatMap((piece) => unwrapper.unwrap(piece, number) ?? []);
+    const pieces = manifest.starts(raw) ? [raw] : raw.split('\n');
+    const lines = pieces.flatMap((piece) => unwrapper.unwrap(piece, number) ?? []);
     unwrapper.knownStream = undefined;
     return lines.concat(unwrapper.takePieces());
   }

@@ -2,10 +2,10 @@ import type { ByteString } from '../../model/byte-string';
 import { MAX_ENVELOPES, MAX_EVENT_BYTES } from '../../model/limits';
 import { type ParseContext, prefixSkipped } from '../context';
 import { envelopesFor } from '../envelopes';
-import type { Unwrapped } from '../envelopes/envelope';
+import type { Heading, Unwrapped } from '../envelopes/envelope';
 import { UnknownPrefixes } from '../envelopes/pastes';
 import { fallbackFormatOf, formatOf } from '../formats';
-import { banner, sectionAfter } from '../formats/banner';
+import { banner, manifest, sectionAfter } from '../formats/banner';
 import type { Format } from '../formats/format';
 import { klog } from '../formats/klog';
 import { traceTail } from '../formats/trace';
@@ -22,20 +22,25 @@ export interface Line {
   number: number;
   /** The pod, container or unit that wrote it; empty if the input does not say. */
   stream: ByteString;
-  /** The stream and its pipe. Only lines of one writer continue each other. */
+  /** The stream, with its pipe or process. Only lines of one writer continue each other. */
   writer: string;
   stamp: Stamp | undefined;
+  heading: Heading | undefined;
   /** The format of the record that it starts, if it starts one. */
   format: Format | undefined;
 }
 
 export function newLine(raw: ByteString, number: number): Line {
-  return { text: raw, raw, number, stream: '', writer: '', stamp: undefined, format: undefined };
+  return { text: raw, raw, number, stream: '', writer: '', stamp: undefined, heading: undefined, format: undefined };
 }
 
 export function isBlank(line: Line): boolean {
   return line.format === undefined && BLANK.test(line.text);
 }
+
+/** With the name of a language, if nothing follows that. */
+const OPENING_FENCE = /^(?:`{3,9}(?: ?[a-z]{1,15}$| ?)|`(?!$))/;
+const CLOSING_FENCE = /`{3,9}$/;
 
 /** Shorter than any prefix under which the journal indents an entry's further lines. */
 const LEAST_INDENT = ' '.repeat(16);
@@ -47,7 +52,9 @@ export class Unwrapper {
   /** The guesses that have proved right, each with its depth. */
   private readonly proven = new Set<string>();
   private readonly piecesByWriter = new Map<string, Line>();
-  private hasSeenKlog = false;
+  /** The fewest envelopes in which a klog line has come. */
+  private klogDepth = Infinity;
+  private isFenced = false;
   private readonly unknownPrefixes = new UnknownPrefixes();
   /** Until klog is seen without one. From then on, what stands before a header is a message that quotes it. */
   private mayHaveUnknownPrefix = true;
@@ -59,19 +66,15 @@ export class Unwrapper {
 
   constructor(private readonly context: ParseContext) {}
 
-  get hasHalfLine(): boolean {
-    return this.piecesByWriter.size > 0;
-  }
-
   /** Whether nothing that it has seen bears on how the next klog line is read. */
   get isStateless(): boolean {
-    return !this.mayHaveUnknownPrefix && this.section === '' && this.proven.size === 0 && !this.hasHalfLine;
+    return this.section === '' && this.proven.size === 0 && this.piecesByWriter.size === 0 && !this.isFenced;
   }
 
   /** Undefined while the line waits for its next piece. */
   unwrap(raw: ByteString, number: number): Line | undefined {
     const line = newLine(raw, number);
-    line.text = clean(raw);
+    line.text = this.withoutFence(clean(raw));
     if (this.indent > 0 && line.text.startsWith(LEAST_INDENT)) {
       line.text = line.text.slice(0, this.indent).trimStart() + line.text.slice(this.indent);
       line.format = formatOf(line.text);
@@ -84,13 +87,15 @@ export class Unwrapper {
       const inner = this.peel(line.text, depth) ?? this.peelUnknown(line.text);
       if (inner === undefined) break;
       if (!this.enter(line, inner)) return undefined;
+      if (inner.format) return this.place(Object.assign(line, { format: inner.format }), depth + 1);
     }
     if (line.format === undefined && line.text.includes(NO_BREAK_SPACE)) {
       line.format = formatOf(withPlainSpaces(line.text));
       if (line.format) line.text = withPlainSpaces(line.text);
     }
     line.format ??= fallbackFormatOf(line.text);
-    return this.place(line, depth > 0);
+    if (line.format === manifest) line.text = line.text.replaceAll('\r', '');
+    return this.place(line, depth);
   }
 
   /** The lines whose last piece never came. */
@@ -101,14 +106,30 @@ export class Unwrapper {
     return lines;
   }
 
+  /** Markdown's code fences, on lines of their own or stuck to the first and the last line of a paste. */
+  private withoutFence(text: ByteString): ByteString {
+    if (text.startsWith('`')) {
+      const rest = text.replace(OPENING_FENCE, '');
+      const isFence = rest === '' || text.startsWith('```') || (rest !== text && holdsRecord(rest, 1));
+      if (!isFence) return text;
+      this.isFenced = rest !== '' || !this.isFenced;
+      text = rest;
+    }
+    if (!this.isFenced || !text.endsWith('`')) return text;
+    // A lone backtick closes the paste, unless it closes a quotation within the line.
+    const rest = text.indexOf('`') === text.length - 1 ? text.slice(0, -1) : text.replace(CLOSING_FENCE, '');
+    this.isFenced = rest === text;
+    return rest;
+  }
+
   private peel(text: ByteString, depth: number): Unwrapped | undefined {
     for (const envelope of envelopesFor(text)) {
-      const inner = envelope.unwrap(text);
+      const inner = envelope.wrapsWholeInput && this.klogDepth <= depth ? undefined : envelope.unwrap(text);
       if (inner === undefined) continue;
       if (inner.guess === undefined) return inner;
       const guess = `${depth}${inner.guess}`;
       if (this.proven.has(guess) || (inner.stream && inner.stream === this.knownStream)) return inner;
-      if ((envelope.wrapsWholeInput && this.hasSeenKlog) || !holdsRecord(inner.text, 1)) continue;
+      if (!holdsRecord(inner.text, 1)) continue;
       this.proven.add(guess);
       return inner;
     }
@@ -125,17 +146,19 @@ export class Unwrapper {
   }
 
   /** Moves the line inside an envelope. False if it is only a piece. */
-  private enter(line: Line, { text, stream, stamp, isStdout, isPartial, indent }: Unwrapped): boolean {
+  private enter(line: Line, { text, stream, stamp, writer, heading, isPartial, indent }: Unwrapped): boolean {
     line.text = text;
     if (stream) {
       line.stream = line.stream === '' ? stream : `${line.stream}/${stream}`;
       line.writer = line.stream;
     }
-    if (isStdout) line.writer += ' stdout';
+    if (writer) line.writer += ` ${writer}`;
+    if (heading) line.heading = heading;
     if (stamp && (line.stamp?.lacks !== 'nothing' || stamp.lacks === 'nothing')) line.stamp = stamp;
     if (indent) this.indent = indent;
 
-    const earlier = isPartial !== undefined && this.hasHalfLine ? this.piecesByWriter.get(line.writer) : undefined;
+    const earlier =
+      isPartial !== undefined && this.piecesByWriter.size > 0 ? this.piecesByWriter.get(line.writer) : undefined;
     if (earlier) {
       this.piecesByWriter.delete(line.writer);
       line.text = earlier.text + text;
@@ -150,10 +173,11 @@ export class Unwrapper {
     return true;
   }
 
-  private place(line: Line, isWrapped: boolean): Line {
+  private place(line: Line, depth: number): Line {
     const { format } = line;
+    const isWrapped = depth > 0;
     if (format === klog) {
-      this.hasSeenKlog = true;
+      this.klogDepth = Math.min(this.klogDepth, depth);
       this.mayHaveUnknownPrefix &&= this.hasUnknownPrefix;
       if (!isWrapped && this.proven.size > 0) this.proven.clear();
     }
@@ -174,7 +198,7 @@ export class Unwrapper {
 }
 
 /** Whether a distinctive record starts in the text, perhaps within further envelopes. */
-function holdsRecord(text: ByteString, depth: number): boolean {
+export function holdsRecord(text: ByteString, depth: number): boolean {
   if ((formatOf(text) ?? fallbackFormatOf(text))?.isDistinctive) return true;
   if (depth >= MAX_ENVELOPES) return false;
   return envelopesFor(text).some((envelope) => {

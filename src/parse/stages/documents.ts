@@ -1,87 +1,189 @@
-import type { ByteString } from '../../model/byte-string';
-import { type ParseContext, documentUnpacked } from '../context';
+import type * as Yaml from 'yaml';
+import { decodeUtf8, encodeUtf8, type ByteString } from '../../model/byte-string';
+import { MAX_EVENT_BYTES } from '../../model/limits';
+import { jsonUnpacked, yamlUnpacked, type ParseContext } from '../context';
+import { envelopesFor } from '../envelopes';
+import { fallbackFormatOf, formatOf } from '../formats';
+import { manifest, sectionAfter } from '../formats/banner';
+import { klog } from '../formats/klog';
 import { clean } from '../syntax/bytes';
-import { asObject, asString, parseJson, printJson, spellOutEscapes } from '../syntax/json';
-import { HeldLines, type LineStage } from './stage';
+import { asObject, asString, parseJson, printJson, spellOutEscapes, valueAt } from '../syntax/json';
+import { HeldLines, type HeldLine, type LineSink, type LineStage, type StageOptions } from './stage';
 
-const ONE_LINE =
-  /^(?:\{ ?"(?:events|logEvents|messageType|kind": ?"EventList)"|\[ ?\{ ?"(?:@timestamp|timestamp|logStreamName)")/;
-/** One of these comes within the first lines of a document that is worth holding. */
-const TELLING_KEY = /^\s*"(?:events|logEvents|@?message|kind": ?"EventList)"/;
-const LINES_BEFORE_KEY = 12;
+const ONE_LINE_LIST =
+  /^(?:\{ ?"(?:events|logEvents|messageType|records|entries|results|took|kind": ?"EventList)"|\[ ?\{ ?")/;
+/** Where CloudWatch, an audit webhook, Azure, Google and Elasticsearch keep their entries. */
+const LIST_PATHS = ['events', 'logEvents', 'results', 'items', 'records', 'entries', 'hits.hits'];
 /** A subscription's batches are written end to end. */
 const BETWEEN_BATCHES = /(?<=\})(?=\{"messageType")/;
 
-/** Turns a JSON document that lists log entries (CloudWatch, an audit webhook's batch) into one line for each entry. */
+const JSON_START = /^(?:\{|\[ ?\{?)$/;
+const JSON_LINE = /^\s*(?:["{}[\]]|(?:-?\d[\d.eE+-]*|true|false|null)?,?$)/;
+const KEY_AND_SPACE = /^("(?:[^"\\]|\\.){0,999}":) /;
+
+const YAML_START = /^(?:---$|(?:insertId|apiVersion): )/;
+const YAML_LINE = /^(?:\s|- |$|[A-Za-z]\w*:(?: |$))/;
+
+/**
+ * Reads what spreads one log entry over many lines, or many over one: JSON lists, pretty-printed JSON and the YAML of
+ * `gcloud logging read`. Each entry goes on as one line of JSON, and a manifest as one piece.
+ */
 export class Documents implements LineStage {
   private readonly held: HeldLines;
-  private isPromising = false;
-  /** Within a log, a lone bracket is part of a message. */
-  private mayStart = true;
+  private syntax: 'json' | 'yaml' | undefined;
+  /** How many brackets of the JSON are open. */
+  private depth = 0;
+  private lastText = '';
+  /** Within a klog message, a lone bracket is text. */
+  private isInKlog = false;
 
   constructor(
-    private readonly next: LineStage,
+    private readonly next: LineSink,
     private readonly context: ParseContext,
-    { input, maxHeldBytes }: { input: string; maxHeldBytes: number },
+    { input, maxHeldBytes }: StageOptions,
   ) {
     this.held = new HeldLines(
       maxHeldBytes,
-      (limit) => `${input} is one JSON document of over ${limit}. Give it an entry to a line, with jq -c '.events[]'.`,
+      (limit) =>
+        `${input} is one JSON document, or one of YAML, of over ${limit}. Give it an entry to a line, as jq -c '.[]' does.`,
     );
   }
 
+  get isTransparent(): boolean {
+    return this.syntax === undefined;
+  }
+
   add(raw: ByteString, number: number): void {
-    if (!this.mayStart) return this.next.add(raw, number);
+    if (this.isInKlog && !raw.startsWith('=')) return this.next(raw, number);
     const text = clean(raw);
-    const isFirst = this.held.count === 0;
-    if (isFirst && text === '') return this.next.add(raw, number);
+    if (this.syntax && !(this.syntax === 'json' ? JSON_LINE : YAML_LINE).test(text)) this.end();
+    this.syntax ??= JSON_START.test(text) ? 'json' : YAML_START.test(text) ? 'yaml' : undefined;
+    if (this.syntax === undefined) return this.addLine(raw, text, number);
     this.held.add(raw, number);
-    if (isFirst && text !== '{' && text !== '[') return this.release(ONE_LINE.test(text));
-    this.isPromising ||= TELLING_KEY.test(text);
-    if (text === '}' || text === ']') this.release(this.isPromising);
-    else if (this.isPromising) this.held.checkLimit();
-    else if (this.held.count > LINES_BEFORE_KEY) this.release(false);
+    this.held.checkLimit();
+    this.lastText = text;
+    if (this.syntax === 'json' && (this.depth += depthChange(text.trim())) <= 0) this.end();
   }
 
-  drain(): boolean {
-    return !this.mayStart && this.next.drain();
+  /** Nothing marks the end of a YAML entry, but its keys are sorted. */
+  flush(): void {
+    if (this.syntax === 'yaml' && this.lastText.startsWith('timestamp: ')) this.end();
   }
 
-  flush(hasHalfLine: boolean): void {
-    this.next.flush(hasHalfLine);
-  }
-
+  /** What turns out to hold no entries is passed on as it came. */
   end(): void {
-    this.release(false);
-    this.next.end();
+    const { syntax } = this;
+    const lines = this.held.take();
+    this.syntax = undefined;
+    this.depth = 0;
+    const texts = lines.map(({ raw }) => clean(raw));
+    if (lines.length > 1 && isManifest(texts)) return this.passManifest(lines);
+    const used = syntax === 'json' ? this.readJson(texts, lines) : syntax === 'yaml' ? this.readYaml(texts, lines) : 0;
+    for (const { raw, number } of lines.slice(used)) this.next(raw, number);
   }
 
-  /** What turns out to be no list of entries is passed on as it came. */
-  private release(mayHoldEntries: boolean): void {
-    const lines = this.held.take();
-    const entries = mayHoldEntries ? entriesIn(lines.map(({ raw }) => clean(raw)).join('\n')) : undefined;
-    this.isPromising = false;
-    this.mayStart = entries !== undefined;
-    if (!entries) return lines.forEach(({ raw, number }) => this.next.add(raw, number));
-    this.context.notify(documentUnpacked);
-    for (const entry of entries) this.next.add(entry, lines[0]!.number);
+  private addLine(raw: ByteString, text: ByteString, number: number): void {
+    if (klog.starts(text)) this.isInKlog = true;
+    else if (text.startsWith('=') && sectionAfter(text) === '') this.isInKlog = false;
+    const entries = ONE_LINE_LIST.test(text) ? entriesIn(text) : undefined;
+    if (!entries) return this.next(raw, number);
+    this.context.notify(jsonUnpacked);
+    for (const entry of entries) this.next(entry, number);
   }
+
+  /** Returns how many of the lines it has read. A list that is cut off gives the entries that are whole. */
+  private readJson(texts: readonly ByteString[], lines: readonly HeldLine[]): number {
+    const opener = texts.slice(1).find((text) => /^\s*\{$/.test(text));
+    const lastWhole = texts.findLastIndex((text) => text === opener?.replace('{', '},'));
+    const compact = (part: readonly ByteString[]): ByteString =>
+      part.map((text) => text.trim().replace(KEY_AND_SPACE, '$1')).join('');
+    const whole = compact(texts);
+    let entries = entriesIn(whole) ?? (asObject(parseJson(whole)) && isEntry(whole) ? [whole] : undefined);
+    const used = entries ? lines.length : lastWhole + 1;
+    entries ??= entriesIn(compact(texts.slice(0, used)).slice(0, -1) + (whole.startsWith('[') ? ']' : ']}'));
+    if (!entries) return 0;
+    this.context.notify(jsonUnpacked);
+    const starts = lines.filter((_, index) => index > 0 && texts[index] === opener);
+    entries.forEach((entry, index) =>
+      this.next(entry, (starts.length === entries.length ? starts[index]! : lines[0]!).number),
+    );
+    return used;
+  }
+
+  private readYaml(texts: readonly ByteString[], lines: readonly HeldLine[]): number {
+    if (!texts.some((text) => /^(?:insertId|logName): /.test(text))) return 0;
+    const entry = printJson(parseYaml(decodeUtf8(texts.join('\n'))));
+    if (entry === undefined) return 0;
+    this.context.notify(yamlUnpacked);
+    this.next(encodeUtf8(entry), lines[0]!.number);
+    return lines.length;
+  }
+
+  private passManifest(lines: readonly HeldLine[]): void {
+    for (let from = 0, to = 0; from < lines.length; from = to) {
+      let bytes = 0;
+      do bytes += lines[to++]!.raw.length + 1;
+      while (to < lines.length && bytes + lines[to]!.raw.length < MAX_EVENT_BYTES);
+      this.next(
+        lines
+          .slice(from, to)
+          .map(({ raw }) => raw)
+          .join('\n'),
+        lines[from]!.number,
+      );
+    }
+  }
+}
+
+/** A pretty-printer opens brackets at the end of a line, and closes them at the start of another. */
+function depthChange(text: string): number {
+  const brackets = (run: string | undefined): number => run?.replaceAll(' ', '').length ?? 0;
+  return brackets(/[[{][ [{]{0,9}$/.exec(text.slice(-10))?.[0]) - brackets(/^[\]} ]{1,10}/.exec(text)?.[0]);
+}
+
+function isManifest(texts: readonly ByteString[]): boolean {
+  const start = texts.slice(0, 4).join('\n');
+  return (
+    manifest.starts(start) &&
+    !/audit\.k8s\.io|"level":/.test(start) &&
+    /"(?:kind|apiVersion|selfLink|resourceVersion)":|^apiVersion:/m.test(start)
+  );
+}
+
+function isEntry(line: ByteString): boolean {
+  return (
+    (formatOf(line) ?? fallbackFormatOf(line)) !== undefined ||
+    envelopesFor(line).some((envelope) => envelope.unwrap(line))
+  );
 }
 
 function entriesIn(text: ByteString): ByteString[] | undefined {
   const entries: ByteString[] = [];
   for (const batch of spellOutEscapes(text).split(BETWEEN_BATCHES)) {
     const document = parseJson(batch);
-    const { events, logEvents, items, logStream } = asObject(document) ?? { events: document };
-    const list = events ?? logEvents ?? items;
-    if (!Array.isArray(list)) return undefined;
+    const object = asObject(document);
+    const list = object ? valueAt(object, ...LIST_PATHS) : document;
+    // A program's own record may hold a list too.
+    if (!Array.isArray(list) || object?.msg !== undefined) return undefined;
     for (const item of list) {
-      const entry = asObject(item);
-      const isEntry = entry && ('message' in entry || '@message' in entry || 'auditID' in entry);
-      const line = isEntry && printJson({ logStreamName: asString(logStream), ...entry });
+      // Logs Insights gives each result as a list of its fields.
+      const entry = Array.isArray(item)
+        ? Object.fromEntries(item.map((cell) => [asObject(cell)?.field, asObject(cell)?.value]))
+        : asObject(item);
+      const line = entry && printJson({ logStreamName: asString(object?.logStream), ...entry });
       if (!line) return undefined;
       entries.push(line);
     }
   }
-  return entries;
+  return entries.some(isEntry) ? entries : undefined;
+}
+
+function parseYaml(text: string): unknown {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Parsing cannot await, and few logs need the library.
+  const { parse } = require('yaml') as typeof Yaml;
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import type { ByteString } from '../../model/byte-string';
 import { type ParseContext, turnedRound } from '../context';
 import { mayBeExported } from '../records/exported-event';
-import { HeldLines, type HeldLine, type LineStage } from './stage';
+import { HeldLines, type HeldLine, type LineSink, type LineStage, type StageOptions } from './stage';
 
 /** Times that sort as text, from the most precise down. A line is compared with the last that had the same kind. */
 const TIME_FORMS = [
@@ -10,6 +10,10 @@ const TIME_FORMS = [
   /(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.]*)/,
   /^[^ ]{1,24} {1,2}(\d\d? \d\d:\d\d:\d\d)/,
 ];
+/** The time by which Google Cloud and Log Analytics sort. It may come after a request's body, which has dates too. */
+const SORTED_TIME =
+  /^(?=.*"(?:insertId|logName|TimeGenerated)":).*"(?:timestamp|TimeGenerated)": ?"(\d{4}-[\d:.T-]{14,24})/;
+const SORTED_FORM = TIME_FORMS.length;
 const TRACE_PART = /Trace\[(\d{1,20})\]: +(\\?"|-|\[)/;
 /** The order is judged on this many steps in time, or on this much input if it has fewer. */
 const SAMPLE_STEPS = 24;
@@ -26,9 +30,9 @@ export class NewestFirst implements LineStage {
   private backward = 0;
 
   constructor(
-    private readonly next: LineStage,
+    private readonly next: LineSink,
     private readonly context: ParseContext,
-    { input, maxHeldBytes }: { input: string; maxHeldBytes: number },
+    { input, maxHeldBytes }: StageOptions,
   ) {
     this.held = new HeldLines(
       maxHeldBytes,
@@ -38,7 +42,7 @@ export class NewestFirst implements LineStage {
   }
 
   add(raw: ByteString, number: number): void {
-    if (this.order === 'oldest first') return this.next.add(raw, number);
+    if (this.order === 'oldest first') return this.next(raw, number);
     this.held.add(raw, number);
     if (this.order === 'newest first') return this.held.checkLimit();
     // kloupe's own exports are in the order in which they were shown.
@@ -46,30 +50,30 @@ export class NewestFirst implements LineStage {
     if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
   }
 
-  drain(): boolean {
-    return this.order === 'oldest first' && this.next.drain();
+  get isTransparent(): boolean {
+    return this.order === 'oldest first';
   }
 
-  flush(hasHalfLine: boolean): void {
+  flush(): void {
     // Neighbouring lines are often out of order, and a live stream taken for a reversed one would never be shown.
     if (this.order === 'unknown' && this.held.count > 0) this.decide(8);
-    this.next.flush(hasHalfLine);
   }
 
   end(): void {
     if (this.order === 'unknown') this.decide(2);
     if (this.order === 'newest first') this.pass(turn(this.held.take()));
     this.order = 'oldest first';
-    this.next.end();
   }
 
   private weigh(raw: ByteString): void {
     const start = raw.slice(0, 2048);
-    const found = timeIn(start);
+    const found = timeIn(raw);
     if (found) {
       const last = this.lastTimes[found.form] ?? found.time;
-      if (found.time > last) this.forward++;
-      if (found.time < last) this.backward++;
+      // A log store sorts its entries exactly, so one step says more there than between a program's lines.
+      const weight = found.form === SORTED_FORM ? 2 : 1;
+      if (found.time > last) this.forward += weight;
+      if (found.time < last) this.backward += weight;
       this.lastTimes[found.form] = found.time;
     }
     const [, id, mark] = TRACE_PART.exec(start) ?? [];
@@ -87,13 +91,16 @@ export class NewestFirst implements LineStage {
   }
 
   private pass(lines: readonly HeldLine[]): void {
-    for (const { raw, number } of lines) this.next.add(raw, number);
+    for (const { raw, number } of lines) this.next(raw, number);
   }
 }
 
 function timeIn(text: ByteString): { form: number; time: string } | undefined {
+  const sorted = text.startsWith('{') ? SORTED_TIME.exec(text)?.[1] : undefined;
+  if (sorted !== undefined) return { form: SORTED_FORM, time: sorted };
+  const start = text.slice(0, 2048);
   for (const [form, pattern] of TIME_FORMS.entries()) {
-    const time = pattern.exec(text)?.[1];
+    const time = pattern.exec(start)?.[1];
     if (time !== undefined) return { form, time };
   }
   return undefined;
@@ -106,7 +113,7 @@ function turn(lines: HeldLine[]): HeldLine[] {
   if (!header?.[2]!.endsWith('"') || header[1] !== next?.[1]) return lines.reverse();
   const entries: HeldLine[][] = [];
   for (const line of lines) {
-    if (entries.length === 0 || timeIn(line.raw.slice(0, 2048))) entries.push([line]);
+    if (entries.length === 0 || timeIn(line.raw)) entries.push([line]);
     else entries.at(-1)!.push(line);
   }
   return entries.reverse().flat();

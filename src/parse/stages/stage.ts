@@ -1,15 +1,22 @@
 import type { ByteString } from '../../model/byte-string';
 import { UserError } from '../../model/errors';
 
-/** A step between the input's bytes and its records. */
+/** `number` counts the input's lines from 1. */
+export type LineSink = (raw: ByteString, number: number) => void;
+
+/** A step that rewrites or reorders an input's lines before they are read as records. */
 export interface LineStage {
-  /** `number` counts the input's lines from 1. */
-  add(raw: ByteString, number: number): void;
-  /** A record that names no stream starts next. True if nothing is held any more, so that it may bypass the stages. */
-  drain(): boolean;
+  readonly add: LineSink;
+  /** Whether it holds nothing, and would pass on the lines of an ordinary log as they are. */
+  readonly isTransparent: boolean;
   /** The input is idle. */
-  flush(hasHalfLine: boolean): void;
+  flush(): void;
   end(): void;
+}
+
+export interface StageOptions {
+  readonly input: string;
+  readonly maxHeldBytes: number;
 }
 
 /** What a line costs beyond its text. */

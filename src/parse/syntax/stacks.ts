@@ -1,8 +1,9 @@
 // The text of Go's stack dumps.
 
 const GOROUTINE = /^goroutine \d+ /;
-/** A function, whose line a pager may have cut before its arguments. */
-const FRAME = /^(?:[\w.~%/-]{1,300}\.(?:\(\*?|\w+(?:[(.[{-]|$))|panic\(|created by |\.\.\.(?:\d+|additional) frames)/;
+/** A function, whose line a pager may have cut before its arguments, or its file after a paste has lost the tab. */
+const FRAME =
+  /^(?:[\w.~%/-]{1,300}\.(?:\(\*?|\w+(?:[(.[{-]|$))|[^\s(]{1,300}\(.*\)$|\S{1,500}\.(?:go|s):\d|created by |\.\.\.(?:\d+|additional) frames)/;
 /** What the runtime prints between and after the stacks, down to the registers. */
 const RUNTIME_NOTE =
   /^(?:\[signal |\[originating |PC=|runtime(?: stack)?:|signal arrived|stack: |exit status \d|-----$|0x[\da-f]+:|[a-z][a-z\d]{0,6} +0x[\da-f]+$)/;

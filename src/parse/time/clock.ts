@@ -18,7 +18,7 @@ export class Clock implements InputClock {
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
   /** Whether the last time given out was printed without a zone. */
-  isLocal = true;
+  isLocal = false;
   readonly zone: LocalZone;
   private readonly corrections: TimeCorrection[] = [];
   private year = NaN;

@@ -1,0 +1,96 @@
+import type { ByteString } from '../../model/byte-string';
+import { MAX_EVENT_BYTES, MAX_EVENT_LINES } from '../../model/limits';
+import { SECOND } from '../../model/time';
+import type { Format } from '../formats/format';
+import { klog } from '../formats/klog';
+import { commandError, crash } from '../formats/text';
+import { endsTrace, mayLackEnd, traceTail } from '../formats/trace';
+import { isIndented, isStackLine, startsStack } from '../syntax/stacks';
+import type { Line } from './unwrapper';
+
+/** A record is one write, so its lines get their envelopes together. The journal's times are whole seconds. */
+const LONGEST_WRITE = 2 * SECOND;
+/** The commands of a start-up script that runs with `set -x`. */
+const SHELL_TRACE = /^\+{1,3} [\w/[]/;
+
+/** The lines of one event, while more may come. */
+export class LogRecord {
+  text: ByteString;
+  /** Undefined while it is the same as `text`. */
+  raw: ByteString | undefined;
+  lineCount = 1;
+  /** How many lines it had when it was last shown before its end, or 0. */
+  previewedLines = 0;
+  /** Set until the trace's END line comes. */
+  openTraceId: string | undefined;
+  /** Whether it is the newest record of its stream. */
+  isLatest = true;
+  hasDump = false;
+  readonly isTrace: boolean;
+  private hasManyLines = false;
+  /** Blank lines count as text only if more text follows them. */
+  private blanks = '';
+
+  constructor(
+    readonly first: Line,
+    readonly format: Format,
+  ) {
+    this.text = first.text;
+    this.raw = first.raw === first.text ? undefined : first.raw;
+    const traceId = format.traceId?.(first.text);
+    this.isTrace = traceId !== undefined;
+    this.openTraceId = this.isTrace && !endsTrace(first.text) ? traceId : undefined;
+    this.hasDump = startsStack(first.text);
+  }
+
+  get mayLackEnd(): boolean {
+    return this.isTrace && mayLackEnd(this.first.text);
+  }
+
+  hasRoomFor(lines: Line, count = 1): boolean {
+    return (
+      (this.raw ?? this.text).length + lines.raw.length < MAX_EVENT_BYTES && this.lineCount + count <= MAX_EVENT_LINES
+    );
+  }
+
+  add(lines: Line, count = 1): void {
+    if (this.raw !== undefined || lines.raw !== lines.text) this.addRaw(lines.raw);
+    this.text += `${this.blanks}\n${lines.text}`;
+    this.blanks = '';
+    this.hasManyLines = true;
+    this.hasDump ||= startsStack(lines.text);
+    this.lineCount += count;
+    if (this.openTraceId !== undefined && endsTrace(lines.text)) this.openTraceId = undefined;
+  }
+
+  addBlank(line: Line): void {
+    this.addRaw(line.raw);
+    this.lineCount++;
+    this.blanks += `\n${line.text}`;
+  }
+
+  /** Whether a line that starts no record belongs to this one. A stack dump belongs to whatever is above it. */
+  takes(line: Line): boolean {
+    const { format } = this;
+    const { text } = line;
+    if (this.isTrace) return this.openTraceId !== undefined && (line.format === traceTail || !this.isOverBefore(line));
+    if (startsStack(text)) return true;
+    if (isStackLine(text) && (format.isMultiline || this.hasDump)) return true;
+    if (this.isOverBefore(line)) return false;
+    const isFatal = format === crash || (format === klog && this.first.text.startsWith('F'));
+    // What follows the last stack of a dying process was written by the next one. An access line goes on after its stack.
+    if (this.hasDump && (isFatal || !format.isMultiline)) return false;
+    if (isFatal) return !SHELL_TRACE.test(text);
+    if (format === commandError && (isIndented(text) || text.startsWith('Usage'))) return true;
+    return format.isMultiline === true || this.hasManyLines;
+  }
+
+  private isOverBefore({ stamp }: Line): boolean {
+    const start = this.first.stamp;
+    return stamp !== undefined && start !== undefined && stamp.time - start.time > LONGEST_WRITE;
+  }
+
+  private addRaw(raw: ByteString): void {
+    this.raw = `${this.raw ?? this.text}\n${raw}`;
+  }
+}
