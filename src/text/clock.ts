@@ -39,7 +39,8 @@ export function formatDateTime(time: Micros, zone: Zone, decimals = 3): string {
 }
 
 /** `+08:00`. */
-export function formatZone(offset: Micros): string {
+export function formatZone(zone: Zone): string {
+  const offset = offsetAt(0, zone);
   return (offset < 0 ? '-' : '+') + formatClock(Math.abs(offset), 0, 0).slice(0, 5);
 }
 

@@ -15,7 +15,7 @@ export interface EventSink {
   /** The event is a fresh object, which the sink may keep. */
   event(event: ParsedEvent): void;
   /** A late line has joined the latest event that has this `input` and `inputLine`. That event keeps its time. */
-  replace(event: ParsedEvent): void;
+  replace?(event: ParsedEvent): void;
   /** Each kind comes at most once. */
   notice(notice: Notice): void;
   /** For the events that have not left the parser yet. The clock keeps it for those that have. */
@@ -70,6 +70,16 @@ export class Indexer implements ParseContext {
     record.previewedLines = record.lineCount;
   }
 
+  newEvent({ name }: { name: string }, text: string, inputLine: number): ParsedEvent {
+    return { ...BLANK_EVENT, input: this.input, format: name, inputLine, text, isLocalTime: true };
+  }
+
+  emit(event: ParsedEvent): void {
+    this.lastTime = event.time;
+    this.isLastLocal = true;
+    this.sink.event(event);
+  }
+
   notify(notice: (input: string) => Notice): void {
     if (this.notified.has(notice)) return;
     this.notified.add(notice);
@@ -100,7 +110,7 @@ export class Indexer implements ParseContext {
       this.clock.correct({ kind: 'first-time', time: event.time });
     if (!hasTime) event.time = this.lastTime;
     event.isLocalTime = hasTime ? this.clock.isLocal : this.isLastLocal;
-    if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace(event);
+    if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace?.(event);
     this.lastTime = event.time;
     this.isLastLocal = event.isLocalTime;
     this.hasEvents = true;

@@ -14,7 +14,7 @@ export interface ClockOptions {
 /** Turns the times that one input prints, which may lack a year and a zone, into UTC. */
 export class Clock implements InputClock {
   /** When the current event's envelope was written. */
-  private envelope: Stamp | undefined;
+  envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
   /** Whether the last time given out was printed without a zone. */
@@ -41,8 +41,8 @@ export class Clock implements InputClock {
     return this.isYearKnown || Number.isNaN(this.year) ? undefined : this.year;
   }
 
-  get shownZone(): Zone | undefined {
-    return this.zone.shown;
+  get shownZone(): (Zone & Micros) | undefined {
+    return this.zone.shown as Micros | undefined;
   }
 
   get isZoneAssumed(): boolean {
