@@ -32,9 +32,26 @@ const WRITERS = {
     (text, time) =>
       ascii(json({ labels: { pod: 'api-1' }, line: Buffer.from(text, 'latin1').toString(), timestamp: `${time}Z` })),
   ],
-  'stern-json': [(text) => json({ message: text, namespace: 'kube-system', podName: 'api-1', containerName: 'api' })],
+  'stern-json': [
+    (text) => json({ message: text, namespace: 'kube-system', podName: 'api-1', containerName: 'api' }),
+    (text) => `{"pod": "api-1", "container": "api", "message": ${text.startsWith('{') ? text : json(text)}}`,
+  ],
   cloudwatch: [(text, time) => json({ timestamp: millis(time), message: text })],
-  shipped: [(text, time) => json({ '@timestamp': `${time}Z`, level: 'info', message: text, host: { name: 'cp-1' } })],
+  shipped: [
+    (text, time) => json({ '@timestamp': `${time}Z`, level: 'info', message: text, host: { name: 'cp-1' } }),
+    (text, time) =>
+      halves(text).map((log, index) => json({ date: millis(time) / 1000, stream: 'stderr', logtag: 'PF'[index], log })),
+  ],
+  azure: [
+    (text, time) =>
+      json({ category: 'kube-apiserver', properties: { log: `${text}\n`, pod: 'api-1' }, time: `${time}Z` }),
+    (text, time) => json({ TimeGenerated: `${time}Z`, Level: 'INFO', Message: text, PodName: 'api-1' }),
+  ],
+  'google-cloud': [
+    (text, time) => json({ insertId: 'a', severity: 'ERROR', textPayload: text, timestamp: `${time}Z` }),
+  ],
+  'fluent-file': [(text, time) => `kube.api: [${millis(time) / 1000}, ${json({ stream: 'stderr', log: text })}]`],
+  talos: [(text) => `10.5.0.2: ${text}`, (text, time) => `cp-1: ${time}Z stderr F ${text}`],
   k0s: [
     (text, time) =>
       `time="${time.slice(0, 19).replace('T', ' ')}" level=info msg=${json(text)} component=api stream=stderr`,

@@ -160,7 +160,7 @@ test.each([
   ['2026/05/09 16:49:05.636000 [WARN] slow', 'warning', '[WARN] slow'],
   ['2026-05-09 16:49:05,636 ERROR down', 'error', 'ERROR down'],
   ['2026-05-09T16:49:05.636Z ERROR server: down', 'error', 'ERROR server: down'],
-  ['2026-05-09T16:49:05.636Z\tINFO\tno error here', 'info', 'INFO\tno error here'],
+  ['2026-05-09T16:49:05.636Z\tINFO\tno error here', 'info', 'no error here'],
   ['2026/05/09 16:49:05.636 error budget is fine', 'info', 'error budget is fine'],
 ])('%s is %s', (line, severity, message) => {
   expect(eventOf(line)).toMatchObject({ time: TIME, severity, message });

@@ -14,8 +14,9 @@ test.each(examplesOf(FORMATS))('%s wins its example %s', (name, example) => {
 
 test.each(examplesOf(ENVELOPES))('%s wins its example %s', (name, example) => {
   const bytes = encodeUtf8(example);
+  const inside = [EXAMPLE, `{"log":"${EXAMPLE}"}`];
 
-  expect(envelopesFor(bytes).find((envelope) => envelope.unwrap(bytes)?.text === EXAMPLE)?.name).toBe(name);
+  expect(envelopesFor(bytes).find((envelope) => inside.includes(envelope.unwrap(bytes)?.text))?.name).toBe(name);
   expect(eventsOf(example)).toMatchObject([{ text: EXAMPLE, format: 'klog' }]);
 });
 

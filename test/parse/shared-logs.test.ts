@@ -94,3 +94,13 @@ describe.skipIf(!hasSharedLogs)('real logs with known answers', { timeout: 60_00
     expect(events.filter((event) => event.isRequest).length).toBe(expected.by_stage.ResponseComplete);
   });
 });
+
+const counted = (hasSharedLogs ? JSON.parse(read('reported', 'labels.json')) : []).filter(({ counts }) => counts);
+
+test.skipIf(!hasSharedLogs).each(counted)('$file, as it was reported, has its counts', ({ file, counts }) => {
+  const events = eventsOf(read('reported', file));
+  const { warning, error, fatal } = severitiesOf(events);
+  const traces = events.filter((event) => event.isTrace).length;
+
+  expect({ events: events.length, warnings: warning, errors: error + fatal, traces }).toMatchObject(counts);
+});

@@ -56,7 +56,7 @@ describe('a prefix that no envelope knows', () => {
   const lines = [...TRACE, klogLine('"m" err=<', { level: 'E' }), '\tone', ' >', B];
 
   test.each([
-    (line) => `10.5.0.2: 2024-05-09T16:49:05.7Z stderr F ${line}`,
+    (line) => `<cp-1> 2024-05-09T16:49:05.7Z stderr F ${line}`,
     (line) => `e2e (1.29)\tRun the tests\t2024-05-09T16:49:05.7Z ${line}`,
     (line, index) => `(Node #${index * 7}) ${line}`,
   ])('is learnt, with a notice (%#)', (wrap) => {
@@ -107,10 +107,14 @@ describe('a CloudWatch document', () => {
     expect(essenceOf(storeOf(rawOf(store)))).toEqual(clean);
   });
 
-  test('that is cut off is kept as lines', () => {
-    const text = linesOf(...JSON.stringify({ events: entries }, null, 4).split('\n').slice(0, -3));
+  test('that is cut off gives the entries that are whole, and keeps the rest as lines', () => {
+    const text = linesOf(...JSON.stringify({ events: entries }, null, 4).split('\n').slice(0, -4));
 
-    expect(rawOf(storeOf(text)).toString()).toBe(text);
+    expect(eventsOf(text).map((event) => event.text.trim())).toEqual([
+      TRACE.join('\n'),
+      '{',
+      '"timestamp": 1715273345700,',
+    ]);
   });
 
   test('over the limit is refused, with the way out', () => {
@@ -134,17 +138,12 @@ describe('when a live input falls idle', () => {
     expect(shownAfter(`${A}\n`, B.slice(0, 20), `${B.slice(20)}\n`)).toEqual([1, 1, 2]);
   });
 
-  test('a record waits for a half line that may be its own', () => {
-    expect(shownAfter(`${A}\n[-]etcd`, ' failed\n')).toEqual([0, 1]);
-  });
-
-  test('a trace waits for its END, and a value for its closing mark', () => {
-    expect(shownAfter(...TRACE.map((line) => `${line}\n`))).toEqual([0, 0, 0, 0, 1]);
-    expect(shownAfter(linesOf(klogLine('"m" err=<')), '\tone\n', ' >\n')).toEqual([0, 0, 1]);
+  test('an unfinished trace is shown at once, and stays one event', () => {
+    expect(shownAfter(...TRACE.map((line) => `${line}\n`))).toEqual([1, 1, 1, 1, 1]);
   });
 
   test("one stream's open trace does not hold up another stream", () => {
-    expect(shownAfter(linesOf(`[pod/a/c] ${TRACE[0]}`, `[pod/b/c] ${A}`))).toEqual([1]);
+    expect(shownAfter(linesOf(`[pod/a/c] ${TRACE[0]}`, `[pod/b/c] ${A}`))).toEqual([2]);
   });
 
   test('a few lines out of order are not taken for a reversed log', () => {

@@ -22,6 +22,7 @@ export function openParser(options = {}) {
     flush: () => keep(inner.flush()),
     end: () => keep(inner.end()),
     shiftAssumedYear: (years) => keep(clock.shiftAssumedYear(years)),
+    assumeZone: (offset) => keep(clock.assumeZone(offset)),
   };
   return { parser, store, notices };
 }

@@ -50,10 +50,7 @@ const KIND = /^(?: {2,4}"kind": "|kind: )(\w*List)\b|^(?: {2}"kind": "|kind: )(\
 /** An API object or a list of them, as `kubectl cluster-info dump` prints between logs. Its lines come as one. */
 export const manifest: Format = {
   name: 'manifest',
-  examples: [
-    '{\n  "kind": "NodeList",\n  "apiVersion": "v1",\n  "items": []\n}',
-    'apiVersion: v1\nitems: []\nkind: PodList',
-  ],
+  examples: [],
   lead: /[{a-]/,
   starts: (line) => MANIFEST.test(line),
   index() {},

@@ -103,13 +103,18 @@ export class Indexer implements ParseContext {
     if (first.heading) Object.assign(event, first.heading);
     this.clock.startEvent(first.stream, exported?.stamp ?? first.stamp);
     format.index(event, context);
-    if (!isPlausible(event.time) || exported?.stamp) event.time = this.clock.envelopeTime();
-    // An event without a time of its own or from its envelope takes its neighbour's.
+    // An event without a time takes its envelope's, or else its neighbour's.
+    const hasOwnTime = isPlausible(event.time);
+    event.isLocalTime = hasOwnTime
+      ? this.clock.isLocal
+      : first.stamp
+        ? first.stamp.lacks !== 'nothing'
+        : this.isLastLocal;
+    if (!hasOwnTime || exported?.stamp) event.time = this.clock.envelopeTime();
     const hasTime = isPlausible(event.time);
     if (hasTime && this.hasEvents && Number.isNaN(this.lastTime))
       this.clock.correct({ kind: 'first-time', time: event.time });
     if (!hasTime) event.time = this.lastTime;
-    event.isLocalTime = hasTime ? this.clock.isLocal : this.isLastLocal;
     if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace?.(event);
     this.lastTime = event.time;
     this.isLastLocal = event.isLocalTime;

@@ -97,7 +97,8 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
   const starts = lines.map(startsLine);
   const broken = lines.flatMap((line, index) => {
     const rest = lines[index + 1];
-    return !rest || starts[index + 1] || rest.startsWith('\t') ? [] : [{ line, rest, isStart: starts[index]! }];
+    const isPiece = rest && !starts[index + 1] && !fallbackFormatOf(rest) && !rest.startsWith('\t');
+    return isPiece ? [{ line, rest, isStart: starts[index]! }] : [];
   });
   const endings = (pairs: typeof broken): number =>
     new Set(pairs.map(({ line }) => line.slice(-12).replace(/\d/g, '0'))).size;

@@ -17,7 +17,7 @@ export class Clock implements InputClock {
   envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
-  /** Whether the last time given out was printed without a zone. */
+  /** Whether the last time that a record printed was printed without a zone. */
   isLocal = false;
   readonly zone: LocalZone;
   private readonly corrections: TimeCorrection[] = [];
@@ -80,9 +80,8 @@ export class Clock implements InputClock {
   /** For an event that prints no time itself. NaN if it has no envelope with one. */
   envelopeTime(): Micros {
     if (this.envelope === undefined) return NaN;
-    this.isLocal = this.envelope.lacks !== 'nothing';
     const time = this.withYear(this.envelope);
-    return this.isLocal ? this.zone.envelopeToUtc(time) : time;
+    return this.envelope.lacks === 'nothing' ? time : this.zone.envelopeToUtc(time);
   }
 
   /** Takes the year from a full date found at this point of the log. */
