@@ -50,7 +50,7 @@ describe('a log that was wrapped', () => {
 
   test('between words, as mail programs do, gets its spaces back', () => {
     const lines = ['red', 'green', 'blue', 'grey', 'pink', 'teal'].map((word) =>
-      klogLine(`the ${word} controller could not reach anything that was ${word} within its deadline`),
+      klogLine(`the controller could not ${word} anything whatsoever that was ${word} within its deadline`),
     );
 
     expect(eventsOf(linesOf(...lines.flatMap(trimmed(foldAtSpaces(78))))).map(({ text }) => text)).toEqual(lines);
