@@ -258,8 +258,13 @@ describe('pretty-printed JSON', () => {
     expect(essenceOf(storeOf(text))).toEqual(compact);
   });
 
-  test('within a klog message is part of it', () => {
-    expect(eventsOf(`${klogLine('Response body:')}\n${pretty}`)).toHaveLength(1);
+  test('among klog lines is a record only if it starts as one', () => {
+    const [record, , quoted] = records.map((each) => JSON.stringify(each, null, 2));
+
+    expect(eventsOf(linesOf(klogLine('Body:'), quoted, record)).map(({ format }) => format)).toEqual([
+      'klog',
+      'klog-json',
+    ]);
   });
 });
 

@@ -88,3 +88,10 @@ test('an access line goes on after its stack', () => {
 
   expect(eventsOf(linesOf(...lines))).toMatchObject([{ status: 500, ip: '10.0.0.5' }]);
 });
+
+test.each([
+  [[klogLine('apply failed: exit status 1'), 'stderr:', 'error: no such file']],
+  [[klogLine('state: {Healthy:false Error:cannot connect'), 'Error: no socket Fix:}']],
+])('an error that a message quotes stays in it: %j', (lines) => {
+  expect(textsOf(...lines)).toEqual([lines.join('\n')]);
+});

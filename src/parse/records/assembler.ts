@@ -1,7 +1,7 @@
 import type { ByteString } from '../../model/byte-string';
 import { MAX_EVENT_LINES, MAX_WAITING_EVENTS } from '../../model/limits';
 import { eventSplit } from '../context';
-import { plain } from '../formats/text';
+import { commandError, plain } from '../formats/text';
 import { idOfTraceLine, traceTail } from '../formats/trace';
 import type { Indexer } from './indexer';
 import { LogRecord } from './record';
@@ -20,7 +20,8 @@ export class Assembler {
 
   add(line: Line): void {
     const { format } = line;
-    if (format !== undefined && format !== traceTail) return this.begin(line);
+    const isQuoted = format === commandError && this.latestByWriter.get(line.writer)?.quotesMore;
+    if (format !== undefined && format !== traceTail && !isQuoted) return this.begin(line);
     if (isBlank(line)) return this.addBlank(line);
     const record = this.recordContinuedBy(line);
     if (record === undefined) return this.begin(line);

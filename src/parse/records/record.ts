@@ -47,6 +47,12 @@ export class LogRecord {
     return this.isTrace && mayLackEnd(this.first.text);
   }
 
+  /** Whether it is a klog message that has announced another program's output (`stderr:`) or left a struct open. */
+  get quotesMore(): boolean {
+    const end = this.text.slice(-4096);
+    return this.format === klog && (end.endsWith(':') || end.split('{').length > end.split('}').length);
+  }
+
   hasRoomFor(lines: Line, count = 1): boolean {
     return (
       (this.raw ?? this.text).length + lines.raw.length < MAX_EVENT_BYTES && this.lineCount + count <= MAX_EVENT_LINES

@@ -21,6 +21,10 @@ const JSON_START = /^(?:\{|\[ ?\{?)$/;
 const JSON_LINE = /^\s*(?:["{}[\]]|(?:-?\d[\d.eE+-]*|true|false|null)?,?$)/;
 const KEY_AND_SPACE = /^("(?:[^"\\]|\\.){0,999}":) /;
 
+/** A banner, or a JSON record that etcd's client wrote among klog lines, known by its first key. */
+const MAY_END_KLOG = /^(?:=|\{\r?$)/;
+const RECORD_KEY = /^\s*"(?:level|ts)":/;
+
 const YAML_START = /^(?:---$|(?:insertId|apiVersion): )/;
 const YAML_LINE = /^(?:\s|- |$|[A-Za-z]\w*:(?: |$))/;
 
@@ -34,7 +38,7 @@ export class Documents implements LineStage {
   /** How many brackets of the JSON are open. */
   private depth = 0;
   private lastText = '';
-  /** Within a klog message, a lone bracket is text. */
+  /** A klog message may quote a document, which is then part of it. */
   private isInKlog = false;
 
   constructor(
@@ -54,7 +58,7 @@ export class Documents implements LineStage {
   }
 
   add(raw: ByteString, number: number): void {
-    if (this.isInKlog && !raw.startsWith('=')) return this.next(raw, number);
+    if (this.isInKlog && !this.syntax && !MAY_END_KLOG.test(raw)) return this.next(raw, number);
     const text = clean(raw);
     if (this.syntax && !(this.syntax === 'json' ? JSON_LINE : YAML_LINE).test(text)) this.end();
     this.syntax ??= JSON_START.test(text) ? 'json' : YAML_START.test(text) ? 'yaml' : undefined;
@@ -77,8 +81,11 @@ export class Documents implements LineStage {
     this.syntax = undefined;
     this.depth = 0;
     const texts = lines.map(({ raw }) => clean(raw));
-    if (lines.length > 1 && isManifest(texts)) return this.passManifest(lines);
-    const used = syntax === 'json' ? this.readJson(texts, lines) : syntax === 'yaml' ? this.readYaml(texts, lines) : 0;
+    let used = 0;
+    if (lines.length > 1 && (!this.isInKlog || RECORD_KEY.test(texts[1]!))) {
+      if (isManifest(texts)) return this.passManifest(lines);
+      used = syntax === 'json' ? this.readJson(texts, lines) : this.readYaml(texts, lines);
+    }
     for (const { raw, number } of lines.slice(used)) this.next(raw, number);
   }
 
