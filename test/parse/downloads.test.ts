@@ -67,6 +67,18 @@ describe('a CSV export', () => {
     expectReopens(store);
   });
 
+  test('that is newest first keeps its title on top', () => {
+    const table = csv('time, message', ({ line, time }) => [time, line], {
+      delimiter: ', ',
+      entries: ENTRIES.toReversed(),
+    });
+
+    expect(eventsOf(`Last night\n${table}`).map(({ text }) => text)).toEqual([
+      'Last night',
+      ...CLEAN.map(({ text }) => text),
+    ]);
+  });
+
   test('may hold a whole trace in one cell', () => {
     expect(eventsOf(`time,message\n${TIMES[1]},${quote(TRACE.join('\n'))}\n`)).toMatchObject([
       { text: TRACE.join('\n'), inputLine: 2, trace: { complete: true } },
@@ -256,6 +268,12 @@ describe('pretty-printed JSON', () => {
     ['in an array', JSON.stringify(records, null, '\t')],
   ])('%s gives the events of the compact records', (_, text) => {
     expect(essenceOf(storeOf(text))).toEqual(compact);
+  });
+
+  test('with sorted keys still has its errors', () => {
+    const sorted = records.slice(0, 2).map((record) => JSON.stringify(record, Object.keys(record).sort(), 2));
+
+    expect(eventsOf(linesOf(...sorted)).map(({ severity }) => severity)).toEqual(['info', 'error']);
   });
 
   test('among klog lines is a record only if it starts as one', () => {

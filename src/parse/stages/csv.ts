@@ -1,5 +1,6 @@
 import type * as CsvParse from 'csv-parse/sync';
 import { decodeUtf8, type ByteString } from '../../model/byte-string';
+import { EXPORTED_FIELDS } from '../../model/fields';
 import { MAX_EVENT_BYTES } from '../../model/limits';
 import type { Notice } from '../../model/notice';
 import { csvUnpacked, timesUnread, type ParseContext } from '../context';
@@ -7,11 +8,9 @@ import { CSV_SCHEMA } from '../formats/kloupe-csv';
 import { holdsRecord } from '../records/unwrapper';
 import { clean } from '../syntax/bytes';
 import { stampOfValue } from '../time/stamp';
-import type { HeldLine, LineSink, LineStage } from './stage';
+import { MAX_TITLE_LINES, type HeldLine, type LineSink, type LineStage } from './stage';
 
 const DELIMITERS = [',', ';', '\t'];
-/** A spreadsheet may have a title, or a `sep=` line, above its header. */
-const LINES_BEFORE_HEADER = 10;
 const COLUMN_NAME = /^[^{}=\n]{0,120}$/;
 
 /** The names that tools give a column, by the key under which the envelopes and the `json` format look for it. */
@@ -23,10 +22,11 @@ const COLUMNS = {
 };
 /** Tables whose columns an envelope or a format knows by their own names. */
 const GOOGLE_OR_AUDIT = /^(?:textPayload|jsonPayload\.message|protoPayload\.methodName|AuditId)$/;
-const OWN_COLUMNS = ['time', 'severity', 'source', 'line', 'message'];
+const OWN_COLUMNS = new Map(EXPORTED_FIELDS.map(({ key }) => [key.toLowerCase(), key]));
 const MAY_BE_HEADER = /message|msg|log|_raw|content|body|text|line|Payload|AuditId/i;
 
 interface Table {
+  /** With the space that follows it, if the header has one. */
   readonly delimiter: string;
   readonly header: ByteString;
   readonly keys: readonly string[];
@@ -50,14 +50,14 @@ export class CsvRows implements LineStage {
   ) {}
 
   get isTransparent(): boolean {
-    return this.table === undefined && this.linesSearched >= LINES_BEFORE_HEADER;
+    return this.table === undefined && this.linesSearched >= MAX_TITLE_LINES;
   }
 
   add(raw: ByteString, number: number): void {
     if (this.table) return this.addToRow(this.table, { raw, number });
-    if (this.linesSearched++ >= LINES_BEFORE_HEADER) return this.next(raw, number);
+    if (this.linesSearched++ >= MAX_TITLE_LINES) return this.next(raw, number);
     const text = clean(raw);
-    if (holdsRecord(text, 0)) this.linesSearched = LINES_BEFORE_HEADER;
+    if (holdsRecord(text, 0)) this.linesSearched = MAX_TITLE_LINES;
     else this.table = tableOf(text);
     if (this.table) this.context.notify(csvUnpacked);
     else this.next(raw, number);
@@ -108,15 +108,15 @@ export class CsvRows implements LineStage {
 
 function tableOf(header: ByteString): Table | undefined {
   if (header.length > 65536 || !MAY_BE_HEADER.test(header)) return undefined;
-  const delimiter = DELIMITERS.reduce((best, next) =>
-    header.split(next).length > header.split(best).length ? next : best,
-  );
+  const mark = DELIMITERS.reduce((best, next) => (header.split(next).length > header.split(best).length ? next : best));
+  const delimiter = header.split(mark).length === header.split(`${mark} `).length ? `${mark} ` : mark;
   if (!header.includes(delimiter) && !/^"?@message"?$/.test(header)) return undefined;
   const names = cellsOf(header, delimiter)?.map((name) => name.trim());
   if (!names?.every((name) => COLUMN_NAME.test(name))) return undefined;
-  const isOwn = OWN_COLUMNS.every((name) => names.includes(name)) && names.includes('inputLine');
+  const own = names.map((name) => OWN_COLUMNS.get(name.replace(/[ _-]/g, '').toLowerCase()) ?? name);
+  const isOwn = ['severity', 'source', 'message', 'inputLine'].every((key) => own.includes(key));
   const isUtc = names.some((name) => /^@timestamp$|\[UTC\]$/.test(name));
-  const keys = [...names];
+  const keys = isOwn ? own : [...names];
   for (const [key, patterns] of isOwn ? [] : Object.entries(COLUMNS)) {
     if (key !== 'timestamp' && names.some((name) => GOOGLE_OR_AUDIT.test(name))) continue;
     const index = patterns.map((pattern) => names.findIndex((name) => pattern.test(name))).find((found) => found >= 0);

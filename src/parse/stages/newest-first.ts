@@ -1,7 +1,7 @@
 import type { ByteString } from '../../model/byte-string';
 import { type ParseContext, turnedRound } from '../context';
 import { mayBeExported } from '../records/exported-event';
-import { HeldLines, type HeldLine, type LineSink, type LineStage, type StageOptions } from './stage';
+import { HeldLines, MAX_TITLE_LINES, type HeldLine, type LineSink, type LineStage, type StageOptions } from './stage';
 
 /** Times that sort as text, from the most precise down. A line is compared with the last that had the same kind. */
 const TIME_FORMS = [
@@ -61,7 +61,14 @@ export class NewestFirst implements LineStage {
 
   end(): void {
     if (this.order === 'unknown') this.decide(2);
-    if (this.order === 'newest first') this.pass(turn(this.held.take()));
+    if (this.order === 'newest first') {
+      const lines = this.held.take();
+      // A title above a list of entries stays above them.
+      const firstEntry = lines.findIndex(({ raw }) => raw.startsWith('{'));
+      const hasTitle = firstEntry > 0 && firstEntry <= MAX_TITLE_LINES && lines.at(-1)!.raw.startsWith('{');
+      this.pass(lines.splice(0, hasTitle ? firstEntry : 0));
+      this.pass(turn(lines));
+    }
     this.order = 'oldest first';
   }
 

@@ -19,6 +19,9 @@ export interface StageOptions {
   readonly maxHeldBytes: number;
 }
 
+/** A table or a list may have this many lines above it, such as a title. */
+export const MAX_TITLE_LINES = 10;
+
 /** What a line costs beyond its text. */
 const OVERHEAD_BYTES = 64;
 

@@ -110,7 +110,8 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
     const early = cut.filter(({ line }) => widthOf(line) < width - 1 && !line.endsWith(' '));
     const isCutAtWidth = full.length >= 2 && endings(full) >= 2 && cut.length > 0;
     const isCutByWord = cut.length >= 5 && cut.length >= 0.8 * heads.length && endings(cut) >= 3;
-    if (isCutAtWidth || isCutByWord) return { width, isByWord: isCutByWord && 2 * early.length > cut.length };
+    if (isCutAtWidth || isCutByWord)
+      return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 2 : 0) };
   }
   return undefined;
 }
