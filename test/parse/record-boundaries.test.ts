@@ -20,6 +20,7 @@ test.each([
   ['[restful] 2026/05/09 16:49:06 log.go:33: swagger is available', 'info'],
   ['http-proxy: 2026/05/09 16:49:06 ERROR dial failed', 'error'],
   ['WARN[2026-05-09T16:49:06Z] disk almost full', 'warning'],
+  ['kern:     err: [2026-05-09T16:49:06.016242704Z]: Out of memory', 'error'],
   ['[ 5120.300000] Out of memory: Killed process 900', 'info'],
   ['10.0.0.7 - - [09/May/2026:16:49:06 +0000] "GET / HTTP/1.1" 200', 'info'],
 ])('%s starts an event of its own, which is %s', (line, severity) => {

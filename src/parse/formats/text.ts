@@ -3,7 +3,7 @@ import type { Severity } from '../../model/severity';
 import { parseDuration } from '../../text/duration';
 import { subjectOfEtcdRequest } from '../kubernetes/subject';
 import { fieldsOfObject, parseObject } from '../syntax/json';
-import { leadingSeverity } from '../syntax/levels';
+import { leadingSeverity, severityOfLevel } from '../syntax/levels';
 import { readDateTime, readStamp } from '../time/stamp';
 import { type Format, describeMessage } from './format';
 
@@ -37,7 +37,7 @@ export const etcdText: Format = {
 
 /** Captures what stands before the time, the time, and the file and line that Go's logger can add. */
 const DATED_HEADER =
-  /^(raft|[A-Z]{4,7}:? |[A-Z]{0,7}\[|\[[\w .:/-]{1,40}\] ?|[\w.-]{1,40}:? ?(?=\d{4}\/.{14} \S))?(\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| UTC| ?[+-]\d\d:?\d\d)?)\]?(?:[ \t]|$)(?:([\w.-]{1,99}\.go):(\d{1,9}): )?/;
+  /^(raft|[a-z]{4,8}: +[a-z]{3,7}: \[|[A-Z]{4,7}:? |[A-Z]{0,7}\[|\[[\w .:/-]{1,40}\] ?|[\w.-]{1,40}:? ?(?=\d{4}\/.{14} \S))?(\d{4}[-/][01]\d[-/][0-3]\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z| UTC| ?[+-]\d\d:?\d\d)?)(?:\]:?)?(?:[ \t]|$)(?:([\w.-]{1,99}\.go):(\d{1,9}): )?/;
 
 /** Go's standard logger, and any other text that starts with a date and time. */
 export const dated: Format = {
@@ -48,6 +48,7 @@ export const dated: Format = {
     'WARNING: 2026/05/09 16:48:54 [core] grpc: Server.Serve failed',
     '2026-05-09 16:48:54,369 ERROR payment failed',
     '[restful] 2026/05/09 16:48:54 log.go:33: swagger is available',
+    'kern:     err: [2026-05-09T16:48:54.016242704Z]: Out of memory: Killed process 900',
     'proxy: 2026/05/09 16:48:54 dial failed',
     'ERRO[2026-05-09T16:48:54Z] Failed to connect',
   ],
@@ -60,7 +61,9 @@ export const dated: Format = {
       event.text.split('\n', 1)[0]!,
     ) ?? [''];
     event.time = clock.resolve(readStamp(time));
-    event.severity = leadingSeverity(before) ?? leadingSeverity(event.text.slice(header.length)) ?? 'info';
+    const kernelLevel = severityOfLevel(/^kern: +(\w+)/.exec(before)?.[1]);
+    event.severity =
+      kernelLevel ?? leadingSeverity(before) ?? leadingSeverity(event.text.slice(header.length)) ?? 'info';
     event.source = source;
     event.line = Number(line);
   },
