@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
-import { quoteForShell } from '../export/repeat-command';
+import { quoteForShell } from '../text/escape';
 import { writeExport } from '../export/write-file';
 import { UserError } from '../model/errors';
 import type { Mark } from './marks';

@@ -1,7 +1,8 @@
 import { parse, TomlError } from 'smol-toml';
-import { RuleError, validateRule, type MessageRule } from '../analysis/diagnosis/catalogue/rule';
+import { RuleError, validateRule } from '../analysis/diagnosis/catalogue/rule';
+import { type MessageRule } from '../analysis/diagnosis/rules/message-rule';
 import { UserError } from '../model/errors';
-import { parseQuery } from '../query/syntax/parse-query';
+import { parseQuery } from '../query/syntax/parse';
 
 export interface Config {
   /** Queries for the events that the explorer starts without. */
