@@ -19,7 +19,7 @@ export function licenceNotices(root, metafile) {
 }
 
 function licenceOf(folder, name) {
-  const file = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  const file = readdirSync(folder).find((file) => /^(licen[cs]e|copyright)/i.test(file));
   if (file) return readFileSync(join(folder, file), 'utf8');
   // Yoga is published without its licence file, whose text is React's: both are Meta's, under the MIT licence.
   if (name === 'yoga-layout') return licenceOf(join(folder, '../react'), 'react');

@@ -1,6 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { RuleError, validateRule } from '../analysis/diagnosis/catalogue/rule';
-import { type MessageRule } from '../analysis/diagnosis/rules/message-rule';
+import { RuleError, validateRule, type MessageRule } from '../analysis/diagnosis/catalogue/rule';
 import { UserError } from '../model/errors';
 import { parseQuery } from '../query/syntax/parse';
 
