@@ -1,51 +1,45 @@
-import { findFindings } from '../analysis/diagnosis/findings';
-import { type Finding } from '../analysis/diagnosis/finding';
-import { verbosityHint } from '../analysis/diagnosis/verbosity';
+import { diagnose, type Diagnosis } from '../analysis/diagnosis/diagnose';
+import type { Finding } from '../analysis/diagnosis/finding';
 import { SEVERITY_LETTER } from '../model/severity';
-import type { Micros } from '../model/time';
+import type { Task } from '../model/task';
 import { addTerm } from '../query/edit';
-import { formatClock, formatSpan } from '../text/clock';
 import { quoteForShell } from '../text/escape';
 import { timeJson } from '../text/json';
 import { plural } from '../text/numbers';
 import { span, type Line } from '../text/styled';
 import { HEADING, QUIET, SEVERITY_STYLES } from '../text/styles';
 import { drawFact, drawTable, factLabel, joinParagraphs, LABEL_WIDTH, type Page } from '../text/table';
-import type { Report, Slice } from './report';
+import { clockOf, type LogClock, type Report, type Slice } from './report';
 
 const MOST_WITHOUT_RECAP = 2;
 const RECAP_ROWS = 15;
 
-interface FindingJson extends Pick<Finding, 'kind' | 'severity' | 'title' | 'details' | 'count' | 'query' | 'advice'> {
+export interface FindingJson extends Pick<
+  Finding,
+  'kind' | 'severity' | 'title' | 'details' | 'count' | 'query' | 'advice' | 'component' | 'inputs' | 'subjects'
+> {
   readonly start?: string;
   readonly end?: string;
 }
 
 export const findings: Report<Finding, FindingJson> = {
   name: 'findings',
-  description: 'say what went wrong, most serious first',
-  examples: [
-    ['What went wrong?', 'kloupe findings apiserver.log etcd.log'],
-    ['Fail a CI job on a fault', 'kloupe findings apiserver.log --fail-on error'],
-  ],
+  description: 'list each episode of evidence behind the incidents',
+  examples: [['Everything that was noticed, most serious first', 'kloupe findings apiserver.log etcd.log']],
   key: 'f',
   severityOf: ({ severity }) => severity,
   *build(slice) {
-    const { store, patterns, rows } = slice;
+    const { findings: items, coverage } = yield* diagnoseSlice(slice);
+    const clock = clockOf(slice.store);
     return {
-      items: yield* findFindings(store, patterns, rows),
+      items,
       columns: [
         {
           title: '',
           text: ({ severity, label }) => `${SEVERITY_LETTER[severity]} ${label}`,
-          style: ({ severity }) => ({ ...SEVERITY_STYLES[severity], ...HEADING }),
+          style: ({ severity }) => SEVERITY_STYLES[severity],
         },
-        {
-          title: 'when',
-          text: (finding) => when(finding, store.zoneOffset),
-          style: () => QUIET,
-          fromWidth: { explorer: 60 },
-        },
+        { title: 'from', text: (finding) => (finding.span ? clock.at(finding.span.start) : '') },
         { title: 'finding', text: ({ title }) => title, shrinksTo: 10 },
       ],
       toJson: (finding) => findingJson(finding, slice),
@@ -56,27 +50,49 @@ export const findings: Report<Finding, FindingJson> = {
         span(`\nNext: ${advice}`),
         span(`\nEvidence, ${plural(evidence.length, 'event')}: ${query}`, QUIET),
       ],
-      draw: (found, page) => drawFindings(found, slice, page),
+      draw(found, page) {
+        const verdict = [verdictOf(slice, coverage.hasRecords), ...coverage.sentences];
+        const isQuiet = found.every(({ severity }) => severity === 'info');
+        // By the end of a long report, the most serious findings have scrolled off the screen.
+        const recap = page.isTerminal && found.length > MOST_WITHOUT_RECAP ? found.slice(0, RECAP_ROWS) : [];
+        const title =
+          recap.length < found.length ? `  first ${recap.length} of ${found.length}` : `  all ${found.length}`;
+        return joinParagraphs([
+          isQuiet ? verdict.flatMap((text, index) => drawFact(index === 0 ? 'Result' : '', text, page)) : [],
+          ...drawFindings(found, slice.query, clock, page),
+          drawTable(recap, this.columns.with(0, { ...this.columns[0]!, title }), page),
+        ]);
+      },
     };
   },
 };
 
-function when(finding: Finding, zone: Micros): string {
-  return finding.span ? formatSpan(finding.span, zone) : '';
+export function diagnoseSlice(slice: Slice): Task<Diagnosis> {
+  const { store, patterns, rows, rules } = slice;
+  return slice.diagnose && rows.length === store.count
+    ? slice.diagnose()
+    : diagnose(store, patterns, rows, { extraRules: rules });
+}
+
+/** What to say when there is no incident that needs anybody. */
+export function verdictOf({ rows, query }: Slice, hasRecords: boolean, isCompared = false): string {
+  if (rows.length === 0) return 'There are no events to judge.';
+  if (!hasRecords) return 'No log record was recognised, so there is nothing to judge by.';
+  const events = `${plural(rows.length, 'event')}${query && ' that the query selects'}`;
+  return `Nothing ${isCompared ? 'new' : 'wrong'} was found in ${events}.`;
 }
 
 /** A finding's own query selects its evidence only among the events that were searched, so the slice's comes first. */
-function findingJson(
-  { kind, severity, title, details, span: time, count, query, advice }: Finding,
-  slice: Slice,
-): FindingJson {
-  const times = { start: timeJson(time?.start), end: timeJson(time?.end) };
-  return { kind, severity, title, details, ...times, count, query: addTerm(slice.query, query), advice };
+export function findingJson(finding: Finding, slice: Slice): FindingJson {
+  const { kind, severity, title, details, count, advice, component, inputs, subjects } = finding;
+  const [start, end] = [timeJson(finding.span?.start), timeJson(finding.span?.end)];
+  const query = addTerm(slice.query, finding.query);
+  return { kind, severity, title, details, start, end, count, query, advice, component, inputs, subjects };
 }
 
-function drawFindings(found: readonly Finding[], { store, rows, query }: Slice, page: Page): Line[] {
+function drawFindings(found: readonly Finding[], query: string, clock: LogClock, page: Page): Line[][] {
   const advised = new Set<string>();
-  const paragraphs = found.map((finding): Line[] => {
+  return found.map((finding) => {
     const { severity, label, title, details, advice } = finding;
     // Ten episodes of one fault need its advice once.
     const isNewAdvice = !advised.has(advice);
@@ -85,49 +101,27 @@ function drawFindings(found: readonly Finding[], { store, rows, query }: Slice, 
       [
         span(severity.toUpperCase().padEnd(LABEL_WIDTH), { ...HEADING, ...SEVERITY_STYLES[severity] }),
         span(page.show(label), HEADING),
-        span(`  ${when(finding, store.zoneOffset)}`),
+        span(finding.span ? `  ${clock.span(finding.span)}` : ''),
       ],
       ...[title, ...details].flatMap((text) => drawFact('', text, page)),
       ...drawFact('  next', isNewAdvice ? advice : '', page),
-      ...drawEvidence(addTerm(query, finding.query), page),
+      ...breakQuery(addTerm(query, finding.query), page, LABEL_WIDTH).map((part, index) => [
+        factLabel(index === 0 ? '  see' : ''),
+        span(part, QUIET),
+      ]),
     ];
   });
-  if (found.every(({ severity }) => severity === 'info')) {
-    const verdict = `Nothing wrong was found in ${plural(rows.length, 'event')}.`;
-    paragraphs.unshift([...drawFact('Result', verdict, page), ...drawFact('', verbosityHint(store), page)]);
-  }
-  // By the end of a long report, the most serious findings have scrolled off the screen.
-  if (page.isTerminal && found.length > MOST_WITHOUT_RECAP) paragraphs.push(drawRecap(found, store.zoneOffset, page));
-  return joinParagraphs(paragraphs);
 }
 
-/** Broken only between terms, so that it still works when all its lines are pasted. */
-function drawEvidence(query: string, page: Page): Line[] {
+/** The `-q` for a query, broken only between terms, so that it still works when all its lines are pasted. */
+export function breakQuery(query: string, page: Page, indent: number): string[] {
   const flag = page.show(`-q ${quoteForShell(query)}`);
   const [first, ...others] = /["/\\]/.test(flag) ? [flag] : flag.split(/(?<!^-q) /);
   const lines = [first!];
   for (const term of others) {
     const joined = `${lines.at(-1)} ${term}`;
-    if (LABEL_WIDTH + joined.length > page.cutWidth) lines.push(term);
+    if (indent + joined.length > page.cutWidth) lines.push(term);
     else lines[lines.length - 1] = joined;
   }
-  return lines.map((line, index) => [factLabel(index === 0 ? '  see' : ''), span(line, QUIET)]);
-}
-
-function drawRecap(found: readonly Finding[], zone: Micros, page: Page): Line[] {
-  const shown = found.slice(0, RECAP_ROWS);
-  const title = shown.length < found.length ? `first ${shown.length} of ${found.length}` : `all ${found.length}`;
-  return drawTable(
-    shown,
-    [
-      {
-        title: `  ${title}`,
-        text: ({ severity, label }) => `${SEVERITY_LETTER[severity]} ${label}`,
-        style: ({ severity }) => SEVERITY_STYLES[severity],
-      },
-      { title: 'from', text: (finding) => (finding.span ? formatClock(finding.span.start, zone, 0) : '') },
-      { title: '', text: (finding) => finding.title, shrinksTo: 10 },
-    ],
-    page,
-  );
+  return lines;
 }

@@ -1,9 +1,10 @@
 import { diff } from './diff';
 import { findings } from './findings';
+import { incidents } from './incidents';
 import { patterns } from './patterns';
 import type { Report } from './report';
 import { requests } from './requests';
 import { summary } from './summary';
 import { traces } from './traces';
 
-export const REPORTS: readonly Report[] = [findings, summary, traces, patterns, requests, diff];
+export const REPORTS: readonly Report[] = [incidents, findings, summary, traces, patterns, requests, diff];

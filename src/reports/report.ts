@@ -1,9 +1,13 @@
+import type { MessageRule } from '../analysis/diagnosis/catalogue/rule';
+import type { Diagnosis } from '../analysis/diagnosis/diagnose';
 import type { PatternIndex } from '../analysis/patterns/patterns';
 import type { Notice } from '../model/notice';
 import type { Rows } from '../model/rows';
 import type { Severity } from '../model/severity';
 import type { Task } from '../model/task';
+import type { Micros, TimeSpan } from '../model/time';
 import type { EventStore } from '../store/event-store';
+import { formatClock, formatDay, formatSpan, isSameDay } from '../text/clock';
 import type { Line, Span } from '../text/styled';
 import type { Column, Page } from '../text/table';
 
@@ -16,12 +20,18 @@ export interface Slice {
   /** What the log is called: `apiserver.log`. */
   readonly title: string;
   readonly notices?: readonly Notice[];
+  /** The user's own diagnosis rules. */
+  readonly rules?: readonly MessageRule[];
+  /** The diagnosis of the whole log, if someone keeps one. */
+  diagnose?(): Task<Diagnosis>;
 }
 
 /** What a user can choose, by a flag or by a key. */
 export interface ReportOptions {
   /** Field names, as typed. */
   readonly by?: readonly string[];
+  readonly every?: Micros;
+  readonly top?: number;
   readonly id?: string;
   readonly baseline?: Slice;
 }
@@ -87,4 +97,19 @@ export function columnsFor<Item>({ columns }: Table<Item>, medium: Medium, width
 
 export function inOrder<Item>(table: Table<Item>, order: Order<Item> | undefined): Table<Item> {
   return order ? { ...table, items: table.items.toSorted(order.compare) } : table;
+}
+
+/** Writes times on the log's own clock, with their day if the log has several. */
+export interface LogClock {
+  at(time: Micros, decimals?: number): string;
+  readonly span: (span: TimeSpan) => string;
+}
+
+export function clockOf({ timeSpan, zoneOffset: zone }: EventStore): LogClock {
+  const hasDays = timeSpan !== undefined && !isSameDay(timeSpan.start, timeSpan.end, zone);
+  const day = (time: Micros): string => (hasDays ? `${formatDay(time, zone)} ` : '');
+  return {
+    at: (time, decimals = 0) => day(time) + formatClock(time, zone, decimals),
+    span: (span) => day(span.start) + formatSpan(span, zone),
+  };
 }

@@ -1,0 +1,153 @@
+import { notInBaseline, type Incident } from '../analysis/diagnosis/incidents';
+import { SEVERITY_LETTER } from '../model/severity';
+import { addTerm } from '../query/edit';
+import { timeJson } from '../text/json';
+import { formatCount, listFirst, plural } from '../text/numbers';
+import { span, type Line, type Style } from '../text/styled';
+import { HEADING, QUIET, SEVERITY_STYLES } from '../text/styles';
+import { joinParagraphs, type Page } from '../text/table';
+import { padEnd, textWidth, wrap } from '../text/width';
+import { breakQuery, diagnoseSlice, findingJson, verdictOf, type FindingJson } from './findings';
+import { clockOf, type LogClock, type Report, type Slice } from './report';
+
+const INDENT = '    ';
+const EPISODES_LISTED = 4;
+
+type Told = 'id' | 'severity' | 'kind' | 'title' | 'details' | 'advice' | 'component' | 'inputs' | 'subjects';
+
+interface SpanJson {
+  readonly start?: string;
+  readonly end?: string;
+}
+
+interface IncidentJson extends Pick<Incident, Told | 'ongoing' | 'query'>, SpanJson {
+  readonly episodes: readonly SpanJson[];
+  readonly findings: readonly (FindingJson & { readonly role: 'cause' | 'effect' })[];
+}
+
+export const incidents: Report<Incident, IncidentJson> = {
+  name: 'incidents',
+  description: 'say what went wrong: each cause, with its effects',
+  examples: [
+    ['What went wrong?', 'kloupe incidents apiserver.log etcd.log'],
+    ['Fail a CI job on what a good run did not have', 'kloupe incidents run.log --baseline good.log --fail-on warning'],
+  ],
+  orders: [
+    // The diagnosis ranks by harm, which weighs more than the level.
+    { name: 'severity', label: 'most serious', compare: () => 0 },
+    { name: 'time', label: 'earliest', compare: (a, b) => (a.span?.start ?? 0) - (b.span?.start ?? 0) },
+  ],
+  severityOf: ({ severity }) => severity,
+  *build(slice, { baseline }) {
+    const { incidents: all, coverage } = yield* diagnoseSlice(slice);
+    const items = baseline ? notInBaseline(all, (yield* diagnoseSlice(baseline)).incidents) : all;
+    const known = all.length - items.length;
+    const notes = [
+      ...(known > 0 ? [`Left out: ${plural(known, 'incident')} that ${baseline!.title} has too.`] : []),
+      ...coverage.sentences,
+    ];
+    const verdict = verdictOf(slice, coverage.hasRecords, known > 0);
+    const clock = clockOf(slice.store);
+    return {
+      items,
+      columns: [
+        {
+          title: '  where',
+          text: ({ severity, component }) => `${SEVERITY_LETTER[severity]} ${component}`,
+          style: ({ severity }) => ({ ...SEVERITY_STYLES[severity], ...HEADING }),
+        },
+        { title: 'when', text: (incident) => when(incident, clock), style: () => QUIET, fromWidth: { explorer: 60 } },
+        { title: 'incident', text: ({ title }) => title, shrinksTo: 10 },
+      ],
+      notes,
+      whyEmpty: verdict,
+      toJson: (incident) => incidentJson(incident, slice),
+      queryOf: ({ query }) => query,
+      describe: (incident) => [
+        span(incident.title, HEADING),
+        ...paragraphsOf(incident, clock).map(([label, text]) => span(label + text)),
+        span(`Evidence: ${incident.query}`, QUIET),
+      ],
+      draw: (shown, page) =>
+        joinParagraphs([
+          shown.some(({ severity }) => severity !== 'info') ? [] : hang('', verdict, page, HEADING),
+          ...drawIncidents(shown, slice, page),
+          notes.flatMap((note) => hang('', note, page)),
+        ]),
+    };
+  },
+};
+
+function incidentJson(incident: Incident, slice: Slice): IncidentJson {
+  const { id, severity, kind, title, effects, details, advice, component, inputs, subjects, ongoing } = incident;
+  const spanJson = (time: Incident['span']): SpanJson => ({ start: timeJson(time?.start), end: timeJson(time?.end) });
+  return {
+    id,
+    severity,
+    kind,
+    title,
+    details: [...effects.map((effect) => `So: ${effect}`), ...details],
+    advice,
+    component,
+    inputs,
+    subjects,
+    ...spanJson(incident.span),
+    episodes: incident.episodes.map(spanJson),
+    ongoing,
+    query: addTerm(slice.query, incident.query),
+    findings: incident.findings.map((finding) => ({ ...findingJson(finding, slice), role: finding.role })),
+  };
+}
+
+export function when({ span: time, episodes }: Incident, clock: LogClock): string {
+  if (episodes.length > 1) return `${formatCount(episodes.length)} times`;
+  return time ? clock.span(time) : '';
+}
+
+/** All that is said of an incident below its title, each paragraph with its label. */
+export function paragraphsOf(incident: Incident, clock: LogClock): [label: string, text: string][] {
+  const { effects, details, advice, episodes, ongoing } = incident;
+  const last = episodes.length > EPISODES_LISTED ? `, the last ${clock.span(episodes.at(-1)!)}` : '';
+  const times = [
+    episodes.length > 1 && listFirst(episodes, EPISODES_LISTED, clock.span) + last,
+    ongoing && 'still going on where the log ends',
+  ];
+  const paragraphs: [string, string][] = [
+    ...effects.map((effect): [string, string] => ['So: ', effect]),
+    ...details.map((detail): [string, string] => ['', detail]),
+    ['When: ', times.filter(Boolean).join('; ')],
+    ['Next: ', advice],
+  ];
+  return paragraphs.filter(([, text]) => text !== '');
+}
+
+function drawIncidents(shown: readonly Incident[], { store, query }: Slice, page: Page): Line[][] {
+  const clock = clockOf(store);
+  const widest = (text: (incident: Incident) => string): number =>
+    shown.reduce((most, incident) => Math.max(most, textWidth(page.show(text(incident)))), 0);
+  const [whereWidth, whenWidth] = [widest(({ component }) => component), widest((each) => when(each, clock))];
+  return shown.map((incident) => {
+    const { severity, component, title } = incident;
+    const where = `${SEVERITY_LETTER[severity]} ${padEnd(page.show(component), whereWidth)}  `;
+    const time = whenWidth > 0 ? `${when(incident, clock).padEnd(whenWidth)}  ` : '';
+    const head = [span(where, { ...SEVERITY_STYLES[severity], ...HEADING }), span(time)];
+    const text = page.show(title);
+    const fitsBeside = textWidth(where + time + text) <= page.cutWidth;
+    const see = `${INDENT}See: `;
+    return [
+      ...(fitsBeside ? [[...head, span(text, HEADING)]] : [head, ...hang(INDENT, title, page, HEADING)]),
+      ...paragraphsOf(incident, clock).flatMap(([label, paragraph]) => hang(INDENT + label, paragraph, page)),
+      ...breakQuery(addTerm(query, incident.query), page, see.length).map((part, index) => [
+        span((index === 0 ? see : ' '.repeat(see.length)) + part, QUIET),
+      ]),
+    ];
+  });
+}
+
+/** Text that is wrapped beside its label. */
+function hang(label: string, text: string, { show, cutWidth }: Page, style?: Style): Line[] {
+  return wrap(show(text), cutWidth - label.length).map((part, index) => [
+    span(index === 0 ? label : ' '.repeat(label.length)),
+    span(part, style),
+  ]);
+}
