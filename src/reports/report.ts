@@ -30,8 +30,6 @@ export interface Slice {
 export interface ReportOptions {
   /** Field names, as typed. */
   readonly by?: readonly string[];
-  readonly every?: Micros;
-  readonly top?: number;
   readonly id?: string;
   readonly baseline?: Slice;
 }
