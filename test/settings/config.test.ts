@@ -35,7 +35,7 @@ test.each([
   ['hide = [\n  "fine",\n  "severity:grave",\n]', 3, 'is not a severity'],
   ['[queries]\na = "x"\nb = "(x"', 3, 'needs a closing'],
   ['[queries]\nc = "@a"\na = "x -@b"\nb = "(@a | y)"', 3, '@a is defined in terms of itself'],
-  [`${RULE}\n${RULE.replace('"gave up"', '"(a"')}`, 8, 'match'],
+  [`${RULE}\n${RULE.replace('"gave up"', '"(a"')}`, 8, 'Unterminated group'],
   [`${RULE}\n${RULE.replace(/title.*/, '')}`, 6, 'title'],
   [`${RULE}severity = "grave"`, 5, 'severity'],
 ])('the mistake in %j is on line %i, however the file is saved', async (text, line, cause) => {
