@@ -1,14 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ByteString } from '../model/byte-string';
 import type { Notice } from '../model/notice';
 
 /** Large enough that the cost of a read is spread thin, and small enough to stay in the processor's cache. */
 export const CHUNK_BYTES = 256 * 1024;
 
+/** Enough of a file's content to judge it by, and to know it again after it has been copied or compressed. */
+export const HEAD_BYTES = 4096;
+
+/** klog, an ISO date, JSON or syslog. A file that starts otherwise may go on with the last line of the one before. */
+const RECORD_START = /^([IWEF]\d{4} \d\d:|\d{4}-\d\d-\d\d[T ]|\{"|\w{3} [ \d]\d \d\d:)/;
+const NEWLINE = 0x0a;
+const RECHECK_MS = 250;
+
 /** A file from which bytes can be read again, so that they need not be kept in memory. */
 export interface StoredFile {
   readonly path: string;
-  /** Keeps it open, and so readable after it is renamed or deleted, until all inputs are closed. */
-  retain(): void;
+  /** Keeps it open, and so readable after it is renamed or deleted, until all inputs are closed. False if it cannot. */
+  retain(): boolean;
   /** Returns how many bytes were read: fewer than `target` holds if the file has shrunk or gone. */
   readAt(target: Uint8Array, position: number): number;
 }
@@ -41,6 +50,16 @@ export interface ReadOptions {
   count(bytes: number): void;
   notice(notice: Notice): void;
 }
+
+/** For a look at a file's start, which nobody need hear of. */
+export const PEEK_OPTIONS: ReadOptions = {
+  chunkBytes: HEAD_BYTES,
+  patienceMs: 0,
+  pollMs: 0,
+  isFollowing: () => false,
+  count: () => undefined,
+  notice: () => undefined,
+};
 
 export function isPause(chunk: Chunk | Pause): chunk is Pause {
   return 'onMore' in chunk;
@@ -104,3 +123,34 @@ export async function headOf(chunks: Chunks, length: number): Promise<ByteString
   return head;
 }
 export type Reading = ReadOptions;
+
+/** Waits for a promise. Whenever `mayPause`, it gives pauses meanwhile, so that other inputs go on. */
+export async function* waitFor<Value>(promise: Promise<Value>, mayPause: () => boolean): AsyncGenerator<Pause, Value> {
+  let isSettled = false;
+  const settled = Promise.allSettled([promise]).then(() => (isSettled = true));
+  const pause: Pause = {
+    onMore(listener) {
+      let isWanted = true;
+      void settled.then(() => isWanted && listener());
+      return () => (isWanted = false);
+    },
+  };
+  while (!isSettled) {
+    if (mayPause()) yield pause;
+    else await Promise.race([settled, sleep(RECHECK_MS, undefined, { ref: false })]);
+  }
+  return promise;
+}
+
+/** Runs the files of one log together. A line can straddle two, but a lost last newline must not glue two records. */
+export class FileJoiner {
+  isMidLine = false;
+
+  *pass(chunk: Chunk, startsFile: boolean): Generator<Chunk> {
+    if (startsFile && this.isMidLine && RECORD_START.test(chunk.bytes.toString('latin1', 0, 32))) {
+      yield { bytes: Buffer.of(NEWLINE) };
+    }
+    this.isMidLine = chunk.bytes.at(-1) !== NEWLINE;
+    yield chunk;
+  }
+}

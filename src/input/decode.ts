@@ -2,11 +2,12 @@ import { encodeUtf8, type ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
 import { isPause, readSignature, skipBytes, toChunks, type Chunks, type ReadOptions } from './chunks';
 
-/** What people take for a log, and how to get the log out of it. */
+const ARCHIVES = { tar: /^.{257}ustar[\0 ]/s, zip: /^PK(\x03\x04|\x05\x06)/, xz: /^\xfd7zXZ\0/ };
+/** Tar's signature lies furthest in. */
+export const ARCHIVE_SIGNATURE_BYTES = 263;
+
+/** What else people take for a log, and how to get the log out of it. */
 const CONTAINERS: readonly { signature: RegExp; kind: string; advice: string }[] = [
-  { signature: /^.{257}ustar[\0 ]/s, kind: 'a tar archive', advice: 'Unpack it with "tar xf" and open the folder.' },
-  { signature: /^PK\x03\x04/, kind: 'a zip archive', advice: 'Unpack it with "unzip" and open the folder.' },
-  { signature: /^\xfd7zXZ\0/, kind: 'compressed with xz', advice: 'Pipe it in with "xzcat".' },
   { signature: /^BZh\d1AY&SY/, kind: 'compressed with bzip2', advice: 'Pipe it in with "bzcat".' },
   { signature: /^\x04"M\x18/, kind: 'compressed with lz4', advice: 'Pipe it in with "lz4cat".' },
   { signature: /^LPKSHHRH/, kind: 'a binary systemd journal', advice: 'Pipe it in with "journalctl --file".' },
@@ -63,6 +64,10 @@ async function* fromUtf16(chunks: Chunks, encoding: string, { chunkBytes }: Read
 export function decodeHead(head: ByteString): ByteString {
   const encoding = UTF16_MARKS[head.slice(0, 2)];
   return encoding ? encodeUtf8(new TextDecoder(encoding).decode(Buffer.from(head, 'latin1'))) : head;
+}
+
+export function archiveKindOf(head: ByteString): keyof typeof ARCHIVES | undefined {
+  return (['tar', 'zip', 'xz'] as const).find((kind) => ARCHIVES[kind].test(head));
 }
 
 /** Why to refuse an input that starts with `head`, unless it is text. A few stray bytes do not make a log binary. */

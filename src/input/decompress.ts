@@ -2,6 +2,7 @@ import { finished } from 'node:stream/promises';
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
 import { isPause, readSignature, toChunks, type Chunks, type ReadOptions } from './chunks';
+import { EXPANSION_FLOOR_BYTES, MAX_EXPANSION } from './limits';
 import { damagedArchive } from './messages';
 
 /** `write` and `end` throw the library's error if the archive is damaged. */
@@ -31,6 +32,14 @@ export function isCompressed(head: ByteString): boolean {
   return COMPRESSIONS.some(({ signature }) => signature.test(head));
 }
 
+/** Stops a file that was made to fill the disk or the memory. */
+export function checkExpansion(name: string, packedBytes: number, unpackedBytes: number): void {
+  if (unpackedBytes <= EXPANSION_FLOOR_BYTES || unpackedBytes <= packedBytes * MAX_EXPANSION) return;
+  throw new UserError(
+    `${name} expands to over ${MAX_EXPANSION} times its size, which no log does. If it is one, unpack it yourself.`,
+  );
+}
+
 /** Knows gzip and zstd by their first bytes, and passes anything else on as it is. Damage ends it with a notice. */
 export async function* decompress(raw: Chunks, name: string, options: ReadOptions): Chunks {
   const [head, chunks] = yield* readSignature(raw, SIGNATURE_BYTES);
@@ -38,6 +47,7 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
   if (!compression) return yield* chunks;
 
   const output: Buffer[] = [];
+  let [packedBytes, unpackedBytes] = [0, 0];
   const decompressor = await compression.open((bytes) => output.push(bytes), name);
   async function* attempt(step: () => Promise<void> | void): AsyncGenerator<{ bytes: Buffer }, boolean> {
     let damage: Error | undefined;
@@ -46,7 +56,10 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
     } catch (error) {
       damage = error as Error;
     }
-    for (const bytes of output.splice(0)) yield* toChunks(bytes, options.chunkBytes);
+    for (const bytes of output.splice(0)) {
+      checkExpansion(name, packedBytes, (unpackedBytes += bytes.length));
+      yield* toChunks(bytes, options.chunkBytes);
+    }
     if (damage instanceof UserError) throw damage;
     if (damage) options.notice(damagedArchive(name, damage));
     return !damage;
@@ -63,6 +76,7 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
         ...toChunks(body, compression.writeBytes),
         { bytes: chunk.bytes.subarray(body.length) },
       ]) {
+        packedBytes += bytes.length;
         if (!(yield* attempt(() => decompressor.write(bytes)))) return;
       }
     }

@@ -1,16 +1,85 @@
+import type { Notice } from '../model/notice';
 import type { Micros } from '../model/time';
 import type { Chunks, ReadOptions } from './chunks';
+import type { Spool } from './sources/spool';
 
-/** One log: a pipe, a file, or a live file with its rotated ones. */
+/** One log: a pipe, a file with its rotated ones, or a container's output. */
 export interface Input {
+  /** Short, and distinct from the other inputs'. */
+  readonly name: string;
   /** As the user would write it; `stdin` for standard input. */
   readonly path: string;
+  /** Those on this machine, which no export may replace. */
   readonly files: readonly string[];
-  /** A pipe's pause is never its end. A file's is, unless it is followed. */
+  /** The node that wrote it, if known. */
+  readonly host?: string;
+  /** Found by a search, not named by the user, so it may well overlap another. */
+  readonly isFromFolder: boolean;
+  /** A pipe's pause is never its end. Any other input's is, unless it is followed. */
   readonly isPipe: boolean;
   readonly modified: Micros;
-  /** On disk. Unknown for a pipe. */
+  /** As stored. Unknown for a pipe. */
   readonly size: number | undefined;
   /** Its text. To be called once. */
   read(options: ReadOptions): Chunks;
+}
+
+/** What is known of a log's writer. */
+export interface Origin {
+  /** `apiserver@cp1`. */
+  readonly label: string;
+  readonly host?: string;
+  /** The control plane's components in their order, then the rest. */
+  readonly rank: number;
+}
+
+/** An input as a source gives it. One with no origin is named after its path. */
+export interface SourceInput extends Omit<Input, 'name' | 'host'> {
+  readonly origin?: Origin;
+}
+
+/** A place where logs lie: this machine's files, a host, a cluster, an index. */
+export interface Source {
+  /** Any prompt for a password comes and goes within this call. Throws a UserError if nothing can be read. */
+  open(): Promise<SourceInput[]>;
+  /** Called every second while following. Brings the inputs up to date, and returns those that have appeared. */
+  poll?(): Promise<SourceInput[]>;
+  close(): void;
+}
+
+export interface SourceOptions {
+  readonly stdin?: NodeJS.ReadableStream;
+  readonly follow?: boolean;
+  /** How much may be held in memory if no temporary file can be written. */
+  readonly maxBytes?: number;
+  /** Read this host's control-plane logs. */
+  readonly node?: boolean;
+  readonly sudo?: boolean;
+  /** Where a node's file system is mounted. */
+  readonly root?: string;
+  /** Read the control-plane pods. Each of the next three, which are kubectl's, implies it. */
+  readonly cluster?: boolean;
+  readonly context?: string;
+  readonly kubeconfig?: string;
+  readonly namespace?: string;
+  /** A Lucene query for OpenSearch. */
+  readonly where?: string;
+  /** For the sources that cannot be read whole. */
+  readonly period?: { readonly since?: Micros; readonly until?: Micros };
+  /** Until the inputs are open. Undefined means that there is nothing under way. */
+  readonly onProgress?: (text: string | undefined) => void;
+}
+
+/** How a source tells what happens, at any time. */
+export interface SourceListener<Added = Input> {
+  add(inputs: readonly Added[]): void;
+  notice(notice: Notice): void;
+  withdraw(notice: Notice): void;
+  progress(text: string | undefined): void;
+}
+
+export interface SourceContext extends SourceListener<SourceInput> {
+  readonly options: SourceOptions;
+  readonly spool: Spool;
+  isFollowing(): boolean;
 }

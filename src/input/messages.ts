@@ -64,20 +64,56 @@ export function truncated(path: string): Notice {
   };
 }
 
-export function notLogs(paths: readonly string[]): Notice {
+export function notLogs(paths: readonly string[], advice = 'A text file is always read when you name it.'): Notice {
   const what = plural(paths.length, 'file that is not a log', 'files that are not logs');
   return {
     kind: 'files-skipped',
     label: 'files skipped',
-    text: `Skipped ${what}: ${listFirst(displayNames(paths), NAMES_LISTED)}. A text file is always read when you name it.`,
+    text: `Skipped ${what}: ${listFirst(displayNames(paths), NAMES_LISTED)}. ${advice}`,
   };
 }
 
-export function unreadable(paths: readonly string[]): Notice {
+export function unreadable(paths: readonly string[], advice = 'Name one by itself to see why.'): Notice {
   const what = `${plural(paths.length, 'path')} that cannot be read`;
   return {
     kind: 'unreadable-files',
     label: 'unreadable files',
-    text: `Skipped ${what}: ${listFirst(paths, NAMES_LISTED)}. Name one by itself to see why.`,
+    text: `Skipped ${what}: ${listFirst(paths, NAMES_LISTED)}. ${advice}`,
   };
+}
+
+export function archivesSkipped(paths: readonly string[]): Notice {
+  return {
+    kind: 'files-skipped',
+    label: 'archives skipped',
+    text: `Skipped ${plural(paths.length, 'archive')}: ${listFirst(displayNames(paths), NAMES_LISTED)}. Name one to open it.`,
+  };
+}
+
+export function copiesSkipped(paths: readonly string[]): Notice {
+  const what = plural(paths.length, 'file that repeats another', 'files that repeat others');
+  return {
+    kind: 'copies-skipped',
+    label: 'copies skipped',
+    text: `Skipped ${what}, such as ${displayNames(paths)[0]}.`,
+  };
+}
+
+/** Part of what was asked for is missing. */
+export function sourceFailed(text: string): Notice {
+  return { kind: 'source-failed', label: 'logs missing', text };
+}
+
+/** To be withdrawn once the connection is back. */
+export function disconnected(name: string, reason: string): Notice {
+  return {
+    kind: 'disconnected',
+    label: `${name} disconnected`,
+    text: `The connection to ${name} dropped (${reason}). kloupe keeps trying, and goes on from where it stopped.`,
+  };
+}
+
+/** What a program said last, without its full stop. */
+export function lastLine(errors: string): string {
+  return errors.trim().split(/\r?\n/).at(-1)!.replace(/[.?]$/, '');
 }

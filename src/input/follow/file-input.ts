@@ -8,8 +8,6 @@ import { deleted, rewritten, truncated, unreadable } from '../messages';
 import { HEAD_BYTES, isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
 import { findRotated, stampRotated } from '../sources/rotation';
 
-/** klog, an ISO date, JSON or syslog. A file that starts otherwise may go on with the last line of the one before. */
-const RECORD_START = /^([IWEF]\d{4} \d\d:|\d{4}-\d\d-\d\d[T ]|\{"|\w{3} [ \d]\d \d\d:)/;
 const HEADS_REMEMBERED = 16;
 const NEWLINE = 0x0a;
 

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { ByteString } from '../../model/byte-string';
-import type { Input } from '../input';
-import { judgeFile, walk, type Tree } from '../sources/folder';
-import { stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
+import { Bundle } from '../layouts';
+import { judgeFile, walk, type JudgedFile, type Tree } from '../sources/folder';
+import { stampOf, statIfPresent, type OpenFiles } from '../sources/log-file';
 import { groupRotated, type Family } from '../sources/rotation';
 import { FileInput } from './file-input';
 
@@ -16,10 +17,6 @@ export class FolderWatch {
   private readonly stamps = new Map<string, string>();
 
   constructor(private readonly openFiles: OpenFiles) {}
-
-  get isEmpty(): boolean {
-    return this.roots.length === 0;
-  }
 
   add(root: string, tree: Tree): void {
     this.roots.push(root);
@@ -37,17 +34,16 @@ export class FolderWatch {
     this.stamps.set(path, stamp);
   }
 
-  hasChanged(): boolean {
-    return [...this.stamps].some(([path, stamp]) => stampOf(statIfPresent(path)) !== stamp);
-  }
-
-  async findNew(): Promise<Input[]> {
+  async findNew(): Promise<FileInput[]> {
+    if ([...this.stamps].every(([path, stamp]) => stampOf(statIfPresent(path)) === stamp)) return [];
     this.stamps.clear();
     // With the live paths among them, a rotated file is known for one even while its live file is missing.
     const paths = new Set(this.inputs.map(({ path }) => path));
     for (const root of this.roots) for (const path of this.list(root)) paths.add(path);
     const count = this.inputs.length;
-    for (const family of groupRotated([...paths])) if (!this.known.has(family.livePath)) await this.open(family);
+    const bundle = new Bundle([...paths].map((path) => resolve(path)));
+    for (const family of groupRotated([...paths]))
+      if (!this.known.has(family.livePath)) await this.open(family, bundle);
     return this.inputs.slice(count);
   }
 
@@ -67,17 +63,18 @@ export class FolderWatch {
     for (const [path, stats] of folders) this.stamps.set(path, stampOf(stats));
   }
 
-  private async open({ livePath, paths }: Family): Promise<void> {
-    const files: LogFile[] = [];
+  private async open({ livePath, paths }: Family, bundle: Bundle): Promise<void> {
+    const files: JudgedFile[] = [];
     for (const path of paths) {
       const stamp = stampOf(statIfPresent(path));
       const verdict = await judgeFile(path, paths.length > 1, this.openFiles);
-      if (verdict.kind === 'binary') this.known.add(path);
-      else if (verdict.kind === 'log' && !this.mayRepeat(verdict.head)) files.push(verdict.file);
+      if (verdict.kind === 'binary' || verdict.kind === 'archive') this.known.add(path);
+      else if (verdict.kind === 'log' && !this.mayRepeat(verdict.head)) files.push(verdict);
       else this.judgeLater(path, stamp);
-      if (verdict.kind === 'log' && !files.includes(verdict.file)) verdict.file.close();
+      if ('file' in verdict && files.at(-1) !== verdict) verdict.file.close();
     }
-    if (files.length > 0) this.know(new FileInput(livePath, files, this.openFiles));
+    const place = bundle.placeOf(resolve(livePath));
+    if (files.length > 0) this.know(new FileInput({ livePath, files, place }, true, this.openFiles));
   }
 
   /** Whether a file could be a log that has been read, renamed or copied to a name of no known scheme. */

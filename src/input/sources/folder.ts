@@ -1,21 +1,12 @@
 import { readdirSync, type Stats } from 'node:fs';
-import { basename, join } from 'node:path';
-import type { ByteString } from '../../model/byte-string';
+import { join } from 'node:path';
 import { UserError } from '../../model/errors';
-import { decodeHead, whyNotText } from '../decode';
+import { HEAD_BYTES } from '../chunks';
 import { isCompressed } from '../decompress';
+import type { FoundFile } from '../layouts';
 import { toReadError } from '../messages';
-import { HEAD_BYTES, identityOf, statIfPresent, type LogFile, type OpenFiles } from './log-file';
-
-/** Manifests, tables and scripts, which can be full of times. */
-const DOCUMENT_NAME = /\.(ya?ml|md|html?|xml|[ct]sv|sh|py|go|js|conf|ini|toml|pem|crt|key)(\.gz|\.zst)?$/i;
-const LOG_NAME = /(^|[._-])logs?(\.txt)?([.-]\d[\d.T-]*)?(\.gz|\.zst)?$/i;
-const KLOG_HEADERS = /[IWEF]\d{4} \d\d:\d\d:\d\d/g;
-const TIME = /\d\d:\d\d:\d\d|"(ts|time|timestamp|__REALTIME_TIMESTAMP)":\s*"?\d{10}/;
-/** The first lines of `minikube logs` and `kubectl cluster-info dump`, whose logs come much later. */
-const BUNDLE_START = /^(\* )?==> .+ <==\r?$|^==== START logs for /m;
-const MIN_TIMED_SHARE = 0.25;
-const MIN_KLOG_HEADERS = 3;
+import { isDocumentName, judgeHead } from './judge';
+import { identityOf, statIfPresent, type LogFile, type OpenFiles } from './log-file';
 
 export interface Tree {
   /** Regular files, in the order of their paths. */
@@ -68,44 +59,34 @@ export function walk(root: string, stats: Stats): Tree {
   return tree;
 }
 
-export type Verdict =
-  | { readonly kind: 'log'; readonly file: LogFile; readonly head: ByteString }
+export interface JudgedFile extends FoundFile {
+  readonly file: LogFile;
+}
+
+type FileVerdict =
+  | ({ readonly kind: 'log' } & JudgedFile)
+  | { readonly kind: 'archive'; readonly file: LogFile }
   | { readonly kind: 'empty' | 'not a log' }
   | { readonly kind: 'binary' | 'unreadable'; readonly error: UserError };
 
-/** Only a log is left open. Any text is a log if it is `trusted`, as a file that the user named is. */
-export async function judgeFile(path: string, isTrusted: boolean, openFiles: OpenFiles): Promise<Verdict> {
-  if (!isTrusted && DOCUMENT_NAME.test(path)) return { kind: 'not a log' };
+/** Only a log or an archive is left open. */
+export async function judgeFile(path: string, isTrusted: boolean, openFiles: OpenFiles): Promise<FileVerdict> {
+  if (!isTrusted && isDocumentName(path)) return { kind: 'not a log' };
   let file: LogFile | undefined;
   try {
     file = openFiles.open(path);
-    const verdict = judgeContent(file, await file.peek(), isTrusted);
-    if (verdict.kind !== 'log') file.close();
-    return verdict;
+    const head = await file.peek();
+    // With no content, what there is can be an empty archive, or nothing but zeros.
+    const start = head || file.textAt(0, HEAD_BYTES);
+    const verdict = judgeHead(path, head === '' && isCompressed(start) ? '' : start, isTrusted);
+    if (verdict.kind === 'log') return { kind: 'log', path, head, size: file.stats.size, file };
+    if (verdict.kind === 'archive') return { kind: 'archive', file };
+    file.close();
+    return verdict.kind === 'binary' ? verdict : { kind: verdict.kind };
   } catch (cause) {
     file?.close();
     const error = toReadError(cause, path);
     if (error instanceof UserError) return { kind: 'unreadable', error };
     throw error;
   }
-}
-
-function judgeContent(file: LogFile, head: ByteString, isTrusted: boolean): Verdict {
-  const start = head === '' ? file.textAt(0, HEAD_BYTES) : head;
-  const text = decodeHead(head);
-  // With no content, what there is can be an empty archive, or nothing but zeros.
-  const error = whyNotText(head === '' && !isCompressed(start) ? start : text, file.path);
-  if (error) return { kind: 'binary', error };
-  if (isTrusted || looksLikeLog(file.path, text)) return { kind: 'log', file, head };
-  return { kind: file.stats.size === 0 ? 'empty' : 'not a log' };
-}
-
-/** Whether a text file that was found in a folder is a log. A file that the user names is never asked. */
-function looksLikeLog(path: string, head: ByteString): boolean {
-  if (LOG_NAME.test(basename(path)) || BUNDLE_START.test(head)) return true;
-  if ((head.match(KLOG_HEADERS)?.length ?? 0) >= MIN_KLOG_HEADERS) return true;
-  const lines = head.split('\n').filter((line) => line.trim() !== '');
-  // Indented times are the fields of an object, as in the output of `kubectl get -o json` or `kubectl describe`.
-  const timed = lines.filter((line) => !/^\s/.test(line) && TIME.test(line));
-  return timed.length > 0 && timed.length >= lines.length * MIN_TIMED_SHARE;
 }

@@ -2,24 +2,21 @@ import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from '
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ByteString } from '../../model/byte-string';
 import { MAX_OPEN_FILES } from '../../model/limits';
-import { headOf, type Chunk, type Chunks, type ReadOptions, type StoredFile } from '../chunks';
+import {
+  HEAD_BYTES,
+  headOf,
+  PEEK_OPTIONS,
+  type Chunk,
+  type Chunks,
+  type ReadOptions,
+  type StoredFile,
+} from '../chunks';
 import { decompress, isCompressed } from '../decompress';
 
-/** Enough of a file's content to judge it by, and to know it again after it has been copied or compressed. */
-export const HEAD_BYTES = 4096;
 /** This much is kept of the first and of the latest bytes read, to tell whether the file still holds them. */
 const SAMPLE_BYTES = 512;
 /** A writer that goes on at its old offset after logrotate's `copytruncate` leaves zeros up to there. */
 const HOLE = /^\0{64}/;
-
-const PEEK_OPTIONS: ReadOptions = {
-  chunkBytes: HEAD_BYTES,
-  patienceMs: 0,
-  pollMs: 0,
-  isFollowing: () => false,
-  count: () => undefined,
-  notice: () => undefined,
-};
 
 /** The files that are held open, which lets them be read to their end after they are renamed or deleted. */
 export class OpenFiles {
@@ -108,8 +105,8 @@ export class LogFile implements StoredFile {
     return stampOf(fd === undefined ? statIfPresent(this.path) : fstatSync(fd));
   }
 
-  retain(): void {
-    this.isRetained = true;
+  retain(): boolean {
+    return (this.isRetained = this.openFiles.descriptors.has(this));
   }
 
   readAt(target: Uint8Array, position: number): number {

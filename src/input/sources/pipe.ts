@@ -2,30 +2,37 @@ import { constants, createReadStream, fstatSync, openSync, type Stats } from 'no
 import type { Readable } from 'node:stream';
 import { UserError } from '../../model/errors';
 import { MILLISECOND } from '../../model/time';
-import { toChunks, type Chunks, type Pause, type ReadOptions } from '../chunks';
-import { type Input } from '../input';
-import { decodeText } from '../decode';
+import { readSignature, type Chunks, type ReadOptions } from '../chunks';
+import { ARCHIVE_SIGNATURE_BYTES, archiveKindOf, decodeText } from '../decode';
 import { decompress } from '../decompress';
+import type { SourceContext, SourceInput } from '../input';
+import { readPipe } from './stream';
 
-/** After this many bytes, other inputs wait for this pipe again: it has a backlog. */
-const BACKLOG_BYTES = 32 * 1024;
-
-export function pipeInput(path: string, stream: Readable): Input {
+/** If the pipe turns out to carry an archive, it has no text itself, and the archive's logs are added as inputs. */
+export function pipeInput(path: string, stream: Readable, context: SourceContext): SourceInput {
   // Reading finds the error in `stream.errored`.
   stream.on('error', () => undefined);
-  return {
-    path,
-    files: [],
-    isPipe: true,
-    modified: Date.now() * MILLISECOND,
-    size: undefined,
-    read: (options) => decodeText(decompress(readPipe(stream, options), path, options), path, options),
-  };
+  const modified = Date.now() * MILLISECOND;
+
+  async function* read(options: ReadOptions): Chunks {
+    let { count } = options;
+    const raw = readPipe(stream, { ...options, count: (bytes) => count(bytes) });
+    const [head, content] = yield* readSignature(decompress(raw, path, options), ARCHIVE_SIGNATURE_BYTES);
+    if (!archiveKindOf(head)) return yield* decodeText(content, path, options);
+    const { openArchive } = await import('./archive');
+    const inputs = await openArchive(
+      { path, modified, content: (unpacking) => (({ count } = unpacking), content) },
+      context,
+    );
+    if (inputs.length === 0) throw new UserError(`Found no logs in the archive on ${path}.`);
+    context.add(inputs);
+  }
+  return { path, files: [], isFromFolder: false, isPipe: true, modified, size: undefined, read };
 }
 
 /** With `< file` it is read as a pipe, but has the file's date and size, and no export may replace the file. */
-export function standardInput(stream: Readable): Input {
-  const input = pipeInput('stdin', stream);
+export function standardInput(stream: Readable, context: SourceContext): SourceInput {
+  const input = pipeInput('stdin', stream, context);
   const stats = 'fd' in stream && stream.fd === 0 ? fstatSync(0) : undefined;
   if (stats?.isDirectory()) throw new UserError('Standard input is a folder. Name it without the "<".');
   if (!stats?.isFile()) return input;
@@ -37,60 +44,4 @@ export async function openSpecialFile(path: string, stats: Stats): Promise<Reada
   const { Socket } = await import('node:net');
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   return stats.isFIFO() ? new Socket({ fd, readable: true, writable: false }) : createReadStream(path, { fd });
-}
-
-/**
- * Other inputs wait for a pipe so that they can be merged in order, but for no more than `patienceMs` in all, so that
- * neither silence nor a trickle holds them up. After that the pipe pauses whenever it is empty.
- */
-async function* readPipe(stream: Readable, options: ReadOptions): Chunks {
-  const pause: Pause = { onMore: (listener) => whenReadable(stream, listener) };
-  let patienceMs = options.patienceMs;
-  let delivered = 0;
-  // Without a listener the stream stays unread between waits, and its end is not noticed.
-  stream.on('readable', () => undefined);
-  for (;;) {
-    const data = stream.read() as Buffer | string | null;
-    if (data !== null) {
-      const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-      options.count(bytes.length);
-      delivered += bytes.length;
-      if (delivered >= BACKLOG_BYTES) [patienceMs, delivered] = [options.patienceMs, 0];
-      yield* toChunks(bytes, options.chunkBytes);
-    } else if (stream.errored) throw stream.errored;
-    else if (isOver(stream)) return;
-    else {
-      const start = performance.now();
-      const hasMore = await waitForMore(stream, patienceMs);
-      patienceMs = Math.max(0, patienceMs - (performance.now() - start));
-      if (!hasMore) yield pause;
-    }
-  }
-}
-
-function isOver(stream: Readable): boolean {
-  return stream.readableEnded || stream.destroyed;
-}
-
-function whenReadable(stream: Readable, listener: () => void): () => void {
-  if (stream.readableLength > 0 || isOver(stream)) {
-    const immediate = setImmediate(listener);
-    return () => clearImmediate(immediate);
-  }
-  const events = ['readable', 'end', 'close'];
-  for (const event of events) stream.on(event, listener);
-  return () => events.forEach((event) => stream.off(event, listener));
-}
-
-function waitForMore(stream: Readable, timeoutMs: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const finish = (hasMore: boolean): void => {
-      stopListening();
-      clearTimeout(timer);
-      resolve(hasMore);
-    };
-    const stopListening = whenReadable(stream, () => finish(true));
-    // After a long stall timers run before input is read, so the pipe gets one more turn.
-    const timer = setTimeout(() => setImmediate(finish, false), timeoutMs);
-  });
 }

@@ -49,6 +49,11 @@ export function groupRotated(paths: readonly string[]): Family[] {
   }));
 }
 
+/** Whether its name alone says so. */
+export function isRotated(path: string): boolean {
+  return asRotated(path, new Set()) !== undefined;
+}
+
 function asRotated(path: string, present: ReadonlySet<string>): Member | undefined {
   const name = basename(path);
   for (const scheme of SCHEMES) {

@@ -1,0 +1,243 @@
+import { basename, dirname } from 'node:path';
+import type { ByteString } from '../model/byte-string';
+import type { Origin } from './input';
+import { groupRotated, isRotated } from './sources/rotation';
+
+/** The control plane, in the order in which it is listed, by the names of its containers, units and files. */
+const COMPONENTS: readonly (readonly [name: string, aliases: RegExp])[] = [
+  ['apiserver', /^kube-apiserver$/],
+  ['kubelite', /^kubelite$/],
+  ['k3s', /^k3s$/],
+  ['k0scontroller', /^k0scontroller$/],
+  ['etcd', /^etcd(-manager)?$/],
+  ['etcd-events', /^etcd-events$/],
+  ['k8s-dqlite', /^k8s-dqlite$/],
+  ['controller-manager', /^kube-controller-manager$/],
+  ['scheduler', /^kube-scheduler$/],
+  ['audit', /^(kube-apiserver-)?audit(-log)?$/],
+  ['rke2-server', /^rke2-server$/],
+  ['kubelet', /^kubelet$/],
+];
+
+/** A static pod is named after its component and its node. OpenShift's operators and guards only start alike. */
+const STATIC_POD =
+  /^(?:openshift-)?(kube-apiserver|kube-controller-manager|kube-scheduler|etcd(?:-manager-main|-manager-events|-events|-server)?)-(?!operator|guard|quorum-guard)(.+)$/;
+const CONTROL_PLANE_NAMESPACE = /^(kube-system$|openshift-|shoot-)/;
+
+interface Layout {
+  /** Its groups are those of `Writer`, with `restart` or `previous` for an earlier run. `:name` is one part of a path. */
+  readonly path: string;
+  /** A file that must lie beside the match, if the path alone says too little. */
+  readonly marker?: string;
+  /** Fetched through the apiserver, and so not always from the node that made the bundle. */
+  readonly isFetched?: boolean;
+}
+
+const LAYOUTS = (
+  [
+    // A node's own files, as in kind, sosreport and Rancher.
+    {
+      path: String.raw`(?:var/log/)?(?:pods/)?(?<namespace>[^/_]+)_(?<pod>[^/_]+)_[^/_]+/:container/(?<restart>\d+)\.log[^/]*`,
+    },
+    { path: String.raw`(?:var/log/)?containers/(?<pod>[^/_]+)_(?<namespace>[^/_]+)_:container-[\da-f]{6,64}\.log` },
+    // must-gather
+    {
+      path: String.raw`namespaces/:namespace/pods/:pod/:container/\k<container>/logs/(?:rotated/[^/]+|(?:current|(?<previous>previous))(?:\.insecure)?\.log)`,
+    },
+    { path: String.raw`audit_logs/kube-apiserver/:node-(?<unit>audit)(?:-\d[^/]*)?\.log` },
+    { path: String.raw`audit_logs/:server/:node-(?<unit>audit|termination)(?:-\d[^/]*)?\.log` },
+    { path: String.raw`static-pods/:server/:node-(?<unit>termination|startup)[^/]*\.log` },
+    { path: String.raw`host_service_logs/[^/]+/:unit_service\.log` },
+    // cluster-info dump, and kops
+    { path: String.raw`:namespace/:pod/logs\.txt`, marker: 'nodes.json', isFetched: true },
+    { path: String.raw`cluster-info/:namespace/:pod/:container(?<previous>\.previous)?\.log`, isFetched: true },
+    // Replicated
+    { path: String.raw`cluster-resources/pods/logs/:namespace/:pod/:container(?<previous>-previous)?\.log` },
+    // Talos
+    { path: String.raw`:node/service-logs/:unit\.log` },
+    { path: String.raw`:node/kubernetes-logs/:namespace/(?::pod/)?:container(?<previous>-exited)?\.log` },
+    // Rancher
+    {
+      path: String.raw`(?:rke2?|k3s|kubeadm)/podlogs/(?:(?<namespace>kube-system)-)?:pod(?<previous>-previous)?`,
+      isFetched: true,
+    },
+    { path: String.raw`rke/containerlogs/:container` },
+    { path: String.raw`journald/(?<unit>[^/.]+)` },
+    // sosreport
+    {
+      path: String.raw`sos_commands/kubernetes/(?:[^/]+/)*[^/]*_logs_(?<pod>[^/_-][^/_]*)(?:_-c_(?<container>[^/_]+))?`,
+      isFetched: true,
+    },
+    { path: String.raw`sos_commands/[^/]+/journalctl_[^/]*--unit_(?<unit>[^/_]+)[^/]*` },
+    // MicroK8s
+    { path: String.raw`(?:snap\.)?microk8s\.daemon-:unit/journal\.log` },
+    { path: String.raw`inspection-report/k8s/(?<unit>cluster-info-dump)` },
+  ] satisfies Layout[] as Layout[]
+).map((layout) => ({
+  ...layout,
+  // An archive's repeated names end in ~2, ~3.
+  pattern: RegExp(
+    `(?:^|/)${layout.path.replace(/(?<!\?):([a-z]+)/g, '(?<$1>[^/]+?)')}(?:\\.gz|\\.zst|\\.xz)?(?<repeat>~\\d+)?$`,
+  ),
+}));
+
+/** What only a node's own folder holds: in kind, Talos, sosreport and Rancher. */
+const NODE_MARKER =
+  /\/(kubernetes-version\.txt$|serial\.log$|service-logs\/|sos_commands\/|systeminfo\/|(rke2?|k3s|kubeadm)\/(pod|container)logs\/)/;
+/** What sosreport and Rancher put round the node's name. */
+const NODE_FOLDER_AFFIXES = /^sosreport-|-\d{4}-\d\d-\d\d[-_].*$/g;
+
+/** As `kubectl logs --timestamps` and the kubelet write it. */
+const LEADING_TIME = /^\d{4}-\d\d-\d\dT[\d:]+(\.\d+)?(Z|[+-][\d:]+)(?= )/;
+
+/** Who wrote a log, as far as it is known. `unit` is a service or a file. */
+export interface Writer {
+  readonly namespace?: string;
+  readonly pod?: string;
+  readonly container?: string;
+  readonly unit?: string;
+  readonly node?: string;
+}
+
+export function originOf({ namespace = 'kube-system', pod, container, unit, node }: Writer): Origin {
+  const [, kind, podNode] = (CONTROL_PLANE_NAMESPACE.test(namespace) && STATIC_POD.exec(pod ?? '')) || [];
+  let name = unit ?? container ?? '';
+  if (kind && (!container || kind.startsWith(container)))
+    name = kind.replace(/-manager-main|-server|-manager(?=-events)/, '');
+  else if (!kind && pod) name = !container || pod.startsWith(container) ? pod : `${pod}/${container}`;
+  const rank = COMPONENTS.findIndex(([, aliases]) => aliases.test(name));
+  const host = node ?? podNode;
+  const label = (COMPONENTS[rank]?.[0] ?? name) + (host ? `@${host}` : '');
+  return { label, host, rank: rank < 0 ? Infinity : rank };
+}
+
+export function isInLayout(path: string): boolean {
+  return LAYOUTS.some(({ pattern, marker }) => !marker && pattern.test(path));
+}
+
+export interface Place {
+  readonly origin: Origin;
+  /** The same for all the files of one container or service. */
+  readonly key: string;
+  /** Larger for a later run. */
+  readonly run: number;
+}
+
+/** Tells what a file is from where it lies. */
+export class Bundle {
+  private readonly paths: ReadonlySet<string>;
+  private readonly nodeFolders = new Set<string>();
+
+  /** `paths` are all its files, logs or not. `node` is the machine that they lie on, if it is one of the cluster's. */
+  constructor(
+    paths: readonly string[],
+    private readonly node?: string,
+  ) {
+    this.paths = new Set(paths);
+    for (const path of paths) {
+      const marker = NODE_MARKER.exec(path);
+      if (marker) this.nodeFolders.add(path.slice(0, marker.index));
+    }
+  }
+
+  placeOf(path: string): Place | undefined {
+    const node = this.nodeOf(path);
+    for (const { pattern, marker, isFetched } of LAYOUTS) {
+      const match = pattern.exec(path);
+      const root = path.slice(0, match?.index);
+      if (!match || (marker && !this.paths.has(`${root}/${marker}`))) continue;
+      const { restart, previous, repeat, server, unit, ...groups } = match.groups!;
+      const writer: Writer = {
+        ...groups,
+        unit: server ? `${server}-${unit}` : unit?.replace(/\.service$/, ''),
+        node: groups.node ?? (isFetched ? undefined : node),
+      };
+      const origin = originOf(writer);
+      const key = [root, writer.namespace, writer.pod, origin.label, repeat].join('\n');
+      return { origin, key, run: previous ? -1 : Number(restart ?? Number.MAX_SAFE_INTEGER) };
+    }
+    if (!node) return undefined;
+    const component = originOf({ unit: basename(path).replace(/\.log(\.gz|\.zst)?$/, ''), node });
+    return {
+      origin: component.rank < Infinity ? component : originOf({ unit: basename(path), node }),
+      key: path,
+      run: 0,
+    };
+  }
+
+  private nodeOf(path: string): string | undefined {
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+      if (this.nodeFolders.has(folder)) return basename(folder).replace(NODE_FOLDER_AFFIXES, '');
+    }
+    return this.node;
+  }
+}
+
+export interface FoundFile {
+  readonly path: string;
+  /** The start of its content. */
+  readonly head: ByteString;
+  readonly size: number;
+}
+
+/** The files of one input. */
+export interface Log<File> {
+  /** The path that is written to. */
+  readonly livePath: string;
+  /** Oldest first. */
+  readonly files: readonly File[];
+  readonly place?: Place;
+}
+
+/** Joins rotated files to their live ones. */
+export function toLogs<File extends FoundFile>(files: readonly File[], bundle: Bundle): Log<File>[] {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  return groupRotated([...byPath.keys()]).map(({ livePath, paths }) => ({
+    livePath,
+    files: paths.map((path) => byPath.get(path)!),
+    place: bundle.placeOf(livePath),
+  }));
+}
+
+/** Makes one log of each container's runs, and leaves out the files that only repeat another. */
+export function joinRuns<File extends FoundFile>(logs: readonly Log<File>[]): { logs: Log<File>[]; copies: File[] } {
+  const groups = new Map<unknown, Log<File>[]>();
+  for (const log of logs) {
+    const key = log.place?.key ?? log;
+    groups.set(key, [...(groups.get(key) ?? []), log]);
+  }
+  const copies: File[] = [];
+  const joined = [...groups.values()].map((runs) => {
+    if (runs.length === 1) return runs[0]!;
+    runs.sort(
+      (a, b) =>
+        a.place!.run - b.place!.run || Number(isRotated(b.files[0]!.path)) - Number(isRotated(a.files[0]!.path)),
+    );
+    const files: File[] = [];
+    for (const file of runs.flatMap((run) => run.files)) {
+      const twin = files.findIndex((other) => startsAlike(file, other));
+      if (twin < 0) files.push(file);
+      else copies.push(...(isFuller(file, files[twin]!) ? files.splice(twin, 1, file) : [file]));
+    }
+    // Names cannot order the runs of two pods, or a must-gather's rotated files among its others. Times can.
+    if (files.every((file) => !Number.isNaN(startOf(file)))) files.sort((a, b) => startOf(a) - startOf(b) || 0);
+    return { ...runs.find((run) => run.files.includes(files.at(-1)!))!, files };
+  });
+  return { logs: joined, copies };
+}
+
+function startsAlike({ head: a }: FoundFile, { head: b }: FoundFile): boolean {
+  if (a === '' || b === '') return false;
+  const [time, fraction] = LEADING_TIME.exec(a) ?? [];
+  return a.startsWith(b) || b.startsWith(a) || (fraction !== undefined && fraction.length > 6 && b.startsWith(time!));
+}
+
+/** A rotated file is whole, whatever its compressed size. */
+function isFuller(file: FoundFile, other: FoundFile): boolean {
+  return !isRotated(other.path) && (isRotated(file.path) || file.size > other.size);
+}
+
+/** An empty file is the newest. */
+function startOf({ head }: FoundFile): number {
+  return head === '' ? Infinity : Date.parse(LEADING_TIME.exec(head)?.[0] ?? '');
+}

@@ -1,0 +1,218 @@
+import { lstatSync } from 'node:fs';
+import { basename } from 'node:path';
+import { UserError } from '../model/errors';
+import type { Notice } from '../model/notice';
+import { plural } from '../text/numbers';
+import type { Input, Source, SourceContext, SourceInput, SourceListener, SourceOptions } from './input';
+import { sourceFailed } from './messages';
+import { displayNames } from './names';
+import { FileSource } from './sources/files';
+import { Spool } from './sources/spool';
+
+const POLL_MS = 1000;
+const OPENSEARCH = /^opensearch\+https?:\/\//;
+/** `[user@]host:[path]`. It cannot start with a dash, and so cannot be an option of ssh. */
+const HOST = /^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[\da-f:]+\])):(?!\/\/)(.*)$/is;
+
+export interface Sources {
+  /** The control plane first. There can be none yet when following. */
+  readonly inputs: readonly Input[];
+  /** "apiserver.log", "stdin", "5 files". */
+  readonly title: string;
+  /** Whether following can bring further inputs. */
+  readonly canGrow: boolean;
+  readonly spool: Spool;
+  /** The listener is told the notices so far at once. */
+  start(listener: SourceListener): void;
+  setFollowing(on: boolean): void;
+  /** Lets go of every file, pipe and connection. */
+  close(): void;
+}
+
+/** Opens what the user named. Throws a UserError if a path cannot be read, or if no source has a log. */
+export async function openSources(spellings: readonly string[], options: SourceOptions): Promise<Sources> {
+  const isEmpty = spellings.length === 0 && !options.node && !wantsCluster(options);
+  const sources = new OpenSources(isEmpty ? ['-'] : [...new Set(spellings)], options);
+  try {
+    await sources.open();
+    return sources;
+  } catch (error) {
+    sources.close();
+    throw error;
+  } finally {
+    options.onProgress?.(undefined);
+  }
+}
+
+/** Whether opening these would make a connection or run a program. */
+export function reachesOut(spellings: readonly string[], options: SourceOptions): boolean {
+  return options.node === true || wantsCluster(options) || spellings.some(isRemote);
+}
+
+/** An existing path always wins over a host's or an index's spelling. */
+export function isRemote(spelling: string): boolean {
+  if (!OPENSEARCH.test(spelling) && !HOST.test(spelling)) return false;
+  try {
+    return !lstatSync(spelling);
+  } catch {
+    return true;
+  }
+}
+
+function wantsCluster({ cluster, context, kubeconfig, namespace }: SourceOptions): boolean {
+  return cluster === true || (context ?? kubeconfig ?? namespace) !== undefined;
+}
+
+class OpenSources implements Sources {
+  inputs: Input[] = [];
+  readonly spool: Spool;
+  private readonly sources: Source[] = [];
+  private readonly all: SourceInput[] = [];
+  private readonly names = new Set<string>();
+  private readonly polling = new Set<Source>();
+  private readonly context: SourceContext;
+  private notices: Notice[] = [];
+  private listener: SourceListener;
+  private isFollowing: boolean;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly spellings: readonly string[],
+    private readonly options: SourceOptions,
+  ) {
+    this.spool = new Spool(options.maxBytes);
+    this.isFollowing = options.follow ?? false;
+    this.listener = {
+      add: (inputs) => (this.inputs = [...this.inputs, ...inputs]),
+      notice: (notice) => this.notices.push(notice),
+      withdraw: (notice) => (this.notices = this.notices.filter((other) => other !== notice)),
+      progress: (text) => options.onProgress?.(text),
+    };
+    this.context = {
+      options,
+      spool: this.spool,
+      isFollowing: () => this.isFollowing,
+      add: (inputs) => this.add(inputs),
+      notice: (notice) => this.listener.notice(notice),
+      withdraw: (notice) => this.listener.withdraw(notice),
+      progress: (text) => this.listener.progress(text),
+    };
+  }
+
+  get title(): string {
+    const { all, spellings } = this;
+    const [first] = spellings;
+    if (all.length === 1) return all[0]!.origin?.label ?? displayNames([all[0]!.path])[0]!;
+    const files = new Set(all.flatMap(({ files }) => files));
+    if (files.size === 1 && files.has(first!)) return basename(first!);
+    const areFiles = all.length > 0 && all.every(({ files, isPipe }) => !isPipe && files.length > 0);
+    return areFiles ? plural(files.size, 'file') : plural(all.length, 'input');
+  }
+
+  get canGrow(): boolean {
+    return this.sources.some((source) => source.poll);
+  }
+
+  async open(): Promise<void> {
+    const remote = this.spellings.filter(isRemote);
+    const paths = this.spellings.filter((spelling) => !remote.includes(spelling));
+    const others = await this.remoteSources(remote);
+    const found: SourceInput[][] = [];
+    if (paths.length > 0) {
+      this.sources.push(new FileSource(paths, this.context));
+      found.push(await this.sources[0]!.open());
+    }
+    this.sources.push(...others);
+    const failures: UserError[] = [];
+    for (const [index, result] of (await Promise.allSettled(others.map((source) => source.open()))).entries()) {
+      if (result.status === 'fulfilled') found.push(result.value);
+      else if (!(result.reason instanceof UserError)) throw result.reason;
+      else {
+        failures.push(result.reason);
+        this.sources.splice(this.sources.indexOf(others[index]!), 1)[0]!.close();
+      }
+    }
+    if (found.length === 0) throw new UserError(failures.map(({ message }) => message).join('\n'));
+    // What is missing matters more than what was skipped.
+    this.notices.unshift(...failures.map(({ message }) => sourceFailed(message)));
+    this.add(found.flat());
+  }
+
+  start(listener: SourceListener): void {
+    this.listener = listener;
+    for (const notice of this.notices.splice(0)) listener.notice(notice);
+  }
+
+  setFollowing(on: boolean): void {
+    this.isFollowing = on;
+    clearInterval(this.timer);
+    if (on && this.canGrow)
+      this.timer = setInterval(() => this.sources.forEach((source) => this.poll(source)), POLL_MS);
+  }
+
+  close(): void {
+    this.setFollowing(false);
+    for (const source of this.sources.splice(0)) source.close();
+    this.spool.close();
+  }
+
+  /** Their code is loaded only when it is needed. */
+  private async remoteSources(spellings: readonly string[]): Promise<Source[]> {
+    const { options, context } = this;
+    const urls = spellings.filter((spelling) => OPENSEARCH.test(spelling));
+    const hosts = new Map<string | undefined, string[]>(options.node ? [[undefined, ['']]] : []);
+    for (const spelling of spellings) {
+      const [, host, path] = HOST.exec(spelling) ?? [];
+      if (host) hosts.set(host, [...(hosts.get(host) ?? []), path!]);
+    }
+    if (options.where !== undefined && urls.length === 0) {
+      throw new UserError('--where is for an OpenSearch index. To filter any other input, use --query.');
+    }
+    if ((options.sudo || options.root !== undefined) && hosts.size === 0) {
+      throw new UserError(`${options.sudo ? '--sudo' : '--root'} is for --node, or for a host such as cp1:.`);
+    }
+    const sources: Source[] = [];
+    if (hosts.size > 0) sources.push(...(await import('./sources/host')).hostSources(hosts, context));
+    if (wantsCluster(options)) sources.push(new (await import('./sources/cluster')).ClusterSource(context));
+    for (const url of urls) sources.push(new (await import('./sources/opensearch')).OpenSearchSource(url, context));
+    return sources;
+  }
+
+  /** A slow source holds up neither the others nor the reading. */
+  private poll(source: Source): void {
+    if (!source.poll || this.polling.has(source)) return;
+    this.polling.add(source);
+    source.poll().then(
+      (inputs) => {
+        this.polling.delete(source);
+        if (this.sources.includes(source)) this.add(inputs);
+      },
+      (error: Error) => {
+        if (this.sources.includes(source)) this.listener.notice(sourceFailed(error.message));
+      },
+    );
+  }
+
+  private add(found: readonly SourceInput[]): void {
+    if (found.length === 0) return;
+    const rankOf = ({ origin }: SourceInput): number => Math.min(origin?.rank ?? Infinity, Number.MAX_SAFE_INTEGER);
+    const added = found.toSorted((a, b) => rankOf(a) - rankOf(b));
+    for (const input of added) this.all.push(input);
+    const shortNames = displayNames(this.all.map(({ path }) => path)).slice(-added.length);
+    this.listener.add(
+      added.map((input, index) => {
+        const { path, files, isFromFolder, isPipe, modified, size, origin } = input;
+        const name = this.claim(origin?.label ?? shortNames[index]!);
+        const read: Input['read'] = (options) => input.read(options);
+        return { name, path, files, host: origin?.host, isFromFolder, isPipe, modified, size, read };
+      }),
+    );
+  }
+
+  private claim(label: string): string {
+    let name = label;
+    for (let count = 2; this.names.has(name); count++) name = `${label}#${count}`;
+    this.names.add(name);
+    return name;
+  }
+}

@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import type { ByteString } from '../../model/byte-string';
+import type { UserError } from '../../model/errors';
+import { archiveKindOf, decodeHead, whyNotText } from '../decode';
+import { isInLayout } from '../layouts';
+
+/** Manifests, tables and scripts, which can be full of times. A cloud's CSV and YAML exports are known by their start. */
+const DOCUMENT_NAME = /(\.(md|html?|xml|tsv|sh|py|go|js|conf|ini|toml|pem|crt|key)(\.gz|\.zst)?|\/\._[^/]*)$/i;
+const DATA_NAME = /\.(ya?ml|csv)(\.gz|\.zst)?$/i;
+const CLOUD_EXPORT = /^(\xef\xbb\xbf)?(.*,)?"?@?message"?(,|\r?\n)|^\s*"?insertId"?: /im;
+const LOG_NAME = /(^|[._-])logs?(\.txt)?([.-]\d[\d.T-]*)?(\.gz|\.zst|\.xz)?(~\d+)?$/i;
+const KLOG_HEADERS = /[IWEF]\d{4} \d\d:\d\d:\d\d/g;
+const TIME = /\d\d:\d\d:\d\d|"(ts|time|timestamp|__REALTIME_TIMESTAMP)":\s*"?\d{10}/;
+/** The first lines of `minikube logs` and `kubectl cluster-info dump`, whose logs come much later. */
+const BUNDLE_START = /^(\* )?==> .+ <==\r?$|^==== START logs for /m;
+/** All that a collector saved of a log that was not there. */
+const COMPLAINT =
+  /^(-- .* --\n|No journal files were found\.\n|Error from server \((BadRequest|NotFound)\).*\n?|unable to retrieve container logs.*\n?)+$/;
+const MIN_TIMED_SHARE = 0.25;
+const MIN_KLOG_HEADERS = 3;
+
+export type Verdict =
+  { readonly kind: 'log' | 'archive' | 'empty' | 'not a log' } | { readonly kind: 'binary'; readonly error: UserError };
+
+export function isDocumentName(path: string): boolean {
+  return DOCUMENT_NAME.test(path);
+}
+
+export function isLogName(path: string): boolean {
+  return LOG_NAME.test(basename(path));
+}
+
+/** What a file is, by its path and the start of its content. Any text is a log if it is trusted, as a named file is. */
+export function judgeHead(path: string, head: ByteString, isTrusted: boolean): Verdict {
+  if (archiveKindOf(head)) return { kind: 'archive' };
+  const text = decodeHead(head);
+  const error = whyNotText(text, path);
+  if (error) return { kind: 'binary', error };
+  if (isTrusted) return { kind: 'log' };
+  if (COMPLAINT.test(text)) return { kind: 'empty' };
+  if (looksLikeLog(path, text)) return { kind: 'log' };
+  return { kind: head === '' ? 'empty' : 'not a log' };
+}
+
+function looksLikeLog(path: string, head: ByteString): boolean {
+  if (isDocumentName(path)) return false;
+  if (DATA_NAME.test(path))
+    return CLOUD_EXPORT.test(/\.csv/i.test(path) ? head.slice(0, head.indexOf('\n') + 1) : head);
+  if (isLogName(path) || isInLayout(path) || BUNDLE_START.test(head) || /^\s*"insertId": /m.test(head)) return true;
+  if ((head.match(KLOG_HEADERS)?.length ?? 0) >= MIN_KLOG_HEADERS) return true;
+  const lines = head.split('\n').filter((line) => line.trim() !== '');
+  // Indented times are the fields of an object, as in the output of `kubectl get -o json` or `kubectl describe`.
+  const timed = lines.filter((line) => !/^\s/.test(line) && TIME.test(line));
+  return timed.length > 0 && timed.length >= lines.length * MIN_TIMED_SHARE;
+}

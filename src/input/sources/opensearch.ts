@@ -1,0 +1,199 @@
+import { PassThrough } from 'node:stream';
+import { UserError } from '../../model/errors';
+import type { Notice } from '../../model/notice';
+import { MILLISECOND } from '../../model/time';
+import { formatCount, plural } from '../../text/numbers';
+import type { Source, SourceContext, SourceInput } from '../input';
+import { originOf } from '../layouts';
+import { DEFAULT_WINDOW_MINUTES, LATE_DOCUMENT_MINUTES, MAX_DOCUMENTS } from '../limits';
+import { disconnected } from '../messages';
+import { OpenSearchClient, Unavailable, type Hit } from './opensearch-client';
+import { toLine, toLogText, type Line } from './opensearch-documents';
+import { SpooledFile, spooledInput } from './spool';
+
+const TIME_FIELD = '@timestamp';
+const PAGE_SIZE = 5000;
+const MINUTE_MS = 60_000;
+const LATE_MS = LATE_DOCUMENT_MINUTES * MINUTE_MS;
+/** Lines are held back until this much later ones have come, so that a page's end does not part a trace. */
+const SETTLE_MS = 10;
+
+interface PodLog {
+  readonly file: SpooledFile;
+  readonly live: PassThrough;
+}
+
+/** A window of an OpenSearch index, as one input for each container. Times here are in milliseconds. */
+export class OpenSearchSource implements Source {
+  private readonly client: OpenSearchClient;
+  private readonly since: number;
+  private readonly until: number | undefined;
+  private readonly logs = new Map<string, PodLog>();
+  private added: (() => SourceInput)[] = [];
+  /** The documents of the latest seconds, by which a follow knows those that were indexed late. */
+  private readonly recent = new Map<number, Set<string>>();
+  private newest: number;
+  private isOpen = false;
+  private outage: Notice | undefined;
+
+  constructor(
+    spelling: string,
+    private readonly context: SourceContext,
+  ) {
+    this.client = new OpenSearchClient(spelling, context);
+    const { since, until } = context.options.period ?? {};
+    this.until = until === undefined ? undefined : Math.floor(until / MILLISECOND);
+    this.since =
+      since === undefined
+        ? (this.until ?? Date.now()) - DEFAULT_WINDOW_MINUTES * MINUTE_MS
+        : Math.floor(since / MILLISECOND);
+    this.newest = this.since;
+  }
+
+  async open(): Promise<SourceInput[]> {
+    const { client, context } = this;
+    const window = `from ${new Date(this.since).toISOString()} to ${this.until === undefined ? 'now' : new Date(this.until).toISOString()}`;
+    context.progress(`Counting documents in ${client.index}`);
+    const { hits } = await client.search({ query: this.query(this.since), size: 0, track_total_hits: true });
+    const total = hits.total!.value;
+    if (total === 0 && !context.isFollowing()) {
+      const where = context.options.where === undefined ? '' : ' that match --where';
+      throw new UserError(
+        `${client.name} has no documents${where} with a ${TIME_FIELD} ${window}. Go further back with --since.`,
+      );
+    }
+    if (total > MAX_DOCUMENTS) {
+      throw new UserError(
+        `${client.name} has ${formatCount(total)} documents ${window}, and the limit is ${formatCount(MAX_DOCUMENTS)}. Narrow it with --since, --until or --where.`,
+      );
+    }
+    const show = (done: number): void =>
+      context.progress(
+        `Reading ${plural(total, 'document')} from ${client.index}: ${Math.min(100, Math.floor((100 * done) / total) || 0)}%`,
+      );
+    show(0);
+    const count = await this.read(this.since, show);
+    const isAssumed = context.options.period?.since === undefined;
+    context.notice({
+      kind: isAssumed ? 'window-assumed' : 'window-read',
+      label: isAssumed ? `${DEFAULT_WINDOW_MINUTES} minutes only` : plural(count, 'document'),
+      text: `Read ${plural(count, 'document')} of ${client.name}, ${window}.${isAssumed ? ' Choose another window with --since and --until.' : ''}`,
+    });
+    this.isOpen = true;
+    return this.takeAdded();
+  }
+
+  /** The server counts each recent second's documents, and only from the first count that has grown are they read. */
+  async poll(): Promise<SourceInput[]> {
+    if ([...this.logs.values()].some(({ live }) => live.writableNeedDrain)) return [];
+    try {
+      const from = Math.max(this.since, this.oldestRecentSecond);
+      const seconds = { date_histogram: { field: TIME_FIELD, fixed_interval: '1s', min_doc_count: 1 } };
+      const { aggregations } = await this.client.search({ query: this.query(from), size: 0, aggs: { seconds } });
+      const grown = aggregations?.seconds.buckets.find(
+        ({ key, doc_count }) => doc_count > (this.recent.get(key)?.size ?? 0),
+      );
+      if (grown) await this.read(Math.max(from, grown.key));
+      if (this.outage) this.outage = void this.context.withdraw(this.outage);
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      if (!this.outage)
+        this.context.notice((this.outage = disconnected(this.client.index, error.message.slice(0, -1))));
+    }
+    return this.takeAdded();
+  }
+
+  close(): void {
+    this.client.close();
+  }
+
+  /** A document from a node whose clock is ahead does not move it. */
+  private get oldestRecentSecond(): number {
+    return secondOf(Math.min(this.newest, Date.now()) - LATE_MS);
+  }
+
+  private query(from: number): object {
+    const { where } = this.context.options;
+    const range = { range: { [TIME_FIELD]: { gte: from, lte: this.until, format: 'epoch_millis' } } };
+    return { bool: { filter: where === undefined ? [range] : [range, { query_string: { query: where } }] } };
+  }
+
+  /**
+   * Pages by time and sequence number, which needs no state on the server and is safe to retry. Two shards can give
+   * one pair to two documents, so each page starts just before the last one's end, and repeats are dropped by their id.
+   */
+  private async read(from: number, onPage?: (count: number) => void): Promise<number> {
+    const sort = [{ [TIME_FIELD]: { order: 'asc', numeric_type: 'date', unmapped_type: 'date' } }, { _seq_no: 'asc' }];
+    let held: Line[] = [];
+    let count = 0;
+    try {
+      for (let after: number[] | undefined; ;) {
+        const body = { query: this.query(from), sort, size: PAGE_SIZE, search_after: after, track_total_hits: false };
+        const { hits } = (await this.client.search(body)).hits;
+        const lines = hits.filter((hit) => this.remember(hit)).map(toLine);
+        held = held.concat(lines);
+        count += lines.length;
+        onPage?.(count);
+        if (hits.length < PAGE_SIZE) return count;
+        const [millis, sequence] = hits.at(-1)!.sort;
+        after = [millis, sequence - 1];
+        this.write(held.splice(0, settledCount(held)));
+        for (const second of this.recent.keys())
+          if (second < this.oldestRecentSecond && second < secondOf(millis)) this.recent.delete(second);
+      }
+    } finally {
+      this.write(held);
+      for (const second of this.recent.keys()) if (second < this.oldestRecentSecond) this.recent.delete(second);
+    }
+  }
+
+  /** Returns whether the document is new. */
+  private remember({ _index, _id, sort: [millis] }: Hit): boolean {
+    const ids = this.recent.get(secondOf(millis)) ?? new Set();
+    const { size } = ids;
+    this.recent.set(secondOf(millis), ids.add(`${_index}/${_id}`));
+    this.newest = Math.max(this.newest, millis);
+    return ids.size > size;
+  }
+
+  private write(lines: readonly Line[]): void {
+    const byWriter = new Map<string, Line[]>();
+    for (const line of lines) {
+      const key = Object.values(line.writer).join('/');
+      if (!byWriter.has(key)) byWriter.set(key, []);
+      byWriter.get(key)!.push(line);
+    }
+    for (const [key, own] of byWriter) {
+      const isNew = !this.logs.has(key);
+      const { file, live } = this.logs.get(key) ?? this.addLog(key, own[0]!);
+      const bytes = Buffer.from(toLogText(own));
+      if (this.isOpen && !isNew) live.write(bytes);
+      else file.append(bytes);
+    }
+  }
+
+  private addLog(key: string, { writer }: Line): PodLog {
+    const { index } = this.client;
+    const path = `${index}/${key}`;
+    const log = { file: new SpooledFile(path, Date.now() * MILLISECOND, this.context.spool), live: new PassThrough() };
+    const origin = originOf((writer.pod ?? writer.container ?? writer.unit) ? writer : { ...writer, unit: index });
+    this.logs.set(key, log);
+    this.added.push(() => spooledInput([log.file], { path, files: [], origin, isFromFolder: false }, log.live));
+    return log;
+  }
+
+  /** Made last, since an input's size is that of its file by then. */
+  private takeAdded(): SourceInput[] {
+    return this.added.splice(0).map((make) => make());
+  }
+}
+
+function secondOf(millis: number): number {
+  return Math.floor(millis / 1000) * 1000;
+}
+
+/** How many of the lines come before the last gap in time. Lines with no such gap are held no longer than a page. */
+function settledCount(lines: readonly Line[]): number {
+  const gap = lines.findLastIndex((line, index) => index > 0 && line.millis - lines[index - 1]!.millis > SETTLE_MS);
+  return gap > 0 ? gap : lines.findIndex(({ millis }) => millis >= lines.at(-1)!.millis - SETTLE_MS);
+}
