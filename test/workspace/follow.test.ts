@@ -62,6 +62,43 @@ test('what is written to a renamed file before its writer moves on is kept', asy
   expect(labelsOf(load)).toEqual([]);
 });
 
+test('what is written to a renamed file after the new one has begun is kept, between whole lines', async () => {
+  const path = fileOf(klog(0, 2));
+  const load = await follow(path);
+  renameSync(path, `${path}.1`);
+  writeFileSync(path, klog(2, 4).slice(0, -5));
+  await aPause();
+  appendFileSync(`${path}.1`, klog(4, 6));
+  await aPause();
+  appendFileSync(path, klog(2, 4).slice(-5));
+
+  await expectLog(load, klog(0, 6));
+});
+
+test('copytruncate of a file that was empty loses nothing, and brings back no older copy', async () => {
+  const path = fileOf('');
+  writeFileSync(`${path}.1`, klog(100, 102));
+  const load = await follow(path);
+  appendFileSync(path, klog(0, 2));
+  writeFileSync(`${path}.2.gz`, gzipSync(readFileSync(`${path}.1`)));
+  copyFileSync(path, `${path}.1`);
+  writeFileSync(path, klog(2, 4));
+
+  await expectLog(load, klog(0, 4));
+  expect(labelsOf(load)).toEqual([]);
+});
+
+test('an empty file that is written and truncated with no copy gets a notice', async () => {
+  const path = fileOf('');
+  const load = await follow(path);
+  await aPause();
+  appendFileSync(path, klog(0, 2));
+  truncateSync(path);
+  await until(load, () => labelsOf(load).length > 0);
+
+  expect(labelsOf(load)).toEqual(['input truncated']);
+});
+
 test('rotations that happen between two looks are made up for, compressed or not', async () => {
   const path = fileOf(klog(0, 2), '0.log');
   writeFileSync(`${path}.20260509-115959.gz`, gzipSync(klog(100, 102)));

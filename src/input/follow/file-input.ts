@@ -1,42 +1,62 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { ByteString } from '../../model/byte-string';
 import { MILLISECOND, type Micros } from '../../model/time';
-import { isPause, skipBytes, type Chunk, type Chunks, type Pause, type ReadOptions } from '../chunks';
-import { type Input } from '../input';
+import {
+  FileJoiner,
+  HEAD_BYTES,
+  isPause,
+  skipBytes,
+  type Chunk,
+  type Chunks,
+  type Pause,
+  type ReadOptions,
+} from '../chunks';
 import { decodeText } from '../decode';
+import type { Origin, SourceInput } from '../input';
+import type { Log } from '../layouts';
 import { deleted, rewritten, truncated, unreadable } from '../messages';
-import { HEAD_BYTES, isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
+import type { JudgedFile } from '../sources/folder';
+import { isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
 import { findRotated, stampRotated } from '../sources/rotation';
 
 const HEADS_REMEMBERED = 16;
-const NEWLINE = 0x0a;
+/** So many files are watched after rotation has moved them away, since a writer may not have let go of them. */
+const EARLIER_FILES_WATCHED = 3;
 
 /**
  * Reads a log's rotated files and then its live one as one run of bytes, and follows it from there. Files are known by
  * their content, not their names, so it finds its place again after any number of rotations, copies and compressions.
  */
-export class FileInput implements Input {
+export class FileInput implements SourceInput {
+  readonly path: string;
+  readonly origin: Origin | undefined;
   readonly files: readonly string[];
   readonly isPipe = false;
   readonly modified: Micros;
   readonly size: number;
+  private readonly logFiles: readonly LogFile[];
+  private readonly joiner = new FileJoiner();
   private options!: ReadOptions;
   /** The file read last, how its content starts, and how much of that has been read. */
   private file!: LogFile;
   private head: ByteString = '';
   private length = 0;
-  private isMidLine = false;
   private readonly earlierHeads: ByteString[] = [];
+  private earlierFiles: LogFile[] = [];
+  /** An empty file has no content to be known by, so its copies are those that were not there at first. */
+  private firstRotatedHeads: ByteString[] | undefined;
 
   constructor(
-    readonly path: string,
-    /** Oldest first. */
-    private readonly logFiles: readonly LogFile[],
+    { livePath, files, place }: Log<JudgedFile>,
+    readonly isFromFolder: boolean,
     private readonly openFiles: OpenFiles,
   ) {
-    this.files = logFiles.map(({ path }) => path);
-    this.modified = Math.round(logFiles.at(-1)!.stats.mtimeMs * MILLISECOND);
-    this.size = logFiles.reduce((total, { stats }) => total + stats.size, 0);
+    this.path = livePath;
+    this.origin = place?.origin;
+    this.logFiles = files.map(({ file }) => file);
+    this.files = files.map(({ path }) => path);
+    this.modified = Math.round(this.logFiles.at(-1)!.stats.mtimeMs * MILLISECOND);
+    this.size = files.reduce((total, { size }) => total + size, 0);
   }
 
   /** How the contents of the latest files start, by which they are known under other names. */
@@ -58,9 +78,11 @@ export class FileInput implements Input {
     if (this.file.isCompressed && this.file.path === this.path) return this.reportLoss();
     for (;;) {
       const stamp = this.stamp();
-      // Once the new file has bytes, the writer is done with the old one, so the order of these two steps matters.
+      if (this.length === 0) yield* this.catchUpWhileEmpty();
+      // The old file is left once the new one has bytes, so the order of these two steps matters.
       const live = statIfPresent(this.path);
       if (!this.file.isCompressed) yield* this.track(this.file.rest(this.options));
+      if (this.options.isFollowing()) yield* this.readLateLines();
       const isReplaced = this.file.loss !== undefined || !isSameFile(live, this.file.stats);
       if (isReplaced && this.options.isFollowing()) {
         yield* this.catchUp();
@@ -70,6 +92,36 @@ export class FileInput implements Input {
       const isBehind = isReplaced && !this.options.isFollowing();
       yield untilChanged(this.path, () => isBehind || this.stamp() !== stamp, this.options.pollMs);
     }
+  }
+
+  /** Lines can be written, copied away and truncated between two looks at an empty file. */
+  private async *catchUpWhileEmpty(): AsyncGenerator<Chunk> {
+    if (!this.firstRotatedHeads) {
+      this.firstRotatedHeads = [];
+      for (const file of this.openRotated()) this.firstRotatedHeads.push(await file.peek().finally(() => file.close()));
+    } else if (this.options.isFollowing()) {
+      yield* this.catchUp();
+      const live = statIfPresent(this.path);
+      const { stats } = this.file;
+      if (this.length === 0 && isSameFile(live, stats) && live!.size === 0 && live!.mtimeMs !== stats.mtimeMs) {
+        this.options.notice(truncated(this.path));
+      }
+    }
+  }
+
+  /** What is written to a file after the live one has taken over comes in between whole lines. */
+  private async *readLateLines(): AsyncGenerator<Chunk> {
+    if (this.joiner.isMidLine) return;
+    for (const file of this.earlierFiles) {
+      if (!file.endsWithNewline()) continue;
+      for await (const chunk of file.rest(this.options)) yield* this.joiner.pass(chunk, false);
+      if (file.loss || file.isDeleted) this.forget(file);
+    }
+  }
+
+  private forget(file: LogFile): void {
+    file.close();
+    this.earlierFiles = this.earlierFiles.filter((other) => other !== file);
   }
 
   /** Reads what rotation has moved out of the live file since the last look, and what it moves meanwhile. */
@@ -88,12 +140,14 @@ export class FileInput implements Input {
     const { mtimeMs } = this.file.stats;
     const newer = own
       ? rotated.slice(rotated.indexOf(own) + 1)
-      : rotated.filter(({ stats }) => stats.mtimeMs > mtimeMs);
+      : rotated.filter(({ stats }) => this.length === 0 || stats.mtimeMs > mtimeMs);
+    const oldHeads = own ? [] : [...this.earlierHeads, ...(this.firstRotatedHeads ?? [])].filter(Boolean);
     for (const file of rotated) if (file !== own && !newer.includes(file)) file.close();
     if (own) yield* this.readRemainder(own);
     for (const file of newer) {
       // An empty file could not be known again.
-      if ((await file.peek()) === '') file.close();
+      const head = await file.peek();
+      if (head === '' || oldHeads.some((old) => head.startsWith(old))) file.close();
       else yield* this.readWhole(file);
     }
   }
@@ -137,7 +191,10 @@ export class FileInput implements Input {
   }
 
   private async *readWhole(file: LogFile): AsyncGenerator<Chunk> {
-    this.moveTo(file);
+    if (this.length > 0 && !this.file.loss && !this.file.isCompressed) this.earlierFiles.push(this.file);
+    else this.file?.close();
+    if (this.earlierFiles.length > EARLIER_FILES_WATCHED) this.forget(this.earlierFiles[0]!);
+    this.file = file;
     if (this.earlierHeads.push(this.head) > HEADS_REMEMBERED) this.earlierHeads.shift();
     this.head = '';
     this.length = 0;
@@ -149,15 +206,13 @@ export class FileInput implements Input {
       if (isPause(chunk)) continue;
       const { bytes } = chunk;
       if (this.length < HEAD_BYTES) this.head += bytes.toString('latin1', 0, HEAD_BYTES - this.length);
-      if (this.length === 0 && this.isMidLine && RECORD_START.test(this.head)) yield { bytes: Buffer.from('\n') };
       this.length += bytes.length;
-      this.isMidLine = bytes.at(-1) !== NEWLINE;
-      yield chunk;
+      yield* this.joiner.pass(chunk, this.length === bytes.length);
     }
   }
 
   private moveTo(file: LogFile): void {
-    this.file?.close();
+    this.file.close();
     this.file = file;
   }
 
@@ -171,7 +226,7 @@ export class FileInput implements Input {
   }
 
   private stamp(): string {
-    return `${stampOf(statIfPresent(this.path))}, ${this.file.stamp()}`;
+    return [stampOf(statIfPresent(this.path)), ...[this.file, ...this.earlierFiles].map((file) => file.stamp())].join();
   }
 
   private reportLoss(): void {

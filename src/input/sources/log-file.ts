@@ -105,6 +105,11 @@ export class LogFile implements StoredFile {
     return stampOf(fd === undefined ? statIfPresent(this.path) : fstatSync(fd));
   }
 
+  endsWithNewline(): boolean {
+    const size = this.withDescriptor((fd) => fstatSync(fd).size) ?? 0;
+    return size > 0 && this.holds(size - 1, '\n');
+  }
+
   retain(): boolean {
     return (this.isRetained = this.openFiles.descriptors.has(this));
   }
