@@ -26,7 +26,7 @@ export interface Input {
 
 /** What is known of a log's writer. */
 export interface Origin {
-  /** `apiserver@cp1`. */
+  /** `cp1/apiserver`, in the form that a journal's streams have too. */
   readonly label: string;
   readonly host?: string;
   /** The control plane's components in their order, then the rest. */

@@ -107,7 +107,7 @@ export function originOf({ namespace = 'kube-system', pod, container, unit, node
   else if (!kind && pod) name = !container || pod.startsWith(container) ? pod : `${pod}/${container}`;
   const rank = COMPONENTS.findIndex(([, aliases]) => aliases.test(name));
   const host = node ?? podNode;
-  const label = (COMPONENTS[rank]?.[0] ?? name) + (host ? `@${host}` : '');
+  const label = (host ? `${host}/` : '') + (COMPONENTS[rank]?.[0] ?? name);
   return { label, host, rank: rank < 0 ? Infinity : rank };
 }
 

@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { fileOf, folderOf, klog, loaded, pipeOf, rawOf } from '../support/inputs';
+import { fileOf, klog, loaded, pipeOf, rawOf } from '../support/inputs';
 
 const NOISE = createHash('shake256', { outputLength: 5000 }).update('noise').digest();
 
@@ -22,12 +21,8 @@ test('an endless device of zeros is refused', async () => {
   await expect(loaded({ inputs: ['/dev/zero'] })).rejects.toThrow('/dev/zero is a binary file');
 });
 
-test('a compressed tar archive is refused with the way to open it', async () => {
-  const archive = execFileSync('tar', ['cz', '-C', folderOf({ 'a.log': klog(0, 100) }), '.']);
-
-  await expect(loaded({ inputs: [fileOf(archive, 'bundle.tgz')] })).rejects.toThrow(
-    /bundle\.tgz is a tar archive, not a text log\. Unpack it with "tar xf"/,
-  );
+test('bzip2 is refused with the way to open it', async () => {
+  await expect(loaded({ inputs: [fileOf('BZh91AY&SY')] })).rejects.toThrow(/is compressed with bzip2.*"bzcat"/);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { openLog } from '../../src/workspace/load';
 
 export function scratchFolder() {
@@ -73,6 +73,40 @@ export function noticesOf(load) {
 
 export function labelsOf(load) {
   return noticesOf(load).map(({ label }) => label);
+}
+
+/** Line `n` as the kubelet stores it, or with `kubectl logs --timestamps` if `envelope` is empty. */
+export function stamped(first, end, step = 1, envelope = 'stderr F ') {
+  let text = '';
+  for (let n = first; n < end; n += step) {
+    text += `${new Date(Date.UTC(2026, 4, 9, 12) + n).toISOString().replace('Z', '000000Z')} ${envelope}${klogLine(n)}`;
+  }
+  return text;
+}
+
+/** The numbers of the `klogLine`s that each input gave, in order. */
+export function eventsByInput({ store }) {
+  const events = {};
+  for (let row = store.firstRow; row < store.endRow; row++) {
+    (events[store.traits(row).input] ??= []).push(Number(/event (\d+)/.exec(store.raw(row))?.[1]));
+  }
+  return events;
+}
+
+export const range = (first, end) => Array.from({ length: end - first }, (_, index) => first + index);
+
+export function setEnv(variables) {
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** A folder of shell scripts, to stand for programs. */
+export function programsOf(scripts) {
+  const folder = scratchFolder();
+  for (const [name, script] of Object.entries(scripts)) {
+    writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+  return folder;
 }
 
 export function pipeOf(bytes, chunkBytes = bytes.length) {

@@ -10,7 +10,7 @@ const SSHD = findInstalled('sshd');
 export const hasSsh = Boolean(SSHD && findInstalled('ssh'));
 
 /** A private OpenSSH server on loopback, which lets in only this user, with a key that is made here. */
-export async function startSshd(folder) {
+export async function startSshd(folder, moreSettings = {}) {
   const [hostKey, userKey, knownHosts] = ['host-key', 'user-key', 'known-hosts'].map((name) => join(folder, name));
   for (const key of [hostKey, userKey]) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   writeFileSync(knownHosts, `test-server ${readFileSync(`${hostKey}.pub`)}`);
@@ -27,6 +27,7 @@ export async function startSshd(folder) {
     StrictModes: 'no',
     PidFile: 'none',
     SetEnv: `LANG=C.UTF-8 HOME=${folder}`,
+    ...moreSettings,
   });
   const server = spawn(SSHD, ['-D', '-e', '-f', '/dev/null', ...settings], { stdio: ['ignore', 'ignore', 'pipe'] });
   await new Promise((resolve, reject) => {
@@ -47,7 +48,7 @@ export async function startSshd(folder) {
 
 const flagsOf = (settings) => Object.entries(settings).flatMap(([name, value]) => ['-o', `${name}=${value}`]);
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();

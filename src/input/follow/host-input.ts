@@ -92,11 +92,12 @@ export class HostInput implements SourceInput {
 
   private async *readNew(files: readonly HostFile[], options: ReadOptions, mayPause: () => boolean): Chunks {
     const latestIndex = files.findLastIndex((file) => this.latest && this.progressOf(file) === this.latest);
+    const isLost = this.latest !== undefined && latestIndex < 0;
     for (const [index, file] of files.entries()) {
       if (file.head === '' || file.size === 0) continue;
       let progress = this.progressOf(file);
       if (!progress) {
-        if (this.latest && latestIndex < 0 && index === files.length - 1) options.notice(truncated(this.path));
+        if (isLost) options.notice(truncated(this.path));
         this.progress.push((progress = { head: file.head, length: 0, isComplete: false }));
       }
       // Lines written late to a rotated file must not land inside a line of the live one.

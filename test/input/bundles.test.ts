@@ -1,0 +1,171 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { openSources } from '../../src/input/open-sources';
+import { eventsByInput, fileOf, folderOf, klog, labelsOf, loaded, range, stamped } from '../support/inputs';
+
+const ID = 'ab'.repeat(32);
+const timestamped = (first, end) => stamped(first, end, 1, '');
+const gathered = (namespace, pod, container) =>
+  `must-gather.local.1/image/namespaces/${namespace}/pods/${pod}/${container}/${container}/logs`;
+const APISERVER = gathered('openshift-kube-apiserver', 'kube-apiserver-master-0', 'kube-apiserver');
+const SOS = 'sosreport-cp1-2026-05-09-abcdefg';
+const RANCHER = 'cp1-2026-05-09_12_30_00';
+
+/** `events` is in the order in which the inputs are listed. */
+const BUNDLES = {
+  '/var/log/pods': {
+    files: {
+      'pods/default_web-0_1f/nginx/0.log': stamped(20, 21),
+      'pods/kube-system_etcd-cp1_2e/etcd/0.log': stamped(10, 12),
+      // An edit of the manifest starts a new folder, whose name may sort first.
+      'pods/kube-system_kube-apiserver-cp1_3d/kube-apiserver/0.log': stamped(8, 10),
+      'pods/kube-system_kube-apiserver-cp1_4c/kube-apiserver/10.log': stamped(6, 8),
+      'pods/kube-system_kube-apiserver-cp1_4c/kube-apiserver/9.log': stamped(3, 6),
+      'pods/kube-system_kube-apiserver-cp1_4c/kube-apiserver/9.log.20260509-120000.gz': gzipSync(stamped(0, 3)),
+    },
+    events: { 'cp1/apiserver': range(0, 10), 'cp1/etcd': [10, 11], 'web-0/nginx': [20] },
+  },
+  kind: {
+    files: {
+      'kind-version.txt': 'kind v0.23.0\n',
+      'kind-control-plane/kubernetes-version.txt': 'v1.30.0\n',
+      'kind-control-plane/kubelet.log': klog(9, 10),
+      'kind-control-plane/pods/kube-system_kube-apiserver-kind-control-plane_3d/kube-apiserver/0.log': stamped(0, 3),
+      [`kind-control-plane/containers/kube-apiserver-kind-control-plane_kube-system_kube-apiserver-${ID}.log`]: stamped(
+        0,
+        4,
+      ),
+      'kind-control-plane/pods/kube-system_kube-scheduler-kind-control-plane_3d/kube-scheduler/0.log': stamped(4, 8),
+      [`kind-control-plane/containers/kube-scheduler-kind-control-plane_kube-system_kube-scheduler-${ID}.log`]: stamped(
+        4,
+        6,
+      ),
+    },
+    events: {
+      'kind-control-plane/apiserver': range(0, 4),
+      'kind-control-plane/scheduler': range(4, 8),
+      'kind-control-plane/kubelet': [9],
+    },
+    hasCopies: true,
+  },
+  'must-gather': {
+    files: {
+      [`${APISERVER}/current.log`]: timestamped(6, 8),
+      [`${APISERVER}/previous.log`]: timestamped(0, 3),
+      [`${APISERVER}/rotated/1.log.20260509-120000.gz`]: gzipSync(stamped(3, 6)),
+      // This one was rotated after current.log had been fetched.
+      [`${APISERVER}/rotated/1.log.20260509-120001`]: stamped(6, 9),
+      [`${gathered('openshift-kube-apiserver', 'kube-apiserver-guard-master-0', 'guard')}/current.log`]: timestamped(
+        20,
+        21,
+      ),
+      [`${gathered('openshift-etcd', 'etcd-master-0', 'etcd')}/current.log`]: timestamped(10, 11),
+      [`${gathered('openshift-etcd', 'etcd-master-0', 'etcd')}/previous.log`]: '',
+      [`${gathered('openshift-etcd', 'etcd-master-0', 'etcd-metrics')}/current.log`]: timestamped(21, 22),
+      'must-gather.local.1/image/audit_logs/kube-apiserver/master-0-audit.log.gz': gzipSync(klog(13, 14)),
+      'must-gather.local.1/image/audit_logs/kube-apiserver/master-0-audit-2026-05-09T11-00-00.000.log.gz': gzipSync(
+        klog(12, 13),
+      ),
+      'must-gather.local.1/image/host_service_logs/masters/kubelet_service.log': klog(14, 15),
+    },
+    events: {
+      'master-0/apiserver': range(0, 9),
+      'master-0/etcd': [10],
+      'master-0/audit': [12, 13],
+      kubelet: [14],
+      'master-0/etcd-metrics': [21],
+      'kube-apiserver-guard-master-0/guard': [20],
+    },
+    hasCopies: true,
+  },
+  'cluster-info dump': {
+    files: {
+      'dump/nodes.json': '{\n  "kind": "NodeList"\n}\n',
+      'dump/kube-system/coredns-1/logs.txt': klog(2, 3),
+      'dump/kube-system/kube-controller-manager-cp1/logs.txt': klog(0, 2),
+    },
+    events: { 'cp1/controller-manager': [0, 1], 'coredns-1': [2] },
+  },
+  Talos: {
+    files: {
+      '10.5.0.2/service-logs/etcd.log': klog(4, 5),
+      '10.5.0.2/service-logs/etcd.state': 'ID etcd\nSTATE Running\n',
+      '10.5.0.2/kubernetes-logs/kube-system/kube-apiserver.log': klog(2, 4),
+      '10.5.0.2/kubernetes-logs/kube-system/kube-apiserver-exited.log': klog(0, 2),
+      '10.5.0.2/dmesg.log': klog(5, 6),
+    },
+    events: { '10.5.0.2/apiserver': range(0, 4), '10.5.0.2/etcd': [4], '10.5.0.2/dmesg.log': [5] },
+  },
+  Rancher: {
+    files: {
+      [`${RANCHER}/journald/rke2-server`]: klog(6, 7),
+      [`${RANCHER}/journald/k3s`]: '-- No entries --\n',
+      [`${RANCHER}/rke2/podlogs/kube-system-kube-apiserver-cp2`]: klog(2, 4),
+      [`${RANCHER}/rke2/podlogs/kube-system-kube-apiserver-cp2-previous`]: klog(0, 2),
+      [`${RANCHER}/rke2/podlogs/kube-system-etcd-cp1`]: klog(4, 5),
+      [`${RANCHER}/rke2/podlogs/kube-system-etcd-cp1-previous`]:
+        'Error from server (BadRequest): previous terminated container "etcd" in pod "etcd-cp1" not found\n',
+      [`${RANCHER}/rke2/server-logs/audit.log`]: klog(5, 6),
+    },
+    events: { 'cp2/apiserver': range(0, 4), 'cp1/etcd': [4], 'cp1/audit': [5], 'cp1/rke2-server': [6] },
+  },
+  sosreport: {
+    files: {
+      [`${SOS}/var/log/pods/kube-system_etcd-cp1.example.com_2e/etcd/0.log`]: stamped(1, 2),
+      [`${SOS}/sos_commands/kubernetes/journalctl_--no-pager_--unit_kubelet`]: klog(2, 3),
+      [`${SOS}/sos_commands/kubernetes/cluster-info/kube-system/podlogs/kubectl_--namespace_kube-system_logs_kube-apiserver-cp2`]:
+        klog(0, 1),
+    },
+    events: { 'cp2/apiserver': [0], 'cp1/etcd': [1], 'cp1/kubelet': [2] },
+  },
+  MicroK8s: {
+    files: {
+      'inspection-report/snap.microk8s.daemon-containerd/journal.log': klog(2, 3),
+      'inspection-report/snap.microk8s.daemon-k8s-dqlite/journal.log': klog(1, 2),
+      'inspection-report/snap.microk8s.daemon-kubelite/journal.log': klog(0, 1),
+    },
+    events: { kubelite: [0], 'k8s-dqlite': [1], containerd: [2] },
+  },
+  Replicated: {
+    files: {
+      'support-bundle/cluster-resources/pods/logs/kube-system/kube-scheduler-cp1/kube-scheduler.log': klog(1, 2),
+      'support-bundle/cluster-resources/pods/logs/kube-system/kube-scheduler-cp1/kube-scheduler-previous.log': klog(
+        0,
+        1,
+      ),
+    },
+    events: { 'cp1/scheduler': [0, 1] },
+  },
+};
+
+describe.each(Object.entries(BUNDLES))('%s', (_, { files, events, hasCopies = false }) => {
+  test.each([
+    ['a folder', (folder) => folder],
+    ['an archive', (folder) => fileOf(execFileSync('tar', ['cz', '-C', folder, '.']), 'bundle.tar.gz')],
+  ])('as %s has each log once, named by component and node, the control plane first', async (_, pack) => {
+    const path = pack(folderOf(files));
+    const load = await loaded({ inputs: [path] });
+    const sources = await openSources([path], {});
+    sources.close();
+
+    expect(eventsByInput(load)).toEqual(events);
+    expect(sources.inputs.map(({ name }) => name)).toEqual(Object.keys(events));
+    expect(labelsOf(load).includes('copies skipped')).toBe(hasCopies);
+  });
+});
+
+test('two bundles of one cluster stay apart', async () => {
+  const path = 'pods/kube-system_etcd-cp1_2e/etcd/0.log';
+  const folder = folderOf({ [`monday/${path}`]: stamped(0, 2), [`tuesday/${path}`]: stamped(2, 4) });
+
+  expect(eventsByInput(await loaded({ inputs: [folder] }))).toEqual({ 'cp1/etcd': [0, 1], 'cp1/etcd#2': [2, 3] });
+});
+
+test('a file that is named keeps its own name', async () => {
+  const path = 'pods/kube-system_etcd-cp1_2e/etcd/0.log';
+  const load = await loaded({ inputs: [join(folderOf({ [path]: stamped(0, 1) }), path)] });
+
+  expect(eventsByInput(load)).toEqual({ '0.log': [0] });
+});
