@@ -77,7 +77,7 @@ const LAYOUTS = (
   ...layout,
   // An archive's repeated names end in ~2, ~3.
   pattern: RegExp(
-    `(?:^|/)${layout.path.replace(/(?<!\?):([a-z]+)/g, '(?<$1>[^/]+?)')}(?:\\.gz|\\.zst|\\.xz)?(?<repeat>~\\d+)?$`,
+    `(?:^|/)${layout.path.replace(/(?<!\(\?):([a-z]+)/g, '(?<$1>[^/]+?)')}(?:\\.gz|\\.zst|\\.xz)?(?<repeat>~\\d+)?$`,
   ),
 }));
 
