@@ -5,7 +5,6 @@ import type { Notice } from '../../model/notice';
 import type { Micros } from '../../model/time';
 import { formatUnknown, zoneInferred, zoneUnclear, type ParseContext } from '../context';
 import { json } from '../formats/structured';
-import { plain } from '../formats/text';
 import { Clock, type ClockOptions } from '../time/clock';
 import { isPlausible } from '../time/stamp';
 import type { ExportedEvent } from './exported-event';
@@ -58,7 +57,11 @@ export class Indexer implements ParseContext {
   add(record: LogRecord, exported?: ExportedEvent): void {
     const { format, first, text, lineCount } = record;
     // A named stream, such as the kernel's in a journal, may well be plain text.
-    if (first.stream === '' && !exported && (format === plain || (format === json && !HAS_MESSAGE.test(text)))) {
+    if (
+      first.stream === '' &&
+      !exported &&
+      (first.format === undefined || (format === json && !HAS_MESSAGE.test(text)))
+    ) {
       this.unknownLines += lineCount;
     }
     this.pass(record, this, exported);

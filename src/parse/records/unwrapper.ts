@@ -149,7 +149,9 @@ export class Unwrapper {
   private enter(line: Line, { text, stream, stamp, writer, heading, isPartial, indent }: Unwrapped): boolean {
     line.text = text;
     if (stream) {
-      line.stream = line.stream === '' ? stream : `${line.stream}/${stream}`;
+      // A log store may name its stream after the file of the pod that the entry names too.
+      const isFiner = line.stream === '' || (stream.includes('/') && line.stream.includes(stream.split('/')[0]!));
+      line.stream = isFiner ? stream : `${line.stream}/${stream}`;
       line.writer = line.stream;
     }
     if (writer) line.writer += ` ${writer}`;
