@@ -27,6 +27,7 @@ export class LogRecord {
   isLatest = true;
   hasDump = false;
   readonly isTrace: boolean;
+  private lastLine: ByteString;
   private hasManyLines = false;
   /** Blank lines count as text only if more text follows them. */
   private blanks = '';
@@ -35,7 +36,7 @@ export class LogRecord {
     readonly first: Line,
     readonly format: Format,
   ) {
-    this.text = first.text;
+    this.text = this.lastLine = first.text;
     this.raw = first.raw === first.text ? undefined : first.raw;
     const traceId = format.traceId?.(first.text);
     this.isTrace = traceId !== undefined;
@@ -49,7 +50,7 @@ export class LogRecord {
 
   /** Whether it is a klog message that has announced another program's output (`stderr:`) or left a struct open. */
   get quotesMore(): boolean {
-    const end = this.text.slice(-4096);
+    const end = this.lastLine;
     return this.format === klog && (end.endsWith(':') || end.split('{').length > end.split('}').length);
   }
 
@@ -63,6 +64,7 @@ export class LogRecord {
     if (this.raw !== undefined || lines.raw !== lines.text) this.addRaw(lines.raw);
     this.text += `${this.blanks}\n${lines.text}`;
     this.blanks = '';
+    this.lastLine = lines.text;
     this.hasManyLines = true;
     this.hasDump ||= startsStack(lines.text);
     this.lineCount += count;
