@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MAX_PATTERNS } from '../../src/analysis/patterns/pattern-table';
 import { PatternIndex } from '../../src/analysis/patterns/patterns';
-import { accessLine } from './diagnosis/example-lines';
-import { klog } from '../../src/parse/formats/klog';
+import { accessLine, klog } from './diagnosis/example-lines';
 import { maskMessage } from '../../src/analysis/patterns/template';
 import { runToEnd } from '../../src/model/task';
 import { storeOfEvents } from '../support/events';

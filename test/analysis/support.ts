@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { findFindings } from '../../src/analysis/diagnosis/findings';
+import { diagnose } from '../../src/analysis/diagnosis/diagnose';
 import { countPatterns, PatternIndex } from '../../src/analysis/patterns/patterns';
 import { groupRequests } from '../../src/analysis/requests/requests';
 import { encodeUtf8 } from '../../src/model/byte-string';
@@ -51,12 +51,16 @@ export function analyse(store) {
   const patterns = new PatternIndex(store);
   const searcher = new Searcher(store, { classifier: patterns });
   const select = (query = '') => runToEnd(searcher.select(query)).rows;
+  const diagnosis = (query?, options?) => runToEnd(diagnose(store, patterns, select(query), options));
   return {
     store,
     patterns,
     rows: allRows(store),
     select,
-    findings: (query?) => runToEnd(findFindings(store, patterns, select(query))),
+    diagnosis,
+    findings: (query?) => diagnosis(query).findings,
+    incidents: (query?) => diagnosis(query).incidents,
+    alarms: (query?) => diagnosis(query).incidents.filter(({ severity }) => severity !== 'info'),
     counts: (query?) => runToEnd(countPatterns(store, patterns, select(query))),
     requests: (by, query?) => runToEnd(groupRequests(store, select(query), by)),
   };

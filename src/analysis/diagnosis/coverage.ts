@@ -1,6 +1,6 @@
 // What was read, and what such logs cannot show. Silence must not be taken for health.
 
-import { formatTime, listNames } from './wording';
+import { formatTime } from './wording';
 import { tallyOf } from '../collections';
 import { isPlatform } from '../patterns/components';
 import { announcedVersion } from '../summary';
@@ -43,7 +43,7 @@ export function coverageOf(context: Context): Coverage {
     );
   const timed = (platform.length > 0 ? platform : known).filter(({ start }) => !Number.isNaN(start));
   const length = timed.length > 0 ? formatTime(context.end - Math.min(...timed.map(({ start }) => start))) : 'no times';
-  return { hasRecords: true, sentences: [`Read: ${listNames(names, 8)}, ${length}.`, ...blindSpots(context)] };
+  return { hasRecords: true, sentences: [`Read: ${names.join(', ')}, ${length}.`, ...blindSpots(context)] };
 }
 
 function minorVersion({ lifecycle, store }: Context): number | undefined {

@@ -230,19 +230,13 @@ function severityOf(
 /** What goes wrong in a workload, or for one client, harms less than the same in the control plane. */
 const LESSER_COMPONENTS = ['workload', 'client', 'aggregated-api'];
 
-/** How long, how many, and whether it still goes on. Roots keep any one of these from outweighing the others. */
-function harmOf({ episodes, evidence, ongoing, component, kind, effects }: Incident, trees: readonly Tree[]): number {
+/** How long, how many, and whether it still goes on. Roots and logarithms keep any one of these from outweighing the others. */
+function harmOf({ episodes, findings, ongoing, component, kind, effects }: Incident, trees: readonly Tree[]): number {
   const weight = kind === 'error-burst' ? 1 / 16 : LESSER_COMPONENTS.includes(component) ? 1 / 2 : 1;
-  const deaths = trees.flatMap(alarmsOf).some(({ activeUntil }) => activeUntil !== undefined) ? 2 : 1;
-  const seconds = activeTime(episodes) / SECOND;
-  return (
-    weight *
-    deaths *
-    (ongoing ? 2 : 1) *
-    Math.sqrt(seconds + 5) *
-    Math.log2(2 + evidence.length) *
-    Math.sqrt(1 + effects.length)
-  );
+  const hasDeath = trees.flatMap(alarmsOf).some(({ activeUntil }) => activeUntil !== undefined);
+  const howLong = Math.sqrt(activeTime(episodes) / SECOND + 5);
+  const howMany = Math.log2(findings.reduce((sum, { count }) => sum + count, 1)) * Math.sqrt(1 + effects.length);
+  return weight * howLong * howMany * (hasDeath ? 2 : 1) * (ongoing ? 1.5 : 1);
 }
 
 function whyHarmless({ kind }: Topic, roots: readonly Episode[], ongoing: boolean): string {

@@ -54,7 +54,7 @@ export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map
 function isEnough(cause: Episode, effect: Episode): boolean {
   const symptom = symptomOf(effect.topic);
   if (cause.standing === 'alarm') return true;
-  if (cause.standing !== 'weak') return symptom !== 'restart' || effect.standing !== 'alarm';
+  if (cause.standing !== 'weak') return symptom !== 'restart';
   const isQuoted = symptom.startsWith('exit:');
   return effect.standing === 'alarm' && (isQuoted || (symptom === 'exit' && cause.topic.kind.endsWith('-unreachable')));
 }

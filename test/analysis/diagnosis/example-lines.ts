@@ -1,11 +1,14 @@
-// Log lines for the rules' examples. `second` is the time within one minute.
+// Log lines for tests. `second` counts from 10:00.
 
 function clockAt(second: number): string {
-  return `10:00:${second.toFixed(6).padStart(9, '0')}`;
+  const [hour, minute] = [10 + Math.floor(second / 3600), Math.floor(second / 60) % 60].map((n) =>
+    String(n).padStart(2, '0'),
+  );
+  return `${hour}:${minute}:${(second % 60).toFixed(6).padStart(9, '0')}`;
 }
 
-export function klog(severity: 'I' | 'W' | 'E' | 'F', second: number, message: string): string {
-  return `${severity}0301 ${clockAt(second)}       1 server.go:10] ${message}\n`;
+export function klog(severity: 'I' | 'W' | 'E' | 'F', second: number, message: string, source = 'server'): string {
+  return `${severity}0301 ${clockAt(second)}       1 ${source}.go:10] ${message}\n`;
 }
 
 export function accessLine(second: number, verb: string, object: string, latencyMs: number, status = 200): string {
@@ -29,4 +32,13 @@ export function trace(second: number, header: string, step: string, ms: number):
 /** One line a second. */
 export function repeated(count: number, lineAt: (second: number) => string): string {
   return Array.from({ length: count }, (_, index) => lineAt(10 + index)).join('');
+}
+
+/** A line every `step` seconds, both ends included. */
+export function during(from: number, to: number, lineAt: (second: number) => string, step = 1): string {
+  return Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, index) => lineAt(from + index * step)).join('');
+}
+
+export function etcdLine(second: number, msg: string, keys = {}): string {
+  return `${JSON.stringify({ level: 'warn', ts: `2026-03-01T${clockAt(second)}Z`, caller: 'wal/wal.go:805', msg, ...keys })}\n`;
 }

@@ -37,13 +37,22 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
   },
   {
     ...FORBIDDEN,
-    match: [/^(?!The watchlist).*forbidden: User "(?!system:node:)(?<subject>[^"]+)" cannot /],
+    match: [/^(?!The watchlist).*forbidden: User "(?<subject>system:(?!node:)[^"]+)" cannot /],
     minimum: 15,
+    lasts: 4,
     grace: 20,
     examples: [
       'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group ""',
       'pods "a" is forbidden: unable to create new content in namespace shop because it is being terminated',
     ],
+  },
+  {
+    ...FORBIDDEN,
+    // A person who is refused now and then is RBAC doing its job.
+    match: [/forbidden: User "(?<subject>(?!system:)[^"]+)" cannot /],
+    minimum: 60,
+    lasts: 4,
+    examples: ['pods is forbidden: User "ci" cannot list resource "pods" in API group ""', 'User "ci" can list pods'],
   },
   {
     kind: 'certificate',

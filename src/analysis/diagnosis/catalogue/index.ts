@@ -8,14 +8,16 @@ import type { CatalogueEntry } from './rule';
 import { STARTUP } from './startup';
 
 /** The first rule that matches a line takes it, so those that name a deeper cause come first. */
-export const CATALOGUE: readonly CatalogueEntry[] = [
-  ...HOST,
-  ...STARTUP,
-  ...KUBELET,
-  ...ETCD,
-  ...APISERVER,
-  ...CONTROLLER_MANAGER,
-  ...SCHEDULER,
-  ...RESPONSES,
-  ...CLIENT_GO,
-];
+export const CATALOGUE_PARTS: Readonly<Record<string, readonly CatalogueEntry[]>> = {
+  'The host, systemd, k3s': HOST,
+  'Last words': STARTUP,
+  kubelet: KUBELET,
+  etcd: ETCD,
+  apiserver: APISERVER,
+  'controller-manager': CONTROLLER_MANAGER,
+  scheduler: SCHEDULER,
+  Responses: RESPONSES,
+  'Any client': CLIENT_GO,
+};
+
+export const CATALOGUE = Object.values(CATALOGUE_PARTS).flat();

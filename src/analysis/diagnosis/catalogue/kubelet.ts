@@ -33,7 +33,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     component: 'kubelet',
     severity: 'error',
     lasts: 40,
-    causes: ['apiserver-unreachable', 'apiserver-timeout', 'probe-failing', 'node-unregistered', 'cni-not-ready'],
+    causes: ['apiserver-unreachable', 'apiserver-timeout', 'probe-failing', 'node-not-ready', 'cni-not-ready'],
     title: 'The control plane keeps crashing: {subject} in CrashLoopBackOff',
     advice: "Read its last container's log: crictl ps -a, then crictl logs, or the files in /var/log/pods.",
     examples: [

@@ -26,7 +26,7 @@ export const STARTUP: readonly CatalogueEntry[] = [
     upstream: 'spf13/pflag flag.go',
     examples: [
       'Error: invalid argument "Old=true" for "--feature-gates" flag: unrecognized feature gate: Old',
-      'unrecognized feature gate: Old',
+      'Flag --feature-gates has been deprecated',
     ],
   },
   {
@@ -54,7 +54,7 @@ export const STARTUP: readonly CatalogueEntry[] = [
     upstream: 'kubernetes/component-base cli/run.go',
     examples: [
       '"command failed" err="open /etc/kubernetes/pki/sa.pub: no such file or directory"',
-      'open /etc/kubernetes/pki/sa.pub: no such file or directory',
+      'failed to purge snap file: open /var/lib/etcd/member/snap: no such file or directory',
     ],
   },
   {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { RULES } from '../../src/analysis/diagnosis/rules';
-import { accessLine, trace } from './diagnosis/example-lines';
-import { includesRow } from '../../src/model/rows';
-import { storeOf } from '../support/parse';
-import { merged } from './support';
+import { CATALOGUE } from '../../../src/analysis/diagnosis/catalogue';
+import { accessLine, klog, repeated, trace } from './example-lines';
+import { includesRow } from '../../../src/model/rows';
+import { storeOf } from '../../support/parse';
+import { merged } from '../support';
 
 const second = fc.integer({ min: 10_000, max: 59_000 }).map((ms) => ms / 1000);
 const object = fc.constantFrom('pods/a', 'secrets/b', 'leases/c', 'pods');
@@ -20,7 +20,15 @@ const request = fc.oneof(
     .tuple(second, ms)
     .map(([at, took]) => trace(at, '"Call mutating webhook" webhook:a.example.com', 'Request completed', took)),
 );
-const example = fc.constantFrom(...RULES.flatMap(({ examples }) => [examples.firing, examples.quiet]));
+const messages = [
+  ...CATALOGUE.flatMap(({ examples }) => examples),
+  'Version: v1.30.2',
+  'Shutting down kubernetes service endpoint reconciler',
+  'Failed calling webhook, failing closed a.example.com: EOF',
+];
+const example = fc
+  .tuple(fc.constantFrom(...messages), fc.constantFrom('I', 'E', 'F'), fc.constantFrom(1, 5, 40))
+  .map(([message, level, count]) => repeated(count, (at) => klog(level, at, message)));
 const piece = fc.tuple(fc.oneof(request, example), fc.integer({ min: 0, max: 2 }), fc.constantFrom('a.log', 'b.log'));
 const filter = fc.constantFrom('', 'since:10:01', '-resource:pods', 'severity>=warning', 'input:a.log');
 

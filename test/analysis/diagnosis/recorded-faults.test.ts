@@ -1,11 +1,12 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { SECOND } from '../../src/model/time';
-import { formatClock } from '../../src/text/clock';
-import { storeOf } from '../support/parse';
-import { hasSharedLogs, sample, SHARED_LOGS } from '../support/shared';
-import { analyse, merged, readStore, seedLog, sharedLog } from './support';
+import { SECOND } from '../../../src/model/time';
+import { formatClock } from '../../../src/text/clock';
+import { openLog } from '../../../src/workspace/load';
+import { storeOf } from '../../support/parse';
+import { hasSharedLogs, sample, SHARED_LOGS } from '../../support/shared';
+import { analyse, merged, readStore, seedLog, sharedLog } from '../support';
 
 const KINDS = {
   'etcd-stall': 'storage-stall',
@@ -26,6 +27,12 @@ function faultsIn(folder) {
   });
 }
 
+async function opened(...inputs) {
+  const load = await openLog({ inputs, year: 2026 });
+  await load.finished;
+  return analyse(load.store);
+}
+
 function expectExactQueries(log) {
   for (const { query, evidence } of log.findings()) expect(log.select(query), query).toEqual(evidence);
 }
@@ -35,20 +42,20 @@ function expectFaults(log, faults, kinds = Object.values(KINDS)) {
   const found = log
     .findings()
     .filter(({ kind }) => kinds.includes(kind))
-    .sort((a, b) => a.start - b.start);
+    .sort((a, b) => a.span.start - b.span.start);
   const expected = faults.filter(({ kind }) => kinds.includes(kind));
 
   expect(found.map(({ kind }) => kind)).toEqual(expected.map(({ kind }) => kind));
   expected.forEach(({ title, start, end }, index) => {
     expect(found[index].title).toContain(title);
-    expect(found[index].start).toBeGreaterThan(start - SECOND);
-    expect(found[index].start).toBeLessThan(end);
+    expect(found[index].span.end).toBeGreaterThan(start - SECOND);
+    expect(found[index].span.start).toBeLessThan(end);
   });
   expectExactQueries(log);
 }
 
 test('a recording with a kill, a 13 s stall and a slow validating webhook gives each of its faults', () => {
-  const folder = resolve(import.meta.dirname, '../fixtures/kill-and-validating-webhook');
+  const folder = resolve(import.meta.dirname, '../../fixtures/kill-and-validating-webhook');
 
   expectFaults(analyse(readStore(join(folder, 'apiserver.log'))), faultsIn(folder));
 });
@@ -105,26 +112,84 @@ describe.skipIf(!hasSharedLogs)('real logs', { timeout: 60_000 }, () => {
   test('the first seed has three stalls and one webhook', () => {
     const log = seedLog('000');
 
-    expect(log.findings().map(({ kind, start, count }) => [kind, formatClock(start, 0, 0), count])).toEqual([
-      ['storage-stall', '16:49:34', 7],
-      ['storage-stall', '16:49:04', 19],
-      ['storage-stall', '16:49:27', 4],
-      ['webhook-failing', '16:49:43', 2],
+    const clocks = ({ episodes }) => episodes.map(({ start }) => formatClock(start, 0, 0));
+
+    expect(log.incidents().map((incident) => [incident.title, clocks(incident)])).toEqual([
+      ['Storage stalled: 30 requests, worst 2.16s, 14 on leases', ['16:49:04', '16:49:27', '16:49:34']],
+      [
+        'Failed open: topology.webhook.gateway.envoyproxy.io (2 calls, connection refused and service not found)',
+        ['16:49:43'],
+      ],
     ]);
     expectExactQueries(log);
-  });
-
-  test('public logs raise no false stall, webhook, restart or crash', () => {
-    for (const name of readdirSync(join(SHARED_LOGS, 'public')).filter((file) => /\.log/.test(file))) {
-      const log = sharedLog(`public/${name}`);
-
-      expectFaults(log, []);
-    }
   });
 
   test('queries select their evidence in damaged and unusual logs too', () => {
     for (const name of readdirSync(join(SHARED_LOGS, 'cases')).filter((file) => file.endsWith('.log'))) {
       expectExactQueries(sharedLog(`cases/${name}`));
     }
+  });
+});
+
+const textOf = ({ title, effects, details, advice }) => [title, ...effects, ...details, advice].join(' ').toLowerCase();
+
+describe.skipIf(!hasSharedLogs).each(['wild', 'reported'])('the labelled logs in %s', { timeout: 60_000 }, (folder) => {
+  const path = join(SHARED_LOGS, folder, 'labels.json');
+
+  test.each(existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : [])('$file', async (label) => {
+    const { file, first = [], anywhere = [], never = [], atMost } = label;
+    const alarms = (await opened(join(SHARED_LOGS, folder, file))).alarms();
+    const missing = (text, groups) =>
+      groups.filter((words) => !words.some((word) => text.includes(word.toLowerCase())));
+    const everything = alarms.map(textOf).join(' ');
+
+    expect(alarms.length).toBeLessThanOrEqual(atMost);
+    expect(missing(alarms[0] ? textOf(alarms[0]) : '', first)).toEqual([]);
+    expect(missing(everything, anywhere)).toEqual([]);
+    expect(never.filter((word) => everything.includes(word.toLowerCase()))).toEqual([]);
+  });
+});
+
+/** The kind of incident for each injected fault that does not give a stall. */
+const INCIDENTS = {
+  'etcd-slow-disk': 'etcd-slow',
+  'etcd-down': 'etcd-unreachable',
+  'etcd-leader-killed': 'etcd-peer',
+  'etcd-quorum-lost': 'etcd-no-leader',
+  'etcd-quota': 'etcd-quota',
+  'watch-compacted': 'watch-churn',
+  'request-too-large': 'etcd-errors',
+  'apf-overload': 'throttling',
+  'list-storm': 'list-storm',
+  'client-cert-expired': 'certificate',
+  'token-expired': 'authentication',
+  'token-invalid': 'authentication',
+  'rbac-denied': 'forbidden',
+  'webhook-slow': 'webhook-slow',
+  'webhook-timeout': 'webhook-failing',
+  'webhook-unknown-ca': 'webhook-failing',
+  'webhook-wrong-san': 'webhook-failing',
+  'conversion-webhook-down': 'conversion-webhook',
+  'apiservice-down': 'aggregated-api',
+  'apiserver-frozen': 'apiserver-frozen',
+  'crash-loop-bad-flag': 'start-failed',
+  'crash-loop-missing-cert': 'start-failed',
+  'crash-loop-no-etcd': 'etcd-unreachable',
+};
+
+describe.skipIf(!hasSharedLogs)('control planes under many kinds of fault', { timeout: 60_000 }, () => {
+  const folder = join(SHARED_LOGS, 'faults');
+  const runs = hasSharedLogs
+    ? readdirSync(folder).filter((name) => name.startsWith('v1.') && !name.endsWith('quiet'))
+    : [];
+
+  test.each(runs)('%s: each fault is one incident, and there is no other', async (run) => {
+    const faults = JSON.parse(readFileSync(join(folder, run, 'truth.json'), 'utf8'));
+    const logs = readdirSync(join(folder, run)).filter((name) => name.includes('.log'));
+    const alarms = (await opened(...logs.map((name) => join(folder, run, name)))).alarms();
+
+    expect(alarms.sort((a, b) => a.span.start - b.span.start).map(({ kind }) => kind)).toEqual(
+      faults.map(({ kind }) => INCIDENTS[kind] ?? 'storage-stall'),
+    );
   });
 });

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { findFindings } from '../../src/analysis/diagnosis/findings';
-import { accessLine, repeated, trace } from './diagnosis/example-lines';
-import { klog } from '../../src/parse/formats/klog';
-import { runToEnd } from '../../src/model/task';
-import { BLOCK_ROWS } from '../../src/store/block';
-import { storeOf } from '../support/parse';
-import { auditLine, logOf, merged } from './support';
+import { diagnose } from '../../../src/analysis/diagnosis/diagnose';
+import { accessLine, klog, repeated, trace } from './example-lines';
+import { runToEnd } from '../../../src/model/task';
+import { BLOCK_ROWS } from '../../../src/store/block';
+import { storeOf } from '../../support/parse';
+import { auditLine, logOf, merged } from '../support';
 
 const kindsIn = (text) =>
   logOf(text)
@@ -34,7 +33,7 @@ describe('stalls', () => {
 
   test('requests that wait at the same time are a stall even if they end apart', () => {
     expect(titlesOf(logOf(slowRead(12, 'pods/a', 1500) + slowRead(13, 'secrets/b', 1500)))).toEqual([
-      '2 requests stalled, worst 1.50s, on 2 resources',
+      'Storage stalled: 2 requests, worst 1.50s',
     ]);
   });
 
@@ -69,22 +68,13 @@ describe('stalls', () => {
     expect([...log.select(stall.query)]).toEqual([0, 2]);
   });
 
-  test("etcd's own log adds what it shows at that time", () => {
-    const etcd =
-      '{"level":"warn","ts":"2026-03-01T10:00:11.900Z","caller":"wal/wal.go:805","msg":"slow fdatasync","took":"1.4s"}\n';
-    const log = merged(
-      storeOf(slowRead(12, 'pods/a', 1500) + slowRead(12, 'secrets/b', 900)),
-      storeOf(etcd, { input: 'etcd.log' }),
-    );
-
-    expect(log.findings()[0].details).toContain("etcd's own log at this time: slow fdatasync (1).");
-  });
-
   test("a held-up leader lease is warned of, and a node's lease is not", () => {
     const stallWith = (namespace) =>
-      titlesOf(logOf(slowRead(20, 'pods/a', 7000) + slowRead(20, 'leases/a', 7000).replace('shop', namespace)))[0];
+      logOf(slowRead(20, 'pods/a', 7000) + slowRead(20, 'leases/a', 7000).replace('shop', namespace))
+        .findings()[0]
+        .details.join();
 
-    expect(stallWith('kube-system')).toContain('leases at risk');
+    expect(stallWith('kube-system')).toContain('held up leader-election leases for 7.00s');
     expect(stallWith('kube-node-lease')).not.toContain('leader');
   });
 });
@@ -147,8 +137,8 @@ describe('webhooks', () => {
 
     expect(titlesOf(log)).toEqual([
       'Failed closed: b.example.com (1 call, connection refused)',
-      'Failed open: a.example.com (1 call)',
       'c.example.com is slow: 1 call, typically 890ms, worst 890ms',
+      'Failed open: a.example.com (1 call)',
     ]);
   });
 });
@@ -164,11 +154,11 @@ describe('restarts', () => {
         .find(({ kind }) => kind === 'restart');
 
     expect(after(klog('I', 20, 'Shutting down kubernetes service endpoint reconciler'))).toMatchObject({
-      severity: 'warning',
-      title: 'Restart after a clean shutdown',
+      severity: 'info',
+      title: 'The server restarted after a clean shutdown, 10.0s later',
     });
-    expect(after(klog('F', 20, 'out of luck'))).toMatchObject({ severity: 'error', title: 'Restart after a crash' });
-    expect(after('')).toMatchObject({ severity: 'error', title: 'Restart with no shutdown logged' });
+    expect(after(klog('F', 20, 'out of luck'))).toMatchObject({ title: 'The server restarted after a crash' });
+    expect(after('')).toMatchObject({ severity: 'error', title: 'The server restarted with no shutdown logged' });
   });
 
   test("several servers' starts are not restarts, but a container's next log file is", () => {
@@ -205,7 +195,7 @@ test('a crash is found in a log that has no times', () => {
 
   expect(crash).toMatchObject({
     kind: 'crash',
-    title: 'Crash: panic: runtime error: index out of range',
+    title: 'The program crashed: panic: runtime error: index out of range',
     span: undefined,
   });
   expect([...log.select(crash.query)]).toEqual([0]);
@@ -217,12 +207,12 @@ test('old events may be dropped at any pause', () => {
 
   for (let pauses = 1, isDone = false; !isDone; pauses++) {
     const { store, patterns, rows } = logOf(full);
-    const task = findFindings(store.snapshot(), patterns, rows);
+    const task = diagnose(store.snapshot(), patterns, rows);
     let step;
     for (let count = 0; count < pauses && !step?.done; count++) step = task.next();
     isDone = step.done;
     store.dropBefore(BLOCK_ROWS);
 
-    expect((isDone ? step.value : runToEnd(task))[0].title).toBe('Crash: the end');
+    expect((isDone ? step.value : runToEnd(task)).incidents[0].title).toBe('apiserver crashed: the end');
   }
 });

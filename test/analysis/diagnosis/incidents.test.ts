@@ -1,0 +1,238 @@
+import { describe, expect, test } from 'vitest';
+import { notInBaseline } from '../../../src/analysis/diagnosis/incidents';
+import { storeOf } from '../../support/parse';
+import { auditLine, logOf, merged } from '../support';
+import { during, etcdLine, klog, trace } from './example-lines';
+
+/** A program that is up from 10:00 to 10:30, with more lines than an excerpt has. */
+const idle = during(0, 1800, (second) => klog('I', second, 'idle'), 6);
+const logs = (texts) =>
+  merged(
+    ...Object.entries(texts).map(([name, text]) =>
+      storeOf(text + (name.startsWith('etcd') ? '' : idle), { input: `${name}.log`, year: 2026 }),
+    ),
+  );
+const told = (log) => log.alarms().map(({ title, effects }) => [title, ...effects]);
+const titles = (log) => log.alarms().map(({ title }) => title);
+const error = (message) => (second) => klog('E', second, message);
+
+const start = (second) => klog('I', second, 'Version: v1.30.2');
+const stop = (second) => klog('I', second, 'Shutting down kubernetes service endpoint reconciler');
+const stall = (second, ms) =>
+  ['pods/a', 'secrets/b', 'nodes/c']
+    .map((object) => trace(second, `"Get" url:/api/v1/namespaces/shop/${object}`, 'About to write a response', ms))
+    .join('');
+const dial = error(
+  'grpc: addrConn.createTransport failed to connect. Err: dial tcp 10.0.0.2:2379: connect: connection refused',
+);
+const refused = error(
+  'failed to list *v1.Pod: Get "https://10.0.0.1:6443/api/v1/pods": dial tcp 10.0.0.1:6443: connect: connection refused',
+);
+const forbidden = error(
+  'nodes is forbidden: User "system:kube-scheduler" cannot list resource "nodes" in API group ""',
+);
+const webhook = (name) => (second) =>
+  klog('W', second, `Failed calling webhook, failing closed ${name}: connection refused`);
+const slowSync = (second, took = '2.5s') => etcdLine(second, 'slow fdatasync', { took });
+const etcdUp = etcdLine(0, 'compacted') + etcdLine(1800, 'compacted');
+
+describe('causes and effects', () => {
+  test('a slow disk explains a stall and a lost lease in other logs', () => {
+    const log = logs({
+      etcd: slowSync(105) + slowSync(110, '4s'),
+      apiserver: stall(110, 8000),
+      scheduler: klog('E', 111, '"leaderelection lost"'),
+    });
+
+    expect(told(log)).toEqual([
+      [
+        "etcd's disk is slow: 2 WAL syncs over 1s, worst 4.00s",
+        '3 requests stalled, worst 8.00s',
+        'scheduler lost the leader lease and exited',
+      ],
+    ]);
+    expect(log.alarms()[0]).toMatchObject({
+      component: 'etcd',
+      inputs: ['apiserver.log', 'etcd.log', 'scheduler.log'],
+    });
+    expect(
+      log
+        .alarms()[0]
+        .findings.map(({ role }) => role)
+        .sort(),
+    ).toEqual(['cause', 'effect', 'effect']);
+  });
+
+  test('a stall is no cause when etcd refuses connections', () => {
+    expect(told(logs({ apiserver: during(100, 110, dial) + stall(111, 9000) }))).toEqual([
+      ['Cannot connect to etcd at 10.0.0.2:2379: connection refused', '3 requests stalled, worst 9.00s'],
+    ]);
+  });
+
+  test('a mechanism at another time explains nothing', () => {
+    expect(titles(logs({ apiserver: during(100, 110, dial) + stall(400, 9000) }))).toHaveLength(2);
+  });
+
+  test('two faults at once stay two', () => {
+    expect(titles(logs({ apiserver: during(90, 130, webhook('a.example.com')) + stall(111, 9000) })).sort()).toEqual([
+      'Failed closed: a.example.com (41 calls, connection refused)',
+      'Storage stalled: 3 requests, worst 9.00s',
+    ]);
+  });
+
+  test('a long outage does not vanish inside a short restart', () => {
+    expect(titles(logs({ apiserver: stop(100) + start(110), scheduler: during(101, 900, refused, 5) }))).toEqual([
+      'scheduler cannot reach the apiserver at 10.0.0.1:6443: connection refused',
+    ]);
+  });
+
+  test('of several apiservers, the one that stalls alone is named', () => {
+    const [incident] = logs({ 'apiserver-1': '', 'apiserver-2': stall(111, 9000) }).alarms();
+
+    expect(incident).toMatchObject({
+      title: expect.stringMatching(/^Only apiserver-2.log: /),
+      component: 'apiserver',
+      subjects: ['apiserver-2.log'],
+    });
+  });
+
+  test("a stall that etcd's log knows nothing of gives both possibilities", () => {
+    expect(logs({ etcd: etcdUp, apiserver: stall(111, 9000) }).alarms()[0].details[0]).toMatch(
+      /etcd was frozen or cut off, or the apiserver paused/,
+    );
+  });
+
+  test("etcd's own traces say where its time went", () => {
+    const steps = [
+      "trace[1] 'range keys from bolt db'  (duration: 6s)",
+      "trace[1] 'assemble the response'  (duration: 1s)",
+    ];
+
+    expect(logOf(etcdLine(20, 'trace[1] range', { duration: '7s', steps })).alarms()[0].details[0]).toContain(
+      '"range keys from bolt db"',
+    );
+  });
+
+  test('the client behind 429s is named, and one that is refused now and then is not', () => {
+    const by = (username, code, message?) => (second) =>
+      auditLine(second, { verb: 'list', code, message, user: { username } });
+    const denied = by('intern', 403, 'pods is forbidden: User "intern" cannot list resource "pods"');
+    const log = logOf(
+      during(1, 59, by('web', 200), 0.25) + during(10, 20, by('scanner', 429), 0.5) + during(1, 59, denied, 9),
+    );
+
+    expect(log.alarms()).toMatchObject([{ kind: 'throttling', subjects: ['scanner'] }]);
+  });
+});
+
+describe('one fault is one incident', () => {
+  test('a disk that is slow again and again', () => {
+    expect(logs({ etcd: during(100, 3000, (at) => slowSync(at) + slowSync(at + 3), 600) }).alarms()).toMatchObject([
+      { episodes: { length: 5 } },
+    ]);
+  });
+
+  test('a crash loop, which still goes on', () => {
+    const attempt = (second) => start(second) + klog('F', second + 1, 'cannot parse the policy');
+
+    expect(logOf(during(0, 3000, attempt, 10)).alarms()).toMatchObject([
+      {
+        title: 'The program crashed 301 times, in a crash loop: cannot parse the policy',
+        severity: 'fatal',
+        ongoing: true,
+      },
+    ]);
+  });
+
+  test('an outage comes before a blip', () => {
+    const log = logs({ apiserver: during(100, 120, webhook('a.example.com'), 0.1) + during(600, 1500, dial, 5) });
+
+    expect(log.alarms().map(({ kind, severity }) => [kind, severity])).toEqual([
+      ['etcd-unreachable', 'error'],
+      ['webhook-failing', 'warning'],
+    ]);
+  });
+});
+
+describe('ordinary life', () => {
+  const notFinished = (second) =>
+    klog('I', second, 'informer-sync check failed: readyz\n[-]informer-sync failed: not finished');
+  const peerDown = (second) =>
+    etcdLine(second, 'prober detected unhealthy status', { 'remote-peer-id': '91bc3c398fb3c146' });
+
+  test.each([
+    [
+      'refusals at a start',
+      (end) => ({ scheduler: klog('I', 0, '"Starting Kubernetes Scheduler"') + during(1, end, forbidden, 0.5) }),
+    ],
+    ['a start that is not finished', (end) => ({ apiserver: start(0) + during(1, end, notFinished) })],
+    ['dials to etcd in a shutdown', (end) => ({ apiserver: stop(0) + during(1, end, dial) })],
+    ['a member that is away', (end) => ({ etcd: during(1, end, peerDown, 2) + etcdUp, apiserver: '' })],
+  ])('%s: routine for seconds, and not for ten minutes', (_, logsUntil) => {
+    expect(titles(logs(logsUntil(9)))).toEqual([]);
+    expect(titles(logs(logsUntil(600)))).toHaveLength(1);
+  });
+
+  test('an orderly restart and the errors of its clients need nobody', () => {
+    const log = logs({ apiserver: start(0) + stop(100) + start(130), scheduler: during(101, 132, refused) });
+
+    expect(log.incidents()).toMatchObject([{ kind: 'restart', severity: 'info' }]);
+  });
+
+  test("a workload's errors beside the control plane's logs raise no alarm", () => {
+    const errors = during(0, 1800, error('cannot reticulate'), 10);
+
+    expect(titles(logs({ apiserver: '', 'shop/web': errors }))).toEqual([]);
+    expect(titles(logs({ apiserver: errors }))).toEqual(['181 errors from apiserver: cannot reticulate']);
+  });
+});
+
+describe('what no rule knows', () => {
+  test('is shown if it is grave, and not if it is merely an error', () => {
+    expect(
+      titles(logs({ apiserver: klog('I', 100, 'the index is corrupt') + klog('E', 200, 'cannot reticulate') })),
+    ).toEqual(['1 error from apiserver: the index is corrupt']);
+  });
+
+  test('is quoted if it comes just before an exit', () => {
+    const [crash] = logs({ apiserver: klog('E', 99, 'cannot reticulate') + klog('F', 100, 'giving up') }).alarms();
+
+    expect(crash.details).toContain('Its last error before: cannot reticulate');
+  });
+});
+
+test('a baseline takes out the same trouble, and leaves that of another subject', () => {
+  const failing = (...names) =>
+    logs({ apiserver: names.map((name) => during(100, 200, webhook(name))).join('') }).incidents();
+
+  expect(notInBaseline(failing('a.example.com', 'b.example.com'), failing('a.example.com'))).toMatchObject([
+    { subjects: ['b.example.com'] },
+  ]);
+});
+
+test('components are known by their content, also in one file', () => {
+  const sources = ['cacher', 'dispatcher', 'kubelet', 'pod_workers', 'reflector'];
+  const { patterns, rows } = logOf(sources.map((source) => klog('I', 1, 'idle', source)).join(''));
+
+  expect(Array.from(rows, (row) => patterns.componentAt(row))).toEqual([
+    'apiserver',
+    'apiserver',
+    'kubelet',
+    'kubelet',
+    '',
+  ]);
+});
+
+test('coverage says what was read, and what that cannot show', () => {
+  const { coverage } = logs({ apiserver: start(0).replace('1.30', '1.34'), etcd: etcdUp }).diagnosis();
+
+  expect(coverage).toEqual({
+    hasRecords: true,
+    sentences: [
+      'Read: apiserver 1.34, etcd, 30m00s.',
+      'At this verbosity the apiserver logs no slow requests, 429s or 403s: use -v=3, or add its audit log.',
+    ],
+  });
+  expect(logOf('Dear diary\n').diagnosis().coverage.hasRecords).toBe(false);
+  expect(logOf(start(0)).diagnosis('severity:error').coverage.hasRecords).toBe(false);
+});
