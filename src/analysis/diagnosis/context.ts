@@ -84,7 +84,7 @@ export function judge(
   { minimum = 1, lasts = 0, grace, component }: Thresholds & { readonly component?: string },
   isBystander = false,
 ): Standing {
-  const { store, lifecycle } = context;
+  const { store, lifecycle, logs } = context;
   const { rows, start, end } = stretch;
   if (isExcerpt(context, stretch)) return 'alarm';
   const isDense = rows.some(
@@ -100,7 +100,19 @@ export function judge(
   const needed = (isBystander ? Math.max(lasts, BYSTANDER_LASTS) : lasts) * SECOND;
   if (needed === 0 || Number.isNaN(start)) return 'alarm';
   if (!hasMoments(store, rows, 3)) return 'weak';
-  return end - start >= (goesOn ? needed / 4 : needed) ? 'alarm' : isBystander ? 'weak' : 'brief';
+  // What fills a log from end to end began before it, unless the program had only just started.
+  const server = serverOf(store.traits(rows[0]!).input);
+  const isEndToEnd =
+    goesOn &&
+    !excuse &&
+    !isBystander &&
+    logs.some(
+      (log) =>
+        log.server === server &&
+        start - log.start <= stretch.usualGap + SECOND &&
+        lifecycle.serverAt(rows[0]!)?.starts.length === 0,
+    );
+  return isEndToEnd || end - start >= (goesOn ? needed / 4 : needed) ? 'alarm' : isBystander ? 'weak' : 'brief';
 }
 
 function hasMoments(store: EventStore, rows: Rows, count: number): boolean {

@@ -106,7 +106,7 @@ export const SCHEDULER: readonly CatalogueEntry[] = [
   {
     kind: 'pod-unschedulable',
     match: [
-      /^(Unable to schedule|Error scheduling|error selecting node|Failed to schedule).*?(?<why>\d+\/\d+ nodes are available: [^.]{1,160}|no nodes available to schedule pods|pod has unbound immediate PersistentVolumeClaims)/,
+      /^(Unable to schedule|Error scheduling|error selecting node).*?(?<why>\d+\/\d+ nodes are available: [^.]{1,160}|no nodes available to schedule pods|pod has unbound immediate PersistentVolumeClaims)/,
     ],
     captures: [/ pod=(?<subject>\S+)/, /^Error scheduling (?<subject>[^\s:]+\/[^\s:]+)/],
     component: 'workload',
