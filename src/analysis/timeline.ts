@@ -1,14 +1,13 @@
-import type { Rows } from '../model/rows';
-import { SEVERITIES } from '../model/severity';
+import type { Traits } from '../model/event';
+import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
-import { MILLISECOND, type TimeSpan } from '../model/time';
+import type { TimeSpan } from '../model/time';
 import { aggregate } from '../query/aggregate';
 import type { EventStore } from '../store/event-store';
 import { SLOW_MS, hasLatency } from './requests/slow-requests';
 
 /** Counts for equal stretches of time. */
-export interface Timeline {
-  readonly span: TimeSpan;
+export interface Lane {
   readonly events: Uint32Array;
   readonly warnings: Uint32Array;
   /** Errors and fatal events. */
@@ -17,39 +16,59 @@ export interface Timeline {
   readonly slow: Uint32Array;
 }
 
+/** Its own counts are the sums of its lanes. */
+export interface Timeline extends Lane {
+  readonly span: TimeSpan;
+  /** In order of name. */
+  readonly lanes: readonly (Lane & { readonly name: string })[];
+}
+
 /** Reads columns only. Undefined if there is no span to divide: no rows, or no times. */
 export function* buildTimeline(
   store: EventStore,
   rows: Rows,
   buckets: number,
   span?: TimeSpan,
+  laneOf = (traits: Traits): string => traits.input,
 ): Task<Timeline | undefined> {
   span ??= yield* timeSpanOf(store, rows);
   if (!span || buckets < 1) return undefined;
-  const groups = yield* aggregate(store, rows, [({ severity }) => severity], { histogram: { span, buckets } });
-  const sumOf = (...severities: string[]): Uint32Array => {
-    const wanted = groups.filter(({ values }) => severities.includes(values[0]!));
-    return new Uint32Array(buckets).map((_, at) => wanted.reduce((sum, { histogram }) => sum + histogram![at]!, 0));
-  };
-  const slow = yield* slowInFlight(store, rows, buckets, span);
-  return { span, events: sumOf(...SEVERITIES), warnings: sumOf('warning'), errors: sumOf('error', 'fatal'), slow };
+  const counts = (): Uint32Array => new Uint32Array(buckets);
+  const emptyLane = (): Lane => ({ events: counts(), warnings: counts(), errors: counts(), slow: counts() });
+  const total = emptyLane();
+  const lanes = new Map<string, Lane>();
+  const keys = [laneOf, ({ severity }: Traits) => severity];
+  for (const { values, histogram } of yield* aggregate(store, rows, keys, { histogram: { span, buckets } })) {
+    const [name = '', severity] = values;
+    if (!lanes.has(name)) lanes.set(name, emptyLane());
+    for (const { events, warnings, errors } of [total, lanes.get(name)!]) {
+      const sums = severity === 'info' ? [events] : [events, severity === 'warning' ? warnings : errors];
+      for (const sum of sums) histogram!.forEach((count, bucket) => (sum[bucket]! += count));
+    }
+  }
+
+  const { start, end } = span;
+  const bucketOf = (time: number): number => Math.floor((time - start) * (buckets / (end - start + 1)));
+  yield* forEachSlow(store, rows, (row) => {
+    const { slow } = lanes.get(laneOf(store.traits(row)))!;
+    const last = Math.min(buckets - 1, bucketOf(store.time(row)));
+    for (let bucket = Math.max(0, bucketOf(store.startTime(row))); bucket <= last; bucket++) {
+      slow[bucket]!++;
+      total.slow[bucket]!++;
+    }
+  });
+  const named = [...lanes].map(([name, lane]) => ({ name, ...lane }));
+  return { span, ...total, lanes: named.sort((a, b) => (a.name < b.name ? -1 : 1)) };
 }
 
-function* slowInFlight(store: EventStore, rows: Rows, buckets: number, { start, end }: TimeSpan): Task<Uint32Array> {
-  const slow = new Uint32Array(buckets);
-  const bucketOf = (time: number): number => Math.floor((time - start) * (buckets / (end - start + 1)));
+function* forEachSlow(store: EventStore, rows: Rows, visit: (row: Row) => void): Task<void> {
   for (const { block, rows: some } of store.scan(rows)) {
-    const { times, durations, firstRow } = block;
+    const { durations, firstRow } = block;
     for (let at = 0; at < some.length; at++) {
-      const index = some[at]! - firstRow;
-      if (!(durations[index]! >= SLOW_MS) || !hasLatency(store.traits(some[at]!))) continue;
-      const first = Math.max(0, bucketOf(times[index]! - durations[index]! * MILLISECOND));
-      const last = Math.min(buckets - 1, bucketOf(times[index]!));
-      for (let bucket = first; bucket <= last; bucket++) slow[bucket]!++;
+      if (durations[some[at]! - firstRow]! >= SLOW_MS && hasLatency(store.traits(some[at]!))) visit(some[at]!);
     }
     yield;
   }
-  return slow;
 }
 
 /** From the earliest of the rows to the latest. Undefined if none has a time. */

@@ -13,7 +13,7 @@ export type Key = ((traits: Traits) => string) | ColumnKey;
 
 /** Groups by number, so that a value need only become text once for each group that is returned. */
 export interface ColumnKey {
-  /** By index in the block: whole numbers below 2^53 that are equal where the values are. Only `rows` need have one. */
+  /** By index in the block: whole numbers below 2^53 that are equal where the values are, and 0 for none. */
   codesOf(block: Block, rows: Rows): Task<ArrayLike<number>>;
   valueAt(row: Row): string;
 }
@@ -23,6 +23,7 @@ export interface Measures {
   readonly top?: number;
   /** Gives `first`, `last` and `maxMs`. */
   readonly extremes?: boolean;
+  /** Gives the percentiles and `maxMs` of latencies. The lifetime of a watch is not one. */
   readonly percentiles?: boolean;
   /** Counts for equal stretches of the span. */
   readonly histogram?: { readonly span: TimeSpan; readonly buckets: number };
@@ -53,15 +54,25 @@ export function* aggregate(
   keys: readonly Key[],
   measures: Measures = {},
 ): Task<Group[]> {
-  const grouping = new Grouping(store, keys);
+  return yield* measureGroups(yield* countGroups(store, rows, keys), measures);
+}
+
+/** The first half of `aggregate`, which makes no object for a group. */
+export function* countGroups(store: EventStore, rows: Rows, keys: readonly Key[]): Task<Grouping> {
+  const grouping = new Grouping(store, rows, keys);
   for (const part of store.scan(rows)) {
     grouping.count(part.rows, yield* grouping.idsOf(part.block, part.rows));
     yield;
   }
-  const kept = largest(grouping.counts.subarray(0, grouping.size), measures.top ?? Infinity);
+  return grouping;
+}
+
+export function* measureGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
+  const { store, rows, keys } = grouping;
+  const kept = largest(grouping.counts.subarray(0, grouping.size + 1), measures.top ?? Infinity);
   const groups: Group[] = [];
   // Slot 0 takes the rows of the groups that are left out.
-  const slotOf = new Uint32Array(grouping.size);
+  const slotOf = new Uint32Array(grouping.size + 1);
   for (const id of kept) {
     const firstRow = grouping.firstRows[id]!;
     const values = keys.map((key) => (typeof key === 'function' ? key(store.traits(firstRow)) : key.valueAt(firstRow)));
@@ -71,7 +82,7 @@ export function* aggregate(
 
   const meters = [
     measures.extremes && extremesMeter(groups),
-    measures.percentiles && percentilesMeter(groups),
+    measures.percentiles && percentilesMeter(groups, store),
     measures.histogram && histogramMeter(groups, measures.histogram),
     measures.subtotals && subtotalsMeter(groups, store, measures.subtotals),
   ].filter((meter) => !!meter);
@@ -96,6 +107,23 @@ export function* rowsWith(store: EventStore, rows: Rows, test: (traits: Traits) 
   for (const { block, rows: some } of store.scan(rows)) {
     count = keepRows(block, some, passes, found, count);
     yield;
+  }
+  return found.subarray(0, count);
+}
+
+/** Those of the rows that have a value for every key. */
+export function* rowsHaving(store: EventStore, rows: Rows, keys: readonly Key[]): Task<Rows> {
+  const found = yield* rowsWith(store, rows, (traits) => keys.every((key) => typeof key !== 'function' || key(traits)));
+  let count = found.length;
+  for (const key of keys.filter((each) => typeof each !== 'function')) {
+    const candidates = found.subarray(0, count);
+    count = 0;
+    // The rows that stay are written over those that have been looked at.
+    for (const { block, rows: some } of store.scan(candidates)) {
+      const codes = yield* key.codesOf(block, some);
+      for (let at = 0; at < some.length; at++) if (codes[some[at]! - block.firstRow] !== 0) found[count++] = some[at]!;
+      yield;
+    }
   }
   return found.subarray(0, count);
 }
@@ -145,7 +173,7 @@ export class TraitsCounts {
 }
 
 /** Numbers the distinct combinations of the keys' values, from 1. */
-class Grouping {
+export class Grouping {
   counts: Uint32Array = new Uint32Array(0);
   firstRows: Uint32Array = new Uint32Array(0);
   size = 0;
@@ -156,8 +184,9 @@ class Grouping {
   private readonly ids = new Uint32Array(BLOCK_ROWS);
 
   constructor(
-    private readonly store: EventStore,
-    keys: readonly Key[],
+    readonly store: EventStore,
+    readonly rows: Rows,
+    readonly keys: readonly Key[],
   ) {
     this.traitKeys = keys.filter((key) => typeof key === 'function');
     this.columns = keys.filter((key) => typeof key !== 'function').map((key) => ({ key, pairs: new PairTable() }));
@@ -168,13 +197,13 @@ class Grouping {
     const ids = this.ids.subarray(0, rows.length);
     this.groupByTraits(block, rows, ids);
     for (const { key, pairs } of this.columns) pairs.refine(ids, yield* key.codesOf(block, rows), rows, block.firstRow);
-    this.size = (this.columns.at(-1)?.pairs ?? this.idsByValues).size + 1;
+    this.size = (this.columns.at(-1)?.pairs ?? this.idsByValues).size;
     return ids;
   }
 
   count(rows: Rows, ids: Uint32Array): void {
-    const counts = (this.counts = grown(this.counts, this.size));
-    const firstRows = (this.firstRows = grown(this.firstRows, this.size));
+    const counts = (this.counts = grown(this.counts, this.size + 1));
+    const firstRows = (this.firstRows = grown(this.firstRows, this.size + 1));
     for (let at = 0; at < ids.length; at++) if (counts[ids[at]!]!++ === 0) firstRows[ids[at]!] = rows[at]!;
   }
 
@@ -264,28 +293,28 @@ function extremesMeter({ length }: readonly Group[]): Meter {
 }
 
 /** By nearest rank, over all the durations: each figure is one that the log states. */
-function percentilesMeter(groups: readonly Group[]): Meter {
+function percentilesMeter(groups: readonly Group[], { allTraits }: EventStore): Meter {
   const starts = new Uint32Array(groups.length + 2);
   groups.forEach(({ count }, index) => (starts[index + 2] = starts[index + 1]! + count));
   const ends = starts.slice();
   const all = new Float64Array(starts.at(-1)!);
   return {
-    add({ durations, firstRow }, rows, slots) {
+    add({ durations, traitsIds, firstRow }, rows, slots) {
       for (let at = 0; at < rows.length; at++) {
-        const ms = durations[rows[at]! - firstRow]!;
-        if (slots[at] !== 0 && !Number.isNaN(ms)) all[ends[slots[at]!]!++] = ms;
+        const index = rows[at]! - firstRow;
+        if (slots[at] === 0 || Number.isNaN(durations[index]) || allTraits[traitsIds[index]!]!.isLongRunning) continue;
+        all[ends[slots[at]!]!++] = durations[index]!;
       }
     },
     read(slot) {
       const durations = all.subarray(starts[slot], ends[slot]);
-      if (durations.length === 0) return {};
       let from = 0;
-      const [p50Ms, p90Ms, p99Ms] = [50, 90, 99].map((percent) => {
-        const rank = Math.ceil((percent * durations.length) / 100) - 1;
+      const [p50Ms, p90Ms, p99Ms, maxMs] = [50, 90, 99, 100].map((percent) => {
+        const rank = Math.max(0, Math.ceil((percent * durations.length) / 100) - 1);
         quickselect(durations as unknown as number[], rank, from);
         return durations[(from = rank)];
       });
-      return { p50Ms, p90Ms, p99Ms };
+      return { p50Ms, p90Ms, p99Ms, maxMs };
     },
   };
 }

@@ -1,47 +1,96 @@
-// Fields as keys to count by.
+// Any field or structured key, by its name: its value in an event, and a key to count by.
 
+import { UserError } from '../model/errors';
 import { fieldValue, type LogEvent, type Traits } from '../model/event';
-import type { NamedField } from '../model/fields';
-import type { Row, Rows } from '../model/rows';
+import { fieldNamed, NAMED_FIELDS, type NamedField } from '../model/fields';
+import { rowRange, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
-import type { Block } from '../store/block';
+import { BLOCK_ROWS } from '../store/block';
 import { derivedColumn, type BlockCache } from '../store/block-cache';
 import type { EventStore } from '../store/event-store';
+import { formatDuration } from '../text/duration';
+import { toOneLine } from '../text/escape';
 import type { ColumnKey, Key } from './aggregate';
+import { Decoder, textOfKey } from './match/decoder';
+import { emptyMask, rangeMask, rowsOf, setBit } from './match/mask';
+import { literalMatcher } from './match/text';
+import { nearestNames } from './spelling/nearest';
+import type { Classifier } from './syntax/query';
+import { DURATION_RANGES, keyName, keyNamed, valueOfKey } from './syntax/values';
 
-const DECODED_PER_PAUSE = 128;
-
-const columns = new Map<NamedField, BlockCache<Float64Array>>();
-
-export function keyOfField(store: EventStore, field: NamedField): Key {
-  if (field.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');
-  if (!columns.has(field)) columns.set(field, derivedColumn(Float64Array, NaN));
-  return new DecodedKey(columns.get(field)!, (row) => countedValue(store.event(row), field));
+/** A log's events, and what analysis knows about each. */
+export interface Log {
+  readonly store: EventStore;
+  readonly patterns: Classifier;
 }
 
-/** A user agent counts by its first word: the program and its version. */
-function countedValue(event: LogEvent, field: NamedField): string {
-  const value = fieldValue(event, field)?.toString() ?? '';
-  return field.key === 'agent' ? value.split(' ', 1)[0]! : value;
+/** Empty if the event has none. A user agent goes by its first word: the program and its version. */
+export function valueOf({ patterns }: Pick<Log, 'patterns'>, event: LogEvent, name: string): string {
+  const field = fieldNamed(name);
+  if (!field) return valueOfKey(event.fields, keyNamed(name)) ?? '';
+  if (field.storage === 'analysis') return analysed(patterns, field, event.row);
+  const value = fieldValue(event, field);
+  if (value === undefined) return '';
+  if (field.type === 'duration') return formatDuration(value as number);
+  return field.key === 'agent' ? value.toString().split(' ', 1)[0]! : value.toString();
 }
+
+function analysed(patterns: Classifier, { key }: NamedField, row: Row): string {
+  return key === 'pattern' ? patterns.patternIdAt(row) : patterns.componentAt(row);
+}
+
+export function* keysOf(log: Log, names: readonly string[]): Task<Key[]> {
+  if (names.some((name) => fieldNamed(name)?.storage === 'analysis')) yield* log.patterns.update();
+  return names.map((name) => {
+    const field = fieldNamed(name);
+    if (field?.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');
+    if (field?.storage === 'analysis') return quickKey((row) => analysed(log.patterns, field, row));
+    if (field?.type !== 'duration') return decodedKey(log, name);
+    return quickKey((row) => DURATION_RANGES.findLast(({ fromMs }) => log.store.durationMs(row) >= fromMs)?.name ?? '');
+  });
+}
+
+/** For a field with few values, which can be had without decoding. */
+function quickKey(valueAt: (row: Row) => string): ColumnKey {
+  const known = new Map([['', 0]]);
+  const codes = new Uint32Array(BLOCK_ROWS);
+  return {
+    valueAt,
+    // eslint-disable-next-line require-yield
+    *codesOf({ firstRow }, rows) {
+      for (const row of rows) {
+        const value = valueAt(row);
+        codes[row - firstRow] = known.get(value) ?? known.set(value, known.size).size - 1;
+      }
+      return codes;
+    },
+  };
+}
+
+const hashColumns = new Map<string, BlockCache<Float64Array>>();
 
 /** Decodes an event once however often it is counted, and keeps only a hash of the value. */
-class DecodedKey implements ColumnKey {
-  constructor(
-    private readonly column: BlockCache<Float64Array>,
-    readonly valueAt: (row: Row) => string,
-  ) {}
-
-  *codesOf(block: Block, rows: Rows): Task<Float64Array> {
-    const codes = this.column.of(block);
-    let decoded = 0;
-    for (const row of rows) {
-      if (!Number.isNaN(codes[row - block.firstRow])) continue;
-      codes[row - block.firstRow] = hashOf(this.valueAt(row));
-      if (++decoded % DECODED_PER_PAUSE === 0) yield;
-    }
-    return codes;
-  }
+function decodedKey(log: Log, name: string): ColumnKey {
+  const field = fieldNamed(name);
+  if (!hashColumns.has(name)) hashColumns.set(name, derivedColumn(Float64Array, NaN));
+  const decoder = new Decoder(log.store, (event) => hashOf(valueOf(log, event, name)), field?.key);
+  const hint = field ? undefined : textOfKey(keyNamed(name));
+  const mayHave = hint && literalMatcher(hint);
+  return {
+    valueAt: (row) => valueOf(log, log.store.event(row), name),
+    *codesOf(block, rows) {
+      const { firstRow } = block;
+      const codes = hashColumns.get(name)!.of(block);
+      const unknown = emptyMask();
+      for (let at = 0; at < rows.length; at++) {
+        if (Number.isNaN(codes[rows[at]! - firstRow])) setBit(unknown, rows[at]! - firstRow);
+      }
+      const possible = mayHave ? yield* mayHave.filter(block, unknown) : unknown;
+      yield* decoder.fill(codes, block, rowsOf(possible, firstRow));
+      if (mayHave) for (const index of rowsOf(unknown, 0)) codes[index] ||= 0;
+      return codes;
+    },
+  };
 }
 
 /** 53 bits, so that two of a million values are alike about once in twenty thousand logs. Empty text gives 0. */
@@ -52,4 +101,59 @@ export function hashOf(text: string): number {
     high = Math.imul((high >>> 13) ^ high ^ (text.charCodeAt(at) + 1), 0x9e3779b1);
   }
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+const MOST_SAMPLED = 1500;
+const MOST_LOOKED_AT = 200_000;
+
+/** Some of the rows to decode, rising: an even spread, and the first of each kind, so that rare kinds are among them. */
+export function sampleOf(store: EventStore, rows: Rows): Row[] {
+  const [spread, step] = [Math.ceil(rows.length / MOST_SAMPLED), Math.ceil(rows.length / MOST_LOOKED_AT)];
+  const kinds = new Set<number>();
+  const sample: Row[] = [];
+  for (let at = 0, due = 0; at < rows.length; at += step) {
+    const kind = store.traitsId(rows[at]!);
+    if (at < due && (kinds.has(kind) || kinds.size >= MOST_SAMPLED)) continue;
+    if (at >= due) due = at + spread;
+    kinds.add(kind);
+    sample.push(rows[at]!);
+  }
+  return sample;
+}
+
+/** The fields and then the structured keys, commonest first, that a sample of the rows has. */
+export function fieldNames(log: Log, rows: Rows): string[] {
+  const events = sampleOf(log.store, rows).map((row) => log.store.event(row));
+  const counts = new Map<string, number>();
+  for (const { fields } of events) for (const key of fields.keys()) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const keys = [...counts].sort(([, a], [, b]) => b - a).map(([key]) => keyName(key));
+  const names = NAMED_FIELDS.map(({ name }) => name);
+  return [...names.filter((name) => events.some((event) => valueOf(log, event, name) !== '')), ...keys];
+}
+
+/** Gives each field its full name. Throws for a name that is no field, and no key of any event. */
+export function* checkFields(log: Log, names: readonly string[]): Task<string[]> {
+  const { store } = log;
+  for (const name of names) {
+    if (fieldNamed(name) || (yield* anyHas(store, decodedKey(log, name)))) continue;
+    const fields = NAMED_FIELDS.map((field) => field.name);
+    const all = rowRange(store.firstRow, store.endRow);
+    const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);
+    const advice =
+      nearest.length > 0
+        ? `Did you mean ${nearest.join(' or ')}?`
+        : `Use a structured key, or one of ${fields.join(', ')}.`;
+    throw new UserError(toOneLine(`No event has the field "${name}". ${advice}`));
+  }
+  return [...new Set(names.map((name) => fieldNamed(name)?.name ?? name))];
+}
+
+function* anyHas(store: EventStore, key: ColumnKey): Task<boolean> {
+  for (const { block, start, end } of store.blocks()) {
+    const rows = rowsOf(rangeMask(start, end), block.firstRow);
+    const codes = yield* key.codesOf(block, rows);
+    if (rows.some((row) => codes[row - block.firstRow] !== 0)) return true;
+    yield;
+  }
+  return false;
 }

@@ -1,15 +1,29 @@
 // Keys and panes filter by rewriting the query's text, and leave the rest of it as it was typed.
 // Every function here throws a QueryError if the text is not a valid query.
 
+import type { LogEvent } from '../model/event';
+import { fieldNamed } from '../model/fields';
 import { SEVERITIES } from '../model/severity';
 import { toRfc3339, type Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { formatClock, isSameDay } from '../text/clock';
+import { parseDuration } from '../text/duration';
 import { namesValue, stateOf, type Facet } from './facets';
-import { parseQuery } from './syntax/parse';
-import { fieldParts, quote, quoteIfNeeded, rewrite, slice, termsOf, type Change, type FieldPart } from './syntax/query';
+import { inBrackets, parseQuery } from './syntax/parse';
+import {
+  fieldParts,
+  quote,
+  quoteIfNeeded,
+  rewrite,
+  slice,
+  termsOf,
+  topLevelParts,
+  type Change,
+  type FieldPart,
+  type TextSpan,
+} from './syntax/query';
 import { clockOf, resolveBound, type Bound } from './syntax/times';
-import { ALIASES } from './syntax/values';
+import { ALIASES, DURATION_RANGES, isMethod } from './syntax/values';
 
 /** Selects the value, or clears it if it is selected or excluded. */
 export function toggleValue(text: string, facet: Facet, value: string): string {
@@ -27,7 +41,7 @@ export function excludeValue(text: string, facet: Facet, value: string): string 
 }
 
 export function onlyValue(text: string, facet: Facet, value: string): string {
-  return replaceParts(text, partsOf(text, facet), `${facet}:${spell(facet, value)}`);
+  return replaceParts(text, partsOf(text, facet), valueTerm(facet, value));
 }
 
 export function withoutFacet(text: string, facet: Facet): string {
@@ -51,6 +65,11 @@ export function includeTraces(text: string): string {
 
 export function setBound(text: string, bound: Bound, time: Micros, store: EventStore): string {
   return replaceParts(text, boundParts(text, bound), timeTerm(bound, time, store));
+}
+
+/** The events logged from `start` and before `end`. An `until` would add those that were under way by then. */
+export function intervalTerm(start: Micros, end: Micros, store: EventStore): string {
+  return `${timeTerm('since', start, store)} -${timeTerm('since', end, store)}`;
 }
 
 export function withoutWindow(text: string): string {
@@ -77,7 +96,9 @@ export function windowOf(text: string, store: EventStore): { since?: Micros; unt
   ] as const) {
     const limits = boundParts(text, bound).map(({ term }) =>
       loosest(
-        ...term.conditions.map((it) => (it.on === 'time' ? resolveBound(bound, it.moment, clockOf(store)) : NaN)),
+        ...term.conditions.map((it) =>
+          it.on === 'time' ? resolveBound(it.bound, it.moment, clockOf(store)) - Number(it.bound !== bound) : NaN,
+        ),
       ),
     );
     if (Number.isFinite(tightest(...limits))) window[bound] = tightest(...limits);
@@ -91,8 +112,47 @@ export function addTerm(text: string, term: string): string {
   return `${asOperand(/\/(?:[\s|)]|$)/.test(term) ? quotePaths(text) : text)} ${asOperand(term)}`;
 }
 
-export function fieldTerm(field: string, value: string | number): string {
-  return `${field}:${quoteIfNeeded(String(value))}`;
+/** As a user would type it, so that `resource:po` still stands for pods. */
+export function fieldTerm(name: string, value: string | number): string {
+  return startOf(name) + quoteIfNeeded(String(value));
+}
+
+/** Selects just the events that are counted under this value, or, if it is empty, those that lack the field. */
+export function valueTerm(name: string, value: string): string {
+  const type = fieldNamed(name)?.type;
+  if (value === '' && type === 'status') return '-status>=100';
+  if (value === '' && type === 'duration') return '-duration>=0';
+  return startOf(name) + spell(name, value);
+}
+
+function startOf(name: string): string {
+  return fieldNamed(name) ? `${name}:` : `${/^[\w./-]+$/.test(name) && !/^[-/]/.test(name) ? name : quote(name)}==`;
+}
+
+/** Selects everything about the event's object. Undefined if it names none. */
+export function objectQuery({ resource, namespace, name }: LogEvent): string | undefined {
+  if (!resource || !name || name.includes('/')) return undefined;
+  return `object:${quoteIfNeeded([resource, resource !== 'namespaces' && namespace, name].filter(Boolean).join('/'))}`;
+}
+
+/** Whether the term, as it is written, is one that every event must satisfy. */
+export function hasTerm(text: string, term: string): boolean {
+  return spansOf(text, term).length > 0;
+}
+
+export function toggleTerm(text: string, term: string): string {
+  const spans = spansOf(text, term);
+  return spans.length === 0
+    ? addTerm(text, term)
+    : rewrite(
+        text,
+        spans.map((span) => [span, '']),
+      );
+}
+
+function spansOf(text: string, term: string): TextSpan[] {
+  const plain = (it: string): string => it.toLowerCase().replace(/^!/, '-');
+  return topLevelParts(parseQuery(text)).flatMap(({ span }) => (plain(slice(text, span)) === plain(term) ? span : []));
 }
 
 /** A later slash would turn `/healthz` into the start of a regular expression. */
@@ -104,31 +164,35 @@ function quotePaths(text: string): string {
 }
 
 function asOperand(text: string): string {
-  const query = parseQuery(text);
-  if (query.kind !== 'or') return text.trim();
-  // A last word that has an open bracket would take the closing one for its own.
-  const lastWord = slice(text, termsOf(query).at(-1)!.term.span);
-  return `(${text.trim()}${lastWord.includes('(') ? ' ' : ''})`;
+  return parseQuery(text).kind === 'or' ? inBrackets(text) : text.trim();
 }
 
 function partsOf(text: string, field: string): FieldPart[] {
   return fieldParts(parseQuery(text), field);
 }
 
+/** `-since:` ends a window too. */
 function boundParts(text: string, bound: Bound): FieldPart[] {
-  return partsOf(text, bound).filter(({ isNegated }) => !isNegated);
+  const parts = [...partsOf(text, 'since'), ...partsOf(text, 'until').filter(({ isNegated }) => !isNegated)];
+  return parts
+    .filter(({ term, isNegated }) => (isNegated ? 'until' : term.field) === bound)
+    .sort((a, b) => a.span.start - b.span.start);
 }
 
-/** In quotes if it could also stand for another value. */
-function spell(facet: Facet, value: string): string {
-  if (facet === 'severity') return value;
-  const isAmbiguous = /:\d+$/.test(value) || ALIASES[facet](value).some((alias) => alias !== value);
+/** In quotes if it could also stand for another value. A duration stands for the range that it is counted in. */
+function spell(name: Facet, value: string): string {
+  if (name === 'duration')
+    return DURATION_RANGES.findLast(({ fromMs }) => parseDuration(value) >= fromMs)?.name ?? value;
+  const isAmbiguous =
+    name === 'source' || name === 'resource'
+      ? /:\d+$/.test(value) || ALIASES[name](value).some((alias) => alias !== value)
+      : name === 'input' || (name === 'verb' && isMethod(value));
   return isAmbiguous ? quote(value) : quoteIfNeeded(value);
 }
 
 function addValue(text: string, facet: Facet, value: string, isNegated: boolean): string {
-  const parts = partsOf(text, facet).filter((part) => part.isNegated === isNegated);
-  if (parts.length === 0) return addTerm(text, `${isNegated ? '-' : ''}${facet}:${spell(facet, value)}`);
+  const parts = partsOf(text, facet).filter((part) => part.isNegated === isNegated && isList(part));
+  if (parts.length === 0) return addTerm(text, (isNegated ? '-' : '') + valueTerm(facet, value));
   // Every wanted list must have the value, but one exclusion is enough.
   const lacking = isNegated ? parts.slice(0, 1) : parts.filter(({ term }) => !namesValue(term, value).includes(true));
   return rewrite(
@@ -147,13 +211,20 @@ function removeValue(text: string, facet: Facet, value: string, isNegated: boole
       (it, at) => !it.isQuoted && it.text.includes('*') && it.text !== value && namesValue(term, value)[at],
     ),
   );
-  if (isUnderWildcard && !isNegated) return addValue(text, facet, value, true);
+  if ((isUnderWildcard || !parts.every(isList)) && !isNegated) return addValue(text, facet, value, true);
   const changes = parts.map((part) => {
     const names = namesValue(part.term, value);
-    const rest = listOf(text, part).filter((item, at) => (part.term.operator === ':' ? !names[at] : item !== value));
+    const rest = (isList(part) ? listOf(text, part) : []).filter((item, at) =>
+      part.term.operator === ':' ? !names[at] : item !== value,
+    );
     return relist(text, part, rest);
   });
   return rewrite(text, changes);
+}
+
+/** A comparison of severities can be written as a list; one of statuses or durations cannot. */
+function isList({ term }: FieldPart): boolean {
+  return term.operator === ':' || term.field === 'severity';
 }
 
 /** The values as they were typed, or the severities that a comparison covers. */
@@ -162,9 +233,9 @@ function listOf(text: string, { term }: FieldPart): string[] {
   return SEVERITIES.filter((severity) => namesValue(term, severity).includes(true));
 }
 
-function relist(text: string, { span }: FieldPart, values: readonly string[]): Change {
-  const [signAndName] = /^[-!]?[a-z]+/i.exec(slice(text, span))!;
-  return [span, values.length === 0 ? '' : `${signAndName}:${values.join()}`];
+function relist(text: string, { span, term }: FieldPart, values: readonly string[]): Change {
+  const start = text.slice(span.start, term.values[0]!.span.start).replace(/:?[<>]=?$/, ':');
+  return [span, values.length === 0 ? '' : start + values.join()];
 }
 
 /** The new term takes the place of the first part. */

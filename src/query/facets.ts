@@ -1,16 +1,19 @@
 import type { Traits } from '../model/event';
 import { NAMED_FIELDS, type PaneKey } from '../model/fields';
+import type { Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
-import type { TraitsCounts } from './aggregate';
+import { aggregate, type TraitsCounts } from './aggregate';
+import { keysOf, type Log } from './columns';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax/query';
 
 /** In the order of the panes' keys, from 1. */
-export const FACETS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as Facet);
+export const FACETS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as PaneKey);
 const TRAITS_PER_PAUSE = 1024;
+const MOST_PINNED_VALUES = 500;
 
-/** A trait that has a pane. */
-export type Facet = PaneKey;
+/** The name of a field or a structured key that has a pane. */
+export type Facet = string;
 
 export interface FacetValue {
   readonly value: string;
@@ -26,7 +29,7 @@ export function belongsToPane(part: Query): boolean {
 
 /** For each of the term's values, whether it stands for this row of its pane. */
 export function namesValue({ values, conditions }: FieldTerm, value: string): boolean[] {
-  return conditions.map((each, at) => values[at]!.text === value || (each.on === 'traits' && !!each.names?.(value)));
+  return conditions.map((each, at) => values[at]!.text === value || !!each.names?.(value));
 }
 
 export function stateOf(parts: readonly FieldPart[], value: string): FacetValue['state'] {
@@ -67,13 +70,21 @@ export class PaneFilters {
       }
       if ((position + 1) % TRAITS_PER_PAUSE === 0) yield;
     }
-    const counts = {} as FacetCounts;
+    const counts: FacetCounts = {};
     for (const [pane, facet] of FACETS.entries()) {
       const [total, parts] = [totals[pane]!, this.parts[pane]!];
       counts[facet] = facet === 'severity' ? listSeverities(total, parts) : yield* listByCount(total, parts);
     }
     return counts;
   }
+}
+
+/** The pane of any other field. `rows` are those that pass the query without that field's own terms. */
+export function* countPinned(log: Log, rows: Rows, name: Facet, query: Query): Task<FacetValue[]> {
+  const groups = yield* aggregate(log.store, rows, yield* keysOf(log, [name]), { top: MOST_PINNED_VALUES });
+  const totals = new Map(groups.map(({ values, count }) => [values[0]!, count]));
+  totals.delete('');
+  return yield* listByCount(totals, fieldParts(query, name));
 }
 
 function satisfies(traits: Traits, parts: readonly FieldPart[]): boolean {
@@ -111,7 +122,7 @@ function* listByCount(totals: Map<string, number>, parts: readonly FieldPart[]):
   }
   for (const { term } of parts) {
     term.values.forEach(({ text }, at) => {
-      if (text === '' || named.some((value) => namesValue(term, value)[at])) return;
+      if (text === '' || term.operator !== ':' || named.some((value) => namesValue(term, value)[at])) return;
       named.push(text);
       add(text, 0);
     });

@@ -1,33 +1,35 @@
-import type { Row, Rows } from '../model/rows';
+import { rowRange, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { toRfc3339 } from '../model/time';
 import type { EventStore } from '../store/event-store';
+import { toOneLine } from '../text/escape';
 import { TraitsCounts } from './aggregate';
-import { belongsToPane, PaneFilters, type FacetCounts } from './facets';
-import { Compiler, type Resolution } from './match/compile';
+import type { Log } from './columns';
+import { belongsToPane, countPinned, FACETS, PaneFilters, type FacetCounts } from './facets';
+import { Compiler, type Analysis } from './match/compile';
 import { Highlighter, type Range } from './match/highlight';
-import { allOf } from './match/matcher';
+import { allOf, type Matcher } from './match/matcher';
 import { RunawayRegexError } from './match/regex';
-import { matchesAny, Scan } from './match/scan';
-import { Speller } from './spelling/speller';
-import { parseQuery } from './syntax/parse';
+import { matchesAny, matchingRows, Scan } from './match/scan';
+import { Speller, type Correction, type Label } from './spelling/speller';
+import { labelsOf, suggest, type Suggestion } from './spelling/suggester';
+import { expandNames, parseQuery } from './syntax/parse';
 import {
+  asFieldPart,
+  isNamed,
   QueryError,
-  quote,
   rewrite,
   slice,
   termsOf,
   topLevelParts,
   type Change,
-  type Classifier,
-  type FieldTerm,
   type Query,
 } from './syntax/query';
 import { clockOf, resolveBound, type LogClock } from './syntax/times';
 
 export interface Selection {
   readonly text: string;
-  /** With a `~` before each word that was corrected unasked, so that a command finds the same. */
+  /** With named queries and unasked corrections written out, so that a command finds the same. */
   readonly explicitText: string;
   readonly rows: Rows;
   /** How far the search looked. */
@@ -35,22 +37,37 @@ export interface Selection {
   /** Every filter applies to a facet's counts but its own. A value that the query names is listed even at zero. */
   readonly facets: FacetCounts;
   readonly corrections: readonly { from: string; to: readonly string[] }[];
+  /** Sentences on terms that are valid but cannot do what they were meant to. */
+  readonly warnings: readonly string[];
   /** Sorted, disjoint ranges of one displayed line. */
   highlights(line: string): readonly Range[];
   /** When no row matches: the first term that leaves nothing of what those before it match. */
   readonly emptiedBy: string | undefined;
 }
 
-export interface SearcherOptions {
-  /** Treats a plain word that occurs nowhere as fuzzy. */
+export interface SearcherOptions extends Analysis {
+  /** Corrects a plain word that occurs nowhere, if it is clear what was meant. */
   readonly autoFuzzy?: boolean;
-  readonly classifier?: Classifier;
+  /** What each `@name` stands for. */
+  readonly queries?: ReadonlyMap<string, string>;
 }
 
 export interface SelectOptions {
   readonly from?: Row;
   /** Gets the hits so far, now and then, while a slow search goes on. */
   readonly onPartial?: (rows: Rows) => void;
+  /** Fields to count besides those that always have a pane. */
+  readonly panes?: readonly string[];
+  /** False spares all counting, and leaves `facets` empty. */
+  readonly facets?: boolean;
+}
+
+/** A query with its names and misspelt words replaced. */
+interface Prepared {
+  readonly expanded: string;
+  readonly corrections: readonly Correction[];
+  readonly text: string;
+  readonly query: Query;
 }
 
 /** Runs queries against a store, which may grow or drop old rows at any pause. */
@@ -65,71 +82,118 @@ export class Searcher {
     private readonly store: EventStore,
     private readonly options: SearcherOptions = {},
   ) {
-    this.compiler = new Compiler(store, options.classifier);
-    this.speller = new Speller(store, this.compiler);
+    this.compiler = new Compiler(store, options);
+    this.speller = new Speller(store, { finds: (text) => this.finds(text), labels: () => this.labels() });
   }
 
   /** Covers the store as it is at the call. The task throws a QueryError for a bad query. */
   select(text: string, options: SelectOptions = {}): Task<Selection> {
-    return this.selectUpTo(this.store.endRow, text, options);
+    return explainRunaway(text, this.selectUpTo(this.store.endRow, text, options));
+  }
+
+  /** What could be meant by the half-typed term that ends at the caret, best first. `onPartial` sees the list grow. */
+  suggestions(text: string, caret: number, onPartial?: (some: readonly Suggestion[]) => void): Task<Suggestion[]> {
+    const { log, speller } = this;
+    const queryNames = [...(this.options.queries?.keys() ?? [])];
+    const source = { log, speller, queryNames, labels: () => this.labels(), rowsOf: (it: string) => this.rowsOf(it) };
+    return suggest(source, text, caret, onPartial);
+  }
+
+  /** What would find something in place of the term that emptied a selection. */
+  *offers({ text, emptiedBy }: Pick<Selection, 'text' | 'emptiedBy'>): Task<Suggestion[]> {
+    const culprit = topLevelParts(parseQuery(text)).find(({ span }) => slice(text, span) === emptiedBy);
+    if (!culprit || culprit.kind === 'not') return [];
+    yield* this.buildVocabulary();
+    return (yield* this.suggestions(text, culprit.span.end)).filter(({ count }) => count !== undefined).slice(0, 3);
   }
 
   /** Work for idle moments, which a fuzzy search must otherwise do first. */
   buildVocabulary(): Task<void> {
-    return this.speller.learn();
-  }
-
-  /** What `~word` would find besides the word itself. */
-  suggest(word: string): Task<readonly string[]> {
-    return this.speller.suggest(word);
+    return this.speller.vocabulary.update(this.store);
   }
 
   /** Notes what `settle` must know of the events now in the store, before they are dropped. */
   survey(): Task<void> {
     this.readClock();
-    return this.speller.learn();
+    return this.buildVocabulary();
   }
 
-  /** The same query with its corrections and times spelled out, so that it no longer needs the whole log. */
-  *settle(text: string): Task<string> {
-    const query = parseQuery(text);
-    return spellOut(text, query, yield* this.read(query));
+  /** With each `@name` written out. */
+  expand(text: string): string {
+    return this.options.queries ? expandNames(text, this.options.queries) : text;
   }
 
-  private *read(query: Query): Task<Resolution> {
+  /** The same query with its corrections and times spelled out, so that it can be applied as the log streams by. */
+  *settle(typed: string): Task<string> {
+    const { text, query } = yield* this.prepare(typed);
+    return rewrite(text, fullTimes(query, this.readClock()));
+  }
+
+  private *prepare(typed: string): Task<Prepared> {
+    const expanded = this.expand(typed);
+    const corrections = yield* this.speller.correct(parseQuery(expanded), this.options.autoFuzzy);
+    const changes = corrections.map(({ span, replacement }): Change => [span, replacement]);
+    const text = changes.length > 0 ? rewrite(expanded, changes) : expanded;
+    return { expanded, corrections, text, query: parseQuery(text) };
+  }
+
+  private *selectUpTo(endRow: Row, text: string, options: SelectOptions): Task<Selection> {
+    const prepared = yield* this.prepare(text);
+    const { expanded, corrections, query } = prepared;
+    const from = Math.max(options.from ?? 0, this.store.firstRow);
     const clock = this.readClock();
-    return { clock, corrections: yield* this.speller.correct(query, this.options.autoFuzzy) };
+    const parts = new Map<Query, Matcher>();
+    for (const part of topLevelParts(query)) parts.set(part, yield* this.compiler.compile(part, clock));
+    const { rows, facets } =
+      options.facets === false
+        ? { rows: yield* matchingRows(this.store, [...parts.values()], from, endRow), facets: {} }
+        : yield* this.scanWithPanes(query, parts, from, endRow, options);
+
+    const culprit =
+      rows.length === 0 && from < endRow ? yield* this.findCulprit([...parts.values()], from, endRow) : -1;
+    // Only a correction of several words changes the number of parts.
+    const shown = topLevelParts(parseQuery(text)).length === parts.size ? text : prepared.text;
+    const emptying = topLevelParts(parseQuery(shown))[culprit];
+    return {
+      text,
+      explicitText: rewrite(
+        expanded,
+        corrections.map(({ span, explicit }) => [span, explicit]),
+      ),
+      rows,
+      endRow,
+      facets,
+      corrections: corrections.filter(({ from, to }) => to.join() !== from).map(({ from, to }) => ({ from, to })),
+      warnings: unknownInputs(query, this.store),
+      highlights: new Highlighter(query).rangesIn,
+      emptiedBy: emptying && slice(shown, emptying.span),
+    };
   }
 
-  private *selectUpTo(endRow: Row, text: string, { from = 0, onPartial }: SelectOptions): Task<Selection> {
-    const query = parseQuery(text);
-    const resolution = yield* this.read(query);
-    try {
-      if (usesClassifier(query)) yield* this.options.classifier?.update() ?? [];
-      const panes = new PaneFilters(query);
-      const scan = this.scanFor(query, resolution, panes, Math.max(from, this.store.firstRow), endRow);
-      yield* scan.advanceTo(endRow, onPartial);
-      const facets = yield* panes.count(scan.tally.counts, this.store.allTraits);
-      const culprit = scan.rows.length === 0 ? yield* this.findCulprit(query, resolution, from, endRow) : undefined;
-      this.lastScan = scan;
-      return {
-        text,
-        explicitText: markCorrected(text, resolution),
-        rows: scan.rows,
-        endRow,
-        facets,
-        corrections: [...resolution.corrections].map(([term, to]) => ({ from: term.text, to })),
-        highlights: new Highlighter(query, resolution).rangesIn,
-        emptiedBy: culprit && slice(text, culprit.span),
-      };
-    } catch (error) {
-      throw error instanceof RunawayRegexError ? runawayError(query, error) : error;
+  private *scanWithPanes(
+    query: Query,
+    parts: ReadonlyMap<Query, Matcher>,
+    from: Row,
+    to: Row,
+    { onPartial, panes: pinned = [] }: SelectOptions,
+  ): Task<Pick<Selection, 'rows' | 'facets'>> {
+    const except = (isOwn: (part: Query) => boolean): Matcher[] =>
+      [...parts].flatMap(([part, it]) => (isOwn(part) ? [] : it));
+    const panes = new PaneFilters(query);
+    const scan = this.scanFor(allOf(except(belongsToPane)), panes, from, to);
+    yield* scan.advanceTo(to, onPartial);
+    const { rows } = scan;
+    const facets = yield* panes.count(scan.tally.counts, this.store.allTraits);
+    this.lastScan = scan;
+    for (const name of pinned.filter((it) => !FACETS.some((facet) => facet === it))) {
+      const others = except((part) => isNamed(asFieldPart(part), name));
+      const counted = others.length === parts.size ? rows : yield* matchingRows(this.store, others, from, to);
+      facets[name] = yield* countPinned(this.log, counted, name, query);
     }
+    return { rows, facets };
   }
 
-  private scanFor(query: Query, resolution: Resolution, panes: PaneFilters, from: Row, to: Row): Scan {
-    const others = topLevelParts(query).filter((part) => !belongsToPane(part));
-    const matcher = allOf(others.map((part) => this.compiler.compile(part, resolution)));
+  private scanFor(matcher: Matcher, panes: PaneFilters, from: Row, to: Row): Scan {
     const key = `${from} ${matcher.key}`;
     const last = this.lastScan?.tally.key === key && this.lastScan.tally.nextRow <= to ? this.lastScan : undefined;
     // Until this search finishes, if it ever does, no other may use that scan.
@@ -151,54 +215,78 @@ export class Searcher {
     return { ...clock, first: this.firstTime };
   }
 
-  private *findCulprit(query: Query, resolution: Resolution, from: Row, to: Row): Task<Query | undefined> {
-    if (Math.max(from, this.store.firstRow) >= to) return undefined;
-    const parts = topLevelParts(query);
-    const matchers = parts.map((part) => this.compiler.compile(part, resolution));
-    for (let count = 1; count < parts.length; count++) {
-      if (!(yield* matchesAny(this.store, allOf(matchers.slice(0, count)), from, to))) return parts[count - 1];
+  /** The index of the first matcher that leaves nothing of what those before it match. */
+  private *findCulprit(matchers: readonly Matcher[], from: Row, to: Row): Task<number> {
+    for (let count = 1; count < matchers.length; count++) {
+      if (!(yield* matchesAny(this.store, allOf(matchers.slice(0, count)), from, to))) return count - 1;
     }
-    return parts.at(-1);
+    return matchers.length - 1;
+  }
+
+  private get log(): Log {
+    return { store: this.store, patterns: this.options.classifier! };
+  }
+
+  private *labels(): Task<Label[]> {
+    const { rowSets } = this.options;
+    return labelsOf(this.store.allTraits, rowSets ? yield* rowSets.recentIncidents() : []);
+  }
+
+  private *finds(text: string): Task<boolean> {
+    const matcher = yield* this.compiler.compile(parseQuery(text), this.readClock());
+    return yield* matchesAny(this.store, matcher, 0, this.store.endRow);
+  }
+
+  /** Undefined for a bad query. */
+  private *rowsOf(text: string): Task<Rows | undefined> {
+    const { store } = this;
+    if (text === '') return rowRange(store.firstRow, store.endRow);
+    try {
+      const matcher = yield* this.compiler.compile((yield* this.prepare(text)).query, this.readClock());
+      return yield* matchingRows(store, [matcher], store.firstRow, store.endRow);
+    } catch (error) {
+      if (error instanceof QueryError || error instanceof RunawayRegexError) return undefined;
+      throw error;
+    }
   }
 }
 
-function usesClassifier(query: Query): boolean {
-  return termsOf(query).some(
-    ({ term }) => term.kind === 'field' && term.conditions.some(({ on }) => on === 'classifier'),
+function* explainRunaway<Result>(text: string, task: Task<Result>): Task<Result> {
+  try {
+    return yield* task;
+  } catch (error) {
+    if (!(error instanceof RunawayRegexError)) throw error;
+    const query = parseQuery(text);
+    const culprit = termsOf(query).find(
+      ({ term }) => term.kind === 'regex' && term.regex.source === error.regex.source,
+    );
+    throw new QueryError(
+      'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+, and many .* in a row.',
+      culprit?.term.span ?? query.span,
+    );
+  }
+}
+
+/** `-input:adit` would otherwise exclude nothing, and not say so. */
+function unknownInputs(query: Query, { allTraits }: EventStore): string[] {
+  const terms = termsOf(query).flatMap(({ term }) => (term.kind === 'field' && term.field === 'input' ? term : []));
+  const inputs = terms.length > 0 ? [...new Set(allTraits.map(({ input }) => input))] : [];
+  const listed = inputs.slice(0, 5).join(', ') + (inputs.length > 5 ? ` and ${inputs.length - 5} more` : '');
+  return terms
+    .flatMap(({ values, conditions }) =>
+      values.filter((_, at) => inputs.length > 0 && !inputs.some(conditions[at]!.names!)),
+    )
+    .map(({ text }) => toOneLine(`No input is named ${text}. The inputs are ${listed}.`));
+}
+
+function fullTimes(query: Query, clock: LogClock): Change[] {
+  const terms = termsOf(query).flatMap(({ term }) => (term.kind === 'field' ? term : []));
+  return terms.flatMap(({ conditions, values }) =>
+    conditions.flatMap((condition, at): Change[] => {
+      if (condition.on !== 'time') return [];
+      // In a log with no times, one time matches as little as another.
+      const time = resolveBound(condition.bound, condition.moment, clock) || 0;
+      return [[values[at]!.span, toRfc3339(Math.max(0, time))]];
+    }),
   );
-}
-
-function runawayError(query: Query, { regex }: RunawayRegexError): QueryError {
-  const culprit = termsOf(query).find(({ term }) => term.kind === 'regex' && term.regex.source === regex.source);
-  return new QueryError(
-    'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+, and many .* in a row.',
-    culprit?.term.span ?? query.span,
-  );
-}
-
-function markCorrected(text: string, { corrections }: Resolution): string {
-  const words = [...corrections.keys()].filter(({ kind }) => kind === 'word');
-  return rewrite(
-    text,
-    words.map(({ span }) => [span, `~${slice(text, span)}`]),
-  );
-}
-
-function spellOut(text: string, query: Query, { clock, corrections }: Resolution): string {
-  const changes = termsOf(query).flatMap(({ term }): Change[] => {
-    if (term.kind === 'field') return fullTimes(term, clock);
-    if (term.kind !== 'fuzzy' && term.kind !== 'word') return [];
-    const spellings = corrections.get(term) ?? (term.kind === 'fuzzy' ? [term.text] : undefined);
-    return spellings ? [[term.span, `(${spellings.map(quote).join(' | ')})`]] : [];
-  });
-  return rewrite(text, changes);
-}
-
-function fullTimes({ conditions, values }: FieldTerm, clock: LogClock): Change[] {
-  return conditions.flatMap((condition, at): Change[] => {
-    if (condition.on !== 'time') return [];
-    // In a log with no times, one time matches as little as another.
-    const time = resolveBound(condition.bound, condition.moment, clock) || 0;
-    return [[values[at]!.span, toRfc3339(Math.max(0, time))]];
-  });
 }

@@ -1,21 +1,20 @@
-import { fieldNamed } from '../../model/fields';
-import type { Row, Rows } from '../../model/rows';
+import { includesRow, type Row, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { aggregate, rowsWith, type Group } from '../../query/aggregate';
-import { keyOfField } from '../../query/columns';
-import { fieldTerm } from '../../query/edit';
+import { countGroups, rowsHaving, rowsWith, type Group, type Key } from '../../query/aggregate';
+import { keysOf, type Log } from '../../query/columns';
+import { valueTerm } from '../../query/edit';
 import type { EventStore } from '../../store/event-store';
+import { largestGroups } from '../stats';
 import { tracesInFlight } from '../traces/traces';
 import { findRepeats } from './request-records';
 import { requestAround, SLOW_MS, type LinkedTrace } from './slow-requests';
 
-export const REQUEST_KEYS = ['resource', 'verb', 'agent', 'namespace', 'status'] as const;
-
-export type RequestKey = (typeof REQUEST_KEYS)[number];
+/** The fields that requests are most often counted by. Any other will do too. */
+export const REQUEST_KEYS = ['resource', 'verb', 'agent', 'user', 'namespace', 'status'] as const;
 
 export interface RequestGroup {
   /** What is unknown is left out. */
-  readonly key: Partial<Record<RequestKey, string>>;
+  readonly key: Partial<Record<string, string>>;
   readonly count: number;
   /** Status 500 and above. */
   readonly errors: number;
@@ -39,19 +38,38 @@ export interface RequestReport {
 const HOW_TO_GET_ALL = 'Run the apiserver with -v=3, or load its audit log, to see every request.';
 
 /** Counts each request once, however many records it has, and leaves out watches and other long-running requests. */
-export function* groupRequests(store: EventStore, rows: Rows, by: readonly RequestKey[]): Task<RequestReport> {
+export function* groupRequests(
+  log: Log,
+  rows: Rows,
+  by: readonly string[],
+  { top }: { top?: number } = {},
+): Task<RequestReport> {
+  const { store } = log;
+  const keys = yield* keysOf(log, by);
   const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
-  const repeats = yield* findRepeats(store, records);
-  const requests = repeats.size === 0 ? records : records.filter((row) => !repeats.has(row));
-  const keys = by.map((name) => keyOfField(store, fieldNamed(name)!));
-  const counted = yield* aggregate(store, requests, keys, {
-    extremes: true,
+  const requests = yield* oneRecordEach(store, records, keys);
+  const counted = yield* largestGroups(yield* countGroups(store, requests, keys), {
+    top,
     percentiles: true,
     subtotals: [({ status }) => status >= 500, ({ status }) => status >= 400 && status < 500, ({ isTrace }) => isTrace],
   });
   const groups = counted.map((group) => describe(group, by)).sort((a, b) => b.count - a.count || b.maxMs - a.maxMs);
   const hasOnlyTraces = counted.every(({ count, subtotals }) => subtotals![2] === count);
   return { groups, caveat: hasOnlyTraces ? caveatFor(store, groups) : undefined };
+}
+
+/** The best record of each request, unless only another has the keys: an access line names no user. */
+function* oneRecordEach(store: EventStore, records: Rows, keys: readonly Key[]): Task<Rows> {
+  const repeats = yield* findRepeats(store, records);
+  if (repeats.size === 0) return records;
+  const complete = yield* rowsHaving(store, records, keys);
+  const leftOut = new Set<Row>();
+  for (const [lesser, better] of repeats) {
+    const isStandIn = !leftOut.has(better) && !includesRow(complete, better) && includesRow(complete, lesser);
+    leftOut.add(isStandIn ? better : lesser);
+    if (leftOut.size % 4096 === 0) yield;
+  }
+  return records.filter((row) => !leftOut.has(row));
 }
 
 function caveatFor(store: EventStore, groups: readonly RequestGroup[]): string | undefined {
@@ -62,11 +80,9 @@ function caveatFor(store: EventStore, groups: readonly RequestGroup[]): string |
     : `This log records no requests. ${HOW_TO_GET_ALL}`;
 }
 
-function describe(group: Group, by: readonly RequestKey[]): RequestGroup {
+function describe(group: Group, by: readonly string[]): RequestGroup {
   const { values, count, subtotals, p50Ms = 0, p90Ms = 0, p99Ms = 0, maxMs = 0 } = group;
-  const terms = by.map((key, index) =>
-    key === 'status' && values[index] === '' ? '-status>=100' : fieldTerm(key, values[index]!),
-  );
+  const terms = by.map((name, index) => valueTerm(name, values[index]!));
   return {
     key: Object.fromEntries(by.map((key, index) => [key, values[index]]).filter(([, value]) => value !== '')),
     count,

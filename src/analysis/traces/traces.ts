@@ -79,7 +79,7 @@ export interface RequestDescription {
   readonly verb: string;
   /** `pods/web-0/status`, or else a path, a storage key or a webhook's name. */
   readonly target: string;
-  /** `kubelet/v1.28.13`, or else an address. */
+  /** The user, or else `kubelet/v1.28.13`, or else an address. */
   readonly client: string;
 }
 
@@ -90,7 +90,7 @@ export function describeRequest(event: LogEvent): RequestDescription {
   return {
     verb: operation || event.verb.charAt(0).toUpperCase() + event.verb.slice(1),
     target: targetOf(event) ?? detail ?? '',
-    client: event.agent?.split(' ', 1)[0] || (event.client ?? ''),
+    client: event.user || event.agent?.split(' ', 1)[0] || (event.client ?? ''),
   };
 }
 

@@ -1,4 +1,9 @@
+import type { LogEvent } from '../../model/event';
+import type { FieldKey } from '../../model/fields';
+import type { Task } from '../../model/task';
+import { BLOCK_ROWS } from '../../store/block';
 import type { EventStore } from '../../store/event-store';
+import { parseQuery } from '../syntax/parse';
 import {
   escapeRegex,
   QueryError,
@@ -6,11 +11,13 @@ import {
   type Condition,
   type FieldTerm,
   type Query,
-  type TextTerm,
+  type RowSets,
   type Value,
 } from '../syntax/query';
 import { resolveBound, type LogClock } from '../syntax/times';
-import { textTest } from '../syntax/values';
+import { textTest, valueOfKey } from '../syntax/values';
+import { Decoder, textOfKey } from './decoder';
+import { keepWhere, rowsOf } from './mask';
 import {
   allOf,
   anyOf,
@@ -18,6 +25,7 @@ import {
   durationMatcher,
   not,
   rowMatcher,
+  rowSetMatcher,
   timeMatcher,
   traitsMatcher,
   type Matcher,
@@ -26,11 +34,10 @@ import { regexMatcher, requiredText, type RequiredText } from './regex';
 import { TermCache } from './term-cache';
 import { literalMatcher, mayBeNonAscii } from './text';
 
-/** What the log makes of a query's clock times and misspelt words. */
-export interface Resolution {
-  readonly clock: LogClock;
-  /** The words that stand in for a misspelt one. */
-  readonly corrections: ReadonlyMap<TextTerm, readonly string[]>;
+/** What queries can ask of analysis. A term that needs a part which is absent is an error. */
+export interface Analysis {
+  readonly classifier?: Classifier;
+  readonly rowSets?: RowSets;
 }
 
 /** Text that a byte scan can find: ASCII, within one line. */
@@ -46,33 +53,45 @@ export class Compiler {
 
   constructor(
     private readonly store: EventStore,
-    private readonly classifier: Classifier | undefined,
+    private readonly analysis: Analysis,
   ) {
     this.cache = new TermCache(store);
   }
 
-  compile(query: Query, resolution: Resolution): Matcher {
+  /** Brings the analysis that the query needs up to date. A `~word` must have been corrected already. */
+  *compile(query: Query, clock: LogClock): Task<Matcher> {
     switch (query.kind) {
       case 'and':
-        return allOf(query.operands.map((operand) => this.compile(operand, resolution)));
-      case 'or':
-        return anyOf(query.operands.map((operand) => this.compile(operand, resolution)));
+      case 'or': {
+        const operands: Matcher[] = [];
+        for (const operand of query.operands) operands.push(yield* this.compile(operand, clock));
+        return query.kind === 'and' ? allOf(operands) : anyOf(operands);
+      }
       case 'not':
-        return not(this.compile(query.operand, resolution));
+        return not(yield* this.compile(query.operand, clock));
       case 'group':
-        return this.compile(query.operand, resolution);
+        return yield* this.compile(query.operand, clock);
       case 'word':
       case 'phrase':
       case 'fuzzy':
-        return anyOf((resolution.corrections.get(query) ?? [query.text]).map((text) => this.text(text)));
+        return this.text(query.text);
       case 'regex':
         return this.regex(query.regex);
       case 'key':
         return this.key(query.key, query.value);
-      case 'field':
-        return anyOf(
-          query.conditions.map((condition, at) => this.field(query, query.values[at]!, condition, resolution)),
-        );
+      case 'comparison': {
+        const { key, literal, test } = query;
+        const decoded = this.decoded(`compare ${literal}`, ({ fields }) => test(valueOfKey(fields, key) ?? ''));
+        const hint = textOfKey(key);
+        return anyOf([this.text(literal), hint ? allOf([this.text(hint), decoded]) : decoded]);
+      }
+      case 'field': {
+        const operands = query.literal ? [this.text(query.literal)] : [];
+        for (const [at, condition] of query.conditions.entries()) {
+          operands.push(yield* this.field(query, query.values[at]!, condition, clock));
+        }
+        return anyOf(operands);
+      }
     }
   }
 
@@ -94,16 +113,18 @@ export class Compiler {
 
   private key(key: string, value: Value): Matcher {
     const [wanted, test] = [key.toLowerCase(), textTest(value)];
-    const decoded = rowMatcher(JSON.stringify([wanted, value.text, value.isQuoted]), COST.decoding, (row) =>
-      [...this.store.event(row).fields].some(([name, actual]) => name.toLowerCase() === wanted && test(actual)),
+    const decoded = this.decoded(JSON.stringify([wanted, value.text, value.isQuoted]), ({ fields }) =>
+      [...fields].some(([name, actual]) => name.toLowerCase() === wanted && test(actual)),
     );
     const spellings = keySpellings(key, value.text).map((text) => this.text(text));
-    return anyOf([...spellings, allOf([this.mayHold(value.text), this.cache.remember(decoded)])]);
+    return anyOf([...spellings, allOf([this.mayHold(value.text), decoded])]);
   }
 
-  private field(term: FieldTerm, value: Value, condition: Condition, { clock }: Resolution): Matcher {
-    const { store, classifier, cache } = this;
+  private *field(term: FieldTerm, value: Value, condition: Condition, clock: LogClock): Task<Matcher> {
+    const { store, cache } = this;
+    const { classifier, rowSets } = this.analysis;
     const key = JSON.stringify([term.field, term.operator, value.text, value.isQuoted]);
+    const unavailable = (): QueryError => new QueryError('This term is not available here. Remove it.', term.span);
     switch (condition.on) {
       case 'traits':
         return cache.remember(traitsMatcher(key, store, condition.test));
@@ -113,14 +134,34 @@ export class Compiler {
         return cache.remember(
           timeMatcher(store, condition.bound, resolveBound(condition.bound, condition.moment, clock)),
         );
-      case 'details': {
-        const decoded = rowMatcher(key, COST.decoding, (row) => condition.test(store.event(row)));
-        return allOf([this.mayHold(value.text), cache.remember(decoded)]);
+      case 'details':
+        return allOf([this.mayHold(value.text), this.decoded(key, condition.test, condition.field)]);
+      case 'classifier': {
+        if (!classifier) throw unavailable();
+        yield* classifier.update();
+        const version = condition.mayChange ? `@${store.endRow}` : '';
+        return cache.remember(rowMatcher(key + version, COST.classifier, (row) => condition.test(classifier, row)));
       }
-      case 'classifier':
-        if (!classifier) throw new QueryError('Patterns are not available here. Remove this term.', term.span);
-        return cache.remember(rowMatcher(key, COST.classifier, (row) => condition.test(classifier, row)));
+      case 'rows':
+        if (!rowSets) throw unavailable();
+        return anyOf((yield* condition.rowsIn(rowSets)).map(rowSetMatcher));
+      case 'query':
+        return yield* this.compile(parseQuery(condition.text), clock);
     }
+  }
+
+  /** `field` is the only one that the test reads, if there is such a field. */
+  private decoded(key: string, test: (event: LogEvent) => boolean, field?: FieldKey): Matcher {
+    const decoder = new Decoder(this.store, (event) => Number(test(event)), field);
+    return this.cache.remember({
+      key,
+      cost: COST.decoding,
+      *filter(block, candidates) {
+        const verdicts = new Float64Array(BLOCK_ROWS);
+        yield* decoder.fill(verdicts, block, rowsOf(candidates, block.firstRow));
+        return keepWhere(candidates, (index) => verdicts[index] === 1);
+      },
+    });
   }
 
   /** Every event that could have this value once it is decoded, found without decoding. */

@@ -1,5 +1,5 @@
 import { escapeRegex, termsOf, type Query, type Term } from '../syntax/query';
-import { keySpellings, type Resolution } from './compile';
+import { keySpellings } from './compile';
 import { longestSafeText, runWithin } from './regex';
 
 export type Range = readonly [start: number, end: number];
@@ -15,9 +15,9 @@ export class Highlighter {
   /** A time limit is too expensive for every line of every frame. */
   private readonly remembered = new Map<string, readonly Range[]>();
 
-  constructor(query: Query, resolution: Resolution) {
+  constructor(query: Query) {
     const terms = termsOf(query).flatMap(({ term, isNegated }) => (isNegated ? [] : [term]));
-    this.texts = terms.flatMap((term) => textsOf(term, resolution)).map((text) => new RegExp(escapeRegex(text), 'gi'));
+    this.texts = terms.flatMap(textsOf).map((text) => new RegExp(escapeRegex(text), 'gi'));
     this.regexes = terms.flatMap((term) =>
       term.kind === 'regex' ? new RegExp(term.regex, `g${term.regex.flags}`) : [],
     );
@@ -37,19 +37,22 @@ export class Highlighter {
   }
 }
 
-function textsOf(term: Term, { corrections }: Resolution): readonly string[] {
+function textsOf(term: Term): readonly string[] {
   switch (term.kind) {
     case 'regex':
       return [];
+    case 'comparison':
+      return [term.key];
     case 'key':
       return keySpellings(term.key, term.value.text);
     case 'field':
+      if (term.field === 'object') return term.values.map(({ text }) => text.split('/').at(-1)!);
       return term.values
         .filter((_, at) => term.conditions[at]!.on === 'details')
         .flatMap(({ text, isQuoted }) => (isQuoted ? [text] : text.split('*')))
         .filter((text) => text.length > 1);
     default:
-      return corrections.get(term) ?? [term.text];
+      return [term.text];
   }
 }
 

@@ -1,11 +1,11 @@
 import type { Traits } from '../../model/event';
-import type { Row } from '../../model/rows';
+import { indexAtOrAfter, type Row, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MILLISECOND, type Micros } from '../../model/time';
 import { BLOCK_ROWS, type Block } from '../../store/block';
 import type { EventStore } from '../../store/event-store';
 import type { Bound } from '../syntax/times';
-import { addAll, difference, emptyMask, isEmpty, keepWhere, nextSet, setBit, type Mask } from './mask';
+import { addAll, difference, emptyMask, intersection, isEmpty, keepWhere, setBit, type Mask } from './mask';
 
 /** What a matcher reads, cheapest first. Cheap ones run first, so that expensive ones see fewer events. */
 export const COST = { column: 0, bytes: 1, classifier: 2, regex: 3, decoding: 4 } as const;
@@ -110,20 +110,19 @@ export function timeMatcher(store: EventStore, bound: Bound, limit: Micros): Mat
   );
 }
 
-/** Asks about one row at a time. */
+/** For a quick test. */
 export function rowMatcher(key: string, cost: number, test: (row: Row) => boolean): Matcher {
-  const rowsPerPause = cost === COST.decoding ? 64 : BLOCK_ROWS;
-  return {
-    key,
-    cost,
-    *filter({ firstRow }, candidates) {
-      const found = emptyMask();
-      let tested = 0;
-      for (let index = nextSet(candidates, 0); index < BLOCK_ROWS; index = nextSet(candidates, index + 1)) {
-        if (test(firstRow + index)) setBit(found, index);
-        if (++tested % rowsPerPause === 0) yield;
-      }
-      return found;
-    },
-  };
+  return quickMatcher(key, cost, ({ firstRow }, candidates) =>
+    keepWhere(candidates, (index) => test(firstRow + index)),
+  );
+}
+
+export function rowSetMatcher(rows: Rows): Matcher {
+  const checksum = rows.reduce((sum, row) => (Math.imul(sum, 0x01000193) + row) | 0, 0);
+  return quickMatcher(`${rows.length} rows ${checksum}`, COST.column, ({ firstRow }, candidates) => {
+    const found = emptyMask();
+    const end = firstRow + BLOCK_ROWS;
+    for (let at = indexAtOrAfter(rows, firstRow); rows[at]! < end; at++) setBit(found, rows[at]! - firstRow);
+    return intersection(found, candidates);
+  });
 }

@@ -1,11 +1,11 @@
 import type { Traits } from '../../model/event';
-import { indexAtOrAfter, type Row, type Rows } from '../../model/rows';
+import { indexAtOrAfter, rowRange, type Row, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { BLOCK_ROWS, type BlockRange } from '../../store/block';
 import type { EventStore } from '../../store/event-store';
 import { keepRows, type TraitsCounts } from '../aggregate';
 import { isEmpty, rangeMask, rowsOf, type Mask } from './mask';
-import type { Matcher } from './matcher';
+import { allOf, type Matcher } from './matcher';
 
 const WHOLE_BLOCK = rangeMask(0, BLOCK_ROWS);
 
@@ -23,6 +23,24 @@ export function* matchesAny(store: EventStore, matcher: Matcher, from: Row, to: 
     yield;
   }
   return false;
+}
+
+/** The rows that all the matchers accept. With none, no event is looked at. */
+export function* matchingRows(store: EventStore, matchers: readonly Matcher[], from: Row, to: Row): Task<Rows> {
+  if (matchers.length === 0) return rowRange(from, to);
+  const matcher = allOf(matchers);
+  // Pages that are never written take no memory.
+  const rows = new Uint32Array(Math.max(0, to - from));
+  let count = 0;
+  for (const range of store.blocks(from, to)) {
+    count += rowsOf(
+      yield* matcher.filter(range.block, maskOf(range)),
+      range.block.firstRow,
+      rows.subarray(count),
+    ).length;
+    yield;
+  }
+  return rows.subarray(0, count);
 }
 
 /** How many of the events that a matcher accepts have each combination of traits. */

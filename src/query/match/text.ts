@@ -63,17 +63,19 @@ export function plainFinder(needle: string): Finder {
   };
 }
 
-/** The module's memory holds the needle, and then a window of the text. */
+/** The module's memory holds the needles, and then a window of the text. */
 const MAX_NEEDLE_BYTES = 256;
-const WINDOW_START = MAX_NEEDLE_BYTES;
+export const WINDOW_START = MAX_NEEDLE_BYTES;
 
 /** WebAssembly can read only its own memory. A window this small is still in the CPU's nearest cache after its copy. */
 export const WINDOW_BYTES = 16 * 1024;
 
+/** The functions of find/assembly/index.ts. */
 interface Engine {
   readonly memory: Uint8Array;
-  find(at: number, limit: number, length: number): number;
-  needle?: Uint8Array;
+  find(at: number, limit: number, needle: number, length: number): number;
+  hashValue(at: number, end: number, needle: number, length: number, stop: number, seed: number): number;
+  needles?: Uint8Array;
 }
 
 /** Null where WebAssembly or its SIMD is missing, as under `--jitless`, or where its memory cannot be reserved. */
@@ -82,23 +84,27 @@ let shared: Engine | null | undefined;
 function startEngine(): Engine | null {
   try {
     const instance = new WebAssembly.Instance(new WebAssembly.Module(wasm));
-    const exports = instance.exports as { memory: WebAssembly.Memory; find: Engine['find'] };
-    return { memory: new Uint8Array(exports.memory.buffer), find: exports.find };
+    const exports = instance.exports as Omit<Engine, 'memory'> & { memory: WebAssembly.Memory };
+    return { ...exports, memory: new Uint8Array(exports.memory.buffer) };
   } catch {
     return null;
   }
 }
 
-export function simdFinder(text: string): Finder | undefined {
+/** The engine with these bytes at address 0, until it is next asked for. */
+export function engineWith(needles: Uint8Array): Engine | null {
   if (shared === undefined) shared = startEngine();
-  const engine = shared;
-  if (!engine || text.length > MAX_NEEDLE_BYTES) return undefined;
-  const { memory, find } = engine;
+  if (shared && shared.needles !== needles) shared.memory.set((shared.needles = needles));
+  return shared;
+}
+
+export function simdFinder(text: string): Finder | undefined {
   const needle = Buffer.from(text.toLowerCase(), 'latin1');
   const { length } = needle;
+  if (length > MAX_NEEDLE_BYTES || !engineWith(needle)) return undefined;
 
   return (bytes, from, to, onHit) => {
-    if (engine.needle !== needle) memory.set((engine.needle = needle));
+    const { memory, find } = engineWith(needle)!;
     for (let position = from; position + length <= to;) {
       const end = Math.min(to, position + WINDOW_BYTES);
       memory.set(bytes.subarray(position, end), WINDOW_START);
@@ -106,7 +112,7 @@ export function simdFinder(text: string): Finder | undefined {
       // A match that starts later than this does not fit, and is left to the next window.
       const limit = end - length + 1;
       while (position < limit) {
-        const hit = find(position + shift, limit + shift, length);
+        const hit = find(position + shift, limit + shift, 0, length);
         position = hit < 0 ? limit : onHit(hit - shift);
       }
     }

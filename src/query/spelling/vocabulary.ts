@@ -7,37 +7,63 @@ const MAX_LETTERS = 48;
 const MAX_TOKEN_BYTES = 256;
 const BYTES_PER_PAUSE = 192 * 1024;
 
-/** Real logs have a few thousand words. The limit is for those full of random text. */
-const MAX_TOKENS = 1 << 19;
+/** Real logs have a few thousand words and names. The limits are for those full of random text or of pods. */
+const MAX_ENTRIES = 100_000;
+const MAX_NUMBERED_NAMES = 20_000;
+const MAX_TOKENS = 1 << 17;
 const SLOTS = MAX_TOKENS * 2;
 
-const [OTHER, LETTER, DIGIT] = [0, 1, 2];
-const DASH = 0x2d;
+/** A run of more parts than this is found only as a whole name. */
+const MAX_RUN_PARTS = 3;
 
-const BYTE_KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
-  if (byte >= 0x30 && byte <= 0x39) return DIGIT;
-  return byte >= 0x80 || ((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a) ? LETTER : OTHER;
+/** Letters that no hexadecimal id has weigh enough to be counted in the sum of a token's bytes. */
+const [OUTSIDE, JOINER, HEX_LETTER, DIGIT, LETTER] = [0, 1, 1, 1 << 9, 1 << 18];
+
+const BYTE_KINDS = Int32Array.from({ length: 256 }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  if (byte >= 0x80 || /[g-z]/i.test(character)) return LETTER;
+  return /\d/.test(character)
+    ? DIGIT
+    : /[a-f]/i.test(character)
+      ? HEX_LETTER
+      : /[-._]/.test(character)
+        ? JOINER
+        : OUTSIDE;
 });
 
-/** The distinct words of a log, in lower case. A token with a digit in it is an id, not a word. */
+export interface Entry {
+  /** In lower case. */
+  readonly text: string;
+  /** The same without separators. */
+  readonly key: string;
+  /** `kube-proxy-pfrjk` is a name, `kube-proxy` a run of its parts, and `proxy` a word. */
+  kind: 'word' | 'name' | 'run';
+  /** Roughly how often it occurs. */
+  weight: number;
+}
+
+export function withoutSeparators(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{M}\d]+/gu, '');
+}
+
+/** The distinct words of a log, and its names: words and numbers joined by `-`, `.` or `_`. Ids are left out. */
 export class Vocabulary {
-  private readonly byLength = new Map<number, Set<string>>();
-  /** A hash table of the tokens met, so that only a new one becomes a string. */
+  /** Only grows. */
+  readonly entries: Entry[] = [];
+  private readonly byText = new Map<string, Entry>();
+  /** A hash table of the tokens met, so that few of them need become strings. */
   private readonly hashes = new Int32Array(SLOTS);
+  private readonly counts = new Uint32Array(SLOTS);
   private tokenCount = 0;
+  private numberedNames = 0;
   private nextRow: Row = 0;
 
-  wordsOfLength(length: number): ReadonlySet<string> {
-    return this.byLength.get(length) ?? new Set();
+  has(text: string): boolean {
+    return this.byText.has(text);
   }
 
-  hasRead(store: EventStore): boolean {
-    return this.nextRow >= store.endRow;
-  }
-
-  /** Reads the events that it has not read yet. */
-  *update(store: EventStore): Task<void> {
-    const end = store.endRow;
+  /** Reads the events before `end` that it has not read yet. */
+  *update(store: EventStore, end = store.endRow): Task<void> {
     while ((this.nextRow = Math.max(this.nextRow, store.firstRow)) < end) {
       const block = store.blockOf(this.nextRow);
       const { firstRow } = block;
@@ -56,46 +82,83 @@ export class Vocabulary {
     for (let position = from; position < to; position++) {
       let byte = bytes[position]!;
       let kind = BYTE_KINDS[byte]!;
-      if (kind === OTHER) continue;
+      if (kind === OUTSIDE) continue;
       const start = position;
       let kinds = 0;
       let hash = 0x811c9dc5 | 0;
       do {
-        kinds |= kind;
+        kinds = (kinds + kind) | 0;
         hash = Math.imul(hash ^ byte, 0x01000193);
         kind = BYTE_KINDS[(byte = bytes[++position]!)]!;
-      } while (kind !== OTHER);
+      } while (kind !== OUTSIDE);
       const length = position - start;
-      if (kinds !== LETTER || length < MIN_LETTERS || length > MAX_TOKEN_BYTES || !this.isNew(hash || 1)) continue;
-      this.addToken(bytes.toString('utf8', start, position), bytes[start - 1] === DASH, hash || 1);
+      if (length < MIN_LETTERS || length > MAX_TOKEN_BYTES) continue;
+      // With digits, it takes other letters to tell a name from an id, and several to tell one from `1.5ms`.
+      const hasDigits = kinds % LETTER >= DIGIT;
+      if (hasDigits && kinds < (BYTE_KINDS[bytes[start]!] === DIGIT ? 4 : 1) * LETTER) continue;
+      const count = this.count(hash || 1);
+      // Weights are brought up to date whenever a token's count has doubled.
+      if ((count & (count - 1)) === 0) this.addToken(textOf(bytes, start, position), count - (count >>> 1));
     }
   }
 
-  private slotOf(hash: number): number {
+  private count(hash: number): number {
+    const { hashes, counts } = this;
     let slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
-    while (this.hashes[slot] !== 0 && this.hashes[slot] !== hash) slot = (slot + 1) & (SLOTS - 1);
-    return slot;
+    while (hashes[slot] !== hash && hashes[slot] !== 0) slot = (slot + 1) & (SLOTS - 1);
+    if (hashes[slot] === hash) return ++counts[slot]!;
+    if (++this.tokenCount % MAX_TOKENS === 0) hashes.fill(0);
+    hashes[slot] = hash;
+    return (counts[slot] = 1);
   }
 
-  private isNew(hash: number): boolean {
-    return this.hashes[this.slotOf(hash)] === 0 && this.tokenCount < MAX_TOKENS;
-  }
-
-  private addToken(token: string, followsDash: boolean, hash: number): void {
-    // Kubernetes leaves the vowels out of the random endings of names.
-    if (followsDash && /^[bcdfghj-np-tv-xz]{5,}$/.test(token)) return;
-    this.hashes[this.slotOf(hash)] = hash;
-    this.tokenCount++;
-    for (const word of token.match(/[\p{L}\p{M}]+/gu) ?? []) {
-      this.addWord(word);
-      for (const hump of word.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u)) this.addWord(hump);
+  private addToken(token: string, weight: number): void {
+    for (const name of token.match(/[\p{L}\p{M}\d]+(?:[-._]+[\p{L}\p{M}\d]+)*/gu) ?? []) {
+      // Parts are at the even places, with their separators between them.
+      const pieces = name.split(/([-._]+)/);
+      let runStart = 0;
+      let hasWord = false;
+      for (let at = 0; at < pieces.length; at += 2) {
+        if (!isWord(pieces[at]!, pieces[at - 1])) {
+          runStart = at + 2;
+          continue;
+        }
+        hasWord ||= pieces[at]!.length >= MIN_LETTERS;
+        const humps = pieces[at]!.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u);
+        for (const word of new Set([pieces[at]!, ...humps])) this.add(word, 'word', weight);
+        for (let from = Math.max(runStart, at - 2 * (MAX_RUN_PARTS - 1)); from < at; from += 2) {
+          if (at - from < pieces.length - 1) this.add(pieces.slice(from, at + 1).join(''), 'run', weight);
+        }
+      }
+      if (pieces.length > 1 && hasWord) this.add(name, 'name', weight);
     }
   }
 
-  private addWord(text: string): void {
-    const word = text.toLowerCase();
-    if (word.length < MIN_LETTERS || word.length > MAX_LETTERS) return;
-    if (!this.byLength.has(word.length)) this.byLength.set(word.length, new Set());
-    this.byLength.get(word.length)!.add(word);
+  private add(spelling: string, kind: Entry['kind'], weight: number): void {
+    const text = spelling.toLowerCase();
+    const known = this.byText.get(text);
+    if (known) {
+      known.weight += weight;
+      if (kind === 'name') known.kind = kind;
+      return;
+    }
+    if (text.length < MIN_LETTERS || (kind === 'word' && text.length > MAX_LETTERS)) return;
+    if (this.entries.length === MAX_ENTRIES || (/\d/.test(text) && ++this.numberedNames > MAX_NUMBERED_NAMES)) return;
+    const entry = { text, key: withoutSeparators(text), kind, weight };
+    this.byText.set(text, entry);
+    this.entries.push(entry);
   }
+}
+
+/** Without the rest of an escape that it starts in: the `n` of `\n`, or the `2F` of `%2F`. */
+function textOf(bytes: Buffer, start: number, end: number): string {
+  const token = bytes.toString('utf8', start, end);
+  const before = String.fromCharCode(bytes[start - 1] ?? 0);
+  if (before === '%') return token.replace(/^[\dA-F]{2}/i, '');
+  return before === '\\' ? token.replace(/^(?:u[\da-f]{4}|[nrt])/, '') : token;
+}
+
+/** Kubernetes leaves the vowels out of the random endings of names. */
+function isWord(part: string, separatorBefore = ''): boolean {
+  return !/\d/.test(part) && !(separatorBefore === '-' && /^[bcdfghj-np-tv-xz]{5,}$/.test(part));
 }

@@ -1,13 +1,13 @@
-// What can stand before the colon of a term: every named field, and `is`, `since` and `until`.
+// What can stand before the colon of a term: every named field, and a few filters that are no fields.
 
 import { fieldValue, type Traits } from '../../model/event';
 import { NAMED_FIELDS, type FieldKey, type NamedField } from '../../model/fields';
 import { SEVERITIES, SEVERITY_RANK, type Severity } from '../../model/severity';
 import { parseDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
-import { QueryError, type Condition, type Operator, type Value } from './query';
+import { escapeRegex, QueryError, quote, quoteIfNeeded, type Condition, type Operator, type Value } from './query';
 import { parseMoment, type Bound } from './times';
-import { ALIASES, nameTest, textTest, verbTest } from './values';
+import { ALIASES, DURATION_RANGES, inputTest, keyNamed, nameTest, textTest, valueOfKey, verbTest } from './values';
 
 export interface Filter extends Pick<NamedField, 'name' | 'shortForms' | 'example' | 'description'> {
   /** Takes `<`, `<=`, `>` and `>=`. */
@@ -22,17 +22,29 @@ const KINDS: ReadonlyMap<string, Condition> = new Map<string, Condition>([
   ['request', { on: 'traits', test: (traits) => traits.isRequest }],
   ['long-running', { on: 'traits', test: (traits) => traits.isLongRunning }],
   ['noise', { on: 'classifier', test: (classifier, row) => classifier.isNoise(row) }],
+  ['problem', { on: 'query', text: 'severity>=error | status>=500 | incident:warning,error,fatal' }],
+  // eslint-disable-next-line require-yield
+  [
+    'marked',
+    {
+      on: 'rows',
+      *rowsIn(sets) {
+        return [sets.marks()];
+      },
+    },
+  ],
 ]);
 
 /** Any other field is matched as text. */
 const READERS: Partial<Record<FieldKey, Filter['read']>> = {
   severity: readSeverity,
   source: readSource,
-  resource: readName('resource'),
-  input: readName('input'),
+  resource: readResource,
+  input: readInput,
   verb: readVerb,
   agent: readAgent,
   pattern: readPattern,
+  component: readComponent,
   status: readStatus,
   durationMs: readDuration,
 };
@@ -47,9 +59,22 @@ export const FILTERS: readonly Filter[] = [
   {
     name: 'is',
     example: 'is:trace',
-    description: '`trace`, `request`, `long-running` (watches and the like), `noise` (harmless)',
+    description:
+      '`trace`, `request`, `long-running` (watches), `noise`, `marked`, `problem` (errors, 5xx and incidents)',
     choices: [...KINDS.keys()],
     read: readKind,
+  },
+  {
+    name: 'object',
+    example: 'object:pods/shop/web-0',
+    description: 'Events about it, and messages that mention it',
+    read: readObject,
+  },
+  {
+    name: 'incident',
+    example: 'incident:"etcd slow"',
+    description: 'The evidence of incidents, by label, kind, id or severity',
+    read: readIncident,
   },
   {
     name: 'since',
@@ -59,6 +84,35 @@ export const FILTERS: readonly Filter[] = [
   },
   { name: 'until', example: 'until:2026-05-09T16:50Z', description: 'Events at or before it', read: readTime('until') },
 ];
+
+/** Any other `name:value` was plain text to the first release, so it matches that text too, and is never an error. */
+const FIRST_FILTERS = new Set(
+  'severity source resource input namespace name verb agent audit trace pattern status duration is since until'.split(
+    ' ',
+  ),
+);
+
+export function isAlsoText({ name }: Pick<Filter, 'name'>): boolean {
+  return !FIRST_FILTERS.has(name);
+}
+
+/** For `key==value`. */
+export function keyFilter(name: string): Filter {
+  const key = keyNamed(name);
+  const read = (value: Value): Condition => {
+    const names = textTest(value);
+    return { on: 'details', test: ({ fields }) => names(valueOfKey(fields, key)), names };
+  };
+  return { name, example: `${name}==value`, description: '', read };
+}
+
+/** A test of a structured key's value: numbers compare with numbers, and durations with durations. */
+export function readComparison(operator: Operator, limit: string): ((value: string) => boolean) | undefined {
+  const asNumber = (text: string): number => (/^-?\d*\.?\d+(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN);
+  const read = [asNumber, parseDuration].find((each) => !Number.isNaN(each(limit)));
+  const accepts = read && comparison(operator, read(limit));
+  return accepts && ((value) => accepts(read(value)));
+}
 
 export function findFilter(typed: string): Filter | undefined {
   const name = typed.toLowerCase();
@@ -97,56 +151,108 @@ function readSource(value: Value): Condition {
   return { on: 'traits', test: (traits) => (!line || traits.line === Number(line)) && names(traits.source), names };
 }
 
-function readName(field: 'resource' | 'input'): Filter['read'] {
-  return (value) => {
-    const names = nameTest(value, ALIASES[field](value.text));
-    return { on: 'traits', test: (traits) => names(traits[field]), names };
-  };
+function readResource(value: Value): Condition {
+  const names = nameTest(value, ALIASES.resource(value.text));
+  return { on: 'traits', test: ({ resource }) => names(resource), names };
+}
+
+function readInput(value: Value): Condition {
+  const names = inputTest(value);
+  return { on: 'traits', test: ({ input }) => names(input), names };
 }
 
 function readVerb(value: Value): Condition {
-  const test = verbTest(value);
-  return { on: 'traits', test: ({ verb }) => test(verb) };
+  const names = verbTest(value);
+  return { on: 'traits', test: ({ verb }) => names(verb), names };
 }
 
 /** `kubelet/v1.28.13 (linux/amd64) …` also answers to `kubelet/v1.28.13` and to `kubelet`. */
 function readAgent(value: Value): Condition {
   const test = textTest(value);
-  const namesOf = (agent: string): string[] => [agent, ...[' ', '/', /[ /]/].map((end) => agent.split(end)[0]!)];
-  return { on: 'details', test: ({ agent }) => (agent ? namesOf(agent).some(test) : test(agent)) };
+  const names = (agent = ''): boolean => test(agent) || [' ', '/', /[ /]/].some((end) => test(agent.split(end)[0]));
+  return { on: 'details', field: 'agent', test: ({ agent }) => names(agent), names };
 }
 
 function readText(field: NamedField): Filter['read'] {
+  const { key, storage } = field;
   return (value) => {
-    const test = textTest(value);
-    if (field.storage !== 'trait')
-      return { on: 'details', test: (event) => test(fieldValue(event, field)?.toString()) };
-    return { on: 'traits', test: (traits) => test(String(traits[field.key as keyof Traits] || '')), names: test };
+    const names = textTest(value);
+    return storage === 'trait'
+      ? { on: 'traits', test: (traits) => names(String(traits[key as keyof Traits] || '')), names }
+      : { on: 'details', field: key, test: (event) => names(fieldValue(event, field)?.toString()), names };
   };
 }
 
 function readPattern(value: Value): Condition {
+  const names = textTest(value);
+  return { on: 'classifier', test: (classifier, row) => names(classifier.patternIdAt(row)), names };
+}
+
+/** A later line can show which program wrote an earlier one. */
+function readComponent(value: Value): Condition {
+  const names = textTest({ ...value, text: value.text.replace(/^kube-(?=apiserver|controller|scheduler)/i, '') });
+  const verdicts = new Map<string, boolean>();
+  const test = (component: string): boolean =>
+    verdicts.get(component) ?? verdicts.set(component, names(component)).get(component)!;
+  return { on: 'classifier', mayChange: true, test: (classifier, row) => test(classifier.componentAt(row)), names };
+}
+
+/** A message with no structure names an object as `namespace/name`, or by its name alone if it has no namespace. */
+function readObject(value: Value): Condition {
+  const [, resource, namespace = '', name] = /^([^/]+)\/(?:([^/]+)\/)?([^/]+)$/.exec(value.text) ?? [];
+  if (!resource || !name) refuse(value, 'an object. Use pods/shop/web-0 or nodes/node-1');
+  const mention = escapeRegex(namespace ? `${namespace}/${name}` : name).replace(/[/\s]/g, (it) =>
+    it === '/' ? '\\/' : '\\s',
+  );
+  // A request for a namespace has that namespace as its own.
+  const where = namespace ? `namespace:${quote(namespace)}` : `namespace:"",${quote(name)}`;
+  const about = `resource:${quoteIfNeeded(resource)} name:${quote(name)} ${where}`;
+  return { on: 'query', text: `${about} | resource:"" /(?<![\\w.-])${mention}(?![\\w-]|\\.\\w)/` };
+}
+
+function readIncident(value: Value): Condition {
   const test = textTest(value);
-  return { on: 'classifier', test: (classifier, row) => test(classifier.patternIdAt(row)) };
+  return {
+    on: 'rows',
+    *rowsIn(sets) {
+      const incidents = yield* sets.incidents();
+      return incidents
+        .filter((it) => [it.label, it.kind, it.id, it.severity].some(test))
+        .map(({ evidence }) => evidence);
+    },
+  };
 }
 
 function readStatus(value: Value, operator: Operator): Condition {
   const digits = value.text.replace(/^\d\d?\*$/, (start) => start.slice(0, -1).padEnd(3, 'x'));
   if (!/^\d(\d\d|\dx|xx)$/i.test(digits)) refuse(value, 'an HTTP status. Use one like 404 or 5xx');
   const accepts = comparison(operator, Number(digits.replace(/x/gi, '0')), Number(digits.replace(/x/gi, '9')));
-  return { on: 'traits', test: ({ status }) => status !== 0 && accepts(status) };
+  return {
+    on: 'traits',
+    test: ({ status }) => status !== 0 && accepts(status),
+    names: (status) => accepts(Number(status)),
+  };
 }
 
 function readDuration(value: Value, operator: Operator): Condition {
-  const ms = value.text === '0' ? 0 : parseDuration(value.text);
-  if (Number.isNaN(ms)) refuse(value, 'a duration. Give a unit, as in 500ms, 1.5s or 2m');
-  if (operator === ':') refuse(value, `a comparison. Use duration>${value.text} or duration<${value.text}`);
-  return { on: 'duration', test: comparison(operator, ms) };
+  const read = (text: string): number => {
+    const ms = text === '0' ? 0 : parseDuration(text);
+    return Number.isNaN(ms) ? refuse(value, 'a duration. Give a unit, as in 500ms, 1.5s or 2m') : ms;
+  };
+  const [from = '', to] = operator === ':' ? value.text.split('..') : [value.text];
+  const [fromMs, toMs] = [read(from), to ? read(to) : Infinity];
+  if (operator === ':' && to === undefined) refuse(value, `a comparison. Use duration>${from} or duration<${from}`);
+  const test = operator === ':' ? (ms: number) => ms >= fromMs && ms < toMs : comparison(operator, fromMs);
+  return {
+    on: 'duration',
+    test,
+    names: (range) => test(DURATION_RANGES.find(({ name }) => name === range)?.fromMs ?? NaN),
+  };
 }
 
 function readKind(value: Value): Condition {
   const kind = KINDS.get(value.text.toLowerCase());
-  return kind ?? refuse(value, 'a kind of event. Use trace, request, long-running or noise');
+  return kind ?? refuse(value, 'a kind of event. Use trace, request, long-running, noise, problem or marked');
 }
 
 function readTime(bound: Bound): Filter['read'] {

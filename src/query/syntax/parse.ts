@@ -5,12 +5,16 @@
  */
 
 import type { Micros } from '../../model/time';
-import { findFilter, type Filter } from './filters';
+import { findFilter, isAlsoText, keyFilter, readComparison, type Filter } from './filters';
 import {
   QueryError,
   QUOTED,
+  rewrite,
+  type Change,
+  type Condition,
   termsOf,
   unquote,
+  type FieldTerm,
   type Operator,
   type Query,
   type Term,
@@ -18,6 +22,7 @@ import {
   type Value,
 } from './query';
 import { dependsOnEnd } from './times';
+import { keyName, keyNamed } from './values';
 
 const MAX_DEPTH = 50;
 
@@ -31,11 +36,36 @@ export function parseQuery(text: string): Query {
  * `start` settles most clock times: the time of the log's first event, and the zone of its clock.
  */
 export function needsWholeLog(query: Query, start?: { time: Micros; zone: Micros }): boolean {
-  return termsOf(query).some(({ term }) =>
-    term.kind === 'field'
-      ? term.conditions.some((condition) => condition.on === 'time' && dependsOnEnd(condition.moment, start))
-      : term.kind === 'fuzzy',
+  return (
+    termsOf(query).some(({ term }) => term.kind === 'fuzzy') ||
+    conditionsOf(query).some((it) => it.on === 'rows' || (it.on === 'time' && dependsOnEnd(it.moment, start)))
   );
+}
+
+/** Whether it asks for marks or incidents. A second reading cannot settle those: the whole log must be held. */
+export function needsAllEvents(query: Query): boolean {
+  return conditionsOf(query).some(({ on }) => on === 'rows');
+}
+
+/** Includes those of the queries that a term such as `is:problem` stands for. */
+export function conditionsOf(query: Query): Condition[] {
+  const own = termsOf(query).flatMap(({ term }) => (term.kind === 'field' ? term.conditions : []));
+  return own.flatMap((condition) => (condition.on === 'query' ? conditionsOf(parseQuery(condition.text)) : condition));
+}
+
+/** Writes out each `@name` that is one of the queries. They must not refer to each other in a circle. */
+export function expandNames(text: string, queries: ReadonlyMap<string, string>): string {
+  const changes = termsOf(parseQuery(text)).flatMap(({ term }): Change[] => {
+    const named = term.kind === 'word' && term.text.startsWith('@') && queries.get(term.text.slice(1));
+    return named ? [[term.span, inBrackets(expandNames(named, queries))]] : [];
+  });
+  return changes.length > 0 ? rewrite(text, changes) : text;
+}
+
+export function inBrackets(text: string): string {
+  // A last word that has an open bracket would take the closing one for its own.
+  const last = termsOf(parseQuery(text)).at(-1)?.term.span;
+  return `(${text.trim()}${last && text.slice(last.start, last.end).includes('(') ? ' ' : ''})`;
 }
 
 class Parser {
@@ -118,6 +148,7 @@ function isEmpty(query: Query): boolean {
 const CLOSED_QUOTE = new RegExp(QUOTED, 'y');
 const LIST_ITEM = new RegExp(`(?:${QUOTED}|[^,])*`, 'y');
 const FIELD_START = /^([a-z]+)(:?[<>]=?|:)/i;
+const KEY_AND_SIGN = new RegExp(String.raw`^([\w.\-/]+|${QUOTED})(==|[<>]=?)([^]+)$`);
 const KEY_AND_VALUE = /^([\w.\-/]+)=([^]+)$/;
 
 /** Reads the term that starts at `start`, which is neither a space, a sign nor a bracket. */
@@ -141,8 +172,19 @@ function readTerm(query: string, start: number): Term {
   const field = findFilter(name);
   if (field && (sign === ':' || field.isOrdered)) {
     const operator = (sign === ':' ? sign : sign.replace(':', '')) as Operator;
-    return readField(field, operator, readValues(query, start + prefix.length, span.end), span);
+    const values = readValues(query, start + prefix.length, span.end);
+    if (!isAlsoText(field)) return readField(field, operator, values, span);
+    return readFieldOrText(field, values, span, text);
   }
+
+  const [, typedKey = '', relation, limit = ''] = KEY_AND_SIGN.exec(text) ?? [];
+  const compared = keyNamed(unquote(typedKey) ?? typedKey);
+  if (relation === '==') {
+    const values = readValues(query, span.end - limit.length, span.end);
+    return readFieldOrText(keyFilter(keyName(compared)), values, span, text);
+  }
+  const test = relation && readComparison(relation as Operator, limit);
+  if (test) return { kind: 'comparison', key: compared, test, literal: text, span };
 
   const [, key, value] = KEY_AND_VALUE.exec(text) ?? [];
   if (key && value) return { kind: 'key', key, value: toValue(value, span.end - value.length), span };
@@ -217,11 +259,20 @@ function toValue(typed: string, start: number): Value {
   return { text: unquoted ?? typed, isQuoted: unquoted !== undefined, span: { start, end: start + typed.length } };
 }
 
-function readField(field: Filter, operator: Operator, values: Value[], span: TextSpan): Term {
+function readField(field: Filter, operator: Operator, values: Value[], span: TextSpan): FieldTerm {
   if (values.some(({ text, isQuoted }) => text === '' && !isQuoted)) {
     throw new QueryError(`${field.name} needs a value, as in ${field.example}.`, span);
   }
   if (operator !== ':' && values.length > 1) throw new QueryError(`${operator} compares with one value only.`, span);
   const conditions = values.map((value) => field.read(value, operator));
   return { kind: 'field', field: field.name, operator, values, conditions, span };
+}
+
+function readFieldOrText(field: Filter, values: Value[], span: TextSpan, text: string): Term {
+  try {
+    return { ...readField(field, ':', values, span), literal: text };
+  } catch (error) {
+    if (!(error instanceof QueryError)) throw error;
+    return { kind: 'word', text, span };
+  }
 }

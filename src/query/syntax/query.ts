@@ -2,7 +2,8 @@
 
 import { UserError } from '../../model/errors';
 import type { LogEvent, Traits } from '../../model/event';
-import type { Row } from '../../model/rows';
+import type { FieldKey } from '../../model/fields';
+import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import type { Bound, Moment } from './times';
 
@@ -29,32 +30,60 @@ export interface Value {
   readonly span: TextSpan;
 }
 
-/** What analysis knows about an event and a query can ask. Its answers for a row never change. */
+/** What analysis knows about each event. An event's pattern never changes. */
 export interface Classifier {
   update(): Task<void>;
   patternIdAt(row: Row): string;
+  componentAt(row: Row): string;
   isNoise(row: Row): boolean;
 }
 
-/** What one value asks of an event, by the part of the store that can answer. `names` tests a row of a pane. */
-export type Condition =
-  | { readonly on: 'traits'; test(traits: Traits): boolean; names?(paneValue: string): boolean }
+export interface IncidentRows {
+  readonly id: string;
+  readonly kind: string;
+  readonly label: string;
+  readonly severity: string;
+  readonly evidence: Rows;
+}
+
+/** The sets of events that come from the whole log or from the user, and not from the events themselves. */
+export interface RowSets {
+  incidents(): Task<readonly IncidentRows[]>;
+  /** The same if they can be had without a wait that a key would feel; otherwise the last known, or none. */
+  recentIncidents(): Task<readonly IncidentRows[]>;
+  marks(): Rows;
+}
+
+/** What one value asks of an event, by what can answer. `names` tests a row of the field's pane. */
+export type Condition = { names?(paneValue: string): boolean } & (
+  | { readonly on: 'traits'; test(traits: Traits): boolean }
   | { readonly on: 'duration'; test(ms: number): boolean }
   | { readonly on: 'time'; readonly bound: Bound; readonly moment: Moment }
-  | { readonly on: 'details'; test(event: LogEvent): boolean }
-  | { readonly on: 'classifier'; test(classifier: Classifier, row: Row): boolean };
+  | { readonly on: 'details'; readonly field?: FieldKey; test(event: LogEvent): boolean }
+  | { readonly on: 'classifier'; readonly mayChange?: boolean; test(classifier: Classifier, row: Row): boolean }
+  | { readonly on: 'rows'; rowsIn(sets: RowSets): Task<readonly Rows[]> }
+  | { readonly on: 'query'; readonly text: string }
+);
 
 type Node<Kind extends string, Parts> = Readonly<{ kind: Kind; span: TextSpan } & Parts>;
 
-/** `resource:pods,leases`. Each value has its condition, and an event must meet one of them. */
+/**
+ * `resource:pods,leases`, or `resp==500,503` for a structured key. Each value has its condition, and an event must meet
+ * one of them, or hold the `literal` text if the term has one.
+ */
 export type FieldTerm = Node<
   'field',
-  { field: string; operator: Operator; values: readonly Value[]; conditions: readonly Condition[] }
+  { field: string; operator: Operator; values: readonly Value[]; conditions: readonly Condition[]; literal?: string }
 >;
 
 export type TextTerm = Node<'word' | 'phrase' | 'fuzzy', { text: string }>;
 
-export type Term = TextTerm | Node<'regex', { regex: RegExp }> | Node<'key', { key: string; value: Value }> | FieldTerm;
+export type Term =
+  | TextTerm
+  | FieldTerm
+  | Node<'regex', { regex: RegExp }>
+  | Node<'key', { key: string; value: Value }>
+  | Node<'comparison', { key: string; literal: string; test(value: string): boolean }>;
 
 export type Query =
   | Term
@@ -96,7 +125,11 @@ export function asFieldPart(part: Query): FieldPart | undefined {
 export function fieldParts(query: Query, field: string): FieldPart[] {
   return topLevelParts(query)
     .flatMap((part) => asFieldPart(part) ?? [])
-    .filter(({ term }) => term.field === field);
+    .filter((part) => isNamed(part, field));
+}
+
+export function isNamed(part: FieldPart | undefined, field: string): boolean {
+  return part?.term.field === field.toLowerCase();
 }
 
 /** An empty replacement takes a space with it. */

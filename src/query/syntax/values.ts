@@ -1,6 +1,7 @@
 // The ways in which a typed value can name a field's value.
 
-import type { Value } from './query';
+import { fieldNamed, type Fields } from '../../model/fields';
+import { escapeRegex, type Value } from './query';
 
 /** kubectl's short names. */
 const SHORT_NAMES: ReadonlyMap<string, string> = new Map([
@@ -54,7 +55,6 @@ export const ALIASES = {
     const name = typed.toLowerCase();
     return [typed, name, name.includes('.') ? name : `${name}.go`];
   },
-  input: (typed: string): string[] => [typed, typed.toLowerCase()],
 };
 
 function pluralsOf(name: string): string[] {
@@ -70,12 +70,27 @@ export function nameTest(value: Pick<Value, 'text' | 'isQuoted'>, aliases: strin
   return (name) => name !== '' && tests.some((test) => test(name));
 }
 
+/**
+ * The input pane leaves out what all names share, so whole parts of a name stand for it: `audit` for `logs/audit.log`.
+ * What looks like a file's name must start where that name starts: `etcd.log` is not `old-etcd.log`.
+ */
+export function inputTest(value: Value): (input: string) => boolean {
+  if (value.isQuoted || value.text.includes('*')) return nameTest(value, [value.text, value.text.toLowerCase()]);
+  const before = /\.(?:log|txt|json\w?|gz)$/i.test(value.text) ? '/' : '/_.: -';
+  const parts = new RegExp(`(?:^|[${before}])${escapeRegex(value.text)}(?:$|[/_.: -])`, 'i');
+  return (input) => parts.test(input);
+}
+
 /** Any letter case; `*` is a wildcard outside quotes; `""` matches what is absent. */
 export function textTest({ text, isQuoted }: Value): (actual: string | undefined) => boolean {
   const wanted = text.toLowerCase();
   if (isQuoted) return (actual = '') => actual.toLowerCase() === wanted;
   const test = wildcardTest(wanted);
   return (actual) => actual !== undefined && actual !== '' && test(actual.toLowerCase());
+}
+
+export function isMethod(verb: string): boolean {
+  return METHOD_VERBS.has(verb);
 }
 
 export function verbTest(value: Value): (verb: string) => boolean {
@@ -100,3 +115,27 @@ function wildcardTest(pattern: string): (text: string) => boolean {
     return text.length - last.length >= position && text.endsWith(last);
   };
 }
+
+/** A structured key as a field's name. Where a field has that name already, the key gets a dot: `.verb`. */
+export function keyName(key: string): string {
+  return fieldNamed(key) || key.startsWith('.') ? `.${key}` : key;
+}
+
+/** The key, in lower case, that a name from `keyName` stands for. */
+export function keyNamed(name: string): string {
+  return name.replace(/^\./, '').toLowerCase();
+}
+
+/** `key` is in lower case. */
+export function valueOfKey(fields: Fields, key: string): string | undefined {
+  for (const [name, value] of fields) if (name.length === key.length && name.toLowerCase() === key) return value;
+  return undefined;
+}
+
+const DURATION_STEPS = { '0': 0, '1ms': 1, '10ms': 10, '100ms': 100, '1s': 1000, '10s': 10_000, '1m': 60_000 };
+
+/** Durations are counted in ranges, each of which is also a value for `duration:`. */
+export const DURATION_RANGES = Object.entries(DURATION_STEPS).map(([from, fromMs], at, steps) => ({
+  name: `${from}..${steps[at + 1]?.[0] ?? ''}`,
+  fromMs,
+}));

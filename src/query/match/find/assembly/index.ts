@@ -1,16 +1,16 @@
-// Finds ASCII text in any letter case, 32 places at a time. match/text.ts drives it.
+// Finds ASCII text in any letter case, 32 places at a time. match/text.ts loads it.
 //
-// The needle is at address 0, in lower case. Three of its bytes (first, middle, last) are compared with the text at
+// The needle is in lower case. Three of its bytes (first, middle, last) are compared with the text at
 // every place, with bit 0x20 set on both sides. That bit is all that tells the cases of a letter apart, so no match is
 // missed. It also confuses pairs such as [ and {, so each candidate is then checked exactly.
 
 const CASE_BIT: u8 = 0x20;
 
-function matches(at: i32, length: i32): bool {
+function matches(at: i32, needle: i32, length: i32): bool {
   for (let index = 0; index < length; index++) {
     const byte = load<u8>(at + index);
     const isUpperCase = byte >= 0x41 && byte <= 0x5a;
-    if ((isUpperCase ? byte | CASE_BIT : byte) != load<u8>(index)) return false;
+    if ((isUpperCase ? byte | CASE_BIT : byte) != load<u8>(needle + index)) return false;
   }
   return true;
 }
@@ -26,10 +26,10 @@ function candidatesAt(at: i32, length: i32, first: v128, middle: v128, last: v12
 }
 
 /** The first match that starts at or after `at` and before `limit`, or -1. It reads up to 32 bytes past the text. */
-export function find(at: i32, limit: i32, length: i32): i32 {
-  const first = i8x16.splat(load<u8>(0) | CASE_BIT);
-  const middle = i8x16.splat(load<u8>(length >> 1) | CASE_BIT);
-  const last = i8x16.splat(load<u8>(length - 1) | CASE_BIT);
+export function find(at: i32, limit: i32, needle: i32, length: i32): i32 {
+  const first = i8x16.splat(load<u8>(needle) | CASE_BIT);
+  const middle = i8x16.splat(load<u8>(needle + (length >> 1)) | CASE_BIT);
+  const last = i8x16.splat(load<u8>(needle + length - 1) | CASE_BIT);
   for (; at < limit; at += 32) {
     const low = inline.always(candidatesAt(at, length, first, middle, last));
     const high = inline.always(candidatesAt(at + 16, length, first, middle, last));
@@ -37,8 +37,40 @@ export function find(at: i32, limit: i32, length: i32): i32 {
     for (let places = i8x16.bitmask(low) | (i8x16.bitmask(high) << 16); places != 0; places &= places - 1) {
       const place = at + ctz(places);
       if (place >= limit) return -1;
-      if (inline.always(matches(place, length))) return place;
+      if (inline.always(matches(place, needle, length))) return place;
     }
   }
   return -1;
+}
+
+const QUOTE: u8 = 0x22;
+const BACKSLASH: u8 = 0x5c;
+
+/** The first quote, backslash or `stop` from `at`, or `end`. */
+function valueEnd(at: i32, end: i32, stop: u8): i32 {
+  for (; at < end; at += 16) {
+    const bytes = v128.load(at);
+    const quoting = v128.or(i8x16.eq(bytes, i8x16.splat(QUOTE)), i8x16.eq(bytes, i8x16.splat(BACKSLASH)));
+    const places = i8x16.bitmask(v128.or(quoting, i8x16.eq(bytes, i8x16.splat(stop))));
+    if (places != 0) return min(end, at + ctz(places));
+  }
+  return end;
+}
+
+/**
+ * Mixes into `seed` the value that follows the first needle between `at` and `end`, up to a quote or `stop`.
+ * The result has 53 bits. It is `seed` if there is no needle, and -1 if the value has an escape.
+ */
+export function hashValue(at: i32, end: i32, needle: i32, length: i32, stop: u8, seed: f64): f64 {
+  const found = find(at, end - length + 1, needle, length);
+  if (found < 0) return seed;
+  const last = valueEnd(found + length, end, stop);
+  if (last < end && load<u8>(last) == BACKSLASH) return -1;
+  let hash = <u64>seed + needle + 1;
+  for (let from = found + length; from <= last; from += 8) {
+    const kept: u64 = last - from >= 8 ? -1 : ((<u64>1) << ((last - from) * 8)) - 1;
+    hash = (hash ^ (load<u64>(from) & kept)) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29;
+  }
+  return <f64>((hash * 0x9e3779b97f4a7c15) >> 11);
 }

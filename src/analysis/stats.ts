@@ -1,0 +1,124 @@
+import { UserError } from '../model/errors';
+import type { Traits } from '../model/event';
+import type { Rows } from '../model/rows';
+import type { Task } from '../model/task';
+import type { Micros, TimeSpan } from '../model/time';
+import {
+  countGroups,
+  measureGroups,
+  rowsHaving,
+  rowsWith,
+  type ColumnKey,
+  type Group,
+  type Grouping,
+  type Measures,
+} from '../query/aggregate';
+import { keysOf, type Log } from '../query/columns';
+import { intervalTerm, valueTerm } from '../query/edit';
+import { BLOCK_ROWS } from '../store/block';
+import type { EventStore } from '../store/event-store';
+import { formatCount } from '../text/numbers';
+import { timeSpanOf } from './timeline';
+
+/** Each row of a result takes some hundred bytes, while a value that is only counted takes thirty. */
+const MAX_ROWS = 200_000;
+
+export interface StatsOptions {
+  /** Counts each interval of this length by itself. */
+  readonly every?: Micros;
+  readonly top?: number;
+  /** The length of each row's `series`. */
+  readonly buckets?: number;
+}
+
+/** The latencies leave out watches and the like, which are counted all the same. */
+export interface StatsRow extends Pick<Group, 'count' | 'first' | 'last' | 'p50Ms' | 'p90Ms' | 'p99Ms' | 'maxMs'> {
+  readonly key: Readonly<Record<string, string>>;
+  /** The start of the interval. */
+  readonly time?: Micros;
+  /** Of the total, from 0 to 1. */
+  readonly share: number;
+  /** Counts for equal stretches of the span. */
+  readonly series?: Uint32Array;
+  /** Selects the row's events from those that were counted. */
+  readonly query: string;
+}
+
+export interface Stats {
+  /** Largest first. */
+  readonly rows: StatsRow[];
+  /** The events that have the fields. */
+  readonly total: number;
+  /** How many rows there would be without `top`. */
+  readonly distinct: number;
+  readonly span?: TimeSpan;
+  /** Why the counts may not be what they seem. */
+  readonly caveat?: string;
+}
+
+/** Counts the rows that have all the fields, which are named as `checkFields` gives them. */
+export function* countBy(log: Log, rows: Rows, names: readonly string[], options: StatsOptions = {}): Task<Stats> {
+  const { store } = log;
+  const { every, top, buckets } = options;
+  const keys = [...(yield* keysOf(log, names)), ...(every ? [intervalKey(store, every)] : [])];
+  const counted = yield* rowsHaving(store, rows, keys);
+  const span = yield* timeSpanOf(store, counted);
+  const grouping = yield* countGroups(store, counted, keys);
+  const groups = yield* largestGroups(grouping, {
+    top,
+    extremes: true,
+    percentiles: true,
+    histogram: span && buckets ? { span, buckets } : undefined,
+  });
+  const rowOf = ({ values, count, first, last, p50Ms, p90Ms, p99Ms, maxMs, histogram }: Group): StatsRow => {
+    const time = every ? Number(values.at(-1)) : undefined;
+    const terms = names.map((name, at) => valueTerm(name, values[at]!));
+    const query = [...terms, ...(every ? [intervalTerm(time!, time! + every, store)] : [])].join(' ');
+    const key = Object.fromEntries(names.map((name, at) => [name, values[at]!]));
+    return {
+      key,
+      time,
+      count,
+      share: count / counted.length,
+      first,
+      last,
+      p50Ms,
+      p90Ms,
+      p99Ms,
+      maxMs,
+      series: histogram,
+      query,
+    };
+  };
+  const caveat = yield* caveatFor(store, counted);
+  return { rows: groups.map(rowOf), total: counted.length, distinct: grouping.size, span, caveat };
+}
+
+/** Refuses to list more groups than fit in memory. */
+export function largestGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
+  if (Math.min(grouping.size, measures.top ?? Infinity) <= MAX_ROWS) return measureGroups(grouping, measures);
+  const [size, limit] = [grouping.size, MAX_ROWS].map(formatCount);
+  throw new UserError(`This gives ${size} rows, and at most ${limit} can be listed. Use --top for the largest.`);
+}
+
+/** Intervals start at round times on the log's own clock. */
+function intervalKey(store: EventStore, every: Micros): ColumnKey {
+  const offset = store.zoneOffset;
+  const numberAt = (time: Micros): number => Math.floor((time + offset) / every);
+  const codes = new Float64Array(BLOCK_ROWS);
+  return {
+    valueAt: (row) => String(numberAt(store.time(row)) * every - offset),
+    // eslint-disable-next-line require-yield
+    *codesOf({ times, count }) {
+      for (let index = 0; index < count; index++) codes[index] = numberAt(times[index]!) + 1 || 0;
+      return codes;
+    },
+  };
+}
+
+function* caveatFor(store: EventStore, rows: Rows): Task<string | undefined> {
+  const isEarlyStage = ({ format, isRequest }: Traits): boolean => format.startsWith('audit') && !isRequest;
+  const { length } = yield* rowsWith(store, rows, isEarlyStage);
+  if (length === 0) return undefined;
+  return `These are events: ${formatCount(length)} of them are an audited request's early stages. Add is:request to count each finished request once.`;
+}
