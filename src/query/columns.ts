@@ -36,11 +36,11 @@ export function valueOf({ patterns }: Pick<Log, 'patterns'>, event: LogEvent, na
 }
 
 function analysed(patterns: Classifier, { key }: NamedField, row: Row): string {
-  return key === 'pattern' ? patterns.patternIdAt(row) : patterns.componentAt(row);
+  return key === 'pattern' ? patterns.patternIdAt(row) : (patterns.componentAt?.(row) ?? '');
 }
 
 export function* keysOf(log: Log, names: readonly string[]): Task<Key[]> {
-  if (names.some((name) => fieldNamed(name)?.storage === 'analysis')) yield* log.patterns.update();
+  if (names.includes('pattern')) yield* log.patterns.update();
   return names.map((name) => {
     const field = fieldNamed(name);
     if (field?.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');

@@ -7,8 +7,11 @@ import { aggregate, type TraitsCounts } from './aggregate';
 import { keysOf, type Log } from './columns';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax/query';
 
-/** In the order of the panes' keys, from 1. */
-export const FACETS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as PaneKey);
+const PANE_KEYS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as PaneKey);
+
+/** The fields that always have a pane, in the order of the panes' keys, from 1. */
+export const FACETS: readonly Facet[] = PANE_KEYS;
+
 const TRAITS_PER_PAUSE = 1024;
 const MOST_PINNED_VALUES = 500;
 
@@ -64,7 +67,7 @@ export class PaneFilters {
       let refusals = 0;
       for (let pane = 0; pane < FACETS.length; pane++) if (!satisfies(traits, this.parts[pane]!)) refusals |= 1 << pane;
       for (let pane = 0; pane < FACETS.length; pane++) {
-        const value = traits[FACETS[pane]!];
+        const value = traits[PANE_KEYS[pane]!];
         if (value === '' || (refusals & ~(1 << pane)) !== 0) continue;
         totals[pane]!.set(value, (totals[pane]!.get(value) ?? 0) + byTraits[id]!);
       }

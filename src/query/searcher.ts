@@ -107,6 +107,11 @@ export class Searcher {
     return (yield* this.suggestions(text, culprit.span.end)).filter(({ count }) => count !== undefined).slice(0, 3);
   }
 
+  *suggest(word: string): Task<readonly string[]> {
+    yield* this.buildVocabulary();
+    return (yield* this.speller.spellings(word)).map(({ text }) => text);
+  }
+
   /** Work for idle moments, which a fuzzy search must otherwise do first. */
   buildVocabulary(): Task<void> {
     return this.speller.vocabulary.update(this.store);
@@ -185,7 +190,7 @@ export class Searcher {
     const { rows } = scan;
     const facets = yield* panes.count(scan.tally.counts, this.store.allTraits);
     this.lastScan = scan;
-    for (const name of pinned.filter((it) => !FACETS.some((facet) => facet === it))) {
+    for (const name of pinned.filter((it) => !FACETS.includes(it))) {
       const others = except((part) => isNamed(asFieldPart(part), name));
       const counted = others.length === parts.size ? rows : yield* matchingRows(this.store, others, from, to);
       facets[name] = yield* countPinned(this.log, counted, name, query);

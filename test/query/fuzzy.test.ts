@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { encodeUtf8 } from '../../src/model/byte-string';
 import { runToEnd } from '../../src/model/task';
-import { findValues } from '../../src/query/spelling/speller';
+import { findValues } from '../../src/query/spelling/nearest';
 import { Searcher } from '../../src/query/searcher';
 import { storeOfEvents } from '../support/events';
 import { storeOf } from '../support/parse';

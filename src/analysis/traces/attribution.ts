@@ -30,7 +30,7 @@ export interface Attribution {
   readonly bars: readonly Bar[];
   /** Largest first. It adds up to the trace's total. */
   readonly breakdown: readonly BreakdownPart[];
-  /** At most 12 cells, for a list row: `etcd 99%`. */
+  /** At most 15 cells, for a list row: `99% in etcd`. */
   readonly headline: string;
   /** One sentence on where the time went. */
   readonly verdict: string;
@@ -119,7 +119,7 @@ function noteOn(step: Placed, owned: Ownership): string | undefined {
   const name =
     span.cause.category === 'webhook'
       ? 'the webhook call'
-      : span.cause.word === 'etcd'
+      : span.cause.brief === TRANSACTION.brief
         ? 'the etcd span'
         : `"${span.text}"`;
   return `covers the same time as ${name}; not added to it`;
@@ -176,8 +176,8 @@ const NOTABLE_FRACTION = 0.2;
 
 /** `shares` are largest first. */
 function headlineOf([top]: readonly Share[], totalMs: number, complete: boolean): string {
-  if (top && top.cause !== UNATTRIBUTED) return `${top.cause.word} ${percent(top.ms, totalMs)}`;
-  return complete ? 'unattributed' : 'incomplete';
+  if (top && top.cause !== UNATTRIBUTED) return `${percent(top.ms, totalMs)} ${top.cause.brief}`;
+  return complete ? 'cause unknown' : 'incomplete';
 }
 
 function verdictOf([top, second]: readonly Share[], totalMs: number, complete: boolean): string {

@@ -21,37 +21,37 @@ export type Category =
 /** What a stretch of a trace was spent on. Step names mislead: a step is named for what comes next as often as not. */
 export interface Cause {
   readonly category: Category;
-  /** At most seven cells, so that a percentage fits beside it in a list. */
-  readonly word: string;
+  /** Follows a percentage in a list, in at most ten cells. */
+  readonly brief: string;
   /** Completes "Time went to …". */
   readonly subject: string;
   /** Follows the figures. */
   readonly remark: string;
 }
 
-function cause(category: Category, word: string, subject: string, remark = ''): Cause {
-  return { category, word, subject, remark };
+function cause(category: Category, brief: string, subject: string, remark = ''): Cause {
+  return { category, brief, subject, remark };
 }
 
 export const UNATTRIBUTED = cause('unattributed', '', 'nothing that the trace names');
-export const TRANSACTION = cause('storage', 'etcd', 'etcd');
-const ETCD_READ = cause('storage', 'etcd', 'etcd', ' reading the current object');
-const ETCD_RETRY = cause('storage', 'etcd', 'etcd', ' reading the object again after a conflict');
-const ETCD_LIST = cause('storage', 'etcd', 'etcd', ' reading and decoding a list');
-const ETCD_CALL = cause('storage', 'etcd', 'the etcd call', ', in no named step');
-const READ = cause('storage', 'read', 'reading from storage', ', which is usually etcd');
-const LIST = cause('storage', 'read', 'listing from storage', ', etcd or the watch cache');
-const WRITE = cause('write', 'write', 'admission or storage', '; the trace does not say which');
-const ADMISSION = cause('admission', 'admit', 'admission and validation', ', not to etcd');
-const PATCH = cause('encoding', 'patch', 'computing the patch');
-const CODEC = cause('encoding', 'encode', 'encoding or decoding the object');
-const ENCRYPTION = cause('encryption', 'crypto', 'encryption at rest');
-const UPLOAD = cause('client', 'upload', 'receiving the request body');
-const CACHE_WAIT = cause('cache', 'cache', 'waiting for the watch cache');
-const CACHE_WORK = cause('cache', 'cache', 'copying and filtering in the watch cache');
-const RESPONSE = cause('response', 'reply', 'the response', '; it was large or its client slow');
-const INFORMER_LIST = cause('other', 'list', 'waiting for the apiserver to send a list');
-const PROXY = cause('other', 'proxy', 'dialling through the egress proxy');
+export const TRANSACTION = cause('storage', 'in etcd', 'etcd');
+const ETCD_READ = cause('storage', 'in etcd', 'etcd', ' reading the current object');
+const ETCD_RETRY = cause('storage', 'in etcd', 'etcd', ' reading the object again after a conflict');
+const ETCD_LIST = cause('storage', 'in etcd', 'etcd', ' reading and decoding a list');
+const ETCD_CALL = cause('storage', 'in etcd', 'the etcd call', ', in no named step');
+const READ = cause('storage', 'in storage', 'reading from storage', ', which is usually etcd');
+const LIST = cause('storage', 'in storage', 'listing from storage', ', etcd or the watch cache');
+const WRITE = cause('write', 'in a write', 'admission or storage', '; the trace does not say which');
+const ADMISSION = cause('admission', 'admission', 'admission and validation', ', not to etcd');
+const PATCH = cause('encoding', 'patching', 'computing the patch');
+const CODEC = cause('encoding', 'encoding', 'encoding or decoding the object');
+const ENCRYPTION = cause('encryption', 'encryption', 'encryption at rest');
+const UPLOAD = cause('client', 'uploading', 'receiving the request body');
+const CACHE_WAIT = cause('cache', 'in cache', 'waiting for the watch cache');
+const CACHE_WORK = cause('cache', 'in cache', 'copying and filtering in the watch cache');
+const RESPONSE = cause('response', 'replying', 'the response', '; it was large or its client slow');
+const INFORMER_LIST = cause('other', 'in a list', 'waiting for the apiserver to send a list');
+const PROXY = cause('other', 'in a proxy', 'dialling through the egress proxy');
 
 const UPDATE_SPAN = /^GuaranteedUpdate etcd3/;
 
@@ -101,7 +101,7 @@ export function webhookOf({ text, fields }: Named): string | undefined {
 /** For the part of a span, or of a whole trace, that none of its steps covers. */
 function causeOfSpan(span: Named, isRoot: boolean): Cause {
   const webhook = webhookOf(span);
-  if (webhook) return cause('webhook', 'webhook', `webhook ${webhook}`);
+  if (webhook) return cause('webhook', 'in webhook', `webhook ${webhook}`);
   // An update runs admission inside this span. As a record of its own it cannot show a webhook that failed there.
   if (isRoot && UPDATE_SPAN.test(span.text)) return WRITE;
   return SPANS.find(([name]) => name.test(span.text))?.[1] ?? (isRoot ? UNATTRIBUTED : unknownCause(span.text));
@@ -114,7 +114,7 @@ function causeOfStep(text: string, span: Named): Cause {
 }
 
 function unknownCause(text: string): Cause {
-  return cause('other', 'step', `"${text}"`);
+  return cause('other', 'in a step', `"${text}"`);
 }
 
 /** A step or span at its real place, in milliseconds from the trace's start. */

@@ -138,8 +138,9 @@ export class Compiler {
         return allOf([this.mayHold(value.text), this.decoded(key, condition.test, condition.field)]);
       case 'classifier': {
         if (!classifier) throw unavailable();
-        yield* classifier.update();
-        const version = condition.mayChange ? `@${store.endRow}` : '';
+        if (!condition.isByTraits) yield* classifier.update();
+        // A later line can show which program wrote an earlier one.
+        const version = condition.isByTraits ? `@${store.allTraits.length}` : '';
         return cache.remember(rowMatcher(key + version, COST.classifier, (row) => condition.test(classifier, row)));
       }
       case 'rows':

@@ -18,7 +18,8 @@ const MIN_ABBREVIATION_LETTERS = 3;
 const MAX_TYPED_LETTERS = 64;
 const ENTRIES_PER_PAUSE = 1000;
 
-const [SLIP, WRONG_LETTER, TWO_SLIPS, TWO_WRONG_LETTERS] = [1, 1.6, 1.8, 2.4];
+export const SLIP = 1;
+const [WRONG_LETTER, TWO_SLIPS, TWO_WRONG_LETTERS] = [1.6, 1.8, 2.4];
 /** Only separators differ, but the typing stops within a part. */
 const UNFINISHED = 0.8;
 /** What an abbreviation pays for leaving something out. */
@@ -54,7 +55,9 @@ function sameLetters(key: string, entries: readonly Candidate[]): Match[] {
   const spaced = new RegExp(`(?<![^-._])${[...key].map(escapeRegex).join('[-._]*')}(?=(.?))`, 'u');
   return entries.flatMap(({ text, key: letters, weight }) => {
     const found = letters.includes(key) && spaced.exec(text);
-    return found ? { text: found[0], cost: /^[-._]?$/.test(found[1]!) ? 0 : UNFINISHED, weight } : [];
+    if (!found) return [];
+    const unfinished = /[-._].$/.test(found[0]) ? WRONG_LETTER : UNFINISHED;
+    return { text: found[0], cost: /^[-._]?$/.test(found[1]!) ? 0 : unfinished, weight };
   });
 }
 

@@ -8,8 +8,8 @@ import { fieldNames, sampleOf, valueOf, type Log } from '../columns';
 import { FILTERS, findFilter, isAlsoText, type Filter } from '../syntax/filters';
 import { quote, quoteIfNeeded, type IncidentRows } from '../syntax/query';
 import { ALIASES } from '../syntax/values';
-import { nearestNames } from './nearest';
-import type { Label, Speller } from './speller';
+import { nearestNames, type Match } from './nearest';
+import { isFieldTerm, type Label, type Speller } from './speller';
 import { withoutSeparators } from './vocabulary';
 
 const MAX_SUGGESTIONS = 8;
@@ -46,13 +46,11 @@ export interface SuggestionSource {
 /** The values that the panes, the timeline and the incidents show. */
 export function labelsOf(allTraits: readonly Traits[], incidents: readonly IncidentRows[]): Label[] {
   const values = (name: string, texts: Iterable<string>): Label[] =>
-    [...new Set(texts)]
-      .filter(Boolean)
-      .map((text) => ({
-        text: text.toLowerCase(),
-        term: `${name}:${quoteIfNeeded(text)}`,
-        kind: name === 'incident' ? name : 'value',
-      }));
+    [...new Set(texts)].filter(Boolean).map((text) => ({
+      text: text.toLowerCase(),
+      term: `${name}:${quoteIfNeeded(text)}`,
+      kind: name === 'incident' ? name : 'value',
+    }));
   const traitFields = NAMED_FIELDS.filter(({ storage, type }) => storage === 'trait' && type === undefined);
   return [
     ...['severity', 'is'].flatMap((name) => values(name, findFilter(name)!.choices!)),
@@ -158,7 +156,6 @@ function* valuesFor(source: SuggestionSource, filter: Filter | undefined, name: 
   const { log } = source;
   const isInText = !field || field.storage === 'detail' || field.storage === 'event';
   for (const query of isInText ? new Set([typed && quote(typed), field?.key === 'webhook' ? 'webhook' : '']) : ['']) {
-    if (field?.storage === 'analysis') yield* log.patterns.update();
     const counts = new Map<string, number>();
     for (const [at, row] of sampleOf(log.store, (yield* source.rowsOf(query))!).entries()) {
       const value = valueOf(log, log.store.event(row), field ? name : `.${name}`);
@@ -218,7 +215,7 @@ function* wordCandidates(source: SuggestionSource, before: string, term: string)
   const begun = labels.filter(({ text }) => text.startsWith(typed) || text.includes(` ${typed}`));
   const words = yield* commonest(source, 'word', (text) => text.startsWith(typed) && text !== typed, 3);
   const isUnknown = words.length === 0 && !vocabulary.has(typed);
-  const spellings = isUnknown ? (yield* source.speller.spellings(typed)).map(({ text }) => text) : [];
+  const spellings = isUnknown ? likeliest(yield* source.speller.spellings(typed)) : [];
   const meant =
     isUnknown && typed.length > 3
       ? nearestNames(
@@ -248,7 +245,7 @@ function* wordCandidates(source: SuggestionSource, before: string, term: string)
       .filter(({ kind }) => kind === 'incident')
       .slice(0, 2)
       .map(ofLabel),
-    ...spellings.slice(0, 3).map((text) => [asText(text)]),
+    ...spellings.map((text) => [asText(text)]),
     words.map(asText),
     [
       ...begun.filter(({ kind }) => kind === 'value').slice(0, 3),
@@ -257,6 +254,13 @@ function* wordCandidates(source: SuggestionSource, before: string, term: string)
     fields(false),
     names.map(asText),
   ];
+}
+
+/** Leaves out those that are much further off than the first, that only lengthen a nearer one, or that are terms. */
+function likeliest(spellings: readonly Match[]): string[] {
+  const near = spellings.filter(({ cost }) => cost < spellings[0]!.cost + 0.55).map(({ text }) => text);
+  const isNew = (text: string, at: number): boolean => !near.slice(0, at).some((nearer) => text.includes(nearer));
+  return near.filter((text, at) => isNew(text, at) && !isFieldTerm(text)).slice(0, 3);
 }
 
 /** Incidents whose label starts with the last few words typed. */

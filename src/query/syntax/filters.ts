@@ -188,13 +188,12 @@ function readPattern(value: Value): Condition {
   return { on: 'classifier', test: (classifier, row) => names(classifier.patternIdAt(row)), names };
 }
 
-/** A later line can show which program wrote an earlier one. */
 function readComponent(value: Value): Condition {
   const names = textTest({ ...value, text: value.text.replace(/^kube-(?=apiserver|controller|scheduler)/i, '') });
   const verdicts = new Map<string, boolean>();
   const test = (component: string): boolean =>
     verdicts.get(component) ?? verdicts.set(component, names(component)).get(component)!;
-  return { on: 'classifier', mayChange: true, test: (classifier, row) => test(classifier.componentAt(row)), names };
+  return { on: 'classifier', isByTraits: true, test: (classifier, row) => test(classifier.componentAt!(row)), names };
 }
 
 /** A message with no structure names an object as `namespace/name`, or by its name alone if it has no namespace. */

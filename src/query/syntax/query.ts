@@ -30,11 +30,11 @@ export interface Value {
   readonly span: TextSpan;
 }
 
-/** What analysis knows about each event. An event's pattern never changes. */
+/** What analysis knows about each event. Patterns need `update`; a component follows from all the traits seen. */
 export interface Classifier {
   update(): Task<void>;
   patternIdAt(row: Row): string;
-  componentAt(row: Row): string;
+  componentAt?(row: Row): string;
   isNoise(row: Row): boolean;
 }
 
@@ -60,7 +60,7 @@ export type Condition = { names?(paneValue: string): boolean } & (
   | { readonly on: 'duration'; test(ms: number): boolean }
   | { readonly on: 'time'; readonly bound: Bound; readonly moment: Moment }
   | { readonly on: 'details'; readonly field?: FieldKey; test(event: LogEvent): boolean }
-  | { readonly on: 'classifier'; readonly mayChange?: boolean; test(classifier: Classifier, row: Row): boolean }
+  | { readonly on: 'classifier'; readonly isByTraits?: boolean; test(classifier: Classifier, row: Row): boolean }
   | { readonly on: 'rows'; rowsIn(sets: RowSets): Task<readonly Rows[]> }
   | { readonly on: 'query'; readonly text: string }
 );
