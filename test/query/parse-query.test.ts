@@ -25,7 +25,10 @@ test.each([
   'List(recursive=true)',
   '"level":"warn"',
   'Trace[63082597]:',
-  'name>3',
+  'name>x',
+  'webhook:',
+  'user:a,',
+  'object:nil',
   'continue=',
   '//',
 ])('pasted text is a plain word: %s', (text) => {

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { encodeUtf8 } from '../../src/model/byte-string';
 import { runToEnd } from '../../src/model/task';
-import { complete } from '../../src/query/complete';
 import * as edit from '../../src/query/edit';
 import { parseQuery } from '../../src/query/syntax/parse';
 import { QueryError } from '../../src/query/syntax/query';
@@ -114,11 +113,14 @@ function isValid(text) {
 
 const SAMPLE = fc.sample(events, { seed: 1, numRuns: 60 });
 const store = storeOfEvents(SAMPLE.map(stored), decode);
+const suggesting = new Searcher(store);
 
 test('any text is a query or a QueryError, and adding to a query only narrows it', () => {
   fc.assert(
     fc.property(typed, typed, (first, second) => {
-      expect(complete(first, first.length, store).end).toBe(first.length);
+      for (const { text, count } of runToEnd(suggesting.suggestions(first, first.length))) {
+        if (count !== undefined && isValid(text)) expect(rowsOf(store, text)).toHaveLength(count);
+      }
       if (!isValid(first) || !isValid(second)) return;
       const [firstRows, secondRows] = [rowsOf(store, first), rowsOf(store, second)];
       const both = firstRows.filter((row) => secondRows.includes(row));

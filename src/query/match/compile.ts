@@ -43,9 +43,8 @@ export interface Analysis {
 /** Text that a byte scan can find: ASCII, within one line. */
 const SCANNABLE = /^[\x00-\x09\x0b-\x7f]+$/;
 
-/** Characters that neither a URL nor a quoted string has a reason to escape, and the escapes that hide them even so. */
+/** Characters that neither a URL nor a quoted string has a reason to escape. */
 const UNESCAPED = /[\w.-]+/g;
-const NEEDLESS_ESCAPE = '(?:2[de]|3\\d|[46][1-9a-f]|[57][0-9a]|5f)';
 
 /** Turns syntax into matchers, which share what earlier queries found out. */
 export class Compiler {
@@ -168,9 +167,7 @@ export class Compiler {
   /** Every event that could have this value once it is decoded, found without decoding. */
   private mayHold(value: string): Matcher {
     const plain = value.match(UNESCAPED)?.sort((a, b) => b.length - a.length)[0];
-    if (plain === undefined) return allOf([]);
-    const escaped = ['%', '\\\\u00'].map((sign) => this.regex(new RegExp(sign + NEEDLESS_ESCAPE, 'i')));
-    return anyOf([this.text(plain), ...escaped]);
+    return plain === undefined ? allOf([]) : this.cache.remember(literalMatcher(plain, true));
   }
 }
 

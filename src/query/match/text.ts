@@ -8,11 +8,14 @@ import { COST, quickMatcher, type Matcher } from './matcher';
 /** Scanning through a gap this short between candidates is cheaper than starting again after it. */
 const SHORT_GAP_BYTES = 1024;
 
-/** Finds ASCII text that has no line break, in any letter case, without decoding anything. */
-export function literalMatcher(text: string): Matcher {
+/**
+ * Finds ASCII text that has no line break, in any letter case, without decoding anything. With `orEscape` it
+ * also accepts every event in which an escape could hide the text, and may accept a few more.
+ */
+export function literalMatcher(text: string, orEscape = false): Matcher {
   const needle = text.toLowerCase();
-  const find = simdFinder(needle) ?? plainFinder(needle);
-  const matcher = quickMatcher(JSON.stringify(needle), COST.bytes, (block, candidates) => {
+  const find = simdFinder(needle, orEscape) ?? plainFinder(needle, orEscape);
+  const matcher = quickMatcher(JSON.stringify([needle, orEscape]), COST.bytes, (block, candidates) => {
     const found = emptyMask();
     for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
       const { bytes: buffer, starts, end: last } = block.readText(next);
@@ -32,7 +35,7 @@ export function literalMatcher(text: string): Matcher {
     }
     return intersection(found, candidates);
   });
-  return { ...matcher, needle };
+  return orEscape ? matcher : { ...matcher, needle };
 }
 
 /** Rules out whole blocks for text in other alphabets. */
@@ -54,12 +57,12 @@ export function mayBeNonAscii(): Matcher {
 export type Finder = (bytes: Uint8Array, from: number, to: number, onHit: (offset: number) => number) => void;
 
 /** For a Node without WebAssembly, and the reference that the fast finder is tested against. */
-export function plainFinder(needle: string): Finder {
-  const regex = new RegExp(escapeRegex(needle), 'gi');
+export function plainFinder(needle: string, orEscape = false): Finder {
+  const regex = new RegExp(escapeRegex(needle) + (orEscape ? '|%[2-7]|\\\\u00' : ''), 'gi');
   return (bytes, from, to, onHit) => {
     const text = Buffer.from(bytes.buffer, bytes.byteOffset + from, to - from).toString('latin1');
     regex.lastIndex = 0;
-    while (regex.test(text)) regex.lastIndex = onHit(from + regex.lastIndex - needle.length) - from;
+    for (let hit; (hit = regex.exec(text));) regex.lastIndex = onHit(from + hit.index) - from;
   };
 }
 
@@ -74,6 +77,7 @@ export const WINDOW_BYTES = 16 * 1024;
 interface Engine {
   readonly memory: Uint8Array;
   find(at: number, limit: number, needle: number, length: number): number;
+  findOrEscape: Engine['find'];
   hashValue(at: number, end: number, needle: number, length: number, stop: number, seed: number): number;
   needles?: Uint8Array;
 }
@@ -98,16 +102,17 @@ export function engineWith(needles: Uint8Array): Engine | null {
   return shared;
 }
 
-export function simdFinder(text: string): Finder | undefined {
+export function simdFinder(text: string, orEscape = false): Finder | undefined {
   const needle = Buffer.from(text.toLowerCase(), 'latin1');
   const { length } = needle;
   if (length > MAX_NEEDLE_BYTES || !engineWith(needle)) return undefined;
 
   return (bytes, from, to, onHit) => {
-    const { memory, find } = engineWith(needle)!;
+    const engine = engineWith(needle)!;
+    const find = orEscape ? engine.findOrEscape : engine.find;
     for (let position = from; position + length <= to;) {
       const end = Math.min(to, position + WINDOW_BYTES);
-      memory.set(bytes.subarray(position, end), WINDOW_START);
+      engine.memory.set(bytes.subarray(position, end), WINDOW_START);
       const shift = WINDOW_START - position;
       // A match that starts later than this does not fit, and is left to the next window.
       const limit = end - length + 1;

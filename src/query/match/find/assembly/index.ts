@@ -46,6 +46,37 @@ export function find(at: i32, limit: i32, needle: i32, length: i32): i32 {
 const QUOTE: u8 = 0x22;
 const BACKSLASH: u8 = 0x5c;
 
+const PERCENT: u8 = 0x25;
+
+/** Whether the two hexadecimal digits at `at` stand for a letter, a digit, `-`, `.` or `_`. */
+function isPlainCode(at: i32): bool {
+  const low: i32 = load<u8>(at + 1) | CASE_BIT;
+  const code = (<i32>load<u8>(at) - 0x30) * 16 + (low >= 0x61 ? low - 0x57 : low - 0x30);
+  const letter = code | CASE_BIT;
+  return (letter >= 0x61 && letter <= 0x7a) || (code >= 0x2d && code <= 0x39 && code != 0x2f) || code == 0x5f;
+}
+
+/** Like `find`, but also stops at a needless escape, `%6f` or `\u006f`, or at what may be one that the text's end cuts. */
+export function findOrEscape(at: i32, limit: i32, needle: i32, length: i32): i32 {
+  const found = find(at, limit, needle, length);
+  const end = limit + length - 1;
+  for (const last = found < 0 ? end : found; at < last; at += 16) {
+    const bytes = v128.load(at);
+    const signs = v128.or(i8x16.eq(bytes, i8x16.splat(PERCENT)), i8x16.eq(bytes, i8x16.splat(BACKSLASH)));
+    for (let places = i8x16.bitmask(signs); places != 0; places &= places - 1) {
+      const place = at + ctz(places);
+      if (place >= last) break;
+      const isUnicode = load<u8>(place + 1) == 0x75 && load<u16>(place + 2) == 0x3030;
+      const isEscape =
+        load<u8>(place) == PERCENT
+          ? inline.always(isPlainCode(place + 1))
+          : isUnicode && inline.always(isPlainCode(place + 4));
+      if (isEscape || place + 6 > end) return place;
+    }
+  }
+  return found;
+}
+
 /** The first quote, backslash or `stop` from `at`, or `end`. */
 function valueEnd(at: i32, end: i32, stop: u8): i32 {
   for (; at < end; at += 16) {
