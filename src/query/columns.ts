@@ -21,7 +21,7 @@ import { DURATION_RANGES, keyName, keyNamed, valueOfKey } from './syntax/values'
 /** A log's events, and what analysis knows about each. */
 export interface Log {
   readonly store: EventStore;
-  readonly patterns: Classifier;
+  readonly patterns?: Classifier;
 }
 
 /** Empty if the event has none. A user agent goes by its first word: the program and its version. */
@@ -35,12 +35,12 @@ export function valueOf({ patterns }: Pick<Log, 'patterns'>, event: LogEvent, na
   return field.key === 'agent' ? value.toString().split(' ', 1)[0]! : value.toString();
 }
 
-function analysed(patterns: Classifier, { key }: NamedField, row: Row): string {
-  return key === 'pattern' ? patterns.patternIdAt(row) : (patterns.componentAt?.(row) ?? '');
+function analysed(patterns: Classifier | undefined, { key }: NamedField, row: Row): string {
+  return (key === 'pattern' ? patterns?.patternIdAt(row) : patterns?.componentAt?.(row)) ?? '';
 }
 
 export function* keysOf(log: Log, names: readonly string[]): Task<Key[]> {
-  if (names.includes('pattern')) yield* log.patterns.update();
+  if (names.includes('pattern')) yield* log.patterns?.update() ?? [];
   return names.map((name) => {
     const field = fieldNamed(name);
     if (field?.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');

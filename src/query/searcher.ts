@@ -229,7 +229,7 @@ export class Searcher {
   }
 
   private get log(): Log {
-    return { store: this.store, patterns: this.options.classifier! };
+    return { store: this.store, patterns: this.options.classifier };
   }
 
   private *labels(): Task<Label[]> {

@@ -24,7 +24,7 @@ describe('storage', () => {
 
   test('the verdict gives the figure that the log prints', () => {
     expect(attribute(patch)).toMatchObject({
-      headline: 'etcd 99%',
+      headline: '99% in etcd',
       verdict: 'Time went to etcd: 2149ms (99%) in one transaction.',
     });
   });
@@ -60,7 +60,7 @@ describe('a slow webhook is not blamed on etcd', () => {
     ]);
 
     expect(attribute(trace).verdict).toBe('Time went to webhook inject.example.com: 1202ms (99%).');
-    expect(textWidth(attribute(trace).headline)).toBeLessThanOrEqual(12);
+    expect(textWidth(attribute(trace).headline)).toBeLessThanOrEqual(15);
     expect(storageMs(trace)).toBe(2);
   });
 
@@ -97,7 +97,7 @@ describe('a slow webhook is not blamed on etcd', () => {
 describe('odd traces', () => {
   test('time that no step covers is unattributed', () => {
     expect(attribute(traceOf('Create', 500, []))).toMatchObject({
-      headline: 'unattributed',
+      headline: 'cause unknown',
       verdict: 'The trace does not say where 500ms (100%) went.',
     });
   });

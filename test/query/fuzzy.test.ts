@@ -10,7 +10,7 @@ import { rowsOf, select } from '../support/search';
 import { hasSharedLogs, sample, SHARED_LOGS } from '../support/shared';
 
 const storeOfTexts = (...texts) => storeOfEvents(texts.map((text) => ({ text: encodeUtf8(text) })));
-const suggest = (store, word) => runToEnd(new Searcher(store).suggest(word));
+const correctionsOf = (store, query) => select(store, query, { autoFuzzy: true }).corrections.flatMap(({ to }) => to);
 
 function findsWhatWasMeant(path) {
   const store = storeOf(readFileSync(path));
@@ -26,6 +26,20 @@ test('typos find the same events as the right words', () => findsWhatWasMeant(sa
 describe.skipIf(!hasSharedLogs)('on a real cluster', () => {
   test('typos find the same events as the right words', () =>
     findsWhatWasMeant(`${SHARED_LOGS}/seeds/000_d1072867862d8e82.txt`));
+
+  test('names need no separators, and a word that the log lacks stays as it is', () => {
+    const store = storeOf(readFileSync(`${SHARED_LOGS}/seeds/000_d1072867862d8e82.txt`));
+    const typed = ['kubescheduler', 'kube-schedlr', 'envoygateway', 'wbhk', 'lost', 'error'];
+
+    expect(typed.map((word) => correctionsOf(store, word).join())).toEqual([
+      'kube-scheduler',
+      'kube-scheduler',
+      'envoy-gateway',
+      'webhook',
+      '',
+      'severity:error',
+    ]);
+  });
 });
 
 test.each([
@@ -41,14 +55,70 @@ test.each([
   ['a1b2c3d5', []],
   ['zzzzzz', []],
   ['timeout', []],
-])('%s is taken for %j', (typed, meant) => {
+])('~%s is taken for %j', (typed, meant) => {
   const store = storeOfTexts(
     'timeout, pods: less leases',
     'GuaranteedUpdate kube-scheduler a1b2c3d4',
     'Ошибка—Überlast',
   );
 
-  expect(suggest(store, typed)).toEqual(meant);
+  expect(correctionsOf(store, `~${typed}`)).toEqual(meant);
+});
+
+describe('unasked', () => {
+  const store = storeOfTexts(
+    'kube-scheduler kube_proxy kube-proxy cert-manager-webhook.cert-manager.svc coredns-7c96b6546b-5rjlq',
+    'connection refused: GET /api/v1/pods as system:node, configmaps\\nquorum %2Fleases',
+    'list host healthy authorized cluster stable exist reused evicts 7f3a9c12 batch patch',
+  );
+
+  test.each([
+    ['kubescheduler', 'kube-scheduler'],
+    ['kube.scheduler', 'kube-scheduler'],
+    ['kubesched', 'kube-sched'],
+    ['kubeproxy', 'kube-proxy,kube_proxy'],
+    ['kubeschedular', 'kube-scheduler'],
+    ['kube-schedlr', 'kube-scheduler'],
+    ['certmanagerwebhook', 'cert-manager-webhook'],
+    ['coredns7c96', 'coredns-7c96'],
+    ['wbhk', 'webhook'],
+    ['cfgmaps', 'configmaps'],
+    ['connectionrefused', 'connection refused'],
+    ['connection-refused', 'connection refused'],
+    ['systemnode', 'system:node'],
+    ['/api/v1/pdos', '/api/v1/pods'],
+    ['quorom', 'quorum'],
+    ['leeases', 'leases'],
+  ])('%s is corrected to %s', (typed, meant) => {
+    expect(correctionsOf(store, typed).join()).toBe(meant);
+  });
+
+  test.each([
+    'lost',
+    'stale',
+    'exit',
+    'unhealthy',
+    'unauthorized',
+    'evicted',
+    'gluster',
+    'systemd',
+    'latch',
+    '7f3a9c13',
+    'coredns-7c96b6546b-5rjlx',
+    'ksc',
+  ])('%s finds nothing, since it may be meant as it is', (typed) => {
+    expect(rowsOf(store, typed, { autoFuzzy: true })).toEqual([]);
+  });
+
+  test('what is not corrected is offered, with what it would find', () => {
+    const searcher = new Searcher(store, { autoFuzzy: true });
+    const offers = runToEnd(searcher.offers(runToEnd(searcher.select('lost healthy'))));
+
+    expect(offers.map(({ text, count }) => [text, count])).toEqual([
+      ['host healthy', 1],
+      ['list healthy', 1],
+    ]);
+  });
 });
 
 test('a plain word is corrected only in the explorer, and only if it occurs nowhere', () => {
@@ -75,5 +145,6 @@ test('a pane finds the closest value first, and near misses only if nothing hold
 
   expect(findValues(values, 'Lease')).toEqual(['lease', 'leasecandidates', 'releases']);
   expect(findValues(values, 'podz')).toEqual(['pods']);
+  expect(findValues(['kube-system', 'kube-node-lease'], 'knl')).toEqual(['kube-node-lease']);
   expect(findValues(values, '')).toEqual(values);
 });
