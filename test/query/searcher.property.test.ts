@@ -113,14 +113,10 @@ function isValid(text) {
 
 const SAMPLE = fc.sample(events, { seed: 1, numRuns: 60 });
 const store = storeOfEvents(SAMPLE.map(stored), decode);
-const suggesting = new Searcher(store);
 
 test('any text is a query or a QueryError, and adding to a query only narrows it', () => {
   fc.assert(
     fc.property(typed, typed, (first, second) => {
-      for (const { text, count } of runToEnd(suggesting.suggestions(first, first.length))) {
-        if (count !== undefined && isValid(text)) expect(rowsOf(store, text)).toHaveLength(count);
-      }
       if (!isValid(first) || !isValid(second)) return;
       const [firstRows, secondRows] = [rowsOf(store, first), rowsOf(store, second)];
       const both = firstRows.filter((row) => secondRows.includes(row));
@@ -164,5 +160,18 @@ test('a settled query finds the same without the whole log', () => {
       expect(oneByOne).toEqual(rowsOf(store, `${text} ${term}`));
     }),
     { ...RUNS, numRuns: Math.ceil(RUNS.numRuns / 10) },
+  );
+});
+
+test('whatever is half typed, a suggestion finds as many events as it says', () => {
+  const searcher = new Searcher(store);
+
+  fc.assert(
+    fc.property(typed, (half) => {
+      for (const { text, count } of runToEnd(searcher.suggestions(half, half.length))) {
+        if (count !== undefined && isValid(text)) expect(rowsOf(store, text)).toHaveLength(count);
+      }
+    }),
+    RUNS,
   );
 });

@@ -29,7 +29,7 @@ function suggestionsAt(typed) {
 }
 
 test.each([
-  ['x -re^', ['x -resource:^']],
+  ['x -re^', ['x -resource:^', 'x -is:request^ 1']],
   ['dur^', ['duration>^']],
   ['res:l^ bob', ['res:leases^ bob 2', 'res:limitranges^ bob 1']],
   ['res:leases,P^', ['res:leases,pods^ 3']],
@@ -47,7 +47,7 @@ test.each([
   ['error^', ['severity:error^ 1']],
   ['5x^', ['status:5xx^ 1']],
   ['lease^', ['resource:leases^ 2']],
-  ['etcd sl^', ['incident:"etcd slow"^ 2']],
+  ['etcd sl^', ['incident:"etcd slow"^ 2', 'etcd slow^ 2']],
   ['etc^', ['incident:"etcd slow"^ 2', 'etcd^ 1']],
   ['webh^', ['webhook^ 2', 'webhooks^ 1', 'webhook:^']],
   ['sched^', ['scheduler^ 2', 'kube-scheduler^ 2']],

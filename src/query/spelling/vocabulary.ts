@@ -16,8 +16,10 @@ const SLOTS = MAX_TOKENS * 2;
 /** A run of more parts than this is found only as a whole name. */
 const MAX_RUN_PARTS = 3;
 
-/** Letters that no hexadecimal id has weigh enough to be counted in the sum of a token's bytes. */
+/** The sum of a token's kinds holds two counts: of its digits, and of the letters that no hexadecimal id has. */
 const [OUTSIDE, JOINER, HEX_LETTER, DIGIT, LETTER] = [0, 1, 1, 1 << 9, 1 << 18];
+
+const PERCENT = 0x25;
 
 const BYTE_KINDS = Int32Array.from({ length: 256 }, (_, byte) => {
   const character = String.fromCharCode(byte);
@@ -95,7 +97,8 @@ export class Vocabulary {
       if (length < MIN_LETTERS || length > MAX_TOKEN_BYTES) continue;
       // With digits, it takes other letters to tell a name from an id, and several to tell one from `1.5ms`.
       const hasDigits = kinds % LETTER >= DIGIT;
-      if (hasDigits && kinds < (BYTE_KINDS[bytes[start]!] === DIGIT ? 4 : 1) * LETTER) continue;
+      const isFigure = BYTE_KINDS[bytes[start]!] === DIGIT && (start === 0 || bytes[start - 1] !== PERCENT);
+      if (hasDigits && kinds < (isFigure ? 4 : 1) * LETTER) continue;
       const count = this.count(hash || 1);
       // Weights are brought up to date whenever a token's count has doubled.
       if ((count & (count - 1)) === 0) this.addToken(textOf(bytes, start, position), count - (count >>> 1));
