@@ -1,6 +1,4 @@
-import type { Task } from '../model/task';
-import { MINUTE, SECOND, type Micros, type TimeSpan } from '../model/time';
-import { sortedBy } from './collections';
+import type { Micros, TimeSpan } from '../model/time';
 
 /** From the first start to the last end. */
 export function spanOf(spans: readonly TimeSpan[]): TimeSpan {
@@ -27,36 +25,6 @@ export function splitAtGaps<Span extends TimeSpan>(sorted: readonly Span[], gap:
     end = Math.max(end, span.end);
   }
   return groups;
-}
-
-/** Lines closer than this belong to one occurrence, as a warning and its error do. */
-const SAME_MOMENT = SECOND / 20;
-const SHORTEST_BREAK = 8 * SECOND;
-const LONGEST_LULL = 5 * MINUTE;
-/** A single gap is no rhythm. */
-const LONGEST_ONLY_GAP = 30 * SECOND;
-const BREAK_IN_USUAL_GAPS = 6;
-
-/**
- * Groups the occurrences of one fault. What counts as a break depends on its rhythm: ten quiet seconds end a fault that
- * showed every second, but not one that shows once a minute. Spans with no time make one episode.
- */
-export function* episodesOf<Span extends TimeSpan>(
-  spans: readonly Span[],
-  shortestBreak = SHORTEST_BREAK,
-): Task<Span[][]> {
-  const untimed = spans.filter((span) => Number.isNaN(span.start));
-  const timed = untimed.length === 0 ? spans : spans.filter((span) => !Number.isNaN(span.start));
-  const sorted = yield* sortedBy(timed, (span) => span.start);
-  const gaps: Micros[] = [];
-  for (let index = 1; index < sorted.length; index++) {
-    const gap = sorted[index]!.start - sorted[index - 1]!.start;
-    if (gap > SAME_MOMENT) gaps.push(gap);
-  }
-  const usualGap = (yield* sortedBy(gaps, (gap) => gap))[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
-  const longest = gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP;
-  const episodes = splitAtGaps(sorted, Math.max(Math.min(usualGap * BREAK_IN_USUAL_GAPS, longest), shortestBreak));
-  return untimed.length === 0 ? episodes : [...episodes, untimed];
 }
 
 /** Finds the spans that touch a stretch of time without looking at them all. */

@@ -36,7 +36,7 @@ export function valueOf({ patterns }: Pick<Log, 'patterns'>, event: LogEvent, na
 }
 
 function analysed(patterns: Classifier | undefined, { key }: NamedField, row: Row): string {
-  return (key === 'pattern' ? patterns?.patternIdAt(row) : patterns?.componentAt?.(row)) ?? '';
+  return (key === 'pattern' ? patterns?.patternIdAt(row) : patterns?.componentAt(row)) ?? '';
 }
 
 export function* keysOf(log: Log, names: readonly string[]): Task<Key[]> {
@@ -74,7 +74,8 @@ function decodedKey(log: Log, name: string): ColumnKey {
   const field = fieldNamed(name);
   if (!hashColumns.has(name)) hashColumns.set(name, derivedColumn(Float64Array, NaN));
   const decoder = new Decoder(log.store, (event) => hashOf(valueOf(log, event, name)), field?.key);
-  const hint = field ? undefined : textOfKey(keyNamed(name));
+  // Few events name a webhook, and those say so.
+  const hint = field && field.key !== 'webhook' ? undefined : textOfKey(keyNamed(name));
   const mayHave = hint && literalMatcher(hint);
   return {
     valueAt: (row) => valueOf(log, log.store.event(row), name),

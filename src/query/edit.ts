@@ -22,7 +22,7 @@ import {
   type FieldPart,
   type TextSpan,
 } from './syntax/query';
-import { clockOf, resolveBound, type Bound } from './syntax/times';
+import { clockOf, isUnambiguous, resolveBound, type Bound } from './syntax/times';
 import { ALIASES, DURATION_RANGES, isMethod } from './syntax/values';
 
 /** Selects the value, or clears it if it is selected or excluded. */
@@ -81,7 +81,7 @@ export function withoutWindow(text: string): string {
 export function timeTerm(bound: Bound, time: Micros, store: EventStore): string {
   const { first, last, zone } = clockOf(store);
   const isOnlyDay = store.firstRow === 0 && isSameDay(first, time, zone) && isSameDay(last, time, zone);
-  const exact = isOnlyDay ? formatClock(time, zone, 6) : toRfc3339(time);
+  const exact = isOnlyDay && isUnambiguous(time, zone) ? formatClock(time, zone, 6) : toRfc3339(time);
   // A bound covers the whole of its last digit, so these digits add nothing.
   const implied = bound === 'since' ? /\.?0*(?=Z?$)/ : /\.?9*(?=Z?$)/;
   return `${bound}:${exact.replace(implied, '')}`;

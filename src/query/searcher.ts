@@ -234,7 +234,7 @@ export class Searcher {
 
   private *labels(): Task<Label[]> {
     const { rowSets } = this.options;
-    return labelsOf(this.store.allTraits, rowSets ? yield* rowSets.recentIncidents() : []);
+    return labelsOf(this.store.allTraits, rowSets ? yield* rowSets.incidents('briefly') : []);
   }
 
   private *finds(text: string): Task<boolean> {

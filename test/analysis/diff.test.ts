@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { diffLogs } from '../../src/analysis/diff';
-import { accessLine, repeated } from './diagnosis/example-lines';
-import { klog } from '../../src/parse/formats/klog';
+import { accessLine, klog, repeated } from './diagnosis/example-lines';
 import { runToEnd } from '../../src/model/task';
 import { hasSharedLogs } from '../support/shared';
 import { logOf, seedLog } from './support';

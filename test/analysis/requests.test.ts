@@ -2,8 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { REQUEST_KEYS, storageTracesOf } from '../../src/analysis/requests/requests';
-import { accessLine, trace } from './diagnosis/example-lines';
-import { klog } from '../../src/parse/formats/klog';
+import { accessLine, klog, trace } from './diagnosis/example-lines';
 import { hasSharedLogs, SHARED_LOGS } from '../support/shared';
 import { auditLine, logOf, merged, readStore, sharedLog } from './support';
 

@@ -31,3 +31,16 @@ test('a log with no times has no timeline', () => {
 
   expect(runToEnd(buildTimeline(timeless, allRows(timeless), 10))).toBeUndefined();
 });
+
+test('each server has a lane, and the lanes add up', () => {
+  const two = storeOfEvents([
+    { time: 0, input: 'b' },
+    { time: 1.5 * SECOND, input: 'a', severity: 'error' },
+    { time: 3 * SECOND, input: 'b', isTrace: true, durationMs: 900 },
+  ]);
+  const timeline = runToEnd(buildTimeline(two, allRows(two), 3));
+  const drawn = ({ name = 'all', events, errors, slow }) =>
+    [name, events.join(''), errors.join(''), slow.join('')].join(' ');
+
+  expect([...timeline.lanes, timeline].map(drawn)).toEqual(['a 010 010 000', 'b 101 000 001', 'all 111 010 001']);
+});

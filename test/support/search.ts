@@ -10,5 +10,5 @@ export function rowSets({ incidents = [], marks = [] }) {
     yield;
     return incidents;
   }
-  return { incidents: found, recentIncidents: found, marks: () => Uint32Array.from(marks) };
+  return { incidents: found, marks: () => Uint32Array.from(marks) };
 }

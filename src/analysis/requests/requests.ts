@@ -46,7 +46,7 @@ export function* groupRequests(
   by: readonly string[],
   { top }: { top?: number } = {},
 ): Task<RequestReport> {
-  const log = ('patterns' in source ? source : { store: source }) as Log;
+  const log = ('store' in source ? source : { store: source }) as Log;
   const { store } = log;
   const keys = yield* keysOf(log, by);
   const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);

@@ -140,7 +140,10 @@ export class Compiler {
         if (!condition.isByTraits) yield* classifier.update();
         // A later line can show which program wrote an earlier one.
         const version = condition.isByTraits ? `@${store.allTraits.length}` : '';
-        return cache.remember(rowMatcher(key + version, COST.classifier, (row) => condition.test(classifier, row)));
+        const matcher = rowMatcher(key + version, COST.classifier, (row) => condition.test(classifier, row));
+        const incidents = condition.unlessEvidence && rowSets ? yield* rowSets.incidents('once') : [];
+        const evidence = incidents.flatMap((it) => (it.severity === 'info' ? [] : not(rowSetMatcher(it.evidence))));
+        return allOf([cache.remember(matcher), ...evidence]);
       }
       case 'rows':
         if (!rowSets) throw unavailable();

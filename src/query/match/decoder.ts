@@ -33,7 +33,8 @@ function excerptsOf(field: FieldKey, { format, isRequest, isTrace, verb }: Trait
     case 'ip':
       return [{ start: isAudit ? '"sourceIPs":["' : key('srcIP'), isRequired: true }];
     case 'user':
-      return isAudit ? [{ start: '"user":{"username":"', isRequired: true }] : undefined;
+      // An access line names none.
+      return [isAudit ? { start: '"user":{"username":"', isRequired: true } : { start: path, stop: '/' }];
     case 'namespace':
       return [
         { start: `${path}api`, stop: '/', isRequired: true },

@@ -21,7 +21,7 @@ const KINDS: ReadonlyMap<string, Condition> = new Map<string, Condition>([
   ['trace', { on: 'traits', test: (traits) => traits.isTrace }],
   ['request', { on: 'traits', test: (traits) => traits.isRequest }],
   ['long-running', { on: 'traits', test: (traits) => traits.isLongRunning }],
-  ['noise', { on: 'classifier', test: (classifier, row) => classifier.isNoise(row) }],
+  ['noise', { on: 'classifier', unlessEvidence: true, test: (classifier, row) => classifier.isNoise(row) }],
   ['problem', { on: 'query', text: 'severity>=error | status>=500 | incident:warning,error,fatal' }],
   // eslint-disable-next-line require-yield
   [
@@ -193,7 +193,7 @@ function readComponent(value: Value): Condition {
   const verdicts = new Map<string, boolean>();
   const test = (component: string): boolean =>
     verdicts.get(component) ?? verdicts.set(component, names(component)).get(component)!;
-  return { on: 'classifier', isByTraits: true, test: (classifier, row) => test(classifier.componentAt!(row)), names };
+  return { on: 'classifier', isByTraits: true, test: (classifier, row) => test(classifier.componentAt(row)), names };
 }
 
 /** A message with no structure names an object as `namespace/name`, or by its name alone if it has no namespace. */
@@ -214,7 +214,7 @@ function readIncident(value: Value): Condition {
   return {
     on: 'rows',
     *rowsIn(sets) {
-      const incidents = yield* sets.incidents();
+      const incidents = yield* sets.incidents('always');
       return incidents
         .filter((it) => [it.label, it.kind, it.id, it.severity].some(test))
         .map(({ evidence }) => evidence);

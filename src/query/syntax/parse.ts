@@ -4,7 +4,7 @@
  * part  = ("-" | "!") part | "(" query ")" | term
  */
 
-import type { Micros } from '../../model/time';
+import type { Micros, Zone } from '../../model/time';
 import { findFilter, isAlsoText, keyFilter, readComparison, type Filter } from './filters';
 import {
   QueryError,
@@ -35,7 +35,7 @@ export function parseQuery(text: string): Query {
  * Whether the query's meaning depends on events that come later, so that it cannot be applied as a log streams by.
  * `start` settles most clock times: the time of the log's first event, and the zone of its clock.
  */
-export function needsWholeLog(query: Query, start?: { time: Micros; zone: Micros }): boolean {
+export function needsWholeLog(query: Query, start?: { time: Micros; zone: Zone }): boolean {
   return (
     termsOf(query).some(({ term }) => term.kind === 'fuzzy') ||
     conditionsOf(query).some((it) => it.on === 'rows' || (it.on === 'time' && dependsOnEnd(it.moment, start)))

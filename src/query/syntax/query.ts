@@ -30,11 +30,11 @@ export interface Value {
   readonly span: TextSpan;
 }
 
-/** What analysis knows about each event. Patterns need `update`; a component follows from all the traits seen. */
+/** What analysis knows about each event. A component follows from all the traits seen so far. */
 export interface Classifier {
   update(): Task<void>;
   patternIdAt(row: Row): string;
-  componentAt?(row: Row): string;
+  componentAt(row: Row): string;
   isNoise(row: Row): boolean;
 }
 
@@ -48,9 +48,11 @@ export interface IncidentRows {
 
 /** The sets of events that come from the whole log or from the user, and not from the events themselves. */
 export interface RowSets {
-  incidents(): Task<readonly IncidentRows[]>;
-  /** The same if they can be had without a wait that a key would feel; otherwise the last known, or none. */
-  recentIncidents(): Task<readonly IncidentRows[]>;
+  /**
+   * `wait` is for how long the caller would wait for a fresh diagnosis: `always`, `once` for the whole log but not for
+   * each step of a stream, or only `briefly`. Otherwise it gets the last known incidents, or none.
+   */
+  incidents(wait: 'always' | 'once' | 'briefly'): Task<readonly IncidentRows[]>;
   marks(): Rows;
 }
 
@@ -60,7 +62,14 @@ export type Condition = { names?(paneValue: string): boolean } & (
   | { readonly on: 'duration'; test(ms: number): boolean }
   | { readonly on: 'time'; readonly bound: Bound; readonly moment: Moment }
   | { readonly on: 'details'; readonly field?: FieldKey; test(event: LogEvent): boolean }
-  | { readonly on: 'classifier'; readonly isByTraits?: boolean; test(classifier: Classifier, row: Row): boolean }
+  | {
+      readonly on: 'classifier';
+      /** Needs no `update`. */
+      readonly isByTraits?: boolean;
+      /** What is routine elsewhere is not so as the evidence of an incident. */
+      readonly unlessEvidence?: boolean;
+      test(classifier: Classifier, row: Row): boolean;
+    }
   | { readonly on: 'rows'; rowsIn(sets: RowSets): Task<readonly Rows[]> }
   | { readonly on: 'query'; readonly text: string }
 );

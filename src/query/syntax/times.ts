@@ -1,4 +1,15 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros } from '../../model/time';
+import {
+  DAY,
+  HOUR,
+  MILLISECOND,
+  MINUTE,
+  SECOND,
+  ZONE_STEP,
+  fromLocal,
+  offsetAt,
+  type Micros,
+  type Zone,
+} from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { isSameDay } from '../../text/clock';
 import { parseDuration } from '../../text/duration';
@@ -17,7 +28,7 @@ type Clock = Extract<Moment, { kind: 'clock' }>;
 export interface LogClock {
   readonly first: Micros;
   readonly last: Micros;
-  readonly zone: Micros;
+  readonly zone: Zone;
 }
 
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?$/;
@@ -62,25 +73,50 @@ function parseAgo(text: string): Moment | undefined {
 /** The first or last microsecond that the bound lets through. */
 export function resolveBound(bound: Bound, moment: Moment, { first, last, zone }: LogClock): Micros {
   if (moment.kind === 'ago') return last - moment.amount;
-  const start = moment.kind === 'date' ? moment.local - (moment.zone ?? zone) : placeClock(moment, first, last, zone);
-  return bound === 'since' ? start : start + moment.length - 1;
+  const start = moment.kind === 'date' ? moment.local : placeClock(moment, first, last, zone);
+  const local = bound === 'since' ? start : start + moment.length - 1;
+  return instantOf(bound, local, (moment.kind === 'date' ? moment.zone : undefined) ?? zone);
+}
+
+/** In the hour that autumn repeats, a bound lets both through. In the hour that spring skips, it is at the change. */
+function instantOf(bound: Bound, local: Micros, zone: Zone): Micros {
+  const time = fromLocal(local, zone, bound === 'since' ? 'earliest' : 'latest');
+  if (!(toLocal(time, zone) > local)) return time;
+  let change = Math.floor(time / ZONE_STEP) * ZONE_STEP;
+  while (toLocal(change - ZONE_STEP, zone) > local) change -= ZONE_STEP;
+  return bound === 'since' ? change : change - 1;
+}
+
+function toLocal(time: Micros, zone: Zone): Micros {
+  return time + offsetAt(time, zone);
 }
 
 /**
  * A clock time is on the log's first day, unless it had passed by then and the next day is nearer: in a log from 23:50
  * to 00:10, both 00:05 and 00:30 are after midnight, and 23:00 is before it.
  */
-function placeClock(clock: Clock, first: Micros, last: Micros, zone: Micros): Micros {
-  const time = onDayOf(first, zone, clock);
-  const hadPassed = time + clock.length <= first;
-  return hadPassed && !isSameDay(first, last, zone) && time + DAY - last < first - time ? time + DAY : time;
+function placeClock(clock: Clock, first: Micros, last: Micros, zone: Zone): Micros {
+  const local = onDayOf(first, zone, clock);
+  const isNextNearer = local + DAY - toLocal(last, zone) < toLocal(first, zone) - local;
+  return hadPassed(clock, first, zone) && !isSameDay(first, last, zone) && isNextNearer ? local + DAY : local;
 }
 
-export function dependsOnEnd(moment: Moment, start?: { time: Micros; zone: Micros }): boolean {
+export function dependsOnEnd(moment: Moment, start?: { time: Micros; zone: Zone }): boolean {
   if (moment.kind !== 'clock') return moment.kind === 'ago';
-  return !start || !(onDayOf(start.time, start.zone, moment) + moment.length > start.time);
+  return !start || Number.isNaN(start.time) || hadPassed(moment, start.time, start.zone);
 }
 
-function onDayOf(time: Micros, zone: Micros, { sinceMidnight }: Clock): Micros {
-  return Math.floor((time + zone) / DAY) * DAY - zone + sinceMidnight;
+function hadPassed(clock: Clock, time: Micros, zone: Zone): boolean {
+  return onDayOf(time, zone, clock) + clock.length <= toLocal(time, zone);
+}
+
+/** On the log's own clock, as is the result of `placeClock`. */
+function onDayOf(time: Micros, zone: Zone, { sinceMidnight }: Clock): Micros {
+  return Math.floor(toLocal(time, zone) / DAY) * DAY + sinceMidnight;
+}
+
+/** Whether the clock shows this time only once. */
+export function isUnambiguous(time: Micros, zone: Zone): boolean {
+  const local = toLocal(time, zone);
+  return fromLocal(local, zone, 'earliest') === fromLocal(local, zone, 'latest');
 }
