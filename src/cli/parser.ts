@@ -1,6 +1,6 @@
 import yargs, { type Argv, type Options as YargsOption } from 'yargs';
 import { UserError } from '../model/errors';
-import { findValues } from '../query/spelling/speller';
+import { findValues } from '../query/spelling/nearest';
 import { listChoices } from '../text/numbers';
 import { commandLine, flagsOf, readsLogs, type Arguments, type Command } from './command';
 import { COMMANDS, explore } from './commands';

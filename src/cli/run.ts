@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { version } from '../../package.json';
 import { UserError } from '../model/errors';
-import { findValues } from '../query/spelling/speller';
+import { findValues } from '../query/spelling/nearest';
 import { commandLine, EXIT, flagsOf, type Arguments, type Command, type ExitCode } from './command';
 import { COMMANDS, explore } from './commands';
 import { entriesOf, readOptions } from './flags';

@@ -33,8 +33,7 @@ function excerptsOf(field: FieldKey, { format, isRequest, isTrace, verb }: Trait
     case 'ip':
       return [{ start: isAudit ? '"sourceIPs":["' : key('srcIP'), isRequired: true }];
     case 'user':
-      // An access line names none.
-      return [isAudit ? { start: '"user":{"username":"', isRequired: true } : { start: path, stop: '/' }];
+      return isAudit ? [{ start: '"user":{"username":"', isRequired: true }] : [{ start: key('user') }];
     case 'namespace':
       return [
         { start: `${path}api`, stop: '/', isRequired: true },
