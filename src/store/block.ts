@@ -27,11 +27,11 @@ export interface Block {
   readonly earliest: Micros;
   readonly latest: Micros;
   /**
-   * The text of the event at `index` and its neighbours: of the whole block, unless that is very large. It is valid until
-   * the next `readText` of any block, so a task asks again after a pause, which is free if nothing else was read
-   * meanwhile. Reading single events leaves it valid.
+   * The text of the event at `index` and of those after it, up to two megabytes, perhaps from disk. It is valid until the
+   * next `readText` of any block, so a task asks again after a pause, which is free if nothing else was read meanwhile.
+   * Reading single events leaves it valid.
    */
-  readText(index?: number): BlockText;
+  readText(index: number): BlockText;
 }
 
 /** The texts of a block's events `first` up to `end`, each followed by a newline, so that one search covers them all. */

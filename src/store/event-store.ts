@@ -1,55 +1,73 @@
 import { Wrapping, type EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
+import { UserError } from '../model/errors';
 import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
+import { NO_FIELDS } from '../model/fields';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
 import { MILLISECOND, type Micros, type TimeSpan } from '../model/time';
 import { BLOCK_BITS, BLOCK_ROWS, type Block, type BlockRange, type BlockRows, type TraitsId } from './block';
-import { Segment } from './segment';
-import { TraitsTable } from './traits-table';
+import type { Spool } from './byte-sources';
+import { Segment, type SegmentContext } from './segment';
+import { TraitsTable, type StoreInput } from './traits-table';
 
 const INDEX_MASK = BLOCK_ROWS - 1;
+const LOST_TEXT = '(text lost: the file has changed)';
 
 export interface StoreOptions {
   /** False for a caller that only counts: every event's text is then empty. */
   readonly keepText?: boolean;
+  /** Is offered the text that is in no file. */
+  readonly spool?: Spool;
+  /** These events' text has changed on disk. If it does not throw, they read as a placeholder and match no search. */
+  readonly onTextLost?: (rows: readonly Row[]) => void;
 }
 
-/** A log's events in the order in which they are shown: bytes and typed columns, with no object for each event. */
+/** An event that has gained lines since it was stored. */
+export interface Extension {
+  readonly row: Row;
+  /** The length of its raw bytes before. */
+  readonly from: number;
+}
+
+/** A log's events in the order in which they are shown: typed columns and the way to their text, and no objects. */
 export class EventStore {
-  /** Oldest first. All but the last are full. */
-  private segments: Segment[] = [];
   /** Above zero once old events have been dropped. */
   firstRow: Row = 0;
   endRow: Row = 0;
   /** How far the log's own clock is ahead of UTC. Times are shown, and clock times in queries read, in that zone. */
   zoneOffset: Micros = 0;
-  /** Rises when times that were already stored change, which makes anything computed from them stale. */
+  /** Rises when stored events get other times or further lines, which makes anything computed from them stale. */
   timeRevision = 0;
-  private table = new TraitsTable();
-  private readonly keepText: boolean;
+  /** Whether its reader discards what it has used. */
+  isStreamed = false;
+  /** Oldest first. All but the last are full. */
+  private segments: Segment[] = [];
+  private context: SegmentContext;
   private measuredBytes = 0;
-  private readonly unmeasured = new Set<Segment>();
+  private readonly extensions = new Map<Row, Extension>();
+  /** Rows before this may be in a snapshot. */
+  private snapshotEnd: Row = 0;
   /** By first row. Indexes over the live store can thus serve the rows of any snapshot that is still in use. */
   private readonly dropped = new Map<Row, WeakRef<Segment>>();
   private readonly collected = new FinalizationRegistry<Row>((firstRow) => this.dropped.delete(firstRow));
 
   constructor(
     private readonly decode: EventDecoder,
-    { keepText = true }: StoreOptions = {},
+    { keepText = true, spool, onTextLost }: StoreOptions = {},
   ) {
-    this.keepText = keepText;
+    this.context = { keepText, spool, onTextLost, table: new TraitsTable(), unmeasured: new Set(), hasLostText: false };
   }
 
   get count(): number {
     return this.endRow - this.firstRow;
   }
 
-  /** Text, columns and what has been derived from them. */
+  /** What it holds in memory: columns, text and what has been derived from them. */
   get byteSize(): number {
-    for (const segment of this.unmeasured) this.measuredBytes += segment.measure();
-    this.unmeasured.clear();
-    return this.measuredBytes + this.table.byteSize;
+    for (const segment of this.context.unmeasured) this.measuredBytes += segment.measure();
+    this.context.unmeasured.clear();
+    return this.measuredBytes + this.context.table.byteSize;
   }
 
   /** From the earliest event held to the latest. Undefined in a log that has no times. */
@@ -61,19 +79,50 @@ export class EventStore {
 
   /** Every combination seen so far, indexed by the ids in a block's `traitsIds`. */
   get allTraits(): readonly Traits[] {
-    return this.table.all;
+    return this.context.table.all;
   }
 
-  /** Adds the events `from` up to `to` of a batch. `input` stands for the parser that made it. */
-  appendRun(input: object, batch: EventBatch, from: number, to: number): void {
-    const ids = this.table.idsOf(input, batch, from, to);
+  /** Adds the events `from` up to `to` of a batch. */
+  appendRun(input: StoreInput, batch: EventBatch, from: number, to: number): void {
+    const ids = this.context.table.idsOf(input, batch, from, to);
     while (from < to) {
       const segment = this.openSegment();
       const end = Math.min(to, from + BLOCK_ROWS - segment.count);
-      segment.append(batch, from, end, ids, this.keepText);
+      segment.write(segment.count, input, batch, from, end, ids);
       this.endRow += end - from;
       from = end;
     }
+  }
+
+  /**
+   * Puts an event that has gained lines in the place of the input's latest event that starts on the same line. False if
+   * that is no longer held.
+   */
+  extend(input: StoreInput, batch: EventBatch, at: number): boolean {
+    const { table } = this.context;
+    const name = batch.traits[batch.traitsIds[at]!]!.input;
+    for (let row = this.endRow - 1; row >= this.firstRow; row--) {
+      if (this.inputLine(row) !== batch.inputLines[at] || table.inputs[this.traitsId(row)] !== input) continue;
+      if (this.traits(row).input !== name) continue;
+      const from = this.segmentOf(row).extend(
+        row & INDEX_MASK,
+        input,
+        batch,
+        at,
+        table.idsOf(input, batch, at, at + 1),
+      );
+      if (this.isStreamed && !this.extensions.has(row)) this.extensions.set(row, { row, from });
+      this.timeRevision++;
+      return true;
+    }
+    return false;
+  }
+
+  /** Those since the last call, for a reader that streams and so has passed the events on already. */
+  takeExtended(): Extension[] {
+    const extensions = [...this.extensions.values()];
+    this.extensions.clear();
+    return extensions;
   }
 
   /** Adds an event that comes from no parser, such as a redacted copy. */
@@ -81,8 +130,8 @@ export class EventStore {
     const { text, raw = text } = event;
     const batch: EventBatch = {
       count: 1,
-      traits: this.table.loose,
-      traitsIds: Uint32Array.of(this.table.looseIdOf(event)),
+      traits: this.context.table.loose,
+      traitsIds: Uint32Array.of(this.context.table.looseIdOf(event)),
       times: Float64Array.of(event.time),
       durations: Float64Array.of(event.durationMs),
       inputLines: Uint32Array.of(event.inputLine),
@@ -92,24 +141,31 @@ export class EventStore {
       raw: () => Buffer.from(raw, 'latin1'),
       text: () => Buffer.from(text, 'latin1'),
     };
-    this.appendRun(this, batch, 0, 1);
+    this.appendRun(this as StoreInput, batch, 0, 1);
   }
 
-  /** Frees the whole segments that lie before `row`. The newest segment always stays. */
+  /** Frees the whole blocks that lie before `row`. The newest block always stays. */
   dropBefore(row: Row): void {
     while (this.segments.length > 1 && this.firstRow + BLOCK_ROWS <= row) {
       const segment = this.segments.shift()!;
       this.measuredBytes -= segment.retire();
-      this.unmeasured.delete(segment);
+      this.firstRow += BLOCK_ROWS;
+      if (segment.firstRow >= this.snapshotEnd) continue;
       this.dropped.set(segment.firstRow, new WeakRef(segment));
       this.collected.register(segment, segment.firstRow);
-      this.firstRow += BLOCK_ROWS;
     }
   }
 
+  /** For a reader that streams and takes no snapshots. Unlike `dropBefore`, it frees text within a block too. */
+  discardBefore(row: Row): void {
+    this.isStreamed = true;
+    this.dropBefore(row);
+    this.segments[0]?.discardTextBefore(Math.max(0, row - this.firstRow));
+  }
+
   /** For when a log reveals its year, or its first time, only after some events have been stored. */
-  correctTimes(inputs: Iterable<object>, correction: TimeCorrection): void {
-    const ids = this.table.idsUsedBy(inputs);
+  correctTimes(inputs: Iterable<StoreInput>, correction: TimeCorrection): void {
+    const ids = this.context.table.idsUsedBy(inputs);
     for (const segment of this.segments) {
       segment.reviseTimes((time, id) => (ids.has(id) ? correctTime(time, correction) : time));
     }
@@ -120,9 +176,9 @@ export class EventStore {
   snapshot(): EventStore {
     const snapshot = new EventStore(this.decode);
     snapshot.segments = [...this.segments];
-    snapshot.table = this.table;
+    snapshot.context = this.context;
     snapshot.firstRow = this.firstRow;
-    snapshot.endRow = this.endRow;
+    snapshot.endRow = this.snapshotEnd = this.endRow;
     snapshot.zoneOffset = this.zoneOffset;
     snapshot.timeRevision = this.timeRevision;
     return snapshot;
@@ -157,7 +213,7 @@ export class EventStore {
   }
 
   traits(row: Row): Traits {
-    return this.table.all[this.traitsId(row)]!;
+    return this.context.table.all[this.traitsId(row)]!;
   }
 
   /** NaN in a log that has no times. */
@@ -176,12 +232,12 @@ export class EventStore {
   }
 
   text(row: Row): string {
-    return this.segmentOf(row).text.read(row & INDEX_MASK, 'utf8');
+    return this.segmentOf(row).text(row & INDEX_MASK, 'utf8') ?? LOST_TEXT;
   }
 
   /** The text undecoded, for searching it or writing it out. */
   textBytes(row: Row): ByteString {
-    return this.segmentOf(row).text.read(row & INDEX_MASK, 'latin1');
+    return this.segmentOf(row).text(row & INDEX_MASK, 'latin1') ?? LOST_TEXT;
   }
 
   /** The line of the input on which the event starts, from 1. */
@@ -189,11 +245,17 @@ export class EventStore {
     return this.segmentOf(row).inputLines[row & INDEX_MASK]!;
   }
 
-  /** The input's own bytes, envelope included, without the final newline. */
+  /** The input's own bytes, envelope included, without the final newline. There is no placeholder for lost ones. */
   raw(row: Row): ByteString {
-    const { raw, text } = this.segmentOf(row);
-    const index = row & INDEX_MASK;
-    return (raw?.has(index) ? raw : text).read(index, 'latin1');
+    const raw = this.segmentOf(row).raw(row & INDEX_MASK);
+    if (raw === undefined) this.requireText();
+    return raw!;
+  }
+
+  /** For an export, which is right or fails. Once any text is lost, a search may have missed it. */
+  requireText(): void {
+    if (!this.context.hasLostText) return;
+    throw new UserError('A file has changed since it was read, and some of its text is lost. Open the log again.');
   }
 
   /** Parses the event's text afresh, at some microseconds a call: loops over a whole log use the columns first. */
@@ -202,6 +264,7 @@ export class EventStore {
     const text = this.text(row);
     const time = unlessNaN(this.time(row));
     const own = { row, time, durationMs: unlessNaN(this.durationMs(row)), inputLine: this.inputLine(row), text };
+    if (text === LOST_TEXT) return { ...own, ...traits, isTrace: false, message: text, fields: NO_FIELDS };
     // Spreading would cost more than the decoding.
     return Object.assign(own, traits, this.decode(text, traits));
   }
@@ -214,7 +277,7 @@ export class EventStore {
   private openSegment(): Segment {
     const last = this.segments.at(-1);
     if (last && last.count < BLOCK_ROWS) return last;
-    const segment = new Segment(this.endRow, (changed) => this.unmeasured.add(changed), last);
+    const segment = new Segment(this.endRow, this.context);
     this.segments.push(segment);
     return segment;
   }

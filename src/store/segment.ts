@@ -1,8 +1,20 @@
-import { Wrapping, type EventBatch } from '../model/batch';
+import type { EventBatch } from '../model/batch';
 import type { Row } from '../model/rows';
 import type { Micros } from '../model/time';
-import { TextColumn } from './text-column';
 import { BLOCK_ROWS, type Block, type BlockText, type TraitsId } from './block';
+import type { FileBytes, Spool } from './byte-sources';
+import { SegmentText, type TextOwner } from './segment-text';
+import type { StoreInput, TraitsTable } from './traits-table';
+
+/** Of the four columns below. */
+export const COLUMN_BYTES_PER_ROW = 8 + 8 + 4 + 4;
+
+const NO_TEXT: BlockText = {
+  first: 0,
+  end: BLOCK_ROWS,
+  bytes: Buffer.alloc(0),
+  starts: new Uint32Array(BLOCK_ROWS + 1),
+};
 
 export interface Derivation<Value> {
   create(block: Block): Value;
@@ -12,64 +24,94 @@ export interface Derivation<Value> {
   readonly dependsOnTimes?: boolean;
 }
 
-const NO_BYTES = Buffer.alloc(0);
+/** What a store shares with its segments and snapshots. */
+export interface SegmentContext {
+  readonly table: TraitsTable;
+  readonly keepText: boolean;
+  readonly spool: Spool | undefined;
+  readonly onTextLost: ((rows: readonly Row[]) => void) | undefined;
+  /** Those whose size may have changed. */
+  readonly unmeasured: Set<Segment>;
+  hasLostText: boolean;
+}
 
-/** The typed columns below and the text column's offset. */
-const INDEX_BYTES_PER_ROW = 8 + 8 + 4 + 4 + 4;
-
-/**
- * The columns of up to 4,096 consecutive events, about a megabyte of log. A segment is the unit of scanning, of caching
- * and of dropping old events, and the store grows without ever copying a column.
- */
-export class Segment implements Block {
+/** A block as the store itself sees it. The store grows by segments, and so never copies a column. */
+export class Segment implements Block, TextOwner {
   readonly times = new Float64Array(BLOCK_ROWS);
-  /** Milliseconds; NaN where there is none. */
   readonly durations = new Float64Array(BLOCK_ROWS);
   readonly traitsIds = new Uint32Array(BLOCK_ROWS);
   readonly inputLines = new Uint32Array(BLOCK_ROWS);
-  readonly text: TextColumn;
-  /** Exists once an event's own bytes differ from its text. Events for which they are the same have no entry. */
-  raw: TextColumn | undefined;
   count = 0;
-  /** A log is not reliably in time order, so these are not simply the first and last of `times`. */
   earliest: Micros = Infinity;
   latest: Micros = -Infinity;
-  private spareRawBuffer: Buffer | undefined;
+  private readonly texts: SegmentText | undefined;
   private readonly values = new Map<Derivation<unknown>, unknown>();
   private measuredBytes = 0;
   private isMeasured = true;
 
   constructor(
     readonly firstRow: Row,
-    /** Told when the derived values may have grown. */
-    private readonly onChange: (segment: Segment) => void,
-    previous?: Segment,
+    private readonly context: SegmentContext,
   ) {
-    this.text = new TextColumn(BLOCK_ROWS, previous?.text.seal());
-    this.spareRawBuffer = previous?.raw?.seal();
+    if (context.keepText) this.texts = new SegmentText(this, context.spool);
   }
 
-  get byteSize(): number {
-    return this.count * INDEX_BYTES_PER_ROW + this.text.byteLength + (this.raw?.byteLength ?? 0);
+  /** Stores a batch's events `from` up to `to` from `index` on. `ids` turns the batch's traits ids into the store's. */
+  write(index: number, input: StoreInput, batch: EventBatch, from: number, to: number, ids: readonly TraitsId[]): void {
+    this.texts?.write(index, batch, from, to, input.fileBytes?.readableFrom ?? Infinity);
+    const { times, durations, traitsIds, inputLines } = batch;
+    for (let at = from; at < to; at++, index++) {
+      this.setTime(index, times[at]!);
+      this.durations[index] = durations[at]!;
+      this.traitsIds[index] = ids[traitsIds[at]!]!;
+      this.inputLines[index] = inputLines[at]!;
+    }
+    this.count = Math.max(this.count, index);
+    this.changed();
   }
 
-  /** How much `byteSize` and the derived values have grown since the last call. */
-  measure(): number {
-    const before = this.measuredBytes;
-    this.measuredBytes = this.byteSize;
-    for (const [derivation, value] of this.values) this.measuredBytes += derivation.byteSize(value);
-    this.isMeasured = true;
-    return this.measuredBytes - before;
+  /** Replaces all of an event but its time, by which it was merged. Returns its raw bytes' length before. */
+  extend(index: number, input: StoreInput, batch: EventBatch, at: number, ids: readonly TraitsId[]): number {
+    const length = this.texts?.rawLength(index) ?? 0;
+    batch.times[at] = this.times[index]!;
+    this.write(index, input, batch, at, at + 1, ids);
+    this.values.clear();
+    return length;
   }
 
-  /** Leaves the store's count for good. Returns the bytes that were counted. */
-  retire(): number {
-    this.isMeasured = false;
-    return this.measuredBytes;
+  reviseTimes(revise: (time: Micros, traitsId: TraitsId) => Micros): void {
+    for (const derivation of this.values.keys()) if (derivation.dependsOnTimes) this.forget(derivation);
+    [this.earliest, this.latest] = [Infinity, -Infinity];
+    for (let index = 0; index < this.count; index++) {
+      this.setTime(index, revise(this.times[index]!, this.traitsIds[index]!));
+    }
   }
 
-  readText(): BlockText {
-    return { first: 0, end: this.count, bytes: this.text.bytes, starts: this.text.starts };
+  discardTextBefore(index: number): void {
+    this.texts?.discardBefore(index);
+    this.changed();
+  }
+
+  readText(index: number): BlockText {
+    return this.texts?.readPiece(index) ?? NO_TEXT;
+  }
+
+  /** Undefined if it is lost. */
+  text(index: number, encoding: 'utf8' | 'latin1'): string | undefined {
+    return this.texts ? this.texts.text(index, encoding) : '';
+  }
+
+  raw(index: number): string | undefined {
+    return this.texts ? this.texts.raw(index) : '';
+  }
+
+  fileBytesAt(index: number): FileBytes {
+    return this.context.table.inputs[this.traitsIds[index]!]!.fileBytes!;
+  }
+
+  onLost(indexes: readonly number[]): void {
+    this.context.hasLostText = true;
+    this.context.onTextLost?.(indexes.map((index) => this.firstRow + index));
   }
 
   derive<Value>(derivation: Derivation<Value>): Value {
@@ -87,34 +129,25 @@ export class Segment implements Block {
     if (this.values.delete(derivation)) this.changed();
   }
 
-  private changed(): void {
-    if (this.isMeasured) this.onChange(this);
+  /** How much it has grown since the last call. */
+  measure(): number {
+    const before = this.measuredBytes;
+    this.measuredBytes = this.count * COLUMN_BYTES_PER_ROW + (this.texts?.byteSize ?? 0);
+    for (const [derivation, value] of this.values) this.measuredBytes += derivation.byteSize(value);
+    this.isMeasured = true;
+    return this.measuredBytes - before;
+  }
+
+  /** Leaves the store's count for good. Returns the bytes that were counted. */
+  retire(): number {
+    this.context.unmeasured.delete(this);
     this.isMeasured = false;
+    return this.measuredBytes;
   }
 
-  /** `ids` turns the batch's traits ids into the store's. */
-  append(batch: EventBatch, from: number, to: number, ids: readonly TraitsId[], keepText: boolean): void {
-    const { times, durations, traitsIds, inputLines } = batch;
-    for (let at = from, index = this.count; at < to; at++, index++) {
-      this.setTime(index, times[at]!);
-      this.durations[index] = durations[at]!;
-      this.traitsIds[index] = ids[traitsIds[at]!]!;
-      this.inputLines[index] = inputLines[at]!;
-      this.text.set(index, keepText ? batch.text(at) : NO_BYTES);
-      if (keepText && batch.wrappings[at] !== Wrapping.None) {
-        (this.raw ??= new TextColumn(BLOCK_ROWS, this.spareRawBuffer)).set(index, batch.raw(at));
-      }
-    }
-    this.count += to - from;
-    if (this.raw || this.count === BLOCK_ROWS) this.spareRawBuffer = undefined;
-    this.changed();
-  }
-
-  reviseTimes(revise: (time: Micros, traitsId: TraitsId) => Micros): void {
-    for (const derivation of this.values.keys()) if (derivation.dependsOnTimes) this.forget(derivation);
-    [this.earliest, this.latest] = [Infinity, -Infinity];
-    for (let index = 0; index < this.count; index++)
-      this.setTime(index, revise(this.times[index]!, this.traitsIds[index]!));
+  private changed(): void {
+    if (this.isMeasured) this.context.unmeasured.add(this);
+    this.isMeasured = false;
   }
 
   private setTime(index: number, time: Micros): void {

@@ -1,6 +1,13 @@
 import type { EventBatch } from '../model/batch';
 import { TRAIT_KEYS, type Traits } from '../model/event';
 import type { TraitsId } from './block';
+import type { FileBytes } from './byte-sources';
+
+/** Stands for one parser's input. The store tells inputs apart by identity. */
+export interface StoreInput {
+  /** Without it, the store holds all the input's text itself. */
+  readonly fileBytes?: FileBytes;
+}
 
 /** An entry with its strings, here and in the parser's own table. */
 const BYTES_PER_TRAITS = 300;
@@ -11,30 +18,33 @@ const UNSEEN = -1;
  * number is shared between inputs, so it also tells which input an event came from.
  */
 export class TraitsTable {
-  /** Indexed by id. */
+  /** Both are indexed by id. */
   readonly all: Traits[] = [];
+  readonly inputs: StoreInput[] = [];
   /** Stands in for a parser's table for events that are added one at a time. */
   readonly loose: Traits[] = [];
   private readonly looseIds = new Map<string, number>();
-  private readonly idsByInput = new Map<object, TraitsId[]>();
+  private readonly idsByInput = new Map<StoreInput, TraitsId[]>();
 
   get byteSize(): number {
     return this.all.length * BYTES_PER_TRAITS;
   }
 
   /** Indexed by the batch's ids, and valid for those of its events `from` up to `to`. */
-  idsOf(input: object, { traits, traitsIds }: EventBatch, from: number, to: number): readonly TraitsId[] {
+  idsOf(input: StoreInput, { traits, traitsIds }: EventBatch, from: number, to: number): readonly TraitsId[] {
     let ids = this.idsByInput.get(input);
     if (!ids) this.idsByInput.set(input, (ids = []));
     while (ids.length < traits.length) ids.push(UNSEEN);
     for (let index = from; index < to; index++) {
       const own = traitsIds[index]!;
-      if (ids[own] === UNSEEN) ids[own] = this.all.push(traits[own]!) - 1;
+      if (ids[own] !== UNSEEN) continue;
+      ids[own] = this.all.push(traits[own]!) - 1;
+      this.inputs.push(input);
     }
     return ids;
   }
 
-  idsUsedBy(inputs: Iterable<object>): ReadonlySet<TraitsId> {
+  idsUsedBy(inputs: Iterable<StoreInput>): ReadonlySet<TraitsId> {
     return new Set([...inputs].flatMap((input) => this.idsByInput.get(input) ?? []));
   }
 
