@@ -2,10 +2,16 @@
 
 const MEBIBYTE = 1024 * 1024;
 
-/** A log may take this share of the memory that is free at the start, less a reserve for the program itself. */
-export const MEMORY_SHARE = 0.75;
+/** A log may take this share of the machine's or the cgroup's memory, less a reserve for the program itself. */
+export const MEMORY_SHARE = 0.5;
 export const MEMORY_RESERVE_BYTES = 200e6;
 export const MIN_MEMORY_BYTES = 20e6;
+
+/** The text of a larger log stays on disk. So does that of one over half the memory limit. */
+export const MAX_TEXT_IN_MEMORY_BYTES = 32e6;
+
+/** No log compresses better. The text of an archive that does is not spooled, and so counts against the memory limit. */
+export const MAX_SPOOLED_EXPANSION = 200;
 
 /** An event, or a single line, that grows past this goes on as another event. */
 export const MAX_EVENT_BYTES = 16 * MEBIBYTE;
@@ -33,6 +39,3 @@ export const MAX_OPEN_FILES = 200;
 
 /** How long other inputs wait for a silent pipe, such as a `kubectl logs` that is still connecting. */
 export const PIPE_PATIENCE_MS = 1000;
-
-/** The zstd program's own default. */
-export const MAX_ZSTD_WINDOW_BYTES = 128 * MEBIBYTE;

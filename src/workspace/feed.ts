@@ -1,8 +1,9 @@
-import { isPause, type Chunks, type Pause } from '../input/chunks';
+import { isPause, type Chunk, type Chunks, type Pause } from '../input/chunks';
 import type { EventBatch } from '../model/batch';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import type { Micros } from '../model/time';
-import type { LogParser } from '../parse/log-parser';
+import type { BatchParser } from '../parse/log-parser';
+import { FileBytes } from '../store/byte-sources';
 
 /** An input that has been silent for this long is not in the middle of an event. */
 export const QUIET_MS = 100;
@@ -10,17 +11,26 @@ export const QUIET_MS = 100;
 const MAX_UNTIMED_EVENTS = 1000;
 const MAX_UNTIMED_BYTES = 1024 * 1024;
 
-/** `stopped` is a file that has been read to its end and is not followed. Unlike `ended`, it can resume. */
-type FeedState = 'reading' | 'waiting' | 'stopped' | 'ended';
+/**
+ * - `waiting`: a live input that is caught up. The others go ahead without it.
+ * - `stalled`: a pipe that is not live and has nothing for now. The others wait, so that timing changes no result.
+ * - `stopped`: a file that has been read to its end and is not followed. Unlike `ended`, it can resume.
+ */
+type FeedState = 'reading' | 'waiting' | 'stalled' | 'stopped' | 'ended';
 
 export interface FeedSource {
   readonly name: string;
   readonly isPipe: boolean;
+  readonly isFromFolder: boolean;
+  readonly host: string | undefined;
   /** When the input last changed. */
   readonly modified: Micros;
   readonly chunks: Chunks;
-  readonly parser: LogParser;
-  isFollowing(): boolean;
+  readonly parser: BatchParser;
+  /** Whether what has come so far is to be shown when the input pauses. */
+  isLive(): boolean;
+  /** Whether the text of this chunk can stay in its file. */
+  canLeave(chunk: Chunk): boolean;
 }
 
 /** One input's events on their way to the merge, parsed a chunk at a time as they are needed. */
@@ -34,6 +44,7 @@ export class Feed {
   hasCaughtUp = false;
   /** The index in `batch` of the next event. */
   next = 0;
+  readonly fileBytes = new FileBytes();
   /** Those with events still to give. There are several only while untimed events are held. */
   private readonly batches: EventBatch[] = [];
   private readonly untimed = { events: 0, bytes: 0 };
@@ -77,17 +88,22 @@ export class Feed {
 
   /** Parses one more chunk, or finds that there is none and changes state. Only for when it is not ready. */
   async read(): Promise<void> {
-    const { chunks, parser, isPipe, isFollowing } = this.source;
+    const { chunks, parser, isPipe, isLive, canLeave } = this.source;
     const { done, value } = await chunks.next();
     if (this.state === 'ended') return;
     if (done) {
       this.state = 'ended';
       this.catchUp(parser.end());
     } else if (!isPause(value)) {
+      if (canLeave(value)) this.fileBytes.add(value.bytes, value.file!, value.offset!);
+      else this.fileBytes.skip(value.bytes.length);
       this.add(parser.write(value.bytes));
       this.unflushedSince = performance.now();
-    } else if (isPipe || isFollowing()) this.wait(value);
-    else {
+    } else if (isLive()) this.wait(value);
+    else if (isPipe) {
+      this.state = 'stalled';
+      this.stopWaiting = value.onMore(() => this.resume());
+    } else {
       this.state = 'stopped';
       // A followed file may well be in the middle of a line, which must stay whole if it is followed again.
       this.catchUp(this.hasWaited ? parser.flush() : parser.end());
@@ -118,7 +134,8 @@ export class Feed {
   }
 
   private get isSeekingTime(): boolean {
-    if (!Number.isNaN(this.firstTime) || this.hasGivenEvents || this.state !== 'reading') return false;
+    if (!Number.isNaN(this.firstTime) || this.hasGivenEvents) return false;
+    if (this.state !== 'reading' && this.state !== 'stalled') return false;
     return this.untimed.events <= MAX_UNTIMED_EVENTS && this.untimed.bytes <= MAX_UNTIMED_BYTES;
   }
 
@@ -174,4 +191,21 @@ function copyBatch(batch: EventBatch): EventBatch {
     raw: (index) => raws[index]!,
     text: (index) => texts[index]!,
   };
+}
+
+/** Gathers a pipe's first `length` bytes into one chunk, however they arrive. */
+export async function* withFullFirstChunk(chunks: Chunks, length: number): Chunks {
+  let head: Buffer | undefined = Buffer.allocUnsafe(length);
+  let filled = 0;
+  for await (const chunk of chunks) {
+    if (!head || isPause(chunk)) yield chunk;
+    else {
+      const count = chunk.bytes.copy(head, filled);
+      if ((filled += count) < length) continue;
+      yield { bytes: head };
+      head = undefined;
+      if (count < chunk.bytes.length) yield { bytes: chunk.bytes.subarray(count) };
+    }
+  }
+  if (head && filled > 0) yield { bytes: head.subarray(0, filled) };
 }

@@ -5,17 +5,20 @@ import type { Input } from '../input/input';
 import { displayNames } from '../input/names';
 import { toReadError } from '../input/messages';
 import { clamp } from '../model/clamp';
+import { UserError } from '../model/errors';
 import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';
+import type { Row } from '../model/rows';
 import type { Zone } from '../model/time';
 import { decodeEvent } from '../parse/formats';
 import { LogParser } from '../parse/log-parser';
 import { EventStore } from '../store/event-store';
 import { plural } from '../text/numbers';
-import { QUIET_MS } from './feed';
+import { QUIET_MS, withFullFirstChunk } from './feed';
 import { Merge } from './merge';
 import { NoticeList } from './notices';
 import { defaultMaxBytes, Retention, type Progress, type WindowText } from './retention';
+import { TextLosses, TextPlacement } from './text-on-disk';
 
 const SLICE_MS = 1;
 /** After a wait, writes that come close together are taken as one slice, and merged in order. */
@@ -35,14 +38,21 @@ export interface LoadOptions {
   readonly zone?: Zone;
   readonly follow?: boolean;
   readonly keepText?: boolean;
-  /** The memory limit. By default it depends on what the machine has free. */
+  /** The memory limit. By default it depends on how much the machine has. */
   readonly maxBytes?: number;
   /** All that is kept of a log over the limit. */
   readonly window?: WindowText;
-  /** A pipe over the limit then drops its oldest events, as a follow does, instead of failing. */
+  /**
+   * For the explorer. A pipe is then read as a follow is: its events are shown as they come, and its oldest are dropped at
+   * the limit. Text that is lost from disk gives a notice instead of an error.
+   */
+  readonly isInteractive?: boolean;
   readonly keepNewest?: boolean;
-  /** Awaited after each slice is stored, so it is back-pressure. It may call `store.dropBefore`. */
-  readonly onSlice?: (store: EventStore) => void | Promise<void>;
+  /**
+   * Awaited after each slice is stored, so it is back-pressure. A reader that calls `store.discardBefore` is held to no
+   * memory limit, and should do so at once when the store `isFull`.
+   */
+  readonly onSlice?: (store: EventStore, isFull: boolean) => void | Promise<void>;
 }
 
 /** `waiting` is caught up with a pipe or a followed file. */
@@ -68,7 +78,7 @@ export interface Load {
   subscribe(listener: () => void): () => void;
   /** Also works once the load is done: it goes on from where it stopped. A pipe is read to its end either way. */
   setFollowing(on: boolean): void;
-  /** Stops at once, and leaves nothing that keeps the process alive. */
+  /** Stops at once, and leaves nothing that keeps the process alive. Text on disk can no longer be read. */
   close(): void;
 }
 
@@ -106,7 +116,9 @@ class Loader implements Load, Progress {
   private readonly noticeList = new NoticeList();
   private readonly listeners = new Set<() => void>();
   private readonly retention: Retention;
+  private readonly placement: TextPlacement;
   private readonly merge: Merge;
+  private readonly losses = new TextLosses();
   private isClosed = false;
   private haveFoldersChanged = false;
   private folderTimer: NodeJS.Timeout | undefined;
@@ -118,7 +130,12 @@ class Loader implements Load, Progress {
   ) {
     this.following = options.follow ?? false;
     this.maxBytes = options.maxBytes ?? defaultMaxBytes();
-    this.store = new EventStore(decodeEvent, { keepText: options.keepText });
+    this.placement = new TextPlacement(this, this.maxBytes);
+    this.store = new EventStore(decodeEvent, {
+      keepText: options.keepText,
+      spool: this.placement,
+      onTextLost: (rows) => this.onTextLost(rows),
+    });
     if (typeof options.zone === 'number') this.store.zoneOffset = options.zone;
     this.merge = new Merge(this.store, this.noticeList, {
       run: (feed, from, to) => this.retention.add(feed, from, to),
@@ -127,7 +144,7 @@ class Loader implements Load, Progress {
     this.retention = new Retention(this.store, this.maxBytes, options.window, this.merge.clocks, this.noticeList, this);
     for (const notice of found.notices) this.noticeList.add(notice);
     this.add(found.inputs);
-    if (options.keepText !== false && !options.onSlice) this.retention.expect(this.size ?? 0);
+    if (this.following && !this.canStream) this.retention.expect(this.size ?? 0);
     this.finished = this.start();
   }
 
@@ -140,7 +157,11 @@ class Loader implements Load, Progress {
   }
 
   get isEndless(): boolean {
-    return this.following || (this.options.keepNewest === true && this.size === undefined);
+    return this.following || (this.isInteractive && this.size === undefined);
+  }
+
+  get canStream(): boolean {
+    return this.options.onSlice !== undefined;
   }
 
   subscribe(listener: () => void): () => void {
@@ -161,11 +182,28 @@ class Loader implements Load, Progress {
   }
 
   close(): void {
+    this.stop();
+    this.found.close();
+    this.placement.close();
+  }
+
+  private stop(): void {
     this.isClosed = true;
     clearInterval(this.folderTimer);
     this.merge.close();
-    this.found.close();
     this.wake?.();
+  }
+
+  private get isInteractive(): boolean {
+    return (this.options.isInteractive ?? this.options.keepNewest) === true;
+  }
+
+  private onTextLost(rows: readonly Row[]): void {
+    const notices = this.losses.add(this.store, rows);
+    if (!this.isInteractive) throw new UserError(notices[0]!.text);
+    this.noticeList.replace('text-lost', notices);
+    // Text is also read while the screen is drawn, which is no time to ask for another.
+    setImmediate(() => this.announce(this.state));
   }
 
   private add(inputs: readonly Input[]): void {
@@ -187,8 +225,9 @@ class Loader implements Load, Progress {
     const count = this.inputs.length;
     const isFollowing = (): boolean => this.following;
     const notice = (it: Notice): void => this.noticeList.add(it);
+    const chunkBytes = clamp(Math.floor(MERGE_BYTES / count), MIN_CHUNK_BYTES, CHUNK_BYTES);
     const chunks = input.read({
-      chunkBytes: clamp(Math.floor(MERGE_BYTES / count), MIN_CHUNK_BYTES, CHUNK_BYTES),
+      chunkBytes,
       patienceMs: count > 1 ? PIPE_PATIENCE_MS : QUIET_MS,
       pollMs: Math.max(MIN_POLL_MS, count * POLL_MS_PER_INPUT),
       count: (bytes) => (this.bytesRead += bytes),
@@ -197,8 +236,20 @@ class Loader implements Load, Progress {
     });
     // What a parser holds back is there three times over at the end: as text, as events, and in the store.
     const maxBufferedBytes = Math.floor(this.maxBytes / 3);
-    const parser = new LogParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
-    this.merge.add({ name, isPipe, modified, chunks, parser, isFollowing });
+    const parser = new BatchParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
+    const isLive = (): boolean => this.following || (isPipe && this.isInteractive);
+    this.merge.add({
+      name,
+      isPipe,
+      modified,
+      host: undefined,
+      isFromFolder: !this.options.inputs.includes(input.path),
+      // Years, zones and overlaps are judged from the inputs' first chunks, whose size must not depend on timing.
+      chunks: isPipe && count > 1 && !isLive() ? withFullFirstChunk(chunks, chunkBytes) : chunks,
+      parser,
+      isLive,
+      canLeave: (chunk) => this.options.keepText !== false && this.placement.canLeave(chunk),
+    });
   }
 
   private start(): Promise<void> {
@@ -218,7 +269,9 @@ class Loader implements Load, Progress {
       }
     } catch (error) {
       if (!this.isClosed) this.error = toReadError(error, this.title) as Error;
-      this.close();
+      // The explorer goes on showing what was loaded, whose text may be in the files.
+      if (this.isInteractive) this.stop();
+      else this.close();
     }
     clearInterval(this.folderTimer);
     this.announce(this.error ? 'failed' : 'done');
@@ -238,7 +291,7 @@ class Loader implements Load, Progress {
     do await this.merge.step();
     while (this.merge.hasWork && performance.now() < deadline && !this.isClosed);
     if (this.isClosed) return;
-    await this.options.onSlice?.(this.store);
+    await this.options.onSlice?.(this.store, this.store.byteSize > this.maxBytes / 2);
     this.retention.enforce();
   }
 

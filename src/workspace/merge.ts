@@ -3,6 +3,7 @@ import type { EventStore } from '../store/event-store';
 import { Clocks } from './clocks';
 import { Feed, type FeedSource } from './feed';
 import { arrivedLate, type NoticeList } from './notices';
+import { Overlaps } from './overlaps';
 
 /** About half a millisecond of work, if the inputs take turns at every event. */
 const EVENTS_PER_STEP = 2048;
@@ -25,6 +26,10 @@ export class Merge {
   private readonly feeds: Feed[] = [];
   /** Those that must be read before any event can go. */
   private readonly starved = new Set<Feed>();
+  private readonly stalled = new Set<Feed>();
+  /** Those with a batch that has not been checked for overlaps. */
+  private unchecked: Feed[] = [];
+  private readonly overlaps: Overlaps;
   /** Those with an event to give, the earliest last. */
   private readonly ready: Feed[] = [];
 
@@ -34,15 +39,16 @@ export class Merge {
     private readonly listener: MergeListener,
   ) {
     this.clocks = new Clocks(this.feeds, store, notices);
+    this.overlaps = new Overlaps(notices);
   }
 
   get hasWork(): boolean {
-    return this.starved.size > 0 || this.ready.length > 0;
+    return this.starved.size > 0 || (this.ready.length > 0 && this.stalled.size === 0);
   }
 
   /** Whether more may come without anyone asking for it. */
   get isWaiting(): boolean {
-    return this.feeds.some(({ state }) => state === 'waiting');
+    return this.stalled.size > 0 || this.feeds.some(({ state }) => state === 'waiting');
   }
 
   add(source: FeedSource): void {
@@ -58,9 +64,11 @@ export class Merge {
   async step(): Promise<void> {
     const [feed] = this.starved;
     if (feed) await this.read(feed);
-    if (this.starved.size > 0) return;
+    if (!this.canPass) return;
     if (this.clocks.align()) this.ready.sort((a, b) => (goesBefore(a.time, a, b) ? 1 : -1));
-    for (let left = EVENTS_PER_STEP; left > 0 && this.ready.length > 0 && this.starved.size === 0;) {
+    if (this.feeds.length > 1) this.overlaps.inspect(this.unchecked);
+    this.unchecked = [];
+    for (let left = EVENTS_PER_STEP; left > 0 && this.ready.length > 0 && this.canPass;) {
       left -= this.passRun(left);
     }
     if (!this.hasWork) this.clocks.reportAssumptions();
@@ -74,10 +82,16 @@ export class Merge {
   close(): void {
     for (const feed of this.feeds) feed.close();
     this.starved.clear();
+    this.stalled.clear();
     this.ready.length = 0;
   }
 
+  private get canPass(): boolean {
+    return this.starved.size === 0 && this.stalled.size === 0;
+  }
+
   private wake(feed: Feed): void {
+    this.stalled.delete(feed);
     if (!this.ready.includes(feed)) this.starved.add(feed);
     this.listener.wake();
   }
@@ -86,12 +100,15 @@ export class Merge {
     await this.clocks.read(feed);
     if (!this.starved.delete(feed)) return;
     this.place(feed);
-    if (feed.source.isPipe && feed.hasWaited && feed.isReady) this.checkLateness(feed);
+    if (!feed.isReady) return;
+    this.unchecked.push(feed);
+    if (feed.source.isPipe && feed.hasWaited) this.checkLateness(feed);
   }
 
   private place(feed: Feed): void {
     if (feed.isReady) this.ready.splice(this.readyIndex(feed), 0, feed);
     else if (feed.state === 'reading') this.starved.add(feed);
+    else if (feed.state === 'stalled') this.stalled.add(feed);
   }
 
   private readyIndex(feed: Feed): number {
@@ -113,10 +130,17 @@ export class Merge {
     let to = rival && feed.time > -Infinity ? from + 1 : end;
     while (to < end && goesBefore(batch.times[to]!, feed, rival!)) to++;
     this.clocks.stamp(feed, from, to);
-    this.listener.run(feed, from, to);
+    if (this.overlaps.mayRepeat(feed)) this.passUnrepeated(feed, from, to);
+    else this.listener.run(feed, from, to);
     feed.advanceTo(to);
     this.place(feed);
     return to - from;
+  }
+
+  private passUnrepeated(feed: Feed, from: number, to: number): void {
+    for (let index = from; index < to; index++) {
+      if (!this.overlaps.isRepeat(feed, index)) this.listener.run(feed, index, index + 1);
+    }
   }
 
   private checkLateness(feed: Feed): void {

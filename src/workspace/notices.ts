@@ -1,4 +1,5 @@
 import type { Notice } from '../model/notice';
+import { formatCount, plural } from '../text/numbers';
 import { listFirst } from '../text/numbers';
 
 const MAX_PER_KIND = 5;
@@ -44,5 +45,29 @@ export function arrivedLate(name: string): Notice {
     kind: 'out-of-order',
     label: 'out of order',
     text: `Events from ${name} arrived after later ones from other inputs, and are listed as they came. Save it to a file to merge it exactly.`,
+  };
+}
+
+export function countedOnce(first: string, second: string): Notice {
+  return {
+    kind: 'overlap-counted-once',
+    label: 'copies counted once',
+    text: `${second} repeats events of ${first}. Each is counted once.`,
+  };
+}
+
+export function inputsOverlap(first: string, second: string): Notice {
+  return {
+    kind: 'inputs-overlap',
+    label: 'inputs overlap',
+    text: `${first} and ${second} overlap, so the events that are in both are counted twice. Leave one out, or open their folder.`,
+  };
+}
+
+export function textLost(name: string, count: number, firstLine: number): Notice {
+  return {
+    kind: 'text-lost',
+    label: 'text lost',
+    text: `${name} has changed since it was read: the text of at least ${plural(count, 'event')} is lost, from line ${formatCount(firstLine)}. Open it again.`,
   };
 }

@@ -1,4 +1,4 @@
-import { freemem } from 'node:os';
+import { totalmem } from 'node:os';
 import { UserError } from '../model/errors';
 import { MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
 import { DAY, MILLISECOND, type Micros } from '../model/time';
@@ -10,16 +10,21 @@ import type { Clocks } from './clocks';
 import type { Feed } from './feed';
 import type { NoticeList } from './notices';
 
-/** By then a reader that streams has dropped some, and the rest of the log can be estimated. */
+/** By then a reader that streams has discarded some, and the rest of the log can be estimated. */
 const ROWS_TO_ESTIMATE = 3 * BLOCK_ROWS;
 /** A store gives up only its oldest events, so a full one whose window is behind it needs room for late ones. */
 const LATE_EVENTS_SHARE = 0.02;
+/** An index entry with the way to its text. */
+const INDEX_BYTES_PER_ROW = 37;
+/** Of a plain log's size. */
+const USUAL_INDEX_SHARE = 0.1;
 const RAISE = 'raise the limit with --max-memory';
 
 /** How much a log may take when the user has not said. */
 export function defaultMaxBytes(): number {
+  // Free memory says little: macOS and Linux both fill it with caches that they give back.
   // `constrainedMemory` is the cgroup's limit. With none it is zero, undefined or huge, depending on Node's version.
-  return maxBytesFor(Math.min(freemem(), process.constrainedMemory() || Infinity));
+  return maxBytesFor(Math.min(totalmem(), process.constrainedMemory() || Infinity));
 }
 
 export function maxBytesFor(availableBytes: number): number {
@@ -33,6 +38,8 @@ export interface Progress {
   readonly totalBytes: number | undefined;
   /** Whether the oldest events may go to make room. */
   readonly isEndless: boolean;
+  /** Whether its reader is one that streams where it can, and so needs no advice to do so. */
+  readonly canStream: boolean;
 }
 
 /** Keeps a store within the memory limit: by loading only a window, by dropping the oldest events, or by giving up. */
@@ -56,7 +63,7 @@ export class Retention {
     this.window = TimeWindow.from(window);
   }
 
-  /** For a log whose whole text is to be kept: acts on its size before any of it is read. */
+  /** For a log whose whole text is to be kept in memory: acts on its size before any of it is read. */
   expect(bytes: number): void {
     if (bytes > this.maxBytes) this.makeRoom();
   }
@@ -74,21 +81,22 @@ export class Retention {
 
   /** To be called after each slice. Throws a UserError if the log cannot be kept within the limit. */
   enforce(): void {
+    if (this.store.isStreamed) return;
     this.placeWindow();
     if (this.isWindowed) this.dropWhile(() => this.isOldestOutsideWindow());
     if (this.store.byteSize + this.estimateRest() > this.ceiling) this.makeRoom();
   }
 
-  /** Errs on the low side. How much one file grows when it is unpacked says nothing about the next. */
+  /** Of the index, on the low side. How many events one file unpacks to says nothing about the next. */
   private estimateRest(): number {
     const { paths, bytesRead, totalBytes = bytesRead } = this.progress;
     if (this.isWindowed || this.store.firstRow > 0 || this.store.count <= ROWS_TO_ESTIMATE) return 0;
-    const growth = this.store.byteSize / bytesRead;
-    return (totalBytes - bytesRead) * Math.max(Math.min(1, growth), paths.length === 1 ? growth / 2 : 0);
+    const share = (this.store.count * INDEX_BYTES_PER_ROW) / bytesRead;
+    return ((totalBytes - bytesRead) * (paths.length === 1 ? share : Math.min(share, USUAL_INDEX_SHARE))) / 2;
   }
 
   private makeRoom(): void {
-    const { title, isEndless } = this.progress;
+    const { title, isEndless, canStream } = this.progress;
     const limit = `the memory limit of ${formatBytes(this.maxBytes)}`;
     if (this.window && !this.isWindowed) {
       this.isWindowed = true;
@@ -103,6 +111,10 @@ export class Retention {
     } else if (this.window) {
       throw new UserError(
         `The events ${this.window.text} in ${title} are over ${limit}. Narrow --since and --until, or ${RAISE}.`,
+      );
+    } else if (canStream) {
+      throw new UserError(
+        `This query needs all of the log (${title}) at once, which is over ${limit}. Save it to a file, or ${RAISE}.`,
       );
     } else {
       const waysOut = `Open a part with --since and --until, slice it with "kloupe export", or ${RAISE}`;

@@ -1,0 +1,158 @@
+import type { EventBatch } from '../model/batch';
+import { DAY, type Micros } from '../model/time';
+import { checksumEngine, PAGE_BYTES } from '../store/checksum';
+import type { Feed } from './feed';
+import { countedOnce, inputsOverlap, type NoticeList } from './notices';
+
+/** An overlap begins where one of its two inputs does, so it is looked for among each input's first events. */
+const OPENING_EVENTS = 500;
+/** Fewer equal events than this can be chance, unless the two inputs have no others at that time. */
+const MIN_SHARED_EVENTS = 3;
+/** A copy's first or last line may be cut off. */
+const SHARED_PER_MISSING = 10;
+/** Copies are merged side by side, give or take the lines that are out of order, so only so many are remembered. */
+const RECENT_EVENTS = 4096;
+/** Of hundreds of copies, each need only be paired with the first few. */
+const MAX_PARTNERS = 50;
+/** A prime, and small enough that a fingerprint is a safe integer. */
+const TIME_MODULUS = 2_097_143;
+
+/** Stands for an event's text and time. */
+type Fingerprint = number;
+
+interface Sighting {
+  readonly fingerprint: Fingerprint;
+  /** From its input's first time, so that it stays true when the year or the zone is corrected. */
+  readonly elapsed: Micros;
+}
+
+interface Opening {
+  readonly sightings: readonly Sighting[];
+  readonly elapsed: Micros;
+}
+
+/**
+ * Finds inputs that hold the same events: copies, overlapping parts of one log, a journal and a unit's own log. Two inputs
+ * overlap if, for a stretch of time, all the events of one are in the other. Stray equal lines are not enough.
+ */
+export class Overlaps {
+  private readonly openings = new Map<Feed, Opening>();
+  private readonly openersOf = new Map<Fingerprint, Feed[]>();
+  private readonly partners = new Map<Feed, Set<Feed>>();
+  /** For the inputs whose repeats are left out. */
+  private readonly recents = new Map<Feed, RecentCounts>();
+
+  constructor(private readonly notices: NoticeList) {}
+
+  /** Sees the feeds that have a new batch, before any of its events is merged. */
+  inspect(feeds: readonly Feed[]): void {
+    const timed = feeds.filter((feed) => feed.isReady && !Number.isNaN(feed.firstTime));
+    for (const feed of timed) if (!this.openings.has(feed)) this.addOpening(feed);
+    for (const feed of timed) if (this.meetsAnOpening(feed)) this.findPartners(feed);
+  }
+
+  mayRepeat(feed: Feed): boolean {
+    return this.recents.has(feed);
+  }
+
+  /** Must see each event of a feed that `mayRepeat`, in order. A line that a log really has twice stays twice. */
+  isRepeat(feed: Feed, index: number): boolean {
+    const fingerprint = fingerprintOf(feed.batch, index);
+    const count = this.recents.get(feed)!.add(fingerprint);
+    for (const partner of this.partners.get(feed)!) {
+      if ((this.recents.get(partner)?.countOf(fingerprint) ?? 0) >= count) return true;
+    }
+    return false;
+  }
+
+  private addOpening(feed: Feed): void {
+    const sightings = sightingsOf(feed, OPENING_EVENTS);
+    this.openings.set(feed, { sightings, elapsed: Math.max(...sightings.map(({ elapsed }) => elapsed)) });
+    for (const { fingerprint } of sightings) {
+      const openers = this.openersOf.get(fingerprint);
+      if (!openers) this.openersOf.set(fingerprint, [feed]);
+      else if (openers.at(-1) !== feed) openers.push(feed);
+    }
+  }
+
+  /** Most batches meet none, and then cost no fingerprints. */
+  private meetsAnOpening(feed: Feed): boolean {
+    const { times, count } = feed.batch;
+    for (const [other, { elapsed }] of this.openings) {
+      if (other !== feed && other.firstTime <= times[count - 1]! && times[0]! <= other.firstTime + elapsed) return true;
+    }
+    return false;
+  }
+
+  private findPartners(feed: Feed): void {
+    const sightings = sightingsOf(feed, Infinity);
+    for (const other of new Set(sightings.flatMap(({ fingerprint }) => this.openersOf.get(fingerprint) ?? []))) {
+      if ((this.partners.get(feed)?.size ?? 0) >= MAX_PARTNERS) return;
+      const [host, otherHost] = [feed.source.host, other.source.host];
+      if (other === feed || this.partners.get(feed)?.has(other) || (host && otherHost && host !== otherHost)) continue;
+      if (overlap(sightings, this.openings.get(other)!, other.firstTime - feed.firstTime)) this.pair(feed, other);
+    }
+  }
+
+  /** Files that the user named are what they asked for, so those are only warned about. */
+  private pair(...pair: [Feed, Feed]): void {
+    const [first, second] = pair.sort((a, b) => a.order - b.order);
+    const isCountedOnce = first.source.isFromFolder && second.source.isFromFolder;
+    if (!isCountedOnce || !this.mayRepeat(first) || !this.mayRepeat(second)) {
+      this.notices.add((isCountedOnce ? countedOnce : inputsOverlap)(first.source.name, second.source.name));
+    }
+    for (const [feed, partner] of [[first, second] as const, [second, first] as const]) {
+      this.partners.set(feed, (this.partners.get(feed) ?? new Set<Feed>()).add(partner));
+      if (isCountedOnce && !this.mayRepeat(feed)) this.recents.set(feed, new RecentCounts());
+    }
+  }
+}
+
+/** Compares a batch with an opening that starts `lead` after the batch's input, over the time that both cover. */
+function overlap(batch: readonly Sighting[], opening: Opening, lead: Micros): boolean {
+  const start = Math.max(batch[0]!.elapsed, lead);
+  const end = Math.min(batch.at(-1)!.elapsed, lead + opening.elapsed);
+  const tally = (own: readonly Sighting[], shift: Micros, others: readonly Sighting[]): [number, number] => {
+    const known = new Set(others.map(({ fingerprint }) => fingerprint));
+    const meanwhile = own.filter(({ elapsed }) => elapsed + shift >= start && elapsed + shift <= end);
+    const shared = meanwhile.filter(({ fingerprint }) => known.has(fingerprint)).length;
+    return [shared, meanwhile.length - shared];
+  };
+  const [shared, onlyInOpening] = tally(opening.sightings, lead, batch);
+  const [, onlyInBatch] = tally(batch, 0, opening.sightings);
+  if (shared < Math.min(MIN_SHARED_EVENTS, opening.sightings.length))
+    return shared > 0 && onlyInOpening + onlyInBatch === 0;
+  return Math.min(onlyInOpening, onlyInBatch) * SHARED_PER_MISSING <= shared;
+}
+
+function sightingsOf({ batch, firstTime }: Feed, limit: number): Sighting[] {
+  return Array.from({ length: Math.min(limit, batch.count) }, (_, index) => ({
+    fingerprint: fingerprintOf(batch, index),
+    elapsed: batch.times[index]! - firstTime,
+  }));
+}
+
+/** Of the text, so that envelopes do not matter, and of the time of day, so that the year does not. */
+function fingerprintOf(batch: EventBatch, index: number): Fingerprint {
+  const text = batch.text(index);
+  const hash = (checksumEngine().checksum(text, 0, Math.min(text.length, PAGE_BYTES)) ^ text.length) >>> 0;
+  return hash * TIME_MODULUS + ((batch.times[index]! % DAY) % TIME_MODULUS);
+}
+
+/** How often each of an input's latest events has come. */
+class RecentCounts {
+  private newer = new Map<Fingerprint, number>();
+  private older = new Map<Fingerprint, number>();
+
+  /** Returns the new count. */
+  add(fingerprint: Fingerprint): number {
+    const count = this.countOf(fingerprint) + 1;
+    if (this.newer.size === RECENT_EVENTS) [this.older, this.newer] = [this.newer, new Map<Fingerprint, number>()];
+    this.newer.set(fingerprint, count);
+    return count;
+  }
+
+  countOf(fingerprint: Fingerprint): number {
+    return this.newer.get(fingerprint) ?? this.older.get(fingerprint) ?? 0;
+  }
+}

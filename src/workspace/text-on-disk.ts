@@ -1,0 +1,74 @@
+import type { Chunk } from '../input/chunks';
+import { openSpool } from '../input/spool';
+import { MAX_SPOOLED_EXPANSION, MAX_TEXT_IN_MEMORY_BYTES } from '../model/limits';
+import type { Notice } from '../model/notice';
+import type { Row } from '../model/rows';
+import type { Spool } from '../store/byte-sources';
+import type { EventStore } from '../store/event-store';
+import { textLost } from './notices';
+
+interface LoadSoFar {
+  readonly store: EventStore;
+  readonly following: boolean;
+  readonly bytesRead: number;
+  readonly totalBytes: number | undefined;
+}
+
+/**
+ * Decides where text is kept. That of a small log stays in memory, where nothing can change it, and so does that of a
+ * followed one, whose files are about to be rotated. A large log's stays in its files, or else goes to a spool.
+ */
+export class TextPlacement implements Spool {
+  private readonly smallBytes: number;
+  private spool: ReturnType<typeof openSpool>;
+  private hasTriedSpool = false;
+  private spooledBytes = 0;
+
+  constructor(
+    private readonly load: LoadSoFar,
+    maxBytes: number,
+  ) {
+    this.smallBytes = Math.min(MAX_TEXT_IN_MEMORY_BYTES, maxBytes / 2);
+  }
+
+  canLeave({ file }: Chunk): boolean {
+    const { following, bytesRead, totalBytes = bytesRead, store } = this.load;
+    if (!file || following || Math.max(totalBytes, store.byteSize) <= this.smallBytes) return false;
+    return file.retain() !== false;
+  }
+
+  append(bytes: Buffer): number | undefined {
+    const { following, bytesRead, store } = this.load;
+    if (following || store.isStreamed || store.byteSize <= this.smallBytes) return undefined;
+    if (this.spooledBytes > bytesRead * MAX_SPOOLED_EXPANSION) return undefined;
+    if (!this.hasTriedSpool) this.spool = openSpool();
+    this.hasTriedSpool = true;
+    this.spooledBytes += bytes.length;
+    return this.spool?.append(bytes);
+  }
+
+  readAt(target: Uint8Array, position: number): number {
+    return this.spool?.readAt(target, position) ?? 0;
+  }
+
+  close(): void {
+    this.spool?.close();
+    this.spool = undefined;
+    this.hasTriedSpool = true;
+  }
+}
+
+/** Counts, for each input, the events whose text has turned out to be lost. */
+export class TextLosses {
+  private readonly byInput = new Map<string, { count: number; firstLine: number }>();
+
+  /** Returns a notice for each input that has lost any so far. */
+  add(store: EventStore, rows: readonly Row[]): Notice[] {
+    for (const row of rows) {
+      const { input } = store.traits(row);
+      const { count, firstLine } = this.byInput.get(input) ?? { count: 0, firstLine: Infinity };
+      this.byInput.set(input, { count: count + 1, firstLine: Math.min(firstLine, store.inputLine(row)) });
+    }
+    return [...this.byInput].map(([input, { count, firstLine }]) => textLost(input, count, firstLine));
+  }
+}
