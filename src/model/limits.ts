@@ -7,7 +7,7 @@ export const MEMORY_SHARE = 0.5;
 export const MEMORY_RESERVE_BYTES = 200e6;
 export const MIN_MEMORY_BYTES = 20e6;
 
-/** The text of a larger log stays on disk. So does that of one over half the memory limit. */
+/** The text of a larger log stays on disk. So does that of one over a quarter of the memory limit. */
 export const MAX_TEXT_IN_MEMORY_BYTES = 32e6;
 
 /** No log compresses better. The text of an archive that does is not spooled, and so counts against the memory limit. */

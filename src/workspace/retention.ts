@@ -87,12 +87,14 @@ export class Retention {
     if (this.store.byteSize + this.estimateRest() > this.ceiling) this.makeRoom();
   }
 
-  /** Of the index, on the low side. How many events one file unpacks to says nothing about the next. */
+  /** Of the index. How many events one file unpacks to says nothing about the next. */
   private estimateRest(): number {
     const { paths, bytesRead, totalBytes = bytesRead } = this.progress;
     if (this.isWindowed || this.store.firstRow > 0 || this.store.count <= ROWS_TO_ESTIMATE) return 0;
     const share = (this.store.count * INDEX_BYTES_PER_ROW) / bytesRead;
-    return ((totalBytes - bytesRead) * (paths.length === 1 ? share : Math.min(share, USUAL_INDEX_SHARE))) / 2;
+    const estimate = (totalBytes - bytesRead) * (paths.length === 1 ? share : Math.min(share, USUAL_INDEX_SHARE));
+    // Keeping only the window is cheap if the estimate is wrong. Refusing the log is not.
+    return this.window ? estimate : estimate / 2;
   }
 
   private makeRoom(): void {

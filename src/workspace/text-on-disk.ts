@@ -22,28 +22,29 @@ export class TextPlacement implements Spool {
   private readonly smallBytes: number;
   private spool: ReturnType<typeof openSpool>;
   private hasTriedSpool = false;
-  private spooledBytes = 0;
+  /** Of the text that the store holds itself, in memory or spooled. */
+  private offeredBytes = 0;
 
   constructor(
     private readonly load: LoadSoFar,
     maxBytes: number,
   ) {
-    this.smallBytes = Math.min(MAX_TEXT_IN_MEMORY_BYTES, maxBytes / 2);
+    this.smallBytes = Math.min(MAX_TEXT_IN_MEMORY_BYTES, maxBytes / 4);
   }
 
   canLeave({ file }: Chunk): boolean {
-    const { following, bytesRead, totalBytes = bytesRead, store } = this.load;
-    if (!file || following || Math.max(totalBytes, store.byteSize) <= this.smallBytes) return false;
+    const { following, bytesRead, totalBytes = bytesRead } = this.load;
+    if (!file || following || Math.max(totalBytes, this.offeredBytes) <= this.smallBytes) return false;
     return file.retain() !== false;
   }
 
   append(bytes: Buffer): number | undefined {
     const { following, bytesRead, store } = this.load;
-    if (following || store.isStreamed || store.byteSize <= this.smallBytes) return undefined;
-    if (this.spooledBytes > bytesRead * MAX_SPOOLED_EXPANSION) return undefined;
+    this.offeredBytes += bytes.length;
+    if (following || store.isStreamed || this.offeredBytes <= this.smallBytes) return undefined;
+    if (this.offeredBytes - this.smallBytes > bytesRead * MAX_SPOOLED_EXPANSION) return undefined;
     if (!this.hasTriedSpool) this.spool = openSpool();
     this.hasTriedSpool = true;
-    this.spooledBytes += bytes.length;
     return this.spool?.append(bytes);
   }
 

@@ -19,37 +19,54 @@ function select({ store }, query) {
   return [...rows].map((row) => `${store.raw(row)}\n`);
 }
 
-test('the default limit leaves room for the program and its indexes, and fits 1 GB into a 2 GB machine', () => {
-  expect([maxBytesFor(1.8e9), maxBytesFor(512e6), maxBytesFor(100e6)]).toEqual([1.2e9, 234e6, 20e6]);
+test('the default limit is half of the machine after a reserve for the program', () => {
+  expect([maxBytesFor(4e9), maxBytesFor(512e6), maxBytesFor(100e6)]).toEqual([1.9e9, 156e6, 20e6]);
 });
 
-test('a file over the limit is refused before it is read, with the ways out', async () => {
-  const opening = openLog({ inputs: [fileOf(LOG)], maxBytes });
+test('a file whose index is over the limit is refused long before that is reached, with the ways out', async () => {
+  const load = await openLog({ inputs: [fileOf(LOG.repeat(8))], maxBytes: 5e6 });
 
-  await expect(opening).rejects.toThrow(UserError);
-  await expect(opening).rejects.toThrow(
-    'The log (apiserver.log) is over the memory limit of 2 MB. Open a part with --since and --until, slice it with "kloupe export", or raise the limit with --max-memory.',
+  await expect(load.finished).rejects.toThrow(UserError);
+  await expect(load.finished).rejects.toThrow(
+    'The log (apiserver.log) is over the memory limit of 5 MB. Open a part with --since and --until, slice it with "kloupe export", or raise the limit with --max-memory.',
   );
+  expect(load.store.byteSize).toBeLessThan(2e6);
 });
 
-test('a reader that might have streamed learns it long before the limit is reached', async () => {
-  const load = await openLog({ inputs: [fileOf(LOG.repeat(4))], maxBytes: 10e6, onSlice: () => undefined });
-
-  await expect(load.finished).rejects.toThrow('over the memory limit');
-  expect(load.store.byteSize).toBeLessThan(5e6);
+test('a reader that could not stream is not advised to', async () => {
+  await expect(loaded({ ...piped(), maxBytes, onSlice: () => undefined })).rejects.toThrow(
+    'This query needs all of the log (stdin) at once, which is over the memory limit of 2 MB. Save it to a file, or raise',
+  );
 });
 
 test.each([
   ['an archive', () => ({ inputs: [fileOf(gzipSync(LOG))] })],
   ['a pipe', piped],
-])('%s fails when it reaches the limit', async (_, source) => {
+])('%s fails when its index reaches the limit', async (_, source) => {
   await expect(loaded({ ...source(), maxBytes })).rejects.toThrow('over the memory limit');
 });
 
-test('a reader that drops what it has used can go through a log of any size', async () => {
-  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, onSlice: (store) => store.dropBefore(store.endRow) });
+test.each([
+  ['short', LOG],
+  ['long', `${LINES[0].trimEnd()} ${'x'.repeat(300_000)}\n`.repeat(40)],
+])('a reader that discards when the store is full goes through %s lines under a small limit', async (_, log) => {
+  let [text, row, peak] = ['', 0, 0];
+  const take = (store) => {
+    peak = Math.max(peak, store.byteSize);
+    for (; row < store.endRow; row++) text += `${store.raw(row)}\n`;
+    store.discardBefore(row);
+  };
+  const stdin = pipeOf(Buffer.from(log), 65_536);
+  const load = await loaded({
+    stdin,
+    inputs: ['-'],
+    maxBytes: 500_000,
+    onSlice: (store, isFull) => isFull && take(store),
+  });
+  take(load.store);
 
-  expect([load.store.endRow, labelsOf(load)]).toEqual([LINES.length, []]);
+  expect([text === log, labelsOf(load)]).toEqual([true, []]);
+  expect(peak).toBeLessThan(3e6);
 });
 
 test('a reader that keeps no text is not held to the size of the file', async () => {
@@ -62,10 +79,11 @@ test('a window is ignored for a log that fits', async () => {
   expect([load.store.count, labelsOf(load)]).toEqual([LINES.length, []]);
 });
 
-test('of a file over the limit only the window is loaded, with a notice', async () => {
+test('of a file over the limit little but the window is loaded, with a notice', async () => {
   const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00', until: '13:01' } });
 
-  expect(rawOf(load.store)).toBe(LINES.slice(3600, 3720).join(''));
+  expect(select(load, 'since:13:00 until:13:01')).toEqual(LINES.slice(3600, 3720));
+  expect(load.store.count).toBeLessThan(LINES.length / 3);
   expect(labelsOf(load)).toEqual(['window only']);
 });
 
@@ -95,7 +113,7 @@ test('a window that is itself over the limit says to narrow it', async () => {
 
 test.each([
   ['a follow', () => waiting({ inputs: [fileOf(LOG)], follow: true, maxBytes })],
-  ["the explorer's pipe", () => loaded({ ...piped(), keepNewest: true, maxBytes })],
+  ["the explorer's pipe", () => loaded({ ...piped(), isInteractive: true, maxBytes })],
 ])('%s stays within the limit by dropping its oldest events, and says so', async (_, open) => {
   const load = await open();
 

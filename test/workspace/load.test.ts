@@ -1,10 +1,11 @@
 import { closeSync, openSync, readFileSync, rmSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/model/errors';
 import { openLog } from '../../src/workspace/load';
-import { fileOf, klog, labelsOf, loaded, rawOf, until } from '../support/inputs';
+import { fileOf, klog, labelsOf, loaded, rawOf, until, waiting } from '../support/inputs';
 
 const INCIDENT = join(import.meta.dirname, '../../samples/incident.log');
 
@@ -40,7 +41,7 @@ test('closing stops the load', async () => {
 
 test('an open pipe shows its events as they come, and closing lets go of it', async () => {
   const stdin = new PassThrough();
-  const load = await openLog({ inputs: ['-'], stdin });
+  const load = await openLog({ inputs: ['-'], stdin, isInteractive: true });
   stdin.write(klog(0, 3));
   await until(load, () => load.store.count === 3 && load.state === 'waiting');
   stdin.write(klog(3, 5));
@@ -51,6 +52,18 @@ test('an open pipe shows its events as they come, and closing lets go of it', as
   expect(rawOf(load.store)).toBe(klog(0, 5));
   expect(load).toMatchObject({ title: 'stdin', paths: [], totalBytes: undefined });
   expect(stdin.destroyed).toBe(true);
+});
+
+test('for a command, a pause in a pipe does not split an event', async () => {
+  const stdin = new PassThrough();
+  stdin.write(`${klog(0, 2)}\tfirst frame\n`);
+  const load = await waiting({ inputs: ['-'], stdin });
+  await sleep(250);
+  expect(load.store.count).toBeLessThan(2);
+  stdin.end('\tsecond frame\n');
+  await load.finished;
+
+  expect([load.store.count, load.store.raw(1)]).toEqual([2, `${klog(1, 2)}\tfirst frame\n\tsecond frame`]);
 });
 
 test('a missing file is refused by name', async () => {

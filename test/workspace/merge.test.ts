@@ -38,6 +38,13 @@ test('files are merged by time, over many chunks', async () => {
   expect(range(4).map((row) => load.store.traits(row).input)).toEqual(['a.log', 'b.log', 'c.log', 'a.log']);
 });
 
+test('a banner longer than a chunk still goes with its own log', async () => {
+  const banner = `${'='.repeat(999)}\n`.repeat(300);
+  const load = await loaded({ inputs: [fileOf(banner + klog(5, 7), 'b.log'), fileOf(klog(0, 5))] });
+
+  expect(rawOf(load.store) === klog(0, 5) + banner + klog(5, 7)).toBe(true);
+});
+
 test('each input keeps its own order, and a tie goes to the one named first', async () => {
   const inputs = [fileOf([2, 6, 4].map(klogLine).join(''), 'z.log'), fileOf([2, 5, 7].map(klogLine).join(''), 'a.log')];
   const load = await loaded({ inputs });
@@ -96,7 +103,7 @@ test.each([
 test('the notice of an assumed year is withdrawn when a live log states one', async () => {
   const stdin = new PassThrough().setEncoding('latin1');
   stdin.write(klog(0, 2));
-  const load = await waiting({ inputs: ['-'], stdin });
+  const load = await waiting({ inputs: ['-'], stdin, isInteractive: true });
   await until(load, () => load.notices.length === 1);
   stdin.end(traceOf2021(2));
   await load.finished;
@@ -140,9 +147,19 @@ test('files wait for a pipe that is slow to start', async () => {
   expect([load.title, labelsOf(load)]).toEqual(['2 inputs', []]);
 });
 
-test('a silent pipe does not hold up a file, and what it brings too late gets a notice', async () => {
+test('a command waits for a silent pipe, however long, and so merges it exactly', async () => {
   const stdin = new PassThrough();
   const load = await waiting({ inputs: ['-', fileOf(klog(10_000, 10_002))], stdin });
+  expect(load.store.count).toBe(0);
+  stdin.end(klog(0, 1));
+  await load.finished;
+
+  expect([numbersOf(load), labelsOf(load)]).toEqual([[0, 10_000, 10_001], []]);
+});
+
+test('in the explorer a silent pipe does not hold up a file, and what it brings too late gets a notice', async () => {
+  const stdin = new PassThrough();
+  const load = await waiting({ inputs: ['-', fileOf(klog(10_000, 10_002))], stdin, isInteractive: true });
   expect(numbersOf(load)).toEqual([10_000, 10_001]);
   stdin.end(klog(0, 1));
   await load.finished;
@@ -156,7 +173,7 @@ test('nor does a pipe that trickles older events without a break', async () => {
   let n = 0;
   const timer = setInterval(() => stdin.write(klogLine(n++)), 20);
   onTestFinished(() => clearInterval(timer));
-  const load = await waiting({ inputs: ['-', fileOf(klog(1e6, 1e6 + 1))], stdin });
+  const load = await waiting({ inputs: ['-', fileOf(klog(1e6, 1e6 + 1))], stdin, isInteractive: true });
 
   expect(numbersOf(load)).toContain(1e6);
 });

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { fileOf, folderOf, klog, klogLine, loaded, noticesOf, rawOf } from '../support/inputs';
+
+const numbersOf = ({ store }) => [...rawOf(store).matchAll(/event (\d+)/g)].map(([, n]) => Number(n));
+const range = (length) => Array.from({ length }, (_, n) => n);
+const kindsOf = (load) => noticesOf(load).map(({ kind }) => kind);
+const open = (files, options = {}) => loaded({ inputs: [folderOf(files)], ...options });
+const wrapped = (log, prefix) => log.replace(/^(?=.)/gm, prefix);
+
+test.each([
+  ['a copy', { 'a.log': klog(0, 12_000), 'b.log': klog(0, 12_000) }],
+  ['three copies', { 'a.log': klog(0, 12_000), 'b.log': klog(0, 12_000), 'c.log': klog(0, 12_000) }],
+  ['an earlier copy', { 'a.log': klog(0, 7000), 'b.log': klog(0, 12_000) }],
+  ['a part from the middle', { 'a.log': klog(6000, 6002), 'b.log': klog(0, 12_000) }],
+  ['two parts that overlap', { 'a.log': klog(7000, 12_000), 'b.log': klog(0, 9000) }],
+  ['two parts that share one event', { 'a.log': klog(0, 5001), 'b.log': klog(5000, 12_000) }],
+  [
+    'a copy in an envelope',
+    { 'a.log': klog(0, 12_000), 'b.log': wrapped(klog(0, 12_000), '2026-05-09T12:00:00.000000000Z stderr F ') },
+  ],
+  [
+    'a journal beside the logs of its units',
+    {
+      'journal.log': wrapped(klog(0, 12_000), 'May 09 12:00:00 cp1 kubelet[1]: '),
+      'kubelet.log': klog(0, 12_000, 2),
+      'containerd.log': klog(4001, 12_000, 1000),
+    },
+  ],
+])('in a folder, %s is counted once, with a notice', async (_, files) => {
+  const load = await open(files);
+
+  expect(numbersOf(load).join() === range(12_000).join()).toBe(true);
+  expect(new Set(kindsOf(load))).toEqual(new Set(['overlap-counted-once']));
+});
+
+test('copies are counted once when no text is kept', async () => {
+  expect((await open({ 'a.log': klog(0, 50), 'b.log': klog(0, 50) }, { keepText: false })).store.count).toBe(50);
+});
+
+test('a line that a log really has twice stays twice, and so do lines out of order', async () => {
+  const numbers = [0, 1, 1, 5, 2, 3, 5, 6];
+  const log = numbers.map(klogLine).join('');
+
+  expect(numbersOf(await open({ 'a.log': log, 'b.log': log }))).toEqual(numbers);
+});
+
+test.each([
+  ['first', [0, 1, 3], [0, 2, 4]],
+  ['in the middle', [0, 5, 20], [1, 5, 9]],
+  ['often', [0, 1, 2, 3, 4, 6, 8, 9], [0, 1, 2, 3, 5, 7, 8, 9]],
+])('two servers that write equal lines %s keep them all', async (_, ...servers) => {
+  const [one, two] = servers.map((numbers) => numbers.map(klogLine).join(''));
+  const load = await open({ 'cp1/apiserver.log': one, 'cp2/apiserver.log': two });
+
+  expect([load.store.count, kindsOf(load)]).toEqual([servers.flat().length, []]);
+});
+
+test('files that are named are read whole, with a warning that they overlap', async () => {
+  const load = await loaded({ inputs: [fileOf(klog(0, 20), 'a.log'), fileOf(klog(10, 30), 'b.log')] });
+
+  expect(load.store.count).toBe(40);
+  expect(noticesOf(load).map(({ text }) => text)).toEqual([expect.stringMatching(/^a.log and b.log overlap/)]);
+});
