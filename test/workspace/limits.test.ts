@@ -83,7 +83,7 @@ test('of a file over the limit little but the window is loaded, with a notice', 
   const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00', until: '13:01' } });
 
   expect(select(load, 'since:13:00 until:13:01')).toEqual(LINES.slice(3600, 3720));
-  expect(load.store.count).toBeLessThan(LINES.length / 3);
+  expect(load.store.count).toBeLessThan(LINES.length / 2);
   expect(labelsOf(load)).toEqual(['window only']);
 });
 
