@@ -5,7 +5,7 @@ import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event
 import { NO_FIELDS } from '../model/fields';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
-import { MILLISECOND, type Micros, type TimeSpan } from '../model/time';
+import { MILLISECOND, offsetAt, type Micros, type TimeSpan, type Zone } from '../model/time';
 import { BLOCK_BITS, BLOCK_ROWS, type Block, type BlockRange, type BlockRows, type TraitsId } from './block';
 import type { Spool } from './byte-sources';
 import { Segment, type SegmentContext } from './segment';
@@ -35,8 +35,8 @@ export class EventStore {
   /** Above zero once old events have been dropped. */
   firstRow: Row = 0;
   endRow: Row = 0;
-  /** How far the log's own clock is ahead of UTC. Times are shown, and clock times in queries read, in that zone. */
-  zoneOffset: Micros = 0;
+  /** That of the log's own clock. Times are shown, and clock times in queries read, in it. */
+  zone: Zone = 0;
   /** Rises when stored events get other times or further lines, which makes anything computed from them stale. */
   timeRevision = 0;
   /** Whether its reader discards what it has used. */
@@ -57,6 +57,14 @@ export class EventStore {
     { keepText = true, spool, onTextLost }: StoreOptions = {},
   ) {
     this.context = { keepText, spool, onTextLost, table: new TraitsTable(), unmeasured: new Set(), hasLostText: false };
+  }
+
+  get zoneOffset(): Micros {
+    return offsetAt(this.segments[0]?.earliest ?? 0, this.zone);
+  }
+
+  set zoneOffset(offset: Micros) {
+    this.zone = offset;
   }
 
   get count(): number {
@@ -163,11 +171,13 @@ export class EventStore {
     this.segments[0]?.discardTextBefore(Math.max(0, row - this.firstRow));
   }
 
-  /** For when a log reveals its year, or its first time, only after some events have been stored. */
+  /** For when a log reveals its year, its zone or its first time only after some events have been stored. */
   correctTimes(inputs: Iterable<StoreInput>, correction: TimeCorrection): void {
     const ids = this.context.table.idsUsedBy(inputs);
     for (const segment of this.segments) {
-      segment.reviseTimes((time, id) => (ids.has(id) ? correctTime(time, correction) : time));
+      segment.reviseTimes((time, id) =>
+        ids.has(id) ? correctTime(time, correction, this.allTraits[id]!.isLocalTime) : time,
+      );
     }
     this.timeRevision++;
   }
@@ -179,7 +189,7 @@ export class EventStore {
     snapshot.context = this.context;
     snapshot.firstRow = this.firstRow;
     snapshot.endRow = this.snapshotEnd = this.endRow;
-    snapshot.zoneOffset = this.zoneOffset;
+    snapshot.zone = this.zone;
     snapshot.timeRevision = this.timeRevision;
     return snapshot;
   }

@@ -1,8 +1,9 @@
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { DAY, type Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
-import type { Feed } from './feed';
+import { isLocalTime, type Feed } from './feed';
 import { hasNoTimes, yearAssumed, type NoticeList } from './notices';
+import { Zones } from './zones';
 
 const YEAR = 365.25 * DAY;
 /** Logs that start within this of each other, but for the year, are taken to be of one incident. */
@@ -12,15 +13,17 @@ const NEAR = 31 * DAY;
 interface Stamp {
   feed: Feed | undefined;
   time: Micros;
+  isLocal: boolean;
 }
 
 /** Keeps the inputs' clocks in step with each other, and the stored times and the notices in step with the clocks. */
 export class Clocks {
   /** The first and the latest merged event that had a time of its own. */
-  readonly first: Stamp = { feed: undefined, time: NaN };
-  readonly latest: Stamp = { feed: undefined, time: NaN };
+  readonly first: Stamp = { feed: undefined, time: NaN, isLocal: false };
+  readonly latest: Stamp = { feed: undefined, time: NaN, isLocal: false };
   /** Inputs with no times. A store's events all have times or none has, so these take their neighbour's in the merge. */
   private readonly untimed = new Set<Feed>();
+  private readonly zones = new Zones();
   private needAligning = false;
 
   constructor(
@@ -32,17 +35,20 @@ export class Clocks {
   /** Reads a chunk of the feed, and notes what that showed of its clock. */
   async read(feed: Feed): Promise<void> {
     const { clock } = feed.source.parser;
-    const [{ firstTime }, { assumedYear, shownZone }] = [feed, clock];
+    const [{ firstTime }, { assumedYear, isZoneAssumed, shownZone }] = [feed, clock];
     await feed.read();
-    if (!Object.is(feed.firstTime, firstTime) || clock.assumedYear !== assumedYear) this.needAligning = true;
-    if (clock.shownZone !== shownZone) this.store.zoneOffset = clock.shownZone!;
+    this.needAligning ||=
+      !Object.is(feed.firstTime, firstTime) ||
+      clock.assumedYear !== assumedYear ||
+      clock.isZoneAssumed !== isZoneAssumed;
+    if (clock.shownZone !== shownZone) this.chooseZone();
   }
 
-  /** Moves guessed years beside the other inputs'. Returns whether any time may have changed. */
+  /** Moves guessed years and zones beside the other inputs'. Returns whether any time may have changed. */
   align(): boolean {
     if (!this.needAligning) return false;
     this.needAligning = false;
-    const dated = this.feeds.filter(({ firstTime }) => !Number.isNaN(firstTime));
+    const { dated } = this;
     const shifts = alignYears(
       dated.map(({ firstTime, source }) => ({
         start: firstTime,
@@ -54,6 +60,8 @@ export class Clocks {
       feed.source.parser.clock.shiftAssumedYear(shifts[index]!);
       feed.applyCorrections();
     }
+    this.zones.infer(dated);
+    this.chooseZone();
     return true;
   }
 
@@ -69,19 +77,20 @@ export class Clocks {
     }
     if (untimed.size > 0) untimed.delete(feed);
     if (!first.feed) {
-      Object.assign(first, { feed, time: times[from] });
+      Object.assign(first, { feed, time: times[from], isLocal: isLocalTime(feed.batch, from) });
       if (untimed.size > 0) this.store.correctTimes(untimed, { kind: 'first-time', time: first.time });
       for (const { source } of untimed) this.notices.add(hasNoTimes(source.name));
     }
     latest.feed = feed;
     latest.time = times[to - 1]!;
+    latest.isLocal = isLocalTime(feed.batch, to - 1);
   }
 
   /** A borrowed time moves with the input that it was last borrowed from. */
   correct(feed: Feed, correction: TimeCorrection): void {
     this.store.correctTimes(feed === this.latest.feed ? [feed, ...this.untimed] : [feed], correction);
     for (const stamp of [this.first, this.latest]) {
-      if (stamp.feed === feed) stamp.time = correctTime(stamp.time, correction);
+      if (stamp.feed === feed) stamp.time = correctTime(stamp.time, correction, stamp.isLocal);
     }
   }
 
@@ -94,10 +103,18 @@ export class Clocks {
       if (!namesByYear.has(year)) namesByYear.set(year, []);
       namesByYear.get(year)!.push(source.name);
     }
-    this.notices.replace(
-      'year-assumed',
-      [...namesByYear].map(([year, names]) => yearAssumed(names, year)),
-    );
+    const years = [...namesByYear].map(([year, names]) => yearAssumed(names, year));
+    this.notices.replace(this, [...years, ...this.zones.notices(this.dated)]);
+  }
+
+  private get dated(): Feed[] {
+    return this.feeds.filter(({ firstTime }) => !Number.isNaN(firstTime));
+  }
+
+  /** Times are shown in the zone of the first input that has one, as its own lines print them. */
+  private chooseZone(): void {
+    const shown = this.feeds.find(({ source }) => source.parser.clock.shownZone !== undefined);
+    if (shown) this.store.zone = shown.source.parser.clock.shownZone!;
   }
 }
 

@@ -1,7 +1,7 @@
 import { isPause, type Chunk, type Chunks, type Pause } from '../input/chunks';
 import type { EventBatch } from '../model/batch';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
-import type { Micros } from '../model/time';
+import type { Micros, TimeSpan } from '../model/time';
 import type { BatchParser } from '../parse/log-parser';
 import { FileBytes } from '../store/byte-sources';
 
@@ -25,6 +25,8 @@ export interface FeedSource {
   readonly host: string | undefined;
   /** When the input last changed. */
   readonly modified: Micros;
+  /** Only of an input that is one file. */
+  readonly size: number | undefined;
   readonly chunks: Chunks;
   readonly parser: BatchParser;
   /** Whether what has come so far is to be shown when the input pauses. */
@@ -38,6 +40,8 @@ export class Feed {
   state: FeedState = 'reading';
   /** Of the first event that has one. */
   firstTime: Micros = NaN;
+  /** Where its first chunk lies on disk. */
+  origin: Omit<Chunk, 'bytes'> | undefined;
   /** Whether others have ever gone ahead without it. */
   hasWaited = false;
   /** Whether it has ever had no more to show, so that nothing in sight could still state its year. */
@@ -48,6 +52,9 @@ export class Feed {
   /** Those with events still to give. There are several only while untimed events are held. */
   private readonly batches: EventBatch[] = [];
   private readonly untimed = { events: 0, bytes: 0 };
+  private isFirstTimeLocal: boolean | undefined;
+  /** From the first time to the latest one parsed. */
+  private elapsed: Micros = NaN;
   private hasGivenEvents = false;
   private unflushedSince: number | undefined;
   private stopWaiting: (() => void) | undefined;
@@ -66,6 +73,11 @@ export class Feed {
 
   get batch(): EventBatch {
     return this.batches[0]!;
+  }
+
+  /** As far as it has been read. */
+  get span(): TimeSpan {
+    return { start: this.firstTime, end: this.firstTime + this.elapsed };
   }
 
   /** Whether it has an event to give, and knows where that belongs. */
@@ -95,6 +107,7 @@ export class Feed {
       this.state = 'ended';
       this.catchUp(parser.end());
     } else if (!isPause(value)) {
+      this.origin ??= { file: value.file, offset: value.offset };
       if (canLeave(value)) this.fileBytes.add(value.bytes, value.file!, value.offset!);
       else this.fileBytes.skip(value.bytes.length);
       this.add(parser.write(value.bytes));
@@ -113,10 +126,12 @@ export class Feed {
   /** Applies what the input's clock has learnt to the events that were parsed before. */
   applyCorrections(): void {
     for (const correction of this.source.parser.clock.takeCorrections()) {
-      for (const { times, count } of this.batches) {
-        for (let index = 0; index < count; index++) times[index] = correctTime(times[index]!, correction);
+      for (const batch of this.batches) {
+        for (let index = 0; index < batch.count; index++) {
+          batch.times[index] = correctTime(batch.times[index]!, correction, isLocalTime(batch, index));
+        }
       }
-      this.firstTime = correctTime(this.firstTime, correction);
+      this.firstTime = correctTime(this.firstTime, correction, this.isFirstTimeLocal === true);
       if (this.hasGivenEvents) this.listener.corrected(correction);
     }
   }
@@ -142,7 +157,11 @@ export class Feed {
   private add(batch: EventBatch): void {
     this.applyCorrections();
     if (batch.count === 0) return;
-    if (Number.isNaN(this.firstTime)) this.firstTime = batch.times[0]!;
+    if (this.isFirstTimeLocal === undefined) {
+      this.firstTime = batch.times[0]!;
+      this.isFirstTimeLocal = Number.isNaN(this.firstTime) ? undefined : isLocalTime(batch, 0);
+    }
+    this.elapsed = batch.times[batch.count - 1]! - this.firstTime;
     if (this.isSeekingTime) {
       this.untimed.events += batch.count;
       for (let index = 0; index < batch.count; index++) this.untimed.bytes += batch.lengths[index]!;
@@ -171,6 +190,10 @@ export class Feed {
       clearTimeout(timer);
     };
   }
+}
+
+export function isLocalTime({ traits, traitsIds }: EventBatch, index: number): boolean {
+  return traits[traitsIds[index]!]!.isLocalTime;
 }
 
 /** A batch that outlives the parser's next call. */

@@ -136,7 +136,7 @@ class Loader implements Load, Progress {
       spool: this.placement,
       onTextLost: (rows) => this.onTextLost(rows),
     });
-    if (typeof options.zone === 'number') this.store.zoneOffset = options.zone;
+    this.store.zone = options.zone ?? 0;
     this.merge = new Merge(this.store, this.noticeList, {
       run: (feed, from, to) => this.retention.add(feed, from, to),
       wake: () => this.wake?.(),
@@ -201,7 +201,7 @@ class Loader implements Load, Progress {
   private onTextLost(rows: readonly Row[]): void {
     const notices = this.losses.add(this.store, rows);
     if (!this.isInteractive) throw new UserError(notices[0]!.text);
-    this.noticeList.replace('text-lost', notices);
+    this.noticeList.replace(this.losses, notices);
     // Text is also read while the screen is drawn, which is no time to ask for another.
     setImmediate(() => this.announce(this.state));
   }
@@ -242,6 +242,7 @@ class Loader implements Load, Progress {
       name,
       isPipe,
       modified,
+      size: input.files.length > 1 ? undefined : input.size,
       host: undefined,
       isFromFolder: !this.options.inputs.includes(input.path),
       // Years, zones and overlaps are judged from the inputs' first chunks, whose size must not depend on timing.

@@ -1,4 +1,6 @@
 import type { Notice } from '../model/notice';
+import type { Micros } from '../model/time';
+import { formatZone } from '../text/clock';
 import { formatCount, plural } from '../text/numbers';
 import { listFirst } from '../text/numbers';
 
@@ -7,6 +9,7 @@ const MAX_PER_KIND = 5;
 /** What the user must be told about a load. A thousand files with the same fault do not make a thousand notices. */
 export class NoticeList {
   all: Notice[] = [];
+  private readonly byAuthor = new Map<object, readonly Notice[]>();
 
   add(notice: Notice): void {
     const alike = this.all.filter(({ kind }) => kind === notice.kind);
@@ -15,11 +18,17 @@ export class NoticeList {
     this.all.push(alike.length < MAX_PER_KIND ? notice : { ...notice, text: summary });
   }
 
-  /** For a kind that can stop being true. Those that still hold keep their place. */
-  replace(kind: string, notices: readonly Notice[]): void {
-    const isStale = (old: Notice): boolean => old.kind === kind && !notices.some(({ text }) => text === old.text);
-    if (this.all.some(isStale)) this.all = this.all.filter((old) => !isStale(old));
+  withdraw(notice: Notice): void {
+    this.all = this.all.filter(({ text }) => text !== notice.text);
+  }
+
+  /** For notices that can stop being true: these take the place of the author's earlier ones. */
+  replace(author: object, notices: readonly Notice[]): void {
+    for (const old of this.byAuthor.get(author) ?? []) {
+      if (!notices.some(({ text }) => text === old.text)) this.withdraw(old);
+    }
     for (const notice of notices) this.add(notice);
+    this.byAuthor.set(author, notices);
   }
 }
 
@@ -29,6 +38,22 @@ export function yearAssumed(names: readonly string[], year: number): Notice {
     kind: 'year-assumed',
     label: `year ${year} assumed`,
     text: `${subject} year; ${year} is assumed. Set another with --year.`,
+  };
+}
+
+export function zoneInferred(names: readonly string[], offset: Micros): Notice {
+  return {
+    kind: 'zone-inferred',
+    label: `zone ${formatZone(offset)} inferred`,
+    text: `The times in ${listFirst(names, 3)} have no zone; ${formatZone(offset)} is inferred from the other inputs. Set another with --tz.`,
+  };
+}
+
+export function zoneUnclear(names: readonly string[]): Notice {
+  return {
+    kind: 'zone-unclear',
+    label: 'zone unclear',
+    text: `The times in ${listFirst(names, 3)} have no zone and are taken as UTC, which the other inputs do not bear out. Set their zone with --tz.`,
   };
 }
 

@@ -85,7 +85,7 @@ test("an input with no times comes first and takes its neighbour's, with a notic
 
   expect(rawOf(load.store)).toBe(`one\ntwo\n${klog(0, 2)}`);
   expect(timesOf(load).slice(0, 2)).toEqual([load.store.time(2), load.store.time(2)]);
-  expect(labelsOf(load)).toEqual(['input without times']);
+  expect(labelsOf(load)).toContain('input without times');
 });
 
 test.each([

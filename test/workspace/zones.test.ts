@@ -1,0 +1,85 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { HOUR, toRfc3339 } from '../../src/model/time';
+import { fileOf, loaded, noticesOf } from '../support/inputs';
+
+const klog = (...clocks) => clocks.map((clock) => `I0509 ${clock}.000000       1 server.go:10] at ${clock}\n`).join('');
+const etcd = (zone, ...clocks) =>
+  clocks
+    .map((clock) => `{"level":"info","ts":"2026-05-09T${clock}.000${zone}","caller":"a/b.go:1","msg":"m"}\n`)
+    .join('');
+
+/** The merged events as `input UTC-clock`, and the kinds of notice. */
+async function merge(files, options = {}) {
+  const inputs = Object.entries(files).map(([name, content]) => fileOf(content, name));
+  const load = await loaded({ inputs, year: 2026, ...options });
+  const { store } = load;
+  const events = Array.from(
+    { length: store.count },
+    (_, row) => `${store.traits(row).input} ${toRfc3339(store.time(row)).slice(11, 19)}`,
+  );
+  return { events, kinds: noticesOf(load).map(({ kind }) => kind), zone: store.zone, notices: load.notices };
+}
+
+test('klog takes the zone that an input beside it states, and is merged and shown in it', async () => {
+  const merged = await merge({ k: klog('10:00:01', '10:00:03'), e: etcd('+0800', '10:00:00', '10:00:02') });
+
+  expect(merged).toMatchObject({ events: ['e 02:00:00', 'k 02:00:01', 'e 02:00:02', 'k 02:00:03'], zone: 8 * HOUR });
+  expect(merged.notices.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^The times in k .*08:00 is inferred.*--tz/),
+  ]);
+});
+
+test.each([
+  ['only the ends agree', klog('03:00:00', '23:00:00'), etcd('+0800', '08:30:00', '23:00:40'), 'k 19:00:00'],
+  ['one lies within the other', klog('12:00:00', '12:10:00'), etcd('+0800', '10:00:00', '14:00:00'), 'k 04:00:00'],
+  ['it is an archive', gzipSync(klog('10:00:01', '10:00:03')), etcd('-0500', '10:00:00', '10:30:00'), 'k 15:00:01'],
+  [
+    'the other is in UTC and both ends agree',
+    klog('15:30:01', '15:50:00'),
+    etcd('Z', '10:00:00', '10:21:00'),
+    'k 10:00:01',
+  ],
+])('the zone is found when %s', async (_, k, e, first) => {
+  const { events, kinds } = await merge({ k, e });
+
+  expect([events.find((event) => event.startsWith('k')), kinds]).toEqual([first, ['zone-inferred']]);
+});
+
+test('an input that fits only another without a zone moves with it', async () => {
+  const { events } = await merge({
+    j: klog('11:00:00', '11:30:00'),
+    k: klog('10:00:01', '11:30:00'),
+    e: etcd('+0800', '10:00:00', '10:10:00'),
+  });
+
+  expect(events).toContain('j 03:00:00');
+});
+
+test.each([
+  [
+    "a container's clock is UTC on a host that is not",
+    klog('02:00:01', '02:00:03'),
+    etcd('+0800', '10:00:00', '10:00:02'),
+  ],
+  ['the logs overlap as they are', klog('10:20:00', '10:30:00'), etcd('Z', '09:20:00', '11:00:00')],
+])('UTC stands, with no notice, when %s', async (_, k, e) => {
+  const { events, kinds } = await merge({ k, e });
+
+  expect([events.includes(`k ${k.slice(6, 14)}`), kinds]).toEqual([true, []]);
+});
+
+test('logs that lie hours apart for no clear reason are left, with a notice that names --tz', async () => {
+  const { events, notices } = await merge({ k: klog('18:20:00', '18:25:00'), e: etcd('Z', '10:00:00', '10:40:00') });
+
+  expect(events).toContain('k 18:20:00');
+  expect(notices.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^The times in k .* Set their zone with --tz/),
+  ]);
+});
+
+test('--tz is never overruled', async () => {
+  const { events, kinds } = await merge({ k: klog('10:00:01'), e: etcd('+0800', '10:00:00') }, { zone: 0 });
+
+  expect([events, kinds]).toEqual([['e 02:00:00', 'k 10:00:01'], []]);
+});
