@@ -1,12 +1,10 @@
-import { isPause, type Chunk, type Chunks, type Pause } from '../input/chunks';
+import { isPause, type Chunk, type Pause } from '../input/chunks';
 import type { EventBatch } from '../model/batch';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import type { Micros, TimeSpan } from '../model/time';
-import type { BatchParser } from '../parse/log-parser';
 import { FileBytes } from '../store/byte-sources';
+import { QUIET_MS, type FeedSource } from './feed-source';
 
-/** An input that has been silent for this long is not in the middle of an event. */
-export const QUIET_MS = 100;
 /** Events before an input's first time are held until it is found, so that they are merged with it, up to these limits. */
 const MAX_UNTIMED_EVENTS = 1000;
 const MAX_UNTIMED_BYTES = 1024 * 1024;
@@ -17,23 +15,6 @@ const MAX_UNTIMED_BYTES = 1024 * 1024;
  * - `stopped`: a file that has been read to its end and is not followed. Unlike `ended`, it can resume.
  */
 type FeedState = 'reading' | 'waiting' | 'stalled' | 'stopped' | 'ended';
-
-export interface FeedSource {
-  readonly name: string;
-  readonly isPipe: boolean;
-  readonly isFromFolder: boolean;
-  readonly host: string | undefined;
-  /** When the input last changed. */
-  readonly modified: Micros;
-  /** Only of an input that is one file. */
-  readonly size: number | undefined;
-  readonly chunks: Chunks;
-  readonly parser: BatchParser;
-  /** Whether what has come so far is to be shown when the input pauses. */
-  isLive(): boolean;
-  /** Whether the text of this chunk can stay in its file. */
-  canLeave(chunk: Chunk): boolean;
-}
 
 /** One input's events on their way to the merge, parsed a chunk at a time as they are needed. */
 export class Feed {
@@ -214,21 +195,4 @@ function copyBatch(batch: EventBatch): EventBatch {
     raw: (index) => raws[index]!,
     text: (index) => texts[index]!,
   };
-}
-
-/** Gathers a pipe's first `length` bytes into one chunk, however they arrive. */
-export async function* withFullFirstChunk(chunks: Chunks, length: number): Chunks {
-  let head: Buffer | undefined = Buffer.allocUnsafe(length);
-  let filled = 0;
-  for await (const chunk of chunks) {
-    if (!head || isPause(chunk)) yield chunk;
-    else {
-      const count = chunk.bytes.copy(head, filled);
-      if ((filled += count) < length) continue;
-      yield { bytes: head };
-      head = undefined;
-      if (count < chunk.bytes.length) yield { bytes: chunk.bytes.subarray(count) };
-    }
-  }
-  if (head && filled > 0) yield { bytes: head.subarray(0, filled) };
 }

@@ -1,46 +1,33 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { CHUNK_BYTES } from '../input/chunks';
-import { findInputs, type FoundInputs } from '../input/find-inputs';
-import type { Input } from '../input/input';
-import { displayNames } from '../input/names';
+import type { Input, SourceOptions } from '../input/input';
 import { toReadError } from '../input/messages';
-import { clamp } from '../model/clamp';
+import { openSources, type Sources } from '../input/open-sources';
 import { UserError } from '../model/errors';
-import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Row } from '../model/rows';
-import type { Zone } from '../model/time';
+import { MILLISECOND, type Zone } from '../model/time';
 import { decodeEvent } from '../parse/formats';
-import { LogParser } from '../parse/log-parser';
 import { EventStore } from '../store/event-store';
-import { plural } from '../text/numbers';
-import { QUIET_MS, withFullFirstChunk } from './feed';
+import { openFeedSource } from './feed-source';
 import { Merge } from './merge';
 import { NoticeList } from './notices';
-import { defaultMaxBytes, Retention, type Progress, type WindowText } from './retention';
+import { defaultMaxBytes, Retention, type Progress } from './retention';
 import { TextLosses, TextPlacement } from './text-on-disk';
+import { periodOf, type WindowText } from './time-window';
 
 const SLICE_MS = 1;
 /** After a wait, writes that come close together are taken as one slice, and merged in order. */
 const GATHER_MS = 25;
-const FOLDER_POLL_MS = 1000;
-const MIN_POLL_MS = 250;
-const POLL_MS_PER_INPUT = 5;
-/** The merge holds a parsed chunk of every input, so many inputs get small chunks. */
-const MERGE_BYTES = 8 * 1024 * 1024;
-const MIN_CHUNK_BYTES = 2048;
 
-export interface LoadOptions {
-  /** Files, folders, pipes, or `-` for standard input, which is also what none means. */
+export interface LoadOptions extends Omit<SourceOptions, 'period'> {
+  /** Paths, hosts, indexes, or `-` for standard input, which is also what none means. */
   readonly inputs: readonly string[];
-  readonly stdin?: NodeJS.ReadableStream;
   readonly year?: number;
   readonly zone?: Zone;
-  readonly follow?: boolean;
   readonly keepText?: boolean;
   /** The memory limit. By default it depends on how much the machine has. */
   readonly maxBytes?: number;
-  /** All that is kept of a log over the limit. */
+  /** All that is kept of a log over the limit, and all that is asked of an index. */
   readonly window?: WindowText;
   /**
    * For the explorer. A pipe is then read as a follow is: its events are shown as they come, and its oldest are dropped at
@@ -66,6 +53,11 @@ export interface Load {
   readonly title: string;
   /** Every file read, so that an export never replaces one. */
   readonly paths: readonly string[];
+  /** The control plane first. The array is replaced when an input is added. */
+  readonly inputNames: readonly string[];
+  readonly hasPipe: boolean;
+  /** What a source is busy with, where a share of `totalBytes` would not say. */
+  readonly progress: string | undefined;
   readonly state: LoadState;
   readonly error: Error | undefined;
   /** Both count the inputs' own bytes, compressed or not. */
@@ -83,15 +75,17 @@ export interface Load {
 }
 
 /**
- * Rejects with a UserError for a missing, unreadable or binary input, or one that is plainly over the memory limit.
+ * Rejects with a UserError for a missing, unreadable or binary input, or if no source can be reached.
  * Otherwise resolves at once and loads in short slices, returning to the event loop between them so that keys work.
  */
 export async function openLog(options: LoadOptions): Promise<Load> {
-  const found = await findInputs(options.inputs.length > 0 ? options.inputs : ['-'], options.stdin);
+  const maxBytes = options.maxBytes ?? defaultMaxBytes();
+  const period = periodOf(options.window, Date.now() * MILLISECOND, options.zone);
+  const sources = await openSources(options.inputs, { ...options, maxBytes, period });
   try {
-    return new Loader(found, options);
+    return new Loader(sources, options, maxBytes);
   } catch (error) {
-    found.close();
+    sources.close();
     throw error;
   }
 }
@@ -104,33 +98,33 @@ export function hasEnded({ state }: Load): boolean {
 class Loader implements Load, Progress {
   readonly store: EventStore;
   readonly paths: string[] = [];
-  title = '';
+  inputNames: readonly string[] = [];
+  hasPipe = false;
+  progress: string | undefined;
   state: LoadState = 'loading';
   error: Error | undefined;
   bytesRead = 0;
   following: boolean;
   finished: Promise<void>;
-  private readonly inputs: Input[] = [];
   private size: number | undefined = 0;
-  private readonly maxBytes: number;
+  private readonly isInteractive: boolean;
   private readonly noticeList = new NoticeList();
   private readonly listeners = new Set<() => void>();
-  private readonly retention: Retention;
   private readonly placement: TextPlacement;
-  private readonly merge: Merge;
   private readonly losses = new TextLosses();
-  private isClosed = false;
-  private haveFoldersChanged = false;
-  private folderTimer: NodeJS.Timeout | undefined;
+  private readonly retention: Retention;
+  private readonly merge: Merge;
+  private isStopped = false;
   private wake: (() => void) | undefined;
 
   constructor(
-    private readonly found: FoundInputs,
+    private readonly sources: Sources,
     private readonly options: LoadOptions,
+    private readonly maxBytes: number,
   ) {
     this.following = options.follow ?? false;
-    this.maxBytes = options.maxBytes ?? defaultMaxBytes();
-    this.placement = new TextPlacement(this, this.maxBytes);
+    this.isInteractive = options.isInteractive ?? options.keepNewest ?? false;
+    this.placement = new TextPlacement(this, sources.spool, maxBytes);
     this.store = new EventStore(decodeEvent, {
       keepText: options.keepText,
       spool: this.placement,
@@ -141,11 +135,21 @@ class Loader implements Load, Progress {
       run: (feed, from, to) => this.retention.add(feed, from, to),
       wake: () => this.wake?.(),
     });
-    this.retention = new Retention(this.store, this.maxBytes, options.window, this.merge.clocks, this.noticeList, this);
-    for (const notice of found.notices) this.noticeList.add(notice);
-    this.add(found.inputs);
+    this.retention = new Retention(this.store, maxBytes, options.window, this.merge.clocks, this.noticeList, this);
+    this.add(sources.inputs);
+    sources.start({
+      add: (inputs) => this.add(inputs),
+      notice: (notice) => this.update(() => this.noticeList.add(notice)),
+      withdraw: (notice) => this.update(() => this.noticeList.withdraw(notice)),
+      progress: (text) => this.update(() => (this.progress = text)),
+    });
+    sources.setFollowing(this.following);
     if (this.following && !this.canStream) this.retention.expect(this.size ?? 0);
     this.finished = this.start();
+  }
+
+  get title(): string {
+    return this.sources.title;
   }
 
   get notices(): readonly Notice[] {
@@ -170,8 +174,9 @@ class Loader implements Load, Progress {
   }
 
   setFollowing(on: boolean): void {
-    if (on === this.following || this.isClosed) return;
+    if (on === this.following || this.isStopped) return;
     this.following = on;
+    this.sources.setFollowing(on);
     if (this.state !== 'done') this.wake?.();
     else if (on) {
       this.state = 'loading';
@@ -183,74 +188,37 @@ class Loader implements Load, Progress {
 
   close(): void {
     this.stop();
-    this.found.close();
-    this.placement.close();
+    this.sources.close();
   }
 
   private stop(): void {
-    this.isClosed = true;
-    clearInterval(this.folderTimer);
+    this.isStopped = true;
+    this.sources.setFollowing(false);
     this.merge.close();
     this.wake?.();
   }
 
-  private get isInteractive(): boolean {
-    return (this.options.isInteractive ?? this.options.keepNewest) === true;
-  }
-
-  private onTextLost(rows: readonly Row[]): void {
-    const notices = this.losses.add(this.store, rows);
-    if (!this.isInteractive) throw new UserError(notices[0]!.text);
-    this.noticeList.replace(this.losses, notices);
-    // Text is also read while the screen is drawn, which is no time to ask for another.
-    setImmediate(() => this.announce(this.state));
-  }
-
   private add(inputs: readonly Input[]): void {
-    const from = this.inputs.length;
+    if (this.isStopped) return;
+    this.inputNames = [...this.inputNames, ...inputs.map(({ name }) => name)];
     for (const input of inputs) {
-      this.inputs.push(input);
-      this.paths.push(...input.files);
+      for (const path of input.files) if (this.paths.at(-1) !== path) this.paths.push(path);
+      this.hasPipe ||= input.isPipe;
       this.size = this.size === undefined || input.size === undefined ? undefined : this.size + input.size;
+      const source = openFeedSource(input, {
+        inputCount: this.inputNames.length,
+        isInteractive: this.isInteractive,
+        maxBytes: this.maxBytes,
+        year: this.options.year,
+        zone: this.options.zone,
+        isFollowing: () => this.following,
+        count: (bytes) => (this.bytesRead += bytes),
+        notice: (notice) => this.noticeList.add(notice),
+        canLeave: (chunk) => this.options.keepText !== false && this.placement.canLeave(chunk),
+      });
+      this.merge.add(source);
     }
-    this.title = titleOf(this.inputs);
-    const names = displayNames(this.inputs.map(({ path }) => path));
-    for (const [index, input] of inputs.entries()) this.startReading(input, names[from + index]!);
-  }
-
-  /** At a pace that suits how many inputs there are in all. */
-  private startReading(input: Input, name: string): void {
-    const { isPipe, modified } = input;
-    const { year, zone } = this.options;
-    const count = this.inputs.length;
-    const isFollowing = (): boolean => this.following;
-    const notice = (it: Notice): void => this.noticeList.add(it);
-    const chunkBytes = clamp(Math.floor(MERGE_BYTES / count), MIN_CHUNK_BYTES, CHUNK_BYTES);
-    const chunks = input.read({
-      chunkBytes,
-      patienceMs: count > 1 ? PIPE_PATIENCE_MS : QUIET_MS,
-      pollMs: Math.max(MIN_POLL_MS, count * POLL_MS_PER_INPUT),
-      count: (bytes) => (this.bytesRead += bytes),
-      isFollowing,
-      notice,
-    });
-    // What a parser holds back is there three times over at the end: as text, as events, and in the store.
-    const maxBufferedBytes = Math.floor(this.maxBytes / 3);
-    const parser = new BatchParser({ input: name, modified, year, zone, maxBufferedBytes }, notice);
-    const isLive = (): boolean => this.following || (isPipe && this.isInteractive);
-    this.merge.add({
-      name,
-      isPipe,
-      modified,
-      size: input.files.length > 1 ? undefined : input.size,
-      host: undefined,
-      isFromFolder: !this.options.inputs.includes(input.path),
-      // Years, zones and overlaps are judged from the inputs' first chunks, whose size must not depend on timing.
-      chunks: isPipe && count > 1 && !isLive() ? withFullFirstChunk(chunks, chunkBytes) : chunks,
-      parser,
-      isLive,
-      canLeave: (chunk) => this.options.keepText !== false && this.placement.canLeave(chunk),
-    });
+    this.wake?.();
   }
 
   private start(): Promise<void> {
@@ -260,38 +228,32 @@ class Loader implements Load, Progress {
   }
 
   private async run(): Promise<void> {
-    if (!this.found.folders.isEmpty) this.folderTimer = setInterval(() => this.checkFolders(), FOLDER_POLL_MS);
     try {
       // The caller has the load in hand before its first slice is reported.
       await nextTurn();
-      while (!this.isClosed && this.isUnfinished) {
+      while (this.isUnfinished) {
         await this.loadSlice();
-        if (!this.isClosed && this.isUnfinished) await this.rest();
+        if (this.isUnfinished) await this.rest();
       }
     } catch (error) {
-      if (!this.isClosed) this.error = toReadError(error, this.title) as Error;
+      if (!this.isStopped) this.error = toReadError(error, this.title) as Error;
       // The explorer goes on showing what was loaded, whose text may be in the files.
       if (this.isInteractive) this.stop();
       else this.close();
     }
-    clearInterval(this.folderTimer);
     this.announce(this.error ? 'failed' : 'done');
     if (this.error) throw this.error;
   }
 
   private get isUnfinished(): boolean {
-    return this.merge.hasWork || this.merge.isWaiting || (this.following && !this.found.folders.isEmpty);
+    return !this.isStopped && (this.merge.hasWork || this.merge.isWaiting || (this.following && this.sources.canGrow));
   }
 
   private async loadSlice(): Promise<void> {
-    if (this.haveFoldersChanged) {
-      this.add(await this.found.folders.findNew());
-      this.haveFoldersChanged = false;
-    }
     const deadline = performance.now() + SLICE_MS;
     do await this.merge.step();
-    while (this.merge.hasWork && performance.now() < deadline && !this.isClosed);
-    if (this.isClosed) return;
+    while (this.merge.hasWork && performance.now() < deadline);
+    if (this.isStopped) return;
     await this.options.onSlice?.(this.store, this.store.byteSize > this.maxBytes / 2);
     this.retention.enforce();
   }
@@ -304,22 +266,25 @@ class Loader implements Load, Progress {
     const woken = new Promise<void>((resolve) => (this.wake = resolve));
     this.announce('waiting');
     await woken;
-    if (!this.isClosed) await sleep(GATHER_MS);
+    if (!this.isStopped) await sleep(GATHER_MS);
   }
 
-  private checkFolders(): void {
-    this.haveFoldersChanged ||= this.following && this.found.folders.hasChanged();
-    if (this.haveFoldersChanged) this.wake?.();
+  private onTextLost(rows: readonly Row[]): void {
+    const notices = this.losses.add(this.store, rows);
+    if (!this.isInteractive) throw new UserError(notices[0]!.text);
+    this.noticeList.replace(this.losses, notices);
+    // Text is also read while the screen is drawn, which is no time to ask for another frame.
+    setImmediate(() => this.announce(this.state));
+  }
+
+  /** For a change that can come while the loader is asleep or waiting for an input. */
+  private update(change: () => void): void {
+    change();
+    this.announce(this.state);
   }
 
   private announce(state: LoadState): void {
     this.state = state;
     for (const listener of this.listeners) listener();
   }
-}
-
-function titleOf(inputs: readonly Input[]): string {
-  if (inputs.length === 1) return displayNames([inputs[0]!.path])[0]!;
-  if (inputs.some(({ isPipe }) => isPipe)) return plural(inputs.length, 'input');
-  return plural(inputs.flatMap(({ files }) => files).length, 'file');
 }

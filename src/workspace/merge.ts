@@ -1,7 +1,8 @@
 import { SECOND, type Micros } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { Clocks } from './clocks';
-import { Feed, type FeedSource } from './feed';
+import { Feed } from './feed';
+import type { FeedSource } from './feed-source';
 import { arrivedLate, type NoticeList } from './notices';
 import { Overlaps } from './overlaps';
 

@@ -1,14 +1,14 @@
 import { totalmem } from 'node:os';
 import { UserError } from '../model/errors';
 import { MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
-import { DAY, MILLISECOND, type Micros } from '../model/time';
-import { parseMoment, resolveBound, type LogClock, type Moment } from '../query/syntax/times';
+import type { Micros } from '../model/time';
 import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
 import { formatBytes } from '../text/numbers';
 import type { Clocks } from './clocks';
 import type { Feed } from './feed';
 import type { NoticeList } from './notices';
+import { TimeWindow, type WindowText } from './time-window';
 
 /** By then a reader that streams has discarded some, and the rest of the log can be estimated. */
 const ROWS_TO_ESTIMATE = 3 * BLOCK_ROWS;
@@ -141,51 +141,5 @@ export class Retention {
     const { first, latest } = this.clocks;
     if (first.feed) this.window?.place({ first: first.time, last: latest.time, zone: this.store.zoneOffset });
     this.placedFrom = first.time;
-  }
-}
-
-/** The values of `--since` and `--until`, as typed. */
-export interface WindowText {
-  readonly since?: string;
-  readonly until?: string;
-}
-
-/** The part of a log that a query with these bounds can match, worked out before the log's end is known. */
-class TimeWindow {
-  private since: Micros = -Infinity;
-  private until: Micros = Infinity;
-
-  private constructor(
-    readonly text: string,
-    private readonly sinceMoment: Moment | undefined,
-    private readonly untilMoment: Moment | undefined,
-  ) {}
-
-  /** Undefined if the bounds leave nothing out while reading. A bound that is no time is the query's to report. */
-  static from({ since, until }: WindowText = {}): TimeWindow | undefined {
-    const sinceMoment = since === undefined ? undefined : parseMoment(since);
-    let untilMoment = until === undefined ? undefined : parseMoment(until);
-    // The query counts back from the last event, which must therefore be kept.
-    if (untilMoment?.kind === 'ago') untilMoment = undefined;
-    const text = [sinceMoment && `since ${since}`, untilMoment && `until ${until}`].filter(Boolean).join(' and ');
-    return text === '' ? undefined : new TimeWindow(text, sinceMoment, untilMoment);
-  }
-
-  /** `clock.last` is the latest time so far, so the window's start can move on as the log is read. */
-  place(clock: LogClock): void {
-    const { sinceMoment, untilMoment } = this;
-    // A window that would be over before the log starts can only be meant for the next day.
-    const isNextDay =
-      untilMoment?.kind === 'clock' &&
-      resolveBound('until', untilMoment, { ...clock, last: clock.first }) < clock.first;
-    const longClock = isNextDay ? { ...clock, last: clock.first + 2 * DAY } : clock;
-    if (untilMoment) this.until = resolveBound('until', untilMoment, longClock);
-    if (!sinceMoment) return;
-    this.since = resolveBound('since', sinceMoment, sinceMoment.kind === 'ago' ? clock : longClock);
-    if (this.since > this.until) this.since = resolveBound('since', sinceMoment, clock);
-  }
-
-  includes(time: Micros, durationMs: number): boolean {
-    return time >= this.since && time - (durationMs || 0) * MILLISECOND <= this.until;
   }
 }

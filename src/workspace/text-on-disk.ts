@@ -1,5 +1,4 @@
 import type { Chunk } from '../input/chunks';
-import { openSpool } from '../input/spool';
 import { MAX_SPOOLED_EXPANSION, MAX_TEXT_IN_MEMORY_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Row } from '../model/rows';
@@ -20,13 +19,12 @@ interface LoadSoFar {
  */
 export class TextPlacement implements Spool {
   private readonly smallBytes: number;
-  private spool: ReturnType<typeof openSpool>;
-  private hasTriedSpool = false;
   /** Of the text that the store holds itself, in memory or spooled. */
   private offeredBytes = 0;
 
   constructor(
     private readonly load: LoadSoFar,
+    private readonly spool: Spool,
     maxBytes: number,
   ) {
     this.smallBytes = Math.min(MAX_TEXT_IN_MEMORY_BYTES, maxBytes / 4);
@@ -35,7 +33,7 @@ export class TextPlacement implements Spool {
   canLeave({ file }: Chunk): boolean {
     const { following, bytesRead, totalBytes = bytesRead } = this.load;
     if (!file || following || Math.max(totalBytes, this.offeredBytes) <= this.smallBytes) return false;
-    return file.retain() !== false;
+    return file.retain();
   }
 
   append(bytes: Buffer): number | undefined {
@@ -43,19 +41,11 @@ export class TextPlacement implements Spool {
     this.offeredBytes += bytes.length;
     if (following || store.isStreamed || this.offeredBytes <= this.smallBytes) return undefined;
     if (this.offeredBytes - this.smallBytes > bytesRead * MAX_SPOOLED_EXPANSION) return undefined;
-    if (!this.hasTriedSpool) this.spool = openSpool();
-    this.hasTriedSpool = true;
-    return this.spool?.append(bytes);
+    return this.spool.append(bytes);
   }
 
   readAt(target: Uint8Array, position: number): number {
-    return this.spool?.readAt(target, position) ?? 0;
-  }
-
-  close(): void {
-    this.spool?.close();
-    this.spool = undefined;
-    this.hasTriedSpool = true;
+    return this.spool.readAt(target, position);
   }
 }
 

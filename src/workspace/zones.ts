@@ -96,8 +96,8 @@ function isUnclear(feed: Feed, anchors: readonly Feed[]): boolean {
 
 /** The merge reads an input's end last, so it is read here by a parser of its own. */
 function peekAtLastTime({ origin, source, firstTime }: Feed): Micros {
-  const { name, modified, size } = source;
-  if (!origin?.file || size === undefined) return NaN;
+  const { name, modified, size, files } = source;
+  if (!origin?.file || size === undefined || files.length > 1) return NaN;
   const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
   const length = origin.file.readAt(tail, origin.offset! + size - tail.length);
   const year = new Date(firstTime / MILLISECOND).getUTCFullYear();

@@ -4,7 +4,9 @@ import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { UserError } from '../../src/model/errors';
+import { toRfc3339 } from '../../src/model/time';
 import { openLog } from '../../src/workspace/load';
+import { periodOf } from '../../src/workspace/time-window';
 import { fileOf, klog, labelsOf, loaded, rawOf, until, waiting } from '../support/inputs';
 
 const INCIDENT = join(import.meta.dirname, '../../samples/incident.log');
@@ -121,4 +123,16 @@ test.each([
   expect(load.store.count).toBeGreaterThan(0);
   expect(klog(0, 20_000).startsWith(rawOf(load.store).trimEnd())).toBe(true);
   expect(labelsOf(load)).toContain('input rewritten');
+});
+
+test.each([
+  [{ since: '15m' }, '2026-05-09T10:15', undefined],
+  [{ since: '10:00', until: '11:00' }, '2026-05-09T10:00', '2026-05-09T11:00'],
+  [{ since: '23:50', until: '00:10' }, '2026-05-08T23:50', '2026-05-09T00:10'],
+  [{ until: '11:00' }, undefined, '2026-05-08T11:00'],
+  [{ since: '2026-05-01T08:00', until: '-5m' }, '2026-05-01T08:00', undefined],
+])('at 10:30, a remote source is asked for %j from %s to %s', (window, since, until) => {
+  const period = periodOf(window, Date.parse('2026-05-09T10:30Z') * 1000);
+
+  expect([period.since, period.until].map((time) => time && toRfc3339(time).slice(0, 16))).toEqual([since, until]);
 });

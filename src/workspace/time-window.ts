@@ -1,0 +1,62 @@
+import type { SourceOptions } from '../input/input';
+import { DAY, MILLISECOND, offsetAt, type Micros, type Zone } from '../model/time';
+import { parseMoment, resolveBound, type Bound, type LogClock, type Moment } from '../query/syntax/times';
+
+/** The values of `--since` and `--until`, as typed. */
+export interface WindowText {
+  readonly since?: string;
+  readonly until?: string;
+}
+
+/** The part of a log that a query with these bounds can match, worked out before the log's end is known. */
+export class TimeWindow {
+  private since: Micros = -Infinity;
+  private until: Micros = Infinity;
+
+  private constructor(
+    readonly text: string,
+    private readonly sinceMoment: Moment | undefined,
+    private readonly untilMoment: Moment | undefined,
+  ) {}
+
+  /** Undefined if the bounds leave nothing out while reading. A bound that is no time is the query's to report. */
+  static from({ since, until }: WindowText = {}): TimeWindow | undefined {
+    const sinceMoment = since === undefined ? undefined : parseMoment(since);
+    let untilMoment = until === undefined ? undefined : parseMoment(until);
+    // The query counts back from the last event, which must therefore be kept.
+    if (untilMoment?.kind === 'ago') untilMoment = undefined;
+    const text = [sinceMoment && `since ${since}`, untilMoment && `until ${until}`].filter(Boolean).join(' and ');
+    return text === '' ? undefined : new TimeWindow(text, sinceMoment, untilMoment);
+  }
+
+  /** `clock.last` is the latest time so far, so the window's start can move on as the log is read. */
+  place(clock: LogClock): void {
+    const { sinceMoment, untilMoment } = this;
+    // A window that would be over before the log starts can only be meant for the next day.
+    const isNextDay =
+      untilMoment?.kind === 'clock' &&
+      resolveBound('until', untilMoment, { ...clock, last: clock.first }) < clock.first;
+    const longClock = isNextDay ? { ...clock, last: clock.first + 2 * DAY } : clock;
+    if (untilMoment) this.until = resolveBound('until', untilMoment, longClock);
+    if (!sinceMoment) return;
+    this.since = resolveBound('since', sinceMoment, sinceMoment.kind === 'ago' ? clock : longClock);
+    if (this.since > this.until) this.since = resolveBound('since', sinceMoment, clock);
+  }
+
+  includes(time: Micros, durationMs: number): boolean {
+    return time >= this.since && time - (durationMs || 0) * MILLISECOND <= this.until;
+  }
+}
+
+/** The bounds against the present, for a source that is asked for a period. A clock time is the latest that has come. */
+export function periodOf({ since, until }: WindowText = {}, now: Micros, zone: Zone = 0): SourceOptions['period'] {
+  const resolve = (bound: Bound, text: string | undefined, notAfter: Micros): Micros | undefined => {
+    const moment = text === undefined ? undefined : parseMoment(text);
+    // The query counts back from the last event, which must therefore be read.
+    if (!moment || (bound === 'until' && moment.kind === 'ago')) return undefined;
+    const time = resolveBound(bound, moment, { first: now, last: now, zone: offsetAt(now, zone) });
+    return moment.kind === 'clock' ? time + Math.floor((notAfter - time) / DAY) * DAY : time;
+  };
+  const start = resolve('since', since, now);
+  return { since: start, until: resolve('until', until, start === undefined ? now : start + DAY) };
+}
