@@ -3,7 +3,7 @@ import type { Input } from '../input/input';
 import { clamp } from '../model/clamp';
 import { PIPE_PATIENCE_MS } from '../model/limits';
 import type { Zone } from '../model/time';
-import { BatchParser } from '../parse/log-parser';
+import { LogParser } from '../parse/log-parser';
 
 /** An input that has been silent for this long is seldom in the middle of an event. */
 export const QUIET_MS = 100;
@@ -16,7 +16,7 @@ const MIN_CHUNK_BYTES = 2048;
 /** An input that is being read, with its parser. */
 export interface FeedSource extends Input {
   readonly chunks: Chunks;
-  readonly parser: BatchParser;
+  readonly parser: LogParser;
   /** Whether what has come so far is to be shown when the input pauses. */
   isLive(): boolean;
   /** Whether the text of this chunk can stay in its file. */
@@ -45,7 +45,7 @@ export function openFeedSource(input: Input, settings: SourceSettings): FeedSour
     ...input,
     // Years, zones and overlaps are judged from the inputs' first chunks, whose size must not depend on timing.
     chunks: input.isPipe && inputCount > 1 && !isLive() ? withFullFirstChunk(chunks, chunkBytes) : chunks,
-    parser: new BatchParser({ input: input.name, modified: input.modified, year, zone, maxBufferedBytes }, notice),
+    parser: new LogParser({ input: input.name, modified: input.modified, year, zone, maxBufferedBytes }, notice),
     isLive,
     canLeave,
   };

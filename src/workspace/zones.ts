@@ -1,7 +1,7 @@
 import type { EventBatch } from '../model/batch';
 import type { Notice } from '../model/notice';
 import { HOUR, MILLISECOND, MINUTE, nearestZone, type Micros, type TimeSpan } from '../model/time';
-import { BatchParser } from '../parse/log-parser';
+import { LogParser } from '../parse/log-parser';
 import type { Feed } from './feed';
 import { zoneInferred, zoneUnclear } from './notices';
 
@@ -101,7 +101,7 @@ function peekAtLastTime({ origin, source, firstTime }: Feed): Micros {
   const tail = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
   const length = origin.file.readAt(tail, origin.offset! + size - tail.length);
   const year = new Date(firstTime / MILLISECOND).getUTCFullYear();
-  const parser = new BatchParser({ input: name, modified, year }, () => undefined);
+  const parser = new LogParser({ input: name, modified, year }, () => undefined);
   const lastOf = ({ times, count }: EventBatch): Micros | undefined => times[count - 1];
   const beforeEnd = lastOf(parser.write(tail.subarray(0, length)));
   const last = lastOf(parser.end()) ?? beforeEnd ?? NaN;
