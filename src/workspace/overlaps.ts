@@ -29,6 +29,7 @@ interface Sighting {
 interface Opening {
   readonly sightings: readonly Sighting[];
   readonly elapsed: Micros;
+  readonly streams: readonly string[];
 }
 
 /**
@@ -67,7 +68,8 @@ export class Overlaps {
 
   private addOpening(feed: Feed): void {
     const sightings = sightingsOf(feed, OPENING_EVENTS);
-    this.openings.set(feed, { sightings, elapsed: Math.max(...sightings.map(({ elapsed }) => elapsed)) });
+    const elapsed = Math.max(...sightings.map((sighting) => sighting.elapsed));
+    this.openings.set(feed, { sightings, elapsed, streams: streamsOf(feed) });
     for (const { fingerprint } of sightings) {
       const openers = this.openersOf.get(fingerprint);
       if (!openers) this.openersOf.set(fingerprint, [feed]);
@@ -88,9 +90,9 @@ export class Overlaps {
     const sightings = sightingsOf(feed, Infinity);
     for (const other of new Set(sightings.flatMap(({ fingerprint }) => this.openersOf.get(fingerprint) ?? []))) {
       if ((this.partners.get(feed)?.size ?? 0) >= MAX_PARTNERS) return;
-      const [host, otherHost] = [feed.source.host, other.source.host];
-      if (other === feed || this.partners.get(feed)?.has(other) || (host && otherHost && host !== otherHost)) continue;
-      if (overlap(sightings, this.openings.get(other)!, other.firstTime - feed.firstTime)) this.pair(feed, other);
+      const opening = this.openings.get(other)!;
+      if (other === feed || this.partners.get(feed)?.has(other) || haveOtherWriters(feed, other, opening)) continue;
+      if (overlap(sightings, opening, other.firstTime - feed.firstTime)) this.pair(feed, other);
     }
   }
 
@@ -106,6 +108,18 @@ export class Overlaps {
       if (isCountedOnce && !this.mayRepeat(feed)) this.recents.set(feed, new RecentCounts());
     }
   }
+}
+
+/** By the nodes that the inputs are known to be from, or by the hosts or pods that both their envelopes name. */
+function haveOtherWriters(feed: Feed, other: Feed, opening: Opening): boolean {
+  const [host, otherHost] = [feed.source.host, other.source.host];
+  if (host && otherHost) return host !== otherHost;
+  const streams = streamsOf(feed);
+  return streams.length > 0 && opening.streams.length > 0 && !streams.some((name) => opening.streams.includes(name));
+}
+
+function streamsOf({ batch, source }: Feed): string[] {
+  return [...new Set(batch.traits.map(({ input }) => input))].filter((name) => name !== source.name);
 }
 
 /** Compares a batch with an opening that starts `lead` after the batch's input, over the time that both cover. */

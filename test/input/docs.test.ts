@@ -23,9 +23,11 @@ const mebibytes = (bytes) => `${bytes / 2 ** 20} MiB`;
 
 /** The start of each limit's row, and how its value is written there. */
 const ROWS = {
-  MEMORY_SHARE: ['A log in memory', (share) => `${share * 100}%`],
-  MEMORY_RESERVE_BYTES: ['A log in memory', formatBytes],
-  MIN_MEMORY_BYTES: ['A log in memory', formatBytes],
+  MEMORY_SHARE: ['Memory', (share) => `${share * 100}%`],
+  MEMORY_RESERVE_BYTES: ['Memory', formatBytes],
+  MIN_MEMORY_BYTES: ['Memory', formatBytes],
+  MAX_TEXT_IN_MEMORY_BYTES: ['Text in memory', formatBytes],
+  MAX_SPOOLED_EXPANSION: ["An archive's text", formatCount],
   MAX_EVENT_BYTES: ['One event', mebibytes],
   MAX_EVENT_LINES: ['One event', formatCount],
   MAX_EXPORTED_LINE_BYTES: ["A line of kloupe's own JSONL", mebibytes],
@@ -34,8 +36,7 @@ const ROWS = {
   MAX_ENVELOPES: ['Envelopes', formatCount],
   MAX_WAITING_EVENTS: ['Later events', formatCount],
   MAX_OPEN_FILES: ['Files held open', formatCount],
-  PIPE_PATIENCE_MS: ['The wait for a silent pipe', (ms) => `${ms / 1000} s`],
-  MAX_ZSTD_WINDOW_BYTES: ['A zstd window', mebibytes],
+  PIPE_PATIENCE_MS: ['The wait for a silent live pipe', (ms) => `${ms / 1000} s`],
 };
 
 test.each(Object.entries(limits))('the page on inputs states the value of %s', (name, value) => {

@@ -55,6 +55,12 @@ test.each([
   expect([load.store.count, kindsOf(load)]).toEqual([servers.flat().length, []]);
 });
 
+test('journals that name different hosts are never copies', async () => {
+  const journalOf = (host) => wrapped(klog(0, 20), `May 09 12:00:00 ${host} kubelet[1]: `);
+
+  expect((await open({ 'a.log': journalOf('cp1'), 'b.log': journalOf('cp2') })).store.count).toBe(40);
+});
+
 test('files that are named are read whole, with a warning that they overlap', async () => {
   const load = await loaded({ inputs: [fileOf(klog(0, 20), 'a.log'), fileOf(klog(10, 30), 'b.log')] });
 
