@@ -90,40 +90,14 @@ export class EventStore {
     return this.context.table.all;
   }
 
-  /** Adds the events `from` up to `to` of a batch. */
+  /** Adds the events `from` up to `to` of a batch. One that has come before, with fewer lines, keeps its row. */
   appendRun(input: StoreInput, batch: EventBatch, from: number, to: number): void {
-    const ids = this.context.table.idsOf(input, batch, from, to);
-    while (from < to) {
-      const segment = this.openSegment();
-      const end = Math.min(to, from + BLOCK_ROWS - segment.count);
-      segment.write(segment.count, input, batch, from, end, ids);
-      this.endRow += end - from;
-      from = end;
+    for (const at of (batch as { replacing?: number[] }).replacing ?? []) {
+      if (at < from || at >= to) continue;
+      this.addRows(input, batch, from, at);
+      from = this.extend(input, batch, at) ? at + 1 : at;
     }
-  }
-
-  /**
-   * Puts an event that has gained lines in the place of the input's latest event that starts on the same line. False if
-   * that is no longer held.
-   */
-  extend(input: StoreInput, batch: EventBatch, at: number): boolean {
-    const { table } = this.context;
-    const name = batch.traits[batch.traitsIds[at]!]!.input;
-    for (let row = this.endRow - 1; row >= this.firstRow; row--) {
-      if (this.inputLine(row) !== batch.inputLines[at] || table.inputs[this.traitsId(row)] !== input) continue;
-      if (this.traits(row).input !== name) continue;
-      const from = this.segmentOf(row).extend(
-        row & INDEX_MASK,
-        input,
-        batch,
-        at,
-        table.idsOf(input, batch, at, at + 1),
-      );
-      if (this.isStreamed && !this.extensions.has(row)) this.extensions.set(row, { row, from });
-      this.timeRevision++;
-      return true;
-    }
-    return false;
+    this.addRows(input, batch, from, to);
   }
 
   /** Those since the last call, for a reader that streams and so has passed the events on already. */
@@ -282,6 +256,41 @@ export class EventStore {
   private segmentOf(row: Row): Segment {
     if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
     return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
+  }
+
+  private addRows(input: StoreInput, batch: EventBatch, from: number, to: number): void {
+    const ids = this.context.table.idsOf(input, batch, from, to);
+    while (from < to) {
+      const segment = this.openSegment();
+      const end = Math.min(to, from + BLOCK_ROWS - segment.count);
+      segment.write(segment.count, input, batch, from, end, ids);
+      this.endRow += end - from;
+      from = end;
+    }
+  }
+
+  /**
+   * Puts an event that has gained lines in the place of the input's latest event that starts on the same line. False if
+   * that is no longer held.
+   */
+  private extend(input: StoreInput, batch: EventBatch, at: number): boolean {
+    const { table } = this.context;
+    const name = batch.traits[batch.traitsIds[at]!]!.input;
+    for (let row = this.endRow - 1; row >= this.firstRow; row--) {
+      if (this.inputLine(row) !== batch.inputLines[at] || table.inputs[this.traitsId(row)] !== input) continue;
+      if (this.traits(row).input !== name) continue;
+      const from = this.segmentOf(row).extend(
+        row & INDEX_MASK,
+        input,
+        batch,
+        at,
+        table.idsOf(input, batch, at, at + 1),
+      );
+      if (this.isStreamed && !this.extensions.has(row)) this.extensions.set(row, { row, from });
+      this.timeRevision++;
+      return true;
+    }
+    return false;
   }
 
   private openSegment(): Segment {

@@ -147,7 +147,8 @@ export class Merge {
   private checkLateness(feed: Feed): void {
     const { latest } = this.clocks;
     const isLate = latest.feed !== feed && feed.time > -Infinity && feed.time < latest.time - LATE;
-    if (isLate) this.notices.add(arrivedLate(feed.source.name));
+    const isContinuation = (feed.batch as { replacing?: number[] }).replacing?.includes(feed.next);
+    if (isLate && !isContinuation) this.notices.add(arrivedLate(feed.source.name));
   }
 }
 
