@@ -56,6 +56,12 @@ describe('a log that was wrapped', () => {
     expect(eventsOf(linesOf(...lines.flatMap(trimmed(foldAtSpaces(78))))).map(({ text }) => text)).toEqual(lines);
   });
 
+  test('is seen in one line that repeats, where it is cut within quotes', () => {
+    const line = klogLine('failed calling webhook "guard.policy.shop.example.com": connection refused');
+
+    expect(eventsOf(linesOf(...[line, line].flatMap(fold(80))))).toMatchObject([{ text: line }, { text: line }]);
+  });
+
   test('is not seen in a message of several lines that repeats', () => {
     const record = [
       klogLine('informer-sync,poststarthook/rbac/bootstrap-roles check failed: readyz'),

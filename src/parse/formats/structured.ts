@@ -21,7 +21,7 @@ export const DURATION_KEYS = ['took', 'duration', 'time spent'];
 export const ETCD_REQUEST_KEYS = ['request', 'request content', 'detail'];
 const CALLER = /^(?:.*\/)?([^/]+):(\d{1,9})$/;
 
-export interface Structured {
+interface Structured {
   readonly time: string | undefined;
   readonly level: string | undefined;
   readonly caller: string | undefined;
@@ -30,7 +30,7 @@ export interface Structured {
   readonly fields: Fields;
 }
 
-export function readStructured(fields: Map<string, string>): Structured {
+function readStructured(fields: Map<string, string>): Structured {
   const take = (keys: readonly string[]): string | undefined => {
     const key = keys.find((candidate) => fields.has(candidate)) ?? '';
     const value = key === '' ? undefined : fields.get(key);

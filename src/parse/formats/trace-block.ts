@@ -161,7 +161,7 @@ const START_OF_FIELDS = new RegExp(` (?:${KNOWN_KEYS}):(?! )`);
  * Reads `key:value,key:value`. Nothing is quoted and values hold commas and colons, so only known keys end a value.
  * A caller chooses its own user agent, so a key that comes again is taken as part of the value before it.
  */
-export function readTraceFields(text: string): Fields {
+function readTraceFields(text: string): Fields {
   const first = FIRST_KEY.exec(text);
   if (!first) return NO_FIELDS;
   const fields = new Map<string, string>();
@@ -179,7 +179,7 @@ export function readTraceFields(text: string): Fields {
 }
 
 /** Before Kubernetes 1.19 a step's text has no quotes to part it from its fields. */
-export function splitUnquoted(text: string): { text: string; fields: Fields } {
+function splitUnquoted(text: string): { text: string; fields: Fields } {
   const at = text.search(START_OF_FIELDS);
   return at < 0
     ? { text, fields: NO_FIELDS }

@@ -84,7 +84,7 @@ const PHRASE_READERS: readonly (readonly [phrase: RegExp, read: Reader])[] = [
 ];
 
 /** Every phrase above has one of these, and one search costs less than several. */
-export const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\/|ebhook/;
+const MAY_HAVE_PHRASE = /evaluator for|\*\w+\.[A-Z]|, Kind=|, Resource=|\/apis?\/|ebhook/;
 
 /** Further on lie stack dumps and quoted objects, which are not what the message is about. */
 const PHRASE_REACH = 1024;

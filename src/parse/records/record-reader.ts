@@ -1,7 +1,6 @@
 import { encodeUtf8, type ByteString } from '../../model/byte-string';
 import { manifest } from '../formats/banner';
 import { plain } from '../formats/text';
-import { type LineStage } from '../stages/stage';
 import { Assembler } from './assembler';
 import { readExportedEvent, type ExportedEvent } from './exported-event';
 import type { Indexer } from './indexer';

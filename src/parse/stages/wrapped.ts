@@ -8,7 +8,7 @@ import { clean } from '../syntax/bytes';
 import type { HeldLine, LineSink, LineStage } from './stage';
 
 /** The widths of terminals and mail programs. */
-const NARROWEST = 60;
+const NARROWEST = 40;
 const WIDEST = 400;
 /** Wrapping is judged on this many lines. */
 const SAMPLE_LINES = 300;
@@ -17,6 +17,9 @@ const MOST_LONGER_LINES = 2;
 const TAB_STOP = 8;
 /** Of a header, as much as fits on the first line behind any prefix. */
 const RECORD_START = /^\{"|(?:^|[\s:`])(?:[IWEF]\d{4} \d\d:\d\d|Trace\[\d+\]: +(?:---|\[))/;
+
+/** klog pads the process id with up to seven spaces, which a terminal drops at the end of a row. */
+const BEFORE_PADDING = /[IWEF]\d{4} [\d:.]{15}$/;
 
 interface Wrapping {
   readonly width: number;
@@ -105,16 +108,23 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
   for (const width of new Set(widths.slice(0, MOST_LONGER_LINES + 1))) {
     if (width < NARROWEST || width > WIDEST) continue;
     const full = broken.filter(({ line }) => widthOf(line) === width);
-    const heads = broken.filter(({ isStart }) => isStart);
-    const cut = heads.filter(({ line, rest }) => jointBetween(line, rest, { width, isByWord: true }) !== undefined);
+    const cut = broken.filter(({ line, rest }) => jointBetween(line, rest, { width, isByWord: true }) !== undefined);
+    const [heads, cutHeads] = [broken, cut].map((pairs) => pairs.filter(({ isStart }) => isStart).length) as [
+      number,
+      number,
+    ];
     const early = cut.filter(({ line }) => widthOf(line) < width - 1 && !line.endsWith(' '));
-    const isCutAtWidth = full.length >= 2 && endings(full) >= 2 && cut.length > 0;
-    const isCutByWord = cut.length >= 5 && cut.length >= 0.8 * heads.length && endings(cut) >= 3;
-    if (isCutAtWidth || isCutByWord)
-      return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 2 : 0) };
+    const isCutAtWidth =
+      full.length >= 2 && full.some(({ isStart }) => isStart) && (endings(full) >= 2 || hasOpenQuote(full[0]!.line));
+    const isCutByWord = cutHeads >= 5 && cutHeads >= 0.8 * heads && endings(cut) >= 3;
+    if (isCutAtWidth || isCutByWord) {
+      return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 4 : 0) };
+    }
   }
   return undefined;
 }
+
+const hasOpenQuote = (line: ByteString): boolean => line.replaceAll('\\"', '').split('"').length % 2 === 0;
 
 /** What stood between two pieces, or undefined if the first had room for more. Terminals drop a last space. */
 function jointBetween(piece: ByteString, rest: ByteString, { width, isByWord }: Wrapping): string | undefined {
@@ -123,6 +133,7 @@ function jointBetween(piece: ByteString, rest: ByteString, { width, isByWord }: 
   // `fold` counts bytes, and a terminal characters.
   if (used === width || piece.length === width) return isByWord && piece.trim().includes(' ') ? ' ' : '';
   const word = rest.includes(' ') ? rest.indexOf(' ') : rest.length;
+  if (BEFORE_PADDING.test(piece)) return ' ';
   if (used > width || used + word < width) return undefined;
   if (piece.endsWith(' ')) return '';
   return isByWord || used === width - 1 ? ' ' : undefined;

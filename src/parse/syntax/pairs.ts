@@ -11,7 +11,7 @@ const FLAT_BLOCK_END = / >(?= [\w.-]+=|\s*$)/g;
 /** One tab, or what journald makes of it. */
 const BLOCK_INDENT = /\n(?:\t| {1,8})?/g;
 
-export interface Pairs {
+interface Pairs {
   readonly fields: Map<string, string>;
   /** Whatever follows the last pair. */
   readonly rest: string;

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, MONTHS, SECOND, type Micros } from '../../model/time';
+import { HOUR, MILLISECOND, MINUTE, MONTHS, SECOND, type Micros } from '../../model/time';
 
 /** A time as a log prints it. Without a zone it is held as if it were UTC; without a year, in a leap year. */
 export interface Stamp {
