@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stringify as toYaml } from 'yaml';
 import { toRfc3339 } from '../../src/model/time';
+import { exported } from '../support/exports';
 import { eventsIn, eventsOf, parse, rawOf, storeOf } from '../support/parse';
 import { essenceOf, jsonlOf } from './figures';
 import { klogLine, linesOf, TRACE } from './logs';
@@ -114,6 +115,25 @@ describe('a CSV export', () => {
       'klog',
     ]);
   });
+});
+
+test("kloupe's own CSV reopens with every field that it holds", () => {
+  const access = klogLine('"HTTP" verb="WATCH" URI="/api/v1/pods?watch=1" latency="5m" srcIP="10.0.0.5:4100" resp=200');
+  const audit = {
+    auditID: 'a1',
+    stage: 'ResponseStarted',
+    requestURI: '/api/v1/nodes/n1',
+    verb: 'get',
+    user: { username: 'ci' },
+  };
+  const store = storeOf(linesOf(...LINES, access, JSON.stringify(audit), klogLine('=1+1;-2')), { input: 'api.log' });
+  const reopened = storeOf(exported(store, 'csv'));
+  const kindsOfEvents = (each) =>
+    eventsIn(each).map(({ isTrace, isRequest, isLongRunning }) => [isTrace, isRequest, isLongRunning]);
+
+  expect(exported(reopened, 'csv').toString()).toBe(exported(store, 'csv').toString());
+  expect(kindsOfEvents(reopened)).toEqual(kindsOfEvents(store));
+  expect(eventsIn(reopened).at(-1).message).toBe('=1+1;-2');
 });
 
 describe('Google Cloud Logging', () => {

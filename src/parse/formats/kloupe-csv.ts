@@ -29,6 +29,7 @@ export const kloupeCsv: Format = {
     event.source = decodeUtf8(cell('source'));
     event.line = wholeNumber(cell('line'));
     event.input = decodeUtf8(cell('input')) || event.input;
+    event.inputLine = wholeNumber(cell('inputLine')) || event.inputLine;
     event.resource = asResource(cell('resource'));
     event.verb = /^[a-z]{1,20}$/.exec(cell('verb'))?.[0] ?? '';
     event.status = wholeNumber(cell('status'));

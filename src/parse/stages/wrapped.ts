@@ -116,7 +116,7 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
     const early = cut.filter(({ line }) => widthOf(line) < width - 1 && !line.endsWith(' '));
     const isCutAtWidth =
       full.length >= 2 && full.some(({ isStart }) => isStart) && (endings(full) >= 2 || hasOpenQuote(full[0]!.line));
-    const isCutByWord = cutHeads >= 5 && cutHeads >= 0.8 * heads && endings(cut) >= 3;
+    const isCutByWord = cutHeads >= 5 && cutHeads >= 0.8 * heads && (endings(cut) >= 3 || cut[0]!.line.endsWith(' '));
     if (isCutAtWidth || isCutByWord) {
       return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 4 : 0) };
     }
