@@ -64,7 +64,7 @@ export interface SourceOptions {
   readonly namespace?: string;
   /** A Lucene query for OpenSearch. */
   readonly where?: string;
-  /** For the sources that cannot be read whole. */
+  /** The window of an index, which cannot be read whole. */
   readonly period?: { readonly since?: Micros; readonly until?: Micros };
   /** Until the inputs are open. Undefined means that there is nothing under way. */
   readonly onProgress?: (text: string | undefined) => void;

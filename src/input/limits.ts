@@ -12,8 +12,8 @@ export const MAX_ARCHIVE_DEPTH = 3;
 export const MAX_EXPANSION = 500;
 export const EXPANSION_FLOOR_BYTES = 256 * MEBIBYTE;
 
-/** Of each unit's journal, unless `--since` says how far to go back. */
-export const MAX_JOURNAL_LINES = 200_000;
+/** The latest of each unit's journal. */
+export const MAX_JOURNAL_LINES = 500_000;
 
 export const CONNECT_TIMEOUT_SECONDS = 10;
 

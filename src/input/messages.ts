@@ -104,13 +104,25 @@ export function sourceFailed(text: string): Notice {
   return { kind: 'source-failed', label: 'logs missing', text };
 }
 
-/** To be withdrawn once the connection is back. */
-export function disconnected(name: string, reason: string): Notice {
-  return {
-    kind: 'disconnected',
-    label: `${name} disconnected`,
-    text: `The connection to ${name} dropped (${reason}). kloupe keeps trying, and goes on from where it stopped.`,
-  };
+/** A notice that stands for as long as a connection is down. */
+export class Outage {
+  private notice: Notice | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly listener: { notice(notice: Notice): void; withdraw(notice: Notice): void },
+  ) {}
+
+  begin(reason: string): void {
+    if (this.notice) return;
+    const text = `The connection to ${this.name} dropped (${reason}). kloupe keeps trying, and goes on from where it stopped.`;
+    this.listener.notice((this.notice = { kind: 'disconnected', label: `${this.name} disconnected`, text }));
+  }
+
+  end(): void {
+    if (this.notice) this.listener.withdraw(this.notice);
+    this.notice = undefined;
+  }
 }
 
 /** What a program said last, without its full stop. */

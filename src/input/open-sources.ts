@@ -6,7 +6,7 @@ import { plural } from '../text/numbers';
 import type { Input, Source, SourceContext, SourceInput, SourceListener, SourceOptions } from './input';
 import { sourceFailed } from './messages';
 import { displayNames } from './names';
-import { FileSource } from './sources/files';
+import { FileSource } from './sources/files/source';
 import { Spool } from './sources/spool';
 
 const POLL_MS = 1000;
@@ -172,9 +172,10 @@ class OpenSources implements Sources {
       throw new UserError(`${options.sudo ? '--sudo' : '--root'} is for --node, or for a host such as cp1:.`);
     }
     const sources: Source[] = [];
-    if (hosts.size > 0) sources.push(...(await import('./sources/host')).hostSources(hosts, context));
-    if (wantsCluster(options)) sources.push(new (await import('./sources/cluster')).ClusterSource(context));
-    for (const url of urls) sources.push(new (await import('./sources/opensearch')).OpenSearchSource(url, context));
+    if (hosts.size > 0) sources.push(...(await import('./sources/host/source')).hostSources(hosts, context));
+    if (wantsCluster(options)) sources.push(new (await import('./sources/cluster/source')).ClusterSource(context));
+    for (const url of urls)
+      sources.push(new (await import('./sources/opensearch/source')).OpenSearchSource(url, context));
     return sources;
   }
 

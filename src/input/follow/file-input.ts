@@ -15,8 +15,8 @@ import { decodeText } from '../decode';
 import type { Origin, SourceInput } from '../input';
 import type { Log } from '../layouts';
 import { deleted, rewritten, truncated, unreadable } from '../messages';
-import type { JudgedFile } from '../sources/folder';
-import { isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/log-file';
+import type { JudgedFile } from '../sources/files/folder';
+import { isSameFile, stampOf, statIfPresent, type LogFile, type OpenFiles } from '../sources/files/log-file';
 import { findRotated, stampRotated } from '../sources/rotation';
 
 const HEADS_REMEMBERED = 16;

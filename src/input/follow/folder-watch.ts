@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ByteString } from '../../model/byte-string';
 import { Bundle } from '../layouts';
-import { judgeFile, walk, type JudgedFile, type Tree } from '../sources/folder';
-import { stampOf, statIfPresent, type OpenFiles } from '../sources/log-file';
+import { judgeFile, walk, type JudgedFile, type Tree } from '../sources/files/folder';
+import { stampOf, statIfPresent, type OpenFiles } from '../sources/files/log-file';
 import { groupRotated, type Family } from '../sources/rotation';
 import { FileInput } from './file-input';
 

@@ -8,7 +8,7 @@ import { decompress, isCompressed } from '../decompress';
 import type { Origin, SourceInput } from '../input';
 import type { Log } from '../layouts';
 import { sourceFailed, truncated } from '../messages';
-import { FileChanged, type HostFile, type HostFiles } from '../sources/host-files';
+import { FileChanged, type HostFile, type HostFiles } from '../sources/host/host-files';
 
 /** How much of a file's content has been read. The file is known by how that starts, under any name. */
 interface Progress {

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { stampOf, statIfPresent } from './log-file';
+import { stampOf, statIfPresent } from './files/log-file';
 
 /** Each matches a rotated file's name, without `.gz` or `.zst`. `stem` and `extension` make the live file's name. */
 const SCHEMES: readonly { name: RegExp; age(mark: string): number; needsLiveFile?: boolean }[] = [

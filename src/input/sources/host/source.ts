@@ -1,44 +1,16 @@
 import { hostname } from 'node:os';
-import { PassThrough } from 'node:stream';
-import { UserError } from '../../model/errors';
-import { MILLISECOND, SECOND } from '../../model/time';
-import { formatCount } from '../../text/numbers';
-import { type Chunks, type ReadOptions } from '../chunks';
-import { decompress } from '../decompress';
-import { HostInput } from '../follow/host-input';
-import type { Source, SourceContext, SourceInput } from '../input';
-import { Bundle, joinRuns, originOf, toLogs, type Log } from '../layouts';
-import { MAX_JOURNAL_LINES } from '../limits';
-import { copiesSkipped, lastLine, notLogs, sourceFailed } from '../messages';
+import { UserError } from '../../../model/errors';
+import { formatCount } from '../../../text/numbers';
+import type { Chunks, ReadOptions } from '../../chunks';
+import { decompress } from '../../decompress';
+import { HostInput } from '../../follow/host-input';
+import type { Source, SourceContext, SourceInput } from '../../input';
+import { Bundle, joinRuns, toLogs, type Log } from '../../layouts';
+import { copiesSkipped, notLogs, sourceFailed } from '../../messages';
 import { HostFiles, type HostFile } from './host-files';
-import { judgeHead } from './judge';
-import { Connection, quote } from './shell';
-import { SpooledFile, spooledInput } from './spool';
-
-/** Where kubeadm, RKE2, k3s, kops and OpenShift keep the control plane's logs and the audit log. */
-const NODE_PATHS = [
-  ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'etcd'].flatMap((component) => [
-    `/var/log/pods/kube-system_${component}-*`,
-    `/var/log/pods/openshift-${component}_*${component}-*`,
-    `/var/log/${component}*.log*`,
-  ]),
-  '/var/log/kubernetes',
-  '/var/log/kube-audit',
-  '/var/log/kube-apiserver/audit*',
-  '/var/lib/rancher/*/server/logs/audit*',
-  '/var/lib/rancher/rke2/agent/logs/kubelet*',
-];
-const MANIFESTS = [
-  '/etc/kubernetes/manifests/kube-apiserver*',
-  '/var/lib/rancher/rke2/agent/pod-manifests/kube-apiserver*',
-];
-/** A pattern finds nothing in a folder that is closed to the user, which must not pass for an empty one. */
-const GUARDED_FOLDERS = ['/var/log/pods', '/var/lib/rancher/k3s/server', '/var/lib/rancher/rke2/server'];
-const UNITS = [
-  ...['kubelet', 'k3s', 'rke2-server', 'k0scontroller', 'etcd'],
-  ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
-  ...['snap.microk8s.daemon-kubelite', 'snap.microk8s.daemon-k8s-dqlite'],
-];
+import { judgeHead } from '../judge';
+import { findNodePaths, Journal, UNITS } from './node';
+import { Connection } from './shell';
 
 /** A source for each host's paths. No host is this machine, and an empty path is the control plane's logs. */
 export function hostSources(hosts: ReadonlyMap<string | undefined, string[]>, context: SourceContext): Source[] {
@@ -94,15 +66,19 @@ class HostSource implements Source {
     const { connection, context, paths } = this;
     await this.connect();
     context.progress(`Looking for logs on ${connection.name}`);
-    const isNode = paths.includes('');
-    const named = paths.filter(Boolean);
-    this.files = new HostFiles(connection, named, isNode ? await this.findNodePaths() : [], context.options.root);
-    const { files, missing, closed } = await this.files.list();
+    const { root } = context.options;
+    const node = paths.includes('') ? await findNodePaths(connection, root) : undefined;
+    this.files = new HostFiles(connection, paths.filter(Boolean), node?.paths ?? [], root);
+    const { files, failures } = await this.files.list();
     const inputs = [...this.update(files, true), ...(await this.openArchives(files))];
-    if (isNode) inputs.push(...(await this.openJournals()));
-    for (const path of closed) this.closed.add(path);
+    for (const path of node?.closed ?? []) this.closed.add(path);
+    const problems: string[] = [];
+    for (const [path, reason] of failures) {
+      if (reason === 'Permission denied') this.closed.add(path);
+      else problems.push(`Cannot read ${connection.name}:${path}: ${reason}.`);
+    }
+    if (node) inputs.push(...(await this.openJournals()));
 
-    const problems = missing.map((path) => `Cannot read ${connection.name}:${path}: no such file or folder.`);
     if (this.closed.size > 0) {
       const [first, ...more] = this.closed;
       const others = more.length > 0 ? ` and ${formatCount(more.length)} more` : '';
@@ -127,18 +103,6 @@ class HostSource implements Source {
     this.appeared.push(...this.update((await this.files.list()).files, false));
   }
 
-  /** The usual places, and wherever the apiserver's manifest sends the audit log. */
-  private async findNodePaths(): Promise<string[]> {
-    const root = quote(this.context.options.root ?? '');
-    const { output } = await this.connection.run(`
-      for folder in ${GUARDED_FOLDERS.join(' ')}; do [ ! -d ${root}$folder ] || [ -r ${root}$folder ] || echo "closed $folder"; done
-      cat ${MANIFESTS.map((path) => root + path).join(' ')}`);
-    const text = output.toString();
-    for (const [, folder] of text.matchAll(/^closed (.*)/gm)) this.closed.add(folder!);
-    const audit = /--audit-log-path=(\/[^\s"',]+?)(\.\w+)?(?=[\s"',])/.exec(text);
-    return audit ? [...NODE_PATHS, `${audit[1]}*`] : NODE_PATHS;
-  }
-
   /** Tells each input what its files are, and returns the new inputs. */
   private update(files: readonly HostFile[], isFirst: boolean): SourceInput[] {
     const { connection, context } = this;
@@ -158,7 +122,7 @@ class HostSource implements Source {
       return kept.length > 0 ? [{ ...log, files: kept }] : [];
     });
     const { logs, copies } = joinRuns(found);
-    if (isFirst && skipped.length > 0) context.notice(notLogs(skipped));
+    if (skipped.length > 0) context.notice(notLogs(skipped));
     if (isFirst && copies.length > 0) context.notice(copiesSkipped(copies.map(({ path }) => path)));
     const added: HostInput[] = [];
     for (const log of logs) {
@@ -182,7 +146,7 @@ class HostSource implements Source {
     for (const file of files) {
       if (file.role !== 'named' || judgeHead(file.path, file.head, true).kind !== 'archive') continue;
       const path = `${this.connection.name}:${file.path}`;
-      const { openArchive } = await import('./archive');
+      const { openArchive } = await import('../archive/unpack');
       const { modified, size } = file;
       const content = (options: ReadOptions): Chunks =>
         decompress(
@@ -217,58 +181,5 @@ class HostSource implements Source {
     return this.paths.includes('')
       ? `Found no control-plane logs on ${name}. Run it on a control-plane node, or name a path.`
       : `Found no logs in ${name}:${this.paths.join(', ')}. A text file is always read when you name it.`;
-  }
-}
-
-/** One unit's journal. Its cursor says where to go on, so no entry is lost or doubled. */
-class Journal {
-  /** Whether the user may not see all of it. */
-  isClosed = false;
-  private readonly live = new PassThrough();
-  private cursor: string | undefined;
-
-  constructor(
-    private readonly unit: string,
-    private readonly connection: Connection,
-    private readonly context: SourceContext,
-  ) {}
-
-  async open(): Promise<SourceInput | undefined> {
-    const { unit, connection, context } = this;
-    const since = context.options.period?.since;
-    const text = await this.read(
-      since === undefined ? `--lines=${MAX_JOURNAL_LINES}` : `--since=@${Math.floor(since / SECOND)}`,
-    );
-    if (text === '') return undefined;
-    const origin = originOf({ unit: unit.replace('snap.microk8s.daemon-', ''), node: connection.name });
-    if (since === undefined && text.split('\n').length > MAX_JOURNAL_LINES) {
-      const part = `Only the last ${formatCount(MAX_JOURNAL_LINES)} entries of ${origin.label}'s journal were read.`;
-      context.notice({ kind: 'window-assumed', label: 'journal cut', text: `${part} Go further back with --since.` });
-    }
-    const path = `${connection.name}:${unit}.service`;
-    const file = new SpooledFile(path, Date.now() * MILLISECOND, context.spool);
-    file.append(Buffer.from(text, 'latin1'));
-    return spooledInput([file], { path, files: [], origin, isFromFolder: true }, this.live);
-  }
-
-  async poll(): Promise<void> {
-    if (this.live.writableNeedDrain || this.cursor === undefined) return;
-    const text = await this.read(`--after-cursor=${this.cursor}`);
-    if (text !== '') this.live.write(text, 'latin1');
-  }
-
-  private async read(start: string): Promise<string> {
-    const { root } = this.context.options;
-    const flags = [`--unit=${this.unit}`, start, ...(root ? [`--root=${root}`] : [])].map(quote).join(' ');
-    const { output, errors } = await this.connection.run(
-      `! command -v journalctl >/dev/null || journalctl --no-pager --all --output=short-iso-precise --show-cursor ${flags}`,
-    );
-    const text = output.toString('latin1');
-    if (/permission|not seeing messages/i.test(errors)) this.isClosed = true;
-    else if (/Failed|Unknown|unrecognized/.test(errors)) {
-      this.context.notice(sourceFailed(`Cannot read the journal on ${this.connection.name}: ${lastLine(errors)}.`));
-    }
-    this.cursor = /^-- cursor: (.+)\n$/m.exec(text.slice(-1000))?.[1] ?? this.cursor;
-    return text.replace(/^-- .*\n/gm, '');
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../model/errors';
-import type { SourceContext } from '../input';
+import { UserError } from '../../../model/errors';
+import type { SourceContext } from '../../input';
 
 const RETRIED_STATUSES = [429, 502, 503, 504];
 const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000];

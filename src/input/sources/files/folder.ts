@@ -1,11 +1,11 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../../model/errors';
-import { HEAD_BYTES } from '../chunks';
-import { isCompressed } from '../decompress';
-import type { FoundFile } from '../layouts';
-import { toReadError } from '../messages';
-import { isDocumentName, judgeHead } from './judge';
+import { UserError } from '../../../model/errors';
+import { HEAD_BYTES } from '../../chunks';
+import { isCompressed } from '../../decompress';
+import type { FoundFile } from '../../layouts';
+import { toReadError } from '../../messages';
+import { isDocumentName, judgeHead } from '../judge';
 import { identityOf, statIfPresent, type LogFile, type OpenFiles } from './log-file';
 
 export interface Tree {
@@ -82,6 +82,7 @@ export async function judgeFile(path: string, isTrusted: boolean, openFiles: Ope
     if (verdict.kind === 'log') return { kind: 'log', path, head, size: file.stats.size, file };
     if (verdict.kind === 'archive') return { kind: 'archive', file };
     file.close();
+    if (head === '' && start !== '' && verdict.kind === 'empty') return { kind: 'not a log' };
     return verdict.kind === 'binary' ? verdict : { kind: verdict.kind };
   } catch (cause) {
     file?.close();

@@ -1,16 +1,21 @@
-import type { ByteString } from '../../model/byte-string';
-import { DAY, MILLISECOND, MONTHS, type Micros } from '../../model/time';
-import { HEAD_BYTES, headOf, PEEK_OPTIONS, toChunks, waitFor, type Chunks, type ReadOptions } from '../chunks';
-import { decompress, isCompressed } from '../decompress';
-import type { FoundFile } from '../layouts';
-import { quote, type Connection } from './shell';
+import { dirname } from 'node:path';
+import type { ByteString } from '../../../model/byte-string';
+import { DAY, MILLISECOND, MONTHS, type Micros } from '../../../model/time';
+import { HEAD_BYTES, headOf, PEEK_OPTIONS, toChunks, waitFor, type Chunks, type ReadOptions } from '../../chunks';
+import { decompress, isCompressed } from '../../decompress';
+import type { FoundFile } from '../../layouts';
+import { lastLine } from '../../messages';
+import { quote, type Connection, type Reply } from './shell';
 
 /** So many chunks are fetched at a time, to spread the cost of a round trip. */
 const CHUNKS_PER_FETCH = 16;
 /** zstd gives nothing until it has a whole block. */
 const COMPRESSED_HEAD_BYTES = 136 * 1024;
 const START_BYTES = 512;
-/** The role that `LIST` printed, then `ls -Lind`: inode, mode, links, owner, group, size, date, path. */
+const REPLACED = 'it keeps being replaced';
+/** As the ls and find of GNU, BusyBox and BSD say it. */
+const DENIED = /^\w+: (?:can(?:not|'t) \w+ (?:directory )?)?'?(.*?)(?:\/\.)?'?: Permission denied$/gm;
+/** A regular file in `ls -Lind`: inode, mode, links, owner, group, size, date, path. */
 const ENTRY = /^ *(\d+) -\S+ +\d+ +\S+ +\S+ +(\d+) (\w{3}) +(\d+) +(?:(\d\d):(\d\d)|(\d{4})) (.+)$/;
 
 /**
@@ -47,8 +52,7 @@ export class FileChanged extends Error {}
 export class HostFiles {
   private readonly command: string;
   /** By what `ls` says of them, so that only the files that have changed are looked into. */
-  private known = new Map<string, Promise<HostFile | undefined>>();
-  private closed: string[] = [];
+  private known = new Map<string, Promise<HostFile | string>>();
 
   constructor(
     readonly connection: Connection,
@@ -64,31 +68,31 @@ export class HostFiles {
     this.command = [LIST, ...patterns.map((words) => `list ${words.map(quote).join(' ')}`)].join('\n');
   }
 
-  async list(): Promise<{ files: HostFile[]; missing: string[]; closed: string[] }> {
+  /** `failures` has the reason for each path that cannot be read. */
+  async list(attempts = 3): Promise<{ files: HostFile[]; failures: Map<string, string> }> {
     const { output, errors } = await this.connection.run(this.command);
-    const lines = output.toString().split('\n');
+    const failures = new Map([...errors.matchAll(DENIED)].map(([, path]) => [path!, 'Permission denied']));
     const entries = new Map<string, { line: string; role: HostFile['role'] }>();
     let role: HostFile['role'] = 'found';
-    for (const line of lines) {
+    for (const line of output.toString().split('\n')) {
       const path = ENTRY.exec(line)?.[8];
+      const missing = /^missing (.*)/.exec(line)?.[1];
       if (line === 'named' || line === 'found' || line === 'beside') role = line;
-      else if (path && (!entries.has(path) || role === 'named' || entries.get(path)!.role === 'beside')) {
+      else if (missing && !failures.has(dirname(missing))) failures.set(missing, 'no such file or folder');
+      else if (path && (role === 'named' || (entries.get(path)?.role ?? 'beside') === 'beside'))
         entries.set(path, { line, role });
-      }
     }
-    const wanted = [...entries].filter(([, { role }]) => role !== 'beside').map(([path]) => stemOf(path));
-    const related = [...entries].filter(([path, { role }]) => role !== 'beside' || wanted.includes(stemOf(path)));
-    this.closed = [
-      ...errors.matchAll(/^\w+: (?:cannot \w+ (?:directory )?)?'?(.*?)(?:\/\.)?'?: Permission denied$/gm),
-    ].map((match) => match[1]!);
-    const isDenied = (path: string): boolean => this.closed.some((folder) => path.startsWith(folder));
-    const missing = lines.flatMap((line) => /^missing (.*)/.exec(line)?.[1] ?? []).filter((path) => !isDenied(path));
-    related.sort(([a], [b]) => (a < b ? -1 : 1));
+    const stems = new Set([...entries].filter(([, { role }]) => role !== 'beside').map(([path]) => stemOf(path)));
+    const related = [...entries].filter(([path]) => stems.has(stemOf(path))).sort(([a], [b]) => (a < b ? -1 : 1));
     this.known = new Map(
       related.map(([, { line, role }]) => [line, this.known.get(line) ?? this.describe(line, role)]),
     );
-    const files = (await Promise.all(this.known.values())).filter((file) => file !== undefined);
-    return { files, missing, closed: this.closed };
+    const results = await Promise.all(this.known.values());
+    if (attempts > 1 && results.includes(REPLACED)) return this.list(attempts - 1);
+    for (const [index, [path, { role }]] of related.entries()) {
+      if (typeof results[index] === 'string' && role !== 'beside') failures.set(path, results[index]);
+    }
+    return { files: results.filter((result) => typeof result !== 'string'), failures };
   }
 
   /** The file's own bytes from `from` to its listed size. Throws FileChanged rather than give another file's. */
@@ -118,18 +122,18 @@ export class HostFiles {
     throw new FileChanged();
   }
 
-  private async describe(line: string, role: HostFile['role']): Promise<HostFile | undefined> {
+  /** Returns the reason if it cannot be read. */
+  private async describe(line: string, role: HostFile['role']): Promise<HostFile | string> {
     const [, inode, size, month, day, hour = 0, minute = 0, year, path] = ENTRY.exec(line)!;
     // The inode is asked for again, since the size must be that of the file whose start is read.
-    const readStart = (length: number): ReturnType<Connection['run']> =>
-      this.connection.run(
-        `head -c ${length} ${quote(path!)} && set -- $(ls -Lid ${quote(path!)}) && [ $1 = ${inode} ] || echo changed >&2`,
-      );
+    const readStart = (length: number): Promise<Reply> =>
+      this.connection.run(`
+        head -c ${length} ${quote(path!)}
+        case " $(ls -Lid ${quote(path!)} 2>&1)" in *" ${inode} "*) ;; *) echo ${REPLACED} >&2;; esac`);
     let { output, errors } = await readStart(HEAD_BYTES);
     const start = output.toString('latin1', 0, START_BYTES);
     if (isCompressed(start)) ({ output, errors } = await readStart(COMPRESSED_HEAD_BYTES));
-    if (errors.includes('Permission denied') && role !== 'beside') this.closed.push(path!);
-    if (errors !== '') return undefined;
+    if (errors !== '') return lastLine(errors).replace(/^.*: /, '');
     async function* raw(): Chunks {
       yield* toChunks(output, HEAD_BYTES);
     }

@@ -1,12 +1,12 @@
 import { constants, createReadStream, fstatSync, openSync, type Stats } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { UserError } from '../../model/errors';
-import { MILLISECOND } from '../../model/time';
-import { readSignature, type Chunks, type ReadOptions } from '../chunks';
-import { ARCHIVE_SIGNATURE_BYTES, archiveKindOf, decodeText } from '../decode';
-import { decompress } from '../decompress';
-import type { SourceContext, SourceInput } from '../input';
-import { readPipe } from './stream';
+import { UserError } from '../../../model/errors';
+import { MILLISECOND } from '../../../model/time';
+import { readSignature, type Chunks, type ReadOptions } from '../../chunks';
+import { ARCHIVE_SIGNATURE_BYTES, archiveKindOf, decodeText } from '../../decode';
+import { decompress } from '../../decompress';
+import type { SourceContext, SourceInput } from '../../input';
+import { readPipe } from '../stream';
 
 /** If the pipe turns out to carry an archive, it has no text itself, and the archive's logs are added as inputs. */
 export function pipeInput(path: string, stream: Readable, context: SourceContext): SourceInput {
@@ -19,7 +19,7 @@ export function pipeInput(path: string, stream: Readable, context: SourceContext
     const raw = readPipe(stream, { ...options, count: (bytes) => count(bytes) });
     const [head, content] = yield* readSignature(decompress(raw, path, options), ARCHIVE_SIGNATURE_BYTES);
     if (!archiveKindOf(head)) return yield* decodeText(content, path, options);
-    const { openArchive } = await import('./archive');
+    const { openArchive } = await import('../archive/unpack');
     const inputs = await openArchive(
       { path, modified, content: (unpacking) => (({ count } = unpacking), content) },
       context,

@@ -1,18 +1,17 @@
 import { PassThrough } from 'node:stream';
-import { UserError } from '../../model/errors';
-import type { Notice } from '../../model/notice';
-import { MILLISECOND } from '../../model/time';
-import { formatCount, plural } from '../../text/numbers';
-import type { Source, SourceContext, SourceInput } from '../input';
-import { originOf } from '../layouts';
-import { DEFAULT_WINDOW_MINUTES, LATE_DOCUMENT_MINUTES, MAX_DOCUMENTS } from '../limits';
-import { disconnected } from '../messages';
-import { OpenSearchClient, Unavailable, type Hit } from './opensearch-client';
-import { toLine, toLogText, type Line } from './opensearch-documents';
-import { SpooledFile, spooledInput } from './spool';
+import { UserError } from '../../../model/errors';
+import { MILLISECOND } from '../../../model/time';
+import { formatCount, plural } from '../../../text/numbers';
+import type { Source, SourceContext, SourceInput } from '../../input';
+import { originOf } from '../../layouts';
+import { DEFAULT_WINDOW_MINUTES, LATE_DOCUMENT_MINUTES, MAX_DOCUMENTS } from '../../limits';
+import { Outage } from '../../messages';
+import { OpenSearchClient, Unavailable, type Hit } from './client';
+import { toLine, toLogText, type Line } from './documents';
+import { SpooledFile, spooledInput } from '../spool';
 
 const TIME_FIELD = '@timestamp';
-const PAGE_SIZE = 5000;
+const PAGE_SIZE = 2000;
 const MINUTE_MS = 60_000;
 const LATE_MS = LATE_DOCUMENT_MINUTES * MINUTE_MS;
 /** Lines are held back until this much later ones have come, so that a page's end does not part a trace. */
@@ -34,13 +33,14 @@ export class OpenSearchSource implements Source {
   private readonly recent = new Map<number, Set<string>>();
   private newest: number;
   private isOpen = false;
-  private outage: Notice | undefined;
+  private readonly outage: Outage;
 
   constructor(
     spelling: string,
     private readonly context: SourceContext,
   ) {
     this.client = new OpenSearchClient(spelling, context);
+    this.outage = new Outage(this.client.index, context);
     const { since, until } = context.options.period ?? {};
     this.until = until === undefined ? undefined : Math.floor(until / MILLISECOND);
     this.since =
@@ -94,11 +94,10 @@ export class OpenSearchSource implements Source {
         ({ key, doc_count }) => doc_count > (this.recent.get(key)?.size ?? 0),
       );
       if (grown) await this.read(Math.max(from, grown.key));
-      if (this.outage) this.outage = void this.context.withdraw(this.outage);
+      this.outage.end();
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
-      if (!this.outage)
-        this.context.notice((this.outage = disconnected(this.client.index, error.message.slice(0, -1))));
+      this.outage.begin(error.message.slice(0, -1));
     }
     return this.takeAdded();
   }
@@ -138,13 +137,17 @@ export class OpenSearchSource implements Source {
         const [millis, sequence] = hits.at(-1)!.sort;
         after = [millis, sequence - 1];
         this.write(held.splice(0, settledCount(held)));
-        for (const second of this.recent.keys())
-          if (second < this.oldestRecentSecond && second < secondOf(millis)) this.recent.delete(second);
+        this.forgetBefore(secondOf(millis));
       }
     } finally {
       this.write(held);
-      for (const second of this.recent.keys()) if (second < this.oldestRecentSecond) this.recent.delete(second);
+      this.forgetBefore(Infinity);
     }
+  }
+
+  private forgetBefore(limit: number): void {
+    const oldest = Math.min(limit, this.oldestRecentSecond);
+    for (const second of this.recent.keys()) if (second < oldest) this.recent.delete(second);
   }
 
   /** Returns whether the document is new. */
@@ -192,7 +195,7 @@ function secondOf(millis: number): number {
   return Math.floor(millis / 1000) * 1000;
 }
 
-/** How many of the lines come before the last gap in time. Lines with no such gap are held no longer than a page. */
+/** How many of the lines come before the last gap in time or, with no gap, before the last moment. */
 function settledCount(lines: readonly Line[]): number {
   const gap = lines.findLastIndex((line, index) => index > 0 && line.millis - lines[index - 1]!.millis > SETTLE_MS);
   return gap > 0 ? gap : lines.findIndex(({ millis }) => millis >= lines.at(-1)!.millis - SETTLE_MS);

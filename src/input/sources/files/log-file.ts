@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ByteString } from '../../model/byte-string';
-import { MAX_OPEN_FILES } from '../../model/limits';
+import type { ByteString } from '../../../model/byte-string';
+import { MAX_OPEN_FILES } from '../../../model/limits';
 import {
   HEAD_BYTES,
   headOf,
@@ -10,8 +10,8 @@ import {
   type Chunks,
   type ReadOptions,
   type StoredFile,
-} from '../chunks';
-import { decompress, isCompressed } from '../decompress';
+} from '../../chunks';
+import { decompress, isCompressed } from '../../decompress';
 
 /** This much is kept of the first and of the latest bytes read, to tell whether the file still holds them. */
 const SAMPLE_BYTES = 512;

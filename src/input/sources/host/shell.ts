@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { UserError } from '../../model/errors';
-import type { SourceContext } from '../input';
-import { CONNECT_TIMEOUT_SECONDS } from '../limits';
-import { disconnected, lastLine } from '../messages';
+import { UserError } from '../../../model/errors';
+import type { SourceContext } from '../../input';
+import { CONNECT_TIMEOUT_SECONDS } from '../../limits';
+import { lastLine, Outage } from '../../messages';
 
 /** A link that has been silent for 15 seconds counts as dropped. */
 const SSH_OPTIONS = [
@@ -121,7 +121,8 @@ export class Connection {
       throw new UserError(`Cannot read as root on ${this.name}: ${failure}. --sudo needs sudo with no password there.`);
     }
     if (!mayPrompt && NEEDS_PROMPT.test(failure)) return false;
-    throw new UserError(`Cannot ${this.host ? 'reach' : 'read'} ${this.name}: ${failure}.`);
+    const hint = failure.includes('resolve hostname') ? ' If you meant a file, there is none of that name.' : '';
+    throw new UserError(`Cannot ${this.host ? 'reach' : 'read'} ${this.name}: ${failure}.${hint}`);
   }
 
   /** Throws a UserError once the host is given up. */
@@ -158,8 +159,8 @@ export class Connection {
 
   private async reconnect(reason: string): Promise<void> {
     const { signal } = this.closing;
-    const notice = disconnected(this.name, reason);
-    if (!signal.aborted) this.context.notice(notice);
+    const outage = new Outage(this.name, this.context);
+    if (!signal.aborted) outage.begin(reason);
     let failure: string | undefined = reason;
     for (let attempt = 0; failure && (attempt < RETRY_DELAYS_MS.length || this.context.isFollowing()); attempt++) {
       await sleep(RETRY_DELAYS_MS[attempt] ?? RETRY_DELAYS_MS.at(-1), undefined, { signal }).catch(() => undefined);
@@ -168,7 +169,7 @@ export class Connection {
       // Logins that keep failing can lock an account.
       if (failure && NEEDS_PROMPT.test(failure)) break;
     }
-    if (!signal.aborted) this.context.withdraw(notice);
+    outage.end();
     if (failure) throw new UserError(`Lost ${this.name}: ${failure}. The rest of its logs is missing; open it again.`);
     this.reconnection = undefined;
   }

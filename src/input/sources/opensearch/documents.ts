@@ -1,5 +1,5 @@
-import type { Writer } from '../layouts';
-import type { Hit } from './opensearch-client';
+import type { Writer } from '../../layouts';
+import type { Hit } from './client';
 
 /** Where Fluent Bit, Fluentd and Filebeat put each thing, in the order in which to look. */
 const FIELDS = {

@@ -1,18 +1,19 @@
 import { statSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { UserError } from '../../model/errors';
-import { MILLISECOND } from '../../model/time';
-import { FileInput } from '../follow/file-input';
-import { FolderWatch } from '../follow/folder-watch';
-import type { Source, SourceContext, SourceInput } from '../input';
-import { Bundle, joinRuns, type Log } from '../layouts';
-import { archivesSkipped, copiesSkipped, notLogs, toReadError, unreadable } from '../messages';
+import { UserError } from '../../../model/errors';
+import { MILLISECOND } from '../../../model/time';
+import { isCompressed } from '../../decompress';
+import { FileInput } from '../../follow/file-input';
+import { FolderWatch } from '../../follow/folder-watch';
+import type { Source, SourceContext, SourceInput } from '../../input';
+import { Bundle, joinRuns, type Log } from '../../layouts';
+import { archivesSkipped, copiesSkipped, notLogs, toReadError, unreadable } from '../../messages';
 import { judgeFile, walk, type JudgedFile } from './folder';
-import { isLogName } from './judge';
+import { isLogName } from '../judge';
 import { identityOf, OpenFiles, type LogFile } from './log-file';
 import { openSpecialFile, pipeInput, standardInput } from './pipe';
-import { groupRotated, type Family } from './rotation';
+import { groupRotated, type Family } from '../rotation';
 
 const STANDARD_INPUT = ['-', '/dev/stdin', '/dev/fd/0'];
 
@@ -130,14 +131,14 @@ export class FileSource implements Source {
       const { path, stats } = file;
       if (hasLogs && !this.named.has(path) && !isLogName(path)) skipped.push(path);
       else {
-        const { openArchive } = await import('./archive');
+        const { openArchive } = await import('../archive/unpack');
         const inputs = await openArchive(
           {
             path,
             files: [path],
             modified: Math.round(stats.mtimeMs * MILLISECOND),
             size: stats.size,
-            readAt: (target, position) => file.readAt(target, position),
+            stored: isCompressed(file.textAt(0, 4)) ? undefined : { size: stats.size, readAt: file.readAt.bind(file) },
             content: (options) => file.content(options),
           },
           this.context,

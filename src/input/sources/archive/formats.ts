@@ -1,0 +1,139 @@
+import { on } from 'node:events';
+import { Readable } from 'node:stream';
+import { UserError } from '../../../model/errors';
+import { MILLISECOND, type Micros } from '../../../model/time';
+import { CHUNK_BYTES } from '../../chunks';
+import { checkExpansion } from '../../decompress';
+
+const FILE_TYPE = 0o170000;
+const SYMBOLIC_LINK = 0o120000;
+/** Of xz-embedded's `xz_ret`. */
+const XZ_UNSUPPORTED = /code [26]$/;
+const XZ_NO_PROGRESS = /code 8$/;
+
+/** Each buffer is the receiver's to keep. */
+export type Bytes = AsyncIterable<Buffer>;
+
+/** Reports damage, after which the reader gives what it still can. */
+type OnDamage = (error: Error, member?: string) => void;
+
+export interface Member {
+  readonly name: string;
+  readonly modified: Micros;
+  /** A link is `other`: its target is a member too, or lies outside the archive. */
+  readonly kind: 'file' | 'unreadable' | 'other';
+  /** To be read, as far as it is wanted, before the next member is asked for. */
+  readonly bytes: Bytes;
+}
+
+export interface RandomAccess {
+  readonly size: number;
+  readAt(target: Uint8Array, position: number): number;
+}
+
+export async function* tarMembers(bytes: Bytes, onDamage: OnDamage): AsyncGenerator<Member> {
+  const { Parser } = await import('tar/parse');
+  const parser = new Parser();
+  let isWhole = false;
+  let failure: Error | undefined;
+  parser.on('eof', () => (isWhole = true));
+  parser.once('warn', (_code, message) => onDamage(new Error(message)));
+  const entries = on(parser, 'entry');
+  parser.on('end', () => parser.emit('entry', undefined));
+  const source = Readable.from(bytes, { objectMode: false }).on('error', (error) => {
+    failure = error;
+    parser.end();
+  });
+  source.pipe(parser as unknown as NodeJS.WritableStream);
+  try {
+    for await (const [entry] of entries) {
+      if (!entry) break;
+      const iterator = entry[Symbol.asyncIterator]();
+      yield {
+        name: entry.path,
+        modified: (entry.mtime?.getTime() ?? Date.now()) * MILLISECOND,
+        kind: /^(Old|Contiguous)?File$/.test(entry.type) ? 'file' : 'other',
+        // With no `return`, a reader that stops early leaves the entry to be drained below.
+        bytes: { [Symbol.asyncIterator]: () => ({ next: () => iterator.next() }) },
+      };
+      entry.resume();
+    }
+  } finally {
+    source.destroy();
+  }
+  if (failure) throw failure;
+  if (!isWhole) onDamage(new Error('unexpected end'));
+}
+
+/** `onIndex` is told the number of members before any is read. */
+export async function* zipMembers(
+  file: RandomAccess,
+  path: string,
+  onDamage: OnDamage,
+  onIndex: (count: number) => void,
+): AsyncGenerator<Member> {
+  const [{ default: yauzl }, { default: crc }] = await Promise.all([import('yauzl'), import('crc-32')]);
+  const reader = new yauzl.RandomAccessReader();
+  reader._readStreamForRange = (start, end) => Readable.from(readRange(file, start, end), { objectMode: false });
+  // Left to decode the names, the library refuses a whole archive for one that starts with a slash.
+  const zip = await yauzl.fromRandomAccessReaderPromise(reader, file.size, { decodeStrings: false }).catch(() => {
+    throw new UserError(
+      `${path} is a zip with no index, as when it is cut off. Copy it again, or mend it with "zip -FF".`,
+    );
+  });
+  onIndex(zip.entryCount);
+  try {
+    for await (const entry of zip.eachEntry()) {
+      const name = entry.fileNameRaw.toString().replaceAll('\\', '/');
+      // The library leaves the checksum to its caller.
+      async function* read(): Bytes {
+        let checksum = 0;
+        try {
+          for await (const bytes of await zip.openReadStreamPromise(entry)) {
+            checksum = crc.buf(bytes, checksum);
+            yield bytes;
+          }
+          if (checksum >>> 0 !== entry.crc32) throw new Error('wrong checksum');
+        } catch (error) {
+          onDamage(error as Error, name);
+        }
+      }
+      const isFile = !name.endsWith('/') && ((entry.externalFileAttributes >>> 16) & FILE_TYPE) !== SYMBOLIC_LINK;
+      const kind = !isFile ? 'other' : entry.canDecodeFileData() ? 'file' : 'unreadable';
+      yield { name, modified: entry.getLastModDate().getTime() * MILLISECOND, kind, bytes: read() };
+    }
+  } catch (error) {
+    onDamage(error as Error);
+  }
+}
+
+function* readRange(file: RandomAccess, start: number, end: number): Generator<Buffer> {
+  for (let at = start; at < end; at += CHUNK_BYTES) {
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
+    yield buffer.subarray(0, file.readAt(buffer, at));
+  }
+}
+
+/** The library reads one stream at a time: a second waits until the first has ended. */
+export async function* unxz(bytes: Bytes, path: string, onDamage: OnDamage): Bytes {
+  const { XzReadableStream } = (await import('xz-decompress')).default;
+  let [packedBytes, unpackedBytes] = [0, 0];
+  async function* counted(): Bytes {
+    for await (const piece of bytes) {
+      packedBytes += piece.length;
+      yield piece;
+    }
+  }
+  const source = Readable.toWeb(Readable.from(counted(), { highWaterMark: 1 })) as ReadableStream;
+  try {
+    for await (const piece of new XzReadableStream(source)) {
+      checkExpansion(path, packedBytes, (unpackedBytes += piece.length));
+      if (piece.length > 0) yield Buffer.from(piece.buffer, piece.byteOffset, piece.length);
+    }
+  } catch (error) {
+    const { message, syscall } = error as NodeJS.ErrnoException;
+    if (error instanceof UserError || syscall) throw error;
+    if (XZ_UNSUPPORTED.test(message)) throw new UserError(`${path} uses a rare xz option. Pipe it in with "xzcat".`);
+    onDamage(XZ_NO_PROGRESS.test(message) ? new Error('unexpected end') : (error as Error));
+  }
+}

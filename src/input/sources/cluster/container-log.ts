@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ByteString } from '../../../model/byte-string';
+import { MILLISECOND } from '../../../model/time';
+import type { Origin, SourceContext, SourceInput } from '../../input';
+import { originOf } from '../../layouts';
+import { Outage } from '../../messages';
+import { SpooledFile, spooledInput } from '../spool';
+import { explain, KubectlError, type Kubectl } from './kubectl';
+
+const STAMP = /^\d{4}-\d\d-\d\dT\S+/;
+const RETRY_MS = 2000;
+
+type Containers = readonly { readonly name: string; readonly restartCount?: number }[];
+
+export interface Pod {
+  readonly metadata: { readonly name: string; readonly namespace: string };
+  readonly spec: { readonly nodeName?: string; readonly containers: Containers; readonly initContainers?: Containers };
+  readonly status?: { readonly containerStatuses?: Containers; readonly initContainerStatuses?: Containers };
+}
+
+/** One container's runs. The kubelet's time on each line tells what a later request repeats. */
+export class ContainerLog {
+  readonly path: string;
+  private readonly origin: Origin;
+  private readonly file: SpooledFile;
+  private readonly live = new PassThrough();
+  private readonly args: string[];
+  private readonly hasRestarted: boolean;
+  /** The time of the last line, and how many lines had it. */
+  private last = { time: '', count: 0 };
+  /** An init container has ended, and gets none. */
+  private needsFollower: boolean;
+
+  constructor(
+    { metadata: { name: pod, namespace }, spec, status }: Pod,
+    container: string,
+    private readonly kubectl: Kubectl,
+    private readonly context: SourceContext,
+  ) {
+    this.path = `${namespace}/${pod}/${container}`;
+    this.origin = originOf({ namespace, pod, container, node: spec.nodeName });
+    this.file = new SpooledFile(this.path, Date.now() * MILLISECOND, context.spool);
+    this.args = ['logs', `pod/${pod}`, `--namespace=${namespace}`, `--container=${container}`, '--timestamps'];
+    const statuses = [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])];
+    this.hasRestarted = statuses.some(({ name, restartCount }) => name === container && restartCount);
+    this.needsFollower = spec.containers.some(({ name }) => name === container);
+  }
+
+  /** Returns what went wrong, if anything did. */
+  async download(count: (bytes: number) => void): Promise<string | undefined> {
+    const keep = (bytes: Buffer): void => (this.file.append(bytes), count(bytes.length));
+    const previous = this.hasRestarted ? await this.read(['--previous'], keep) : undefined;
+    const failure = (await this.read([], keep)) ?? previous;
+    return failure && `Cannot read all of ${this.origin.label}. ${explain(failure)}`;
+  }
+
+  toInput(): SourceInput {
+    return spooledInput(
+      [this.file],
+      { path: this.path, files: [], origin: this.origin, isFromFolder: false },
+      this.live,
+    );
+  }
+
+  follow(): void {
+    if (this.needsFollower) this.keepFollowing().catch(() => undefined);
+    this.needsFollower = false;
+  }
+
+  /** A stream ends whenever the container or the apiserver restarts. What it missed is then in the previous run's log. */
+  private async keepFollowing(): Promise<void> {
+    const { signal } = this.kubectl.closing;
+    const pass = async (bytes: Buffer): Promise<void> =>
+      void (this.live.write(bytes) || (await once(this.live, 'drain', { signal })));
+    const outage = new Outage(this.origin.label, this.context);
+    for (;;) {
+      let failure = await this.read(['--previous'], pass);
+      if (!failure) {
+        outage.end();
+        failure = await this.read(['--follow'], pass);
+      }
+      if (failure && !signal.aborted) outage.begin(failure);
+      await sleep(RETRY_MS, undefined, { signal });
+    }
+  }
+
+  /** Passes on the whole lines that are new. Returns kubectl's complaint, unless it is that there is no such run. */
+  private async read(flags: string[], pass: (bytes: Buffer) => void | Promise<void>): Promise<string | undefined> {
+    const { time, count } = this.last;
+    let repeats = count;
+    let isNew = time === '';
+    let rest: ByteString = '';
+    const take = async (text: ByteString): Promise<void> => {
+      const lines = text.split(/(?<=\n)/).filter((line) => {
+        const stamp = STAMP.exec(line)?.[0];
+        // The kubelet says so in the log itself when a run's file is gone.
+        if (!stamp) return isNew && !/^(unable to retrieve|failed to try resolving)/.test(line);
+        const order = isNew ? 1 : compareTimes(stamp, time);
+        isNew = order > 0 || (order === 0 && repeats-- <= 0);
+        if (isNew) this.last = { time: stamp, count: stamp === this.last.time ? this.last.count + 1 : 1 };
+        return isNew;
+      });
+      if (lines.length > 0) await pass(Buffer.from(lines.join(''), 'latin1'));
+    };
+    try {
+      for await (const bytes of this.kubectl.run([...this.args, ...flags, ...(time ? [`--since-time=${time}`] : [])])) {
+        const end = bytes.lastIndexOf('\n') + 1;
+        if (end > 0) await take(rest + bytes.toString('latin1', 0, end));
+        rest = (end > 0 ? '' : rest) + bytes.toString('latin1', end);
+      }
+      if (rest !== '') await take(`${rest}\n`);
+    } catch (error) {
+      if (!(error instanceof KubectlError)) throw error;
+      if (!error.message.includes('(BadRequest)')) return error.message;
+    }
+    return undefined;
+  }
+}
+
+/** To the nanosecond, whatever their zones and numbers of digits. */
+function compareTimes(a: string, b: string): number {
+  const fractionOf = (time: string): number => Number(/\.\d+/.exec(time)?.[0] ?? 0);
+  return Date.parse(a) - Date.parse(b) || fractionOf(a) - fractionOf(b);
+}

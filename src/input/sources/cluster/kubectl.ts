@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process';
+import { once, setMaxListeners } from 'node:events';
+import { UserError } from '../../../model/errors';
+import type { SourceContext } from '../../input';
+import { CONNECT_TIMEOUT_SECONDS } from '../../limits';
+import { lastLine } from '../../messages';
+
+export const ON_THE_NODE = 'Read the logs on a control-plane node: kloupe --sudo HOST:, or kloupe --node there.';
+/** What kubectl itself writes to standard error, as against a credential plugin. */
+const OWN_MESSAGE = /^([EWI]\d{4} |error|Error|Unable|The connection|Warning|No resources)/;
+
+/** kubectl failed. The message is its last line. */
+export class KubectlError extends Error {}
+
+/** kubectl's complaint, and the way out. */
+export function explain(message: string): string {
+  let advice = ON_THE_NODE;
+  if (/forbidden/i.test(message))
+    advice = `Ask for "list" on pods and "get" on pods/log. ${ON_THE_NODE.replace('Read', 'Or read')}`;
+  else if (/Unauthorized|must be logged in|credentials/.test(message))
+    advice = 'Log in again, and check with "kubectl get nodes".';
+  else if (/localhost:8080|context.*(does not exist|not found)|no such file/.test(message)) {
+    advice = 'Choose a cluster with --context or --kubeconfig; "kubectl config get-contexts" lists them.';
+  }
+  return `kubectl says: ${message}. ${advice}`;
+}
+
+export class Kubectl {
+  readonly closing = new AbortController();
+  private readonly flags: string[];
+  private hasAnswered = false;
+
+  constructor({ options: { context, kubeconfig } }: SourceContext) {
+    this.flags = Object.entries({ context, kubeconfig }).flatMap(([flag, value]) =>
+      value === undefined ? [] : `--${flag}=${value}`,
+    );
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  async ask(args: readonly string[]): Promise<string> {
+    const pieces: Buffer[] = [];
+    for await (const bytes of this.run([...args, `--request-timeout=${CONNECT_TIMEOUT_SECONDS}s`])) pieces.push(bytes);
+    return Buffer.concat(pieces).toString();
+  }
+
+  /** Throws a KubectlError after the output, if it failed. */
+  async *run(args: readonly string[]): AsyncGenerator<Buffer> {
+    // Only the first call has the terminal, for a credential plugin's prompts.
+    const mayPrompt = !this.hasAnswered;
+    const child = spawn('kubectl', [...args, ...this.flags], {
+      stdio: [mayPrompt && process.stdin.isTTY ? 'inherit' : 'ignore', 'pipe', 'pipe'],
+      detached: !mayPrompt,
+      signal: this.closing.signal,
+    });
+    const ended = once(child, 'close').catch((error: NodeJS.ErrnoException) => [error.code]);
+    let errors = '';
+    child.stderr.on('data', (bytes: Buffer) => {
+      errors = (errors + bytes).slice(-2000);
+      if (mayPrompt && process.stderr.isTTY && !OWN_MESSAGE.test(bytes.toString())) process.stderr.write(bytes);
+    });
+    try {
+      yield* child.stdout;
+      const [status] = await ended;
+      if (status === 'ENOENT')
+        throw new UserError(`--cluster needs kubectl on the PATH. ${ON_THE_NODE.replace('Read', 'Or read')}`);
+      if (status !== 0) throw new KubectlError(lastLine(errors) || `it ended with status ${status}`);
+    } finally {
+      this.hasAnswered = true;
+      child.kill();
+    }
+  }
+
+  close(): void {
+    this.closing.abort();
+  }
+}
