@@ -33,10 +33,10 @@ test('a support bundle gives its logs, whatever they are called, and names what 
 });
 
 test('a named text file is always read, and a named binary one is skipped if there are logs beside it', async () => {
-  const folder = folderOf({ 'notes.md': 'notes\n', core: BINARY });
+  const folder = folderOf({ 'notes.md': klog(0, 1), core: BINARY });
   const load = await loaded({ inputs: [join(folder, 'notes.md'), join(folder, 'core')] });
 
-  expect(rawOf(load.store)).toBe('notes\n');
+  expect(rawOf(load.store)).toBe(klog(0, 1));
   expect(labelsOf(load)).toEqual(['files skipped']);
 });
 

@@ -73,8 +73,11 @@ export async function* zipMembers(
   onIndex: (count: number) => void,
 ): AsyncGenerator<Member> {
   const [{ default: yauzl }, { default: crc }] = await Promise.all([import('yauzl'), import('crc-32')]);
-  const reader = new yauzl.RandomAccessReader();
-  reader._readStreamForRange = (start, end) => Readable.from(readRange(file, start, end), { objectMode: false });
+  const reader = new (class extends yauzl.RandomAccessReader {
+    override _readStreamForRange(start: number, end: number): Readable {
+      return Readable.from(readRange(file, start, end), { objectMode: false });
+    }
+  })();
   // Left to decode the names, the library refuses a whole archive for one that starts with a slash.
   const zip = await yauzl.fromRandomAccessReaderPromise(reader, file.size, { decodeStrings: false }).catch(() => {
     throw new UserError(
