@@ -2,7 +2,7 @@ import { UserError } from '../model/errors';
 import type { Traits } from '../model/event';
 import type { Rows } from '../model/rows';
 import type { Task } from '../model/task';
-import type { Micros, TimeSpan } from '../model/time';
+import { offsetAt, type Micros, type TimeSpan } from '../model/time';
 import {
   countGroups,
   measureGroups,
@@ -103,7 +103,7 @@ export function largestGroups(grouping: Grouping, measures: Measures): Task<Grou
 
 /** Intervals start at round times on the log's own clock. */
 function intervalKey(store: EventStore, every: Micros): ColumnKey {
-  const offset = store.zoneOffset;
+  const offset = offsetAt(store.timeSpan?.start ?? 0, store.zone);
   const numberAt = (time: Micros): number => Math.floor((time + offset) / every);
   const codes = new Float64Array(BLOCK_ROWS);
   return {

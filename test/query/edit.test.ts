@@ -94,7 +94,7 @@ test('a bound is exact, and has a date only if the log has more than one', () =>
   expect(edit.setBound('x', 'until', at('09T16:49:30.250'), oneDay)).toBe('x until:16:49:30.250000');
   expect(edit.timeTerm('until', at('09T16:49:30') - 1, oneDay)).toBe('until:16:49:29');
   expect(edit.timeTerm('since', at('09T16:50:00'), oneDay)).toBe('since:16:50:00');
-  oneDay.zoneOffset = 5 * HOUR;
+  oneDay.zone = 5 * HOUR;
   expect(edit.timeTerm('since', at('09T16:50:00'), oneDay)).toBe('since:2026-05-09T16:50:00Z');
 });
 

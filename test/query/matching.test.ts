@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { encodeUtf8 } from '../../src/model/byte-string';
 import { HOUR } from '../../src/model/time';
+import { setBound } from '../../src/query/edit';
 import { storeOfEvents } from '../support/events';
 import { storeOf } from '../support/parse';
 import { rowsOf } from '../support/search';
@@ -158,7 +159,7 @@ describe('times', () => {
 
   test("a time without a zone is on the log's own clock and day", () => {
     const local = storeOfEvents([{ time: at('09T20:00:00') }, { time: at('09T21:00:00') }]);
-    local.zoneOffset = 8 * HOUR;
+    local.zone = 8 * HOUR;
 
     expect(rowsOf(local, 'since:04:30')).toEqual([1]);
     expect(rowsOf(local, 'since:2026-05-10T04:30')).toEqual([1]);
@@ -167,5 +168,30 @@ describe('times', () => {
 
   test('an event with no time is in no window', () => {
     expect(rowsOf(storeOfEvents([{ time: NaN }]), 'since:00:00 | until:2030-01-01 | since:-1h')).toEqual([]);
+  });
+});
+
+describe('across a change of summer time', () => {
+  const rowsIn = (day, query) => {
+    const times = ['00:30', '00:59', '01:00', '01:30', '02:00'].map((clock) => Date.parse(`${day}T${clock}Z`) * 1000);
+    const log = storeOfEvents(times.map((time) => ({ time })));
+    log.zone = 'Europe/Berlin';
+    return rowsOf(log, typeof query === 'string' ? query : query(log));
+  };
+
+  test.each([
+    ['2026-03-29', 'since:03:00', [2, 3, 4]],
+    ['2026-03-29', 'until:01:59', [0, 1]],
+    ['2026-03-29', 'since:02:30', [2, 3, 4]],
+    ['2026-03-29', 'until:2026-03-29T02:30', [0, 1]],
+    ['2026-10-25', 'since:02:45', [1, 2, 3, 4]],
+    ['2026-10-25', 'until:02:15', [0, 1, 2]],
+    ['2026-10-25', 'since:03:00', [4]],
+  ])('on %s, %s is on the clock of that moment', (day, query, rows) => {
+    expect(rowsIn(day, query)).toEqual(rows);
+  });
+
+  test('a bound set at an event in the repeated hour starts at that event', () => {
+    expect(rowsIn('2026-10-25', (log) => setBound('', 'since', log.time(3), log))).toEqual([3, 4]);
   });
 });

@@ -35,7 +35,7 @@ const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?$/;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(?:(Z|UTC)|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?$/i;
 
 export function clockOf(store: EventStore): LogClock {
-  const zone = store.zoneOffset;
+  const zone = store.zone;
   if (store.count === 0) return { first: NaN, last: NaN, zone };
   return { first: store.time(store.firstRow), last: store.time(store.endRow - 1), zone };
 }
