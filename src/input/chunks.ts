@@ -122,7 +122,6 @@ export async function headOf(chunks: Chunks, length: number): Promise<ByteString
   }
   return head;
 }
-export type Reading = ReadOptions;
 
 /** Waits for a promise. Whenever `mayPause`, it gives pauses meanwhile, so that other inputs go on. */
 export async function* waitFor<Value>(promise: Promise<Value>, mayPause: () => boolean): AsyncGenerator<Pause, Value> {

@@ -104,7 +104,7 @@ class OpenSources implements Sources {
     const [first] = spellings;
     if (all.length === 1) return all[0]!.origin?.label ?? displayNames([all[0]!.path])[0]!;
     const files = new Set(all.flatMap(({ files }) => files));
-    if (files.size === 1 && files.has(first!)) return basename(first!);
+    if (spellings.length === 1 && files.has(first!)) return basename(first!);
     const areFiles = all.length > 0 && all.every(({ files, isPipe }) => !isPipe && files.length > 0);
     return areFiles ? plural(files.size, 'file') : plural(all.length, 'input');
   }
