@@ -1,4 +1,7 @@
 import { CRASH_EXIT_CODE } from '../model/errors';
+import type { CaseFile } from '../settings/case-file';
+import type { Config } from '../settings/config';
+import type { Load } from '../workspace/load';
 import { pickFlags, SHARED_FLAGS, type Flags, type GivenFlags, type Options } from './flags';
 import type { Host, Printer } from './printer';
 
@@ -22,6 +25,10 @@ export interface Invocation {
   readonly options: Options;
   readonly host: Host;
   readonly out: Printer;
+  readonly config: Config;
+  readonly caseFile?: CaseFile;
+  /** Those that were opened. A store may read from its files until the command ends, so they are closed only then. */
+  readonly loads: Load[];
   /** Every command, with the explorer last. */
   readonly commands: readonly Command[];
 }
@@ -42,10 +49,17 @@ export function readsLogs({ operands }: Command): boolean {
   return operands.includes('INPUT');
 }
 
-export function flagsOf(command: Command): Flags {
-  return Object.assign({}, command.flags, ...(readsLogs(command) ? Object.values(SHARED_FLAGS) : [pickFlags('help')]));
+/** Under their headings in the help. */
+export function flagGroups(command: Command): Record<string, Flags> {
+  return readsLogs(command) ? { Flags: command.flags, ...SHARED_FLAGS } : { Flags: pickFlags('help') };
 }
 
-export function commandLine({ name }: Command): string {
-  return `kloupe ${name}`.trim();
+/** A command's own meaning of a flag wins over the shared one. */
+export function flagsOf(command: Command): Flags {
+  return Object.assign({}, ...Object.values(flagGroups(command)), command.flags);
+}
+
+/** `program` is `kloupe`, or `kubectl kloupe`. */
+export function commandLine({ name }: Command, program: string): string {
+  return `${program} ${name}`.trim();
 }

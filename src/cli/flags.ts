@@ -1,10 +1,13 @@
-import { REQUEST_KEYS } from '../analysis/requests/requests';
-import { EXPORT_FORMATS } from '../export';
+import { EXPORT_FORMATS } from '../export/formats/format';
+import type { SourceOptions } from '../input/input';
+import { NAMED_FIELDS } from '../model/fields';
 import { UserError } from '../model/errors';
 import { SEVERITIES } from '../model/severity';
-import { HOUR, MINUTE, type Zone, isZoneName } from '../model/time';
+import { HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../model/time';
+import { isZoneName } from '../parse/time/named-zone';
 import { addTerm, fieldTerm } from '../query/edit';
 import { parseQuery } from '../query/syntax/parse';
+import { parseDuration } from '../text/duration';
 import { listChoices } from '../text/numbers';
 
 export interface Flag {
@@ -30,22 +33,35 @@ export const FLAGS = {
     choices: EXPORT_FORMATS.map(({ name }) => name),
     description: "by default from the file's extension, else raw",
   },
-  output: { short: 'o', value: 'FILE', description: 'write to this file, completely or not at all' },
+  output: { short: 'o', value: 'FILE', description: 'write to this file, whole or not at all; .gz compresses' },
   force: { description: 'replace the file if it exists' },
   context: { short: 'C', value: 'N', description: 'add this many events before and after each match' },
   redact: { description: 'replace IP addresses, users, e-mails and tokens' },
-  baseline: { value: 'FILE', description: 'a good log to compare with, in the explorer' },
+  baseline: { value: 'FILE', description: 'a good log to compare with' },
   'fail-on': {
     value: 'LEVEL',
     choices: ['warning', 'error'],
-    description: 'exit 1 if a finding is at least this serious',
+    description: 'exit 1 if anything is at least this serious',
   },
-  by: { value: 'KEYS', suggestions: REQUEST_KEYS, description: `any of ${REQUEST_KEYS.join(',')}` },
+  by: { value: 'FIELDS', suggestions: NAMED_FIELDS.map(({ name }) => name), description: 'fields or structured keys, such as user,verb' },
+  every: { value: 'INTERVAL', description: 'count each interval apart, such as 10s, 1m or 1h' },
+  top: { value: 'N', description: 'only this many of the largest rows' },
   sort: { value: 'ORDER', description: 'the first is the default' },
   id: { value: 'ID', description: 'draw the waterfall of this trace' },
   json: { description: 'print JSON' },
-  wide: { description: 'never cut a name or a message to fit the width' },
+  csv: { description: 'print CSV' },
+  wide: { description: 'cut nothing and leave out no column to fit the width' },
 
+  node: { description: "this host's control-plane logs, even with no apiserver" },
+  sudo: { description: 'read as root, with --node or HOST:' },
+  root: { value: 'FILE', description: "where the node's file system is mounted, such as /host" },
+  cluster: { description: 'every control-plane pod, through kubectl' },
+  kubeconfig: { value: 'FILE', description: "kubectl's configuration, with --cluster" },
+  namespace: { short: 'n', value: 'NAME', description: "the control plane's namespace, with --cluster" },
+  where: { value: 'LUCENE', description: 'a filter that OpenSearch runs' },
+
+  casefile: { value: 'FILE', description: 'keep inputs, query, marks and notes in this file' },
+  config: { value: 'FILE', description: 'in place of ~/.config/kloupe/config.toml' },
   year: { value: 'YEAR', description: "the log's year, which klog leaves out" },
   tz: { value: 'ZONE', description: "the zone of klog's clock: +08:00, Europe/Berlin" },
   follow: { short: 'f', description: 'read on as the log grows; a report comes at Ctrl-C' },
@@ -74,10 +90,18 @@ export function entriesOf(flags: Flags): [FlagName, Flag][] {
 /** The flags of every command that reads a log, under their headings in the help. */
 export const SHARED_FLAGS = {
   Filters: pickFlags('query', 'severity', 'source', 'resource', 'since', 'until'),
-  General: pickFlags('follow', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'),
+  Sources: {
+    ...pickFlags('node', 'sudo', 'root', 'cluster'),
+    // A command that exports events has this flag for a number too.
+    context: { value: 'NAME', description: "kubectl's context, with --cluster" },
+    ...pickFlags('kubeconfig', 'namespace', 'where'),
+  } as Flags,
+  General: pickFlags('follow', 'casefile', 'config', 'year', 'tz', 'max-memory', 'ascii', 'color', 'help', 'version'),
 };
 
 export type ColorChoice = 'auto' | 'always' | 'never';
+
+type Sources = Pick<SourceOptions, 'node' | 'sudo' | 'root' | 'cluster' | 'context' | 'kubeconfig' | 'namespace' | 'where'>;
 
 /** The command line, checked. When a flag is repeated, filters add up, and otherwise the last one counts. */
 export interface Options {
@@ -89,6 +113,9 @@ export interface Options {
   readonly color: ColorChoice;
   readonly context: number;
   readonly maxBytes?: number;
+  readonly every?: Micros;
+  readonly top?: number;
+  readonly sources: Sources;
   has(flag: FlagName): boolean;
   value(flag: FlagName): string | undefined;
 }
@@ -104,17 +131,40 @@ export function readOptions(operands: readonly string[], flags: GivenFlags, allo
     const wrong = choices && values.find((given) => !choices.includes(given));
     if (wrong) throw new UserError(`--${flag} cannot be "${wrong}". Use ${listChoices(choices)}.`);
   }
+  // Where `--context` can be a number of events, it is kubectl's only if it is no number and a cluster may be meant.
+  const mayBeCluster = flags.has('cluster') || operands.length === 0;
+  const isKubeContext = (text: string): boolean => allowed.context !== FLAGS.context || (mayBeCluster && !/^-?\d+$/.test(text));
+  const contexts = flags.get('context') ?? [];
   return {
     operands,
     query: buildQuery(flags),
     year: read('year', parseYear),
     zone: read('tz', parseZone),
     color: (value('color') ?? 'auto') as ColorChoice,
-    context: read('context', parseContext) ?? 0,
+    context: parseContext(contexts.findLast((text) => !isKubeContext(text)) ?? '0'),
     maxBytes: read('max-memory', parseSize),
+    every: read('every', parseInterval),
+    top: read('top', parseTop),
+    sources: {
+      node: flags.has('node') || undefined,
+      sudo: flags.has('sudo') || undefined,
+      root: value('root'),
+      cluster: flags.has('cluster') || undefined,
+      context: contexts.findLast(isKubeContext),
+      kubeconfig: value('kubeconfig'),
+      namespace: value('namespace'),
+      where: value('where'),
+    },
     has: (flag) => flags.has(flag),
     value,
   };
+}
+
+/** The flags that ask for the same sources again. */
+export function sourceWords({ sources }: Options): string[] {
+  return Object.entries(sources).flatMap(([name, value]) =>
+    value === undefined ? [] : typeof value === 'string' ? [`--${name}`, value] : [`--${name}`],
+  );
 }
 
 function buildQuery(flags: GivenFlags): string {
@@ -163,4 +213,15 @@ function parseSize(text: string): number {
 function parseContext(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new UserError(`--context cannot be "${text}". Use a number of events, such as 3.`);
+}
+
+function parseInterval(text: string): Micros {
+  const ms = parseDuration(text.replace(/^(\d+)d$/, (_, days: string) => `${Number(days) * 24}h`));
+  if (ms >= 1 && Number.isSafeInteger(Math.round(ms * MILLISECOND))) return Math.round(ms * MILLISECOND);
+  throw new UserError(`--every cannot be "${text}". Use an interval of 1ms or more, such as 10s, 1m, 1h or 1d.`);
+}
+
+function parseTop(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new UserError(`--top cannot be "${text}". Use a number of rows, such as 10.`);
 }

@@ -1,95 +1,117 @@
+import { reachesOut } from '../input/find-inputs';
 import { UserError } from '../model/errors';
-import type { Notice } from '../model/notice';
-import type { Row, Rows } from '../model/rows';
+import { includesRow, type Row, type Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
-import { needsWholeLog, parseQuery } from '../query/syntax/parse';
-import type { Searcher } from '../query/searcher';
-import type { EventStore } from '../store/event-store';
+import { needsAllEvents, needsWholeLog, parseQuery } from '../query/syntax/parse';
+import type { Searcher, Selection } from '../query/searcher';
+import type { Slice } from '../reports/report';
 import { BLOCK_ROWS } from '../store/block';
+import type { EventStore } from '../store/event-store';
 import type { Load, LoadOptions } from '../workspace/load';
-import { createWorkspace } from '../workspace/workspace';
 import type { Invocation } from './command';
-import { inputsOf, noteCorrections, open, refuseOutputAsInput, whyEmpty } from './reading';
+import { inputsOf, open, refuseOutputAsInput, remarksOn, whyEmpty, workspaceOf } from './reading';
 
 const LATE_TIMES =
-  'The log stated its year or its first time only after some events had been written, so their times may be wrong. Use --year.';
+  'The log stated its year, zone or first time only after some events had been written, so their times may be wrong. Use --year or --tz.';
+
+/** While following, this many of the newest events are kept, so that a late line can still join its event. */
+const KEPT_FOR_LATE_LINES = 1000;
+
+/** How long a pipe's first events are held back when their times matter, since a later line may state the year. */
+const WAIT_FOR_YEAR_MS = 5000;
+
+interface Batch extends Pick<Slice, 'store' | 'patterns' | 'rows'> {
+  /** For each event that was in an earlier batch and has grown since, how many lines it had. */
+  readonly linesWritten: ReadonlyMap<Row, number>;
+}
 
 /** The events that a query selects, with their context, from a log that need not fit in memory. */
 export class MatchStream {
-  private constructor(
+  private paced: PacedLoad | undefined;
+
+  constructor(
     private readonly invocation: Invocation,
-    private paced: PacedLoad,
+    private readonly usesTimes: boolean,
   ) {}
 
-  static async open(invocation: Invocation): Promise<MatchStream> {
-    return new MatchStream(invocation, await openPaced(invocation));
+  get paths(): readonly string[] {
+    return this.paced!.load.paths;
   }
 
-  get paths(): readonly string[] {
-    return this.paced.load.paths;
+  get canReadTwice(): boolean {
+    const { totalBytes, following } = this.paced!.load;
+    const inputs = inputsOf(this.invocation);
+    return totalBytes !== undefined && !following && !inputs.includes('-') && !reachesOut(inputs, this.invocation.options.sources);
+  }
+
+  /** Starts from the beginning of the log. */
+  async open(activity?: string): Promise<void> {
+    const { options, out } = this.invocation;
+    this.paced?.load.close();
+    const holdMs = this.usesTimes && !options.has('follow') && options.year === undefined ? WAIT_FOR_YEAR_MS : 0;
+    // With a window, a load over the limit would quietly lose the context of the matches.
+    this.paced = await PacedLoad.open((pacing) => open(this.invocation, { window: undefined, ...pacing }), holdMs);
+    out.progress.watch(this.paced.load, activity);
   }
 
   /** A batch's rows are dropped once the next is asked for. None is empty. */
-  async *batches(query = this.invocation.options.query): AsyncGenerator<{ store: EventStore; rows: Rows }> {
+  async *batches(query = this.invocation.options.query): AsyncGenerator<Batch> {
     const { options, out } = this.invocation;
-    const { load } = this.paced;
+    const { load } = this.paced!;
     const { store } = load;
-    const { searcher } = createWorkspace(store);
+    const { searcher, patterns } = workspaceOf(load, this.invocation);
     const context = new Context(options.context);
-    const told = new Set<Notice>();
+    const kept = Math.max(options.context, load.following ? KEPT_FOR_LATE_LINES : 0);
     let from: Row = 0;
     let timeRevision = 0;
-    let hasMatched = false;
-    let emptiedBy: string | undefined;
+    let written: Row[] = [];
+    let last: Selection | undefined;
 
-    const pauses = this.paced.pauses();
+    const pauses = this.paced!.pauses();
     for await (const state of pauses) {
-      if (from === 0 && state !== 'done' && !canStream(query, store)) {
-        if (this.canReadTwice(load)) return yield* this.batches(await this.survey(query, searcher, pauses));
+      if (from === 0 && state !== 'done' && !canStream(searcher.expand(query), store)) {
+        if (needsAllEvents(parseQuery(searcher.expand(query)))) {
+          if (!load.following) continue;
+          throw new UserError('is:problem, is:marked and incident: need the whole log, which a follow never has. Leave out -f.');
+        }
+        if (this.canReadTwice) return yield* this.batches(await this.survey(query, searcher, pauses));
         // A pipe is held to its end. A follow has none, so what is there now stands for the whole.
         if (!load.following || state !== 'waiting' || store.count === 0) continue;
         query = this.settle(query, searcher);
       }
       // A followed folder gains files, and reading one's own output would never end.
       if (load.following) refuseOutputAsInput(load, out);
-      for (const notice of load.notices) {
-        if (!told.has(notice)) out.note(notice.text);
-        told.add(notice);
-      }
+      for (const { text } of load.notices) out.note(text);
       if (store.firstRow > from) throw new UserError('Events were dropped at the memory limit. Raise --max-memory.');
-      if (from > 0 && store.timeRevision > timeRevision) out.note(LATE_TIMES);
+      const grown = store.takeExtended().filter(({ row }) => row < from);
+      if (from > 0 && store.timeRevision > timeRevision && grown.length === 0) out.note(LATE_TIMES);
       timeRevision = store.timeRevision;
 
-      const selection = runToEnd(searcher.select(query, { from }));
-      if (from === 0) noteCorrections(selection, out);
+      const selection = runToEnd(searcher.select(query, { from: Math.min(from, ...grown.map(({ row }) => row)), facets: false }));
+      const again = grown.filter(({ row }) => written.includes(row));
+      const earlier = grown.map(({ row }) => row).filter((row) => written.includes(row) || includesRow(selection.rows, row));
+      const fresh = context.around(selection.rows.filter((row) => row >= from), selection.endRow);
+      const rows = earlier.length > 0 ? Uint32Array.from([...earlier, ...fresh]) : fresh;
       from = selection.endRow;
-      hasMatched ||= selection.rows.length > 0;
-      emptiedBy = laterTerm(query, emptiedBy, selection.emptiedBy);
-      const rows = context.around(selection.rows, from);
-      if (rows.length > 0) yield { store, rows };
-      if (state !== 'done') store.dropBefore(from - options.context);
+      last = { ...selection, emptiedBy: laterTerm(query, last?.emptiedBy, selection.emptiedBy) };
+      written = [...written, ...rows.subarray(-KEPT_FOR_LATE_LINES)].slice(-KEPT_FOR_LATE_LINES);
+      const linesWritten = new Map(again.map((event) => [event.row, store.raw(event.row).slice(0, event.from).split('\n').length]));
+      if (state !== 'loading') for (const sentence of remarksOn(selection)) out.note(sentence);
+      if (rows.length > 0) yield { store, patterns, rows, linesWritten };
+      if (state !== 'done') store.discardBefore(from - kept);
     }
-    if (!hasMatched) out.note(whyEmpty(load, searcher, emptiedBy ?? query));
-  }
-
-  close(): void {
-    this.paced.load.close();
-  }
-
-  private canReadTwice({ totalBytes, following }: Load): boolean {
-    return totalBytes !== undefined && !following && !inputsOf(this.invocation).includes('-');
+    if (written.length === 0) out.note(whyEmpty(load, searcher, last!));
   }
 
   /** Reads the rest of the log for its words and its last time, and opens it again. Returns a query that streams. */
   private async survey(query: string, searcher: Searcher, pauses: AsyncGenerator): Promise<string> {
-    const { store } = this.paced.load;
+    const { store } = this.paced!.load;
     do {
       runToEnd(searcher.survey());
-      store.dropBefore(store.endRow);
+      store.discardBefore(store.endRow);
     } while (!(await pauses.next()).done);
     const settled = this.settle(query, searcher);
-    this.close();
-    this.paced = await openPaced(this.invocation, 'Reading again');
+    await this.open('Reading again');
     return settled;
   }
 
@@ -100,16 +122,8 @@ export class MatchStream {
   }
 }
 
-async function openPaced(invocation: Invocation, activity?: string): Promise<PacedLoad> {
-  const follow = invocation.options.has('follow');
-  // With a window, a load over the limit would quietly lose the context of the matches.
-  const paced = await PacedLoad.open((pacing) => open(invocation, { follow, window: undefined, ...pacing }));
-  invocation.out.progress.watch(paced.load, activity);
-  return paced;
-}
-
 function canStream(query: string, store: EventStore): boolean {
-  const start = store.count > 0 ? { time: store.time(store.firstRow), zone: store.zoneOffset } : undefined;
+  const start = store.count > 0 ? { time: store.time(store.firstRow), zone: store.zone } : undefined;
   return !needsWholeLog(parseQuery(query), start);
 }
 
@@ -130,13 +144,24 @@ class PacedLoad {
   load!: Load;
   private lastPause = { rows: 0, bytes: 0, time: performance.now() };
   private hasNews = false;
+  private isHolding = false;
   private wakeConsumer: (() => void) | undefined;
   private resumeLoader: (() => void) | undefined;
 
-  static async open(open: (options: Partial<LoadOptions>) => Promise<Load>): Promise<PacedLoad> {
+  /** For the first `holdMs`, a pause in the input is no reason to stop. */
+  static async open(open: (options: Partial<LoadOptions>) => Promise<Load>, holdMs: number): Promise<PacedLoad> {
     const paced = new PacedLoad();
-    paced.load = await open({ onSlice: (store) => paced.onSlice(store) });
-    paced.load.subscribe(() => paced.load.state !== 'loading' && paced.announce());
+    const onChange = (): void => {
+      const { state } = paced.load;
+      if (state !== 'loading' && (state !== 'waiting' || !paced.isHolding)) paced.announce();
+    };
+    paced.isHolding = holdMs > 0;
+    paced.load = await open({ onSlice: (store, isFull) => paced.onSlice(store, isFull) });
+    paced.load.subscribe(onChange);
+    setTimeout(() => {
+      paced.isHolding = false;
+      onChange();
+    }, holdMs).unref();
     return paced;
   }
 
@@ -157,11 +182,11 @@ class PacedLoad {
     }
   }
 
-  private onSlice({ endRow, byteSize }: EventStore): Promise<void> | undefined {
+  private onSlice({ endRow, byteSize }: EventStore, isFull: boolean): Promise<void> | undefined {
     const { rows, bytes, time } = this.lastPause;
     const isLive = this.load.following || this.load.totalBytes === undefined;
-    const isOverdue = isLive && performance.now() > time + LIVE_BATCH_MS;
-    if (endRow < rows + BATCH_ROWS && byteSize < bytes + BATCH_BYTES && !isOverdue) return undefined;
+    const isOverdue = isLive && !this.isHolding && performance.now() > time + LIVE_BATCH_MS;
+    if (endRow < rows + BATCH_ROWS && byteSize < bytes + BATCH_BYTES && !isOverdue && !isFull) return undefined;
     this.announce();
     return new Promise((resolve) => (this.resumeLoader = resolve));
   }

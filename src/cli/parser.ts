@@ -2,9 +2,9 @@ import yargs, { type Argv, type Options as YargsOption } from 'yargs';
 import { UserError } from '../model/errors';
 import { findValues } from '../query/spelling/nearest';
 import { listChoices } from '../text/numbers';
-import { commandLine, flagsOf, readsLogs, type Arguments, type Command } from './command';
+import { commandLine, flagGroups, flagsOf, readsLogs, type Arguments, type Command } from './command';
 import { COMMANDS, explore } from './commands';
-import { entriesOf, FLAGS, SHARED_FLAGS, type FlagName, type Flags } from './flags';
+import { entriesOf, FLAGS, type FlagName, type Flags } from './flags';
 
 declare module 'yargs' {
   // Part of yargs since 17.7, but missing from its published types.
@@ -15,24 +15,27 @@ declare module 'yargs' {
 
 const HELP_WIDTH = 80;
 
+const INPUTS = `INPUT is a file, a folder, an archive, - for standard input, HOST:[PATH] over
+ssh, or opensearch+https://HOST:PORT/INDEX.`;
+
 const EPILOGUE = `Queries:
   webhook -"failing open"  a word, without a phrase; also a | b, ( ), /regex/
   ~webhok                  the nearest words of this log
-  verb:update ns:kube-*    also name: agent: audit: trace: input: pattern:
-  status:5xx duration>1s   also is:trace is:request is:noise key=value
+  verb:update ns:kube-*    also user: ip: agent: component: webhook: input:
+  status:5xx duration>1s   also is:problem is:trace is:noise key=value key>N
 
 Exit code: 0 done; 1 export matched nothing or --fail-on was met; 2 an error.`;
 
 /** Only the first word that is not a flag can name a command, and nothing after `--` does. */
-export function parseWithYargs(args: readonly string[]): Arguments {
+export function parseWithYargs(args: readonly string[], program: string): Arguments {
   let command = explore;
-  const parsed = createParser(expandShortFlags(args), (chosen) => (command = chosen))
+  const parsed = createParser(expandShortFlags(args), program, (chosen) => (command = chosen))
     // A command's flags may come before its name, where their values must not be taken for it.
     .options(declare(FLAGS, { global: false }))
     .parseSync();
   const words = parsed._.slice(command === explore ? 0 : 1).map(String);
   const stray = words.find((word) => /^-./s.test(word));
-  if (stray !== undefined) throw refuseFlag(stray.split('=', 1)[0]!, command);
+  if (stray !== undefined) throw refuseFlag(stray.split('=', 1)[0]!, command, program);
   const given = entriesOf(flagsOf(command)).filter(([name]) => parsed[name] !== undefined);
   return {
     command,
@@ -41,16 +44,16 @@ export function parseWithYargs(args: readonly string[]): Arguments {
   };
 }
 
-export async function helpText({ name }: Command): Promise<string> {
-  const help = await createParser(name ? [name] : []).getHelp();
+export async function helpText({ name }: Command, program: string): Promise<string> {
+  const help = await createParser(name ? [name] : [], program).getHelp();
   // yargs puts the program's name on a line of its own above a default command's usage.
   return `${help.slice(help.indexOf('Usage:'))}\n`;
 }
 
 /** Operands are not declared as positionals, because yargs parses those a second time and loses a lone `-`. */
-function createParser(args: string[], choose?: (command: Command) => void): Argv {
+function createParser(args: string[], program: string, choose?: (command: Command) => void): Argv {
   const parser = yargs(args)
-    .scriptName(commandLine(explore))
+    .scriptName(program)
     .locale('en')
     .wrap(HELP_WIDTH)
     // yargs' own would also take a file named `help` for a request.
@@ -79,22 +82,25 @@ function createParser(args: string[], choose?: (command: Command) => void): Argv
     parser.command({
       command: command.name || '$0',
       describe: command !== explore && command.description,
-      builder: (builder) => describe(builder, command),
+      builder: (builder) => describe(builder, command, program),
       handler: () => choose?.(command),
     });
   }
   return parser;
 }
 
-function describe(parser: Argv, command: Command): Argv {
+function describe(parser: Argv, command: Command, program: string): Argv {
   const { operands, description, examples } = command;
   parser.usage(
-    `Usage: ${commandLine(command)} ${operands} [flags]\n\n${description.replace(/^./, (first) => first.toUpperCase())}.`,
+    `Usage: ${commandLine(command, program)} ${operands} [flags]\n\n${description.replace(/^./, (first) => first.toUpperCase())}.`,
   );
-  if (readsLogs(command)) parser.usage('\nINPUT is a file, a folder, or - for standard input.').epilogue(EPILOGUE);
-  const groups = readsLogs(command) ? { Flags: command.flags, ...SHARED_FLAGS } : { Flags: flagsOf(command) };
-  for (const [title, flags] of Object.entries(groups)) parser.options(declare(flags, { group: `${title}:` }));
-  for (const [purpose, line] of examples) parser.example(`# ${purpose}\n${line}`, '');
+  const pluginNote = program === 'kloupe' ? '' : '\nWith no INPUT it reads the cluster, as with --cluster.';
+  if (readsLogs(command)) parser.usage(`\n${INPUTS}${pluginNote}`).epilogue(EPILOGUE);
+  for (const [title, flags] of Object.entries(flagGroups(command))) {
+    parser.options(declare(flags, { group: `${title}:` }));
+  }
+  if (command.flags.context) parser.describe('context', "events to add around each match; or kubectl's context");
+  for (const [purpose, line] of examples) parser.example(`# ${purpose}\n${line.replace(/\bkloupe\b/, program)}`, '');
   return parser;
 }
 
@@ -133,10 +139,10 @@ function flagNamed(typed = ''): FlagName | undefined {
   return entriesOf(FLAGS).find(([name, { short }]) => typed === name || typed === short)?.[0];
 }
 
-function refuseFlag(word: string, command: Command): UserError {
+function refuseFlag(word: string, command: Command, program: string): UserError {
   const typed = word.replace(/^-+/, '');
   const name = flagNamed(typed);
-  const seeHelp = `See ${commandLine(command)} --help.`;
+  const seeHelp = `See ${commandLine(command, program)} --help.`;
   if (!name) {
     const [nearest] = typed.length > 2 ? findValues(Object.keys(flagsOf(command)), typed) : [];
     return new UserError(`${word} is not a flag. ${nearest ? `Did you mean --${nearest}?` : seeHelp}`);

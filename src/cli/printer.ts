@@ -22,6 +22,8 @@ interface OutputStream extends Writable {
 /** What a command takes from the process that runs it. */
 export interface Host {
   readonly env: NodeJS.ProcessEnv;
+  /** The path that the program was started by. Absent for the process's own. */
+  readonly script?: string;
   /** Absent for the process's own, which is not touched unless it is an input. */
   readonly stdin?: NodeJS.ReadableStream;
   readonly stdout: OutputStream;
@@ -52,6 +54,7 @@ export class Printer implements Page {
   readonly file: BigIntStats | undefined;
   private readonly color: boolean;
   private readonly isUtf8: boolean;
+  private readonly told = new Set<string>();
   /** It is erased before anything else is written. */
   readonly progress: ProgressBar;
 
@@ -89,14 +92,8 @@ export class Printer implements Page {
     return this.data(`${toJson(value, 2)}\n`);
   }
 
-  /** Element by element, because a long array would not fit in one string. */
-  async jsonArray<Item>(items: Iterable<Item>, convert: (item: Item) => unknown): Promise<void> {
-    let opening = '[';
-    for (const item of items) {
-      await this.data(`${opening}\n  ${toJson(convert(item), 2).replaceAll('\n', '\n  ')}`);
-      opening = ',';
-    }
-    await this.data(opening === '[' ? '[]\n' : '\n]\n');
+  async pieces(pieces: Iterable<string>): Promise<void> {
+    for (const piece of pieces) await this.data(piece);
   }
 
   /** Unchanged, unless it goes to a terminal. */
@@ -105,8 +102,10 @@ export class Printer implements Page {
     return this.write(this.forLocale(escapeControls(chunk.toString().replaceAll('\r\n', '\n'))));
   }
 
-  /** On standard error: one line, except that a terminal gets it broken between words. */
+  /** On standard error, and only once: one line, except that a terminal gets it broken between words. */
   note(text: string): void {
+    if (this.told.has(text)) return;
+    this.told.add(text);
     const { isTTY, columns } = this.host.stderr;
     const parts =
       isTTY && columns ? wrap(this.show(text), Math.max(NARROWEST, columns) - PREFIX.length) : [this.show(text)];
@@ -161,7 +160,7 @@ class ProgressBar {
   }
 
   watch(load: Load, activity = 'Reading'): void {
-    load.subscribe(() => this.draw(() => `${activity} ${this.describe(load)}`));
+    load.subscribe(() => this.draw(() => load.progress ?? `${activity} ${this.describe(load)}`));
   }
 
   run<Result>(activity: string, task: Task<Result>): Result {
@@ -170,6 +169,12 @@ class ProgressBar {
       if (step.done) return step.value;
       this.draw(() => `${activity}...`);
     }
+  }
+
+  /** What a source is doing; undefined when it is done. */
+  say(text: string | undefined): void {
+    if (text === undefined) this.clear();
+    else this.draw(() => text);
   }
 
   clear(): void {
@@ -193,7 +198,7 @@ class ProgressBar {
   private draw(text: () => string): void {
     if (this.due === Infinity || performance.now() < this.due) return;
     const { stderr } = this.host;
-    stderr.write(`\r${truncate(text(), (stderr.columns || 80) - 1, this.glyphs.ellipsis)}\x1b[K`);
+    stderr.write(`\r${truncate(toOneLine(text()), (stderr.columns || 80) - 1, this.glyphs.ellipsis)}\x1b[K`);
     this.isShown = true;
     this.due = performance.now() + REDRAW_MS;
   }

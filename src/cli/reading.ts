@@ -1,100 +1,125 @@
 import { fstatSync } from 'node:fs';
+import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
 import { isInput } from '../export/write-file';
 import { UserError } from '../model/errors';
-import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
 import { runToEnd } from '../model/task';
 import type { Searcher, Selection } from '../query/searcher';
-import type { EventStore } from '../store/event-store';
+import type { NoteRequest } from '../export/note';
+import { quoteForShell } from '../text/escape';
 import { plural } from '../text/numbers';
-import type { Slice } from '../reports/report';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
-import { createWorkspace } from '../workspace/workspace';
-import type { Invocation } from './command';
-import type { Printer } from './printer';
+import { createWorkspace, type Workspace } from '../workspace/workspace';
+import type { Command, Invocation } from './command';
+import { sourceWords, type Options } from './flags';
+import type { Host, Printer } from './printer';
 
 /** There is nothing to read, so the user needs the usage rather than a complaint. */
 export class NoInputError extends UserError {}
 
-/** A whole log, and the events in it that the query selects. */
-export interface LoadedSlice extends Slice {
+/** A whole log, the events in it that the query selects, and the case's marks. */
+export interface LoadedSlice extends NoteRequest {
   readonly load: Load;
 }
 
-export function inputsOf({ options, host }: Invocation): readonly string[] {
-  if (options.operands.length > 0) return options.operands;
-  if (host.stdin ?? isStdinRedirected()) return ['-'];
-  throw new NoInputError('No log to read. Name a file or a folder, or pipe a log in.');
+function asksForSource({ sources: { node, root, cluster, context, kubeconfig, namespace } }: Options): boolean {
+  return Boolean(node ?? root ?? cluster ?? context ?? kubeconfig ?? namespace);
 }
 
-function isStdinRedirected(): boolean {
+/** Whether the command line says what to read, apart from a baseline. */
+export function namesSource({ operands }: Command, options: Options): boolean {
+  return options.operands.length > (operands.startsWith('BASELINE') ? 1 : 0) || asksForSource(options);
+}
+
+export function hasPipedInput(host: Host): boolean {
+  if (host.stdin) return true;
   const stats = fstatSync(0);
   return stats.isFIFO() || stats.isSocket() || stats.isFile();
 }
 
-/** A baseline was recorded at another time, so it has no time window and is not followed. */
-export function baselineOptions(path: string, inputs: readonly string[]): Partial<LoadOptions> {
-  if (path === '-' && inputs.includes('-')) throw new UserError('Standard input can be only one of the two logs.');
-  return { inputs: [path], window: undefined, follow: false };
+export function inputsOf({ options, host }: Invocation): readonly string[] {
+  if (options.operands.length > 0 || asksForSource(options)) return options.operands;
+  if (hasPipedInput(host)) return ['-'];
+  throw new NoInputError('No log to read. Name a file or a folder, or pipe a log in.');
 }
 
+/** Opens the log that the command is about, and starts its case file if that is new. */
 export async function open(invocation: Invocation, overrides: Partial<LoadOptions> = {}): Promise<Load> {
-  const { options, host, out } = invocation;
-  const { year, zone, maxBytes } = options;
+  const { options, caseFile } = invocation;
   const inputs = overrides.inputs ?? inputsOf(invocation);
   const window = { since: options.value('since'), until: options.value('until') };
-  const load = await openLog({ inputs, stdin: host.stdin, year, zone, maxBytes, window, ...overrides });
+  const load = await openInputs(invocation, { inputs, window, follow: options.has('follow'), ...options.sources, ...overrides });
+  // Only the explorer changes a case that has begun.
+  if (caseFile && (!caseFile.exists || overrides.isInteractive)) {
+    const [year, tz] = [options.value('year'), options.value('tz')];
+    await caseFile.update({ ...caseFile.describeInputs(inputs, sourceWords(options)), year, tz, query: options.query });
+  }
+  return load;
+}
+
+/** A baseline was recorded at another time, so it has no time window and is not followed. */
+export function openBaseline(invocation: Invocation, path: string, inputs: readonly string[]): Promise<Load> {
+  if (path === '-' && inputs.includes('-')) throw new UserError('Standard input can be only one of the two logs.');
+  return openInputs(invocation, { inputs: [path] });
+}
+
+async function openInputs({ options, host, out, loads }: Invocation, chosen: LoadOptions): Promise<Load> {
+  const { year, zone, maxBytes } = options;
+  const load = await openLog({ stdin: host.stdin, year, zone, maxBytes, onProgress: (text) => out.progress.say(text), ...chosen });
+  loads.push(load);
   refuseOutputAsInput(load, out);
   return load;
 }
 
 export function refuseOutputAsInput(load: Load, { file }: Printer): void {
-  if (!file || !isInput(file, load.paths)) return;
-  load.close();
-  throw new UserError('The output is redirected to one of the inputs. Choose another file.');
+  if (file && isInput(file, load.paths)) throw new UserError('The output is redirected to one of the inputs. Choose another file.');
+}
+
+export function workspaceOf({ store }: Load, { config }: Invocation): Workspace {
+  return createWorkspace(store, { queries: config.queries, rules: config.rules });
 }
 
 /** Reads to the end, and says on standard error what was assumed and why nothing matches. */
-export async function readSlice(
-  invocation: Invocation,
-  overrides: Partial<LoadOptions> = {},
-  query = invocation.options.query,
-): Promise<LoadedSlice> {
-  const { options, out } = invocation;
-  const load = await open(invocation, { follow: options.has('follow'), ...overrides });
+export async function readSlice(invocation: Invocation, load: Load, query = invocation.options.query): Promise<LoadedSlice> {
+  const { out, config } = invocation;
   const stopFollowing = (): void => load.setFollowing(false);
   if (load.following) {
     process.once('SIGINT', stopFollowing);
     out.note(`Following ${load.title}. Ctrl-C ends it and gives the report.`);
   } else out.progress.watch(load);
-  await load.finished.finally(() => {
-    process.off('SIGINT', stopFollowing);
-    load.close();
-  });
-  for (const { text } of load.notices) out.note(text);
-  const workspace = createWorkspace(load.store);
-  const selection = out.progress.run('Searching', workspace.searcher.select(query));
-  noteCorrections(selection, out);
-  if (selection.rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection.emptiedBy ?? query));
-  return { ...workspace, load, rows: selection.rows, query, title: load.title, notices: load.notices };
+  await load.finished.finally(() => process.off('SIGINT', stopFollowing));
+  const { title, notices } = load;
+  for (const { text } of notices) out.note(text);
+  const workspace = workspaceOf(load, invocation);
+  const marks = await findMarks(invocation, workspace);
+  const selection = out.progress.run('Searching', workspace.searcher.select(query, { facets: false }));
+  for (const sentence of remarksOn(selection)) out.note(sentence);
+  const { rows } = selection;
+  if (rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection));
+  return { ...workspace, ...marks, load, rows, query, title, notices, rules: config.rules };
 }
 
-export function noteCorrections({ corrections }: Pick<Selection, 'corrections'>, out: Printer): void {
-  for (const { from, to } of corrections) out.note(`Searched for ${to.join(', ')} in place of ${from}.`);
+async function findMarks({ caseFile, out }: Invocation, workspace: Workspace): Promise<Pick<NoteRequest, 'marks' | 'lostMarks'>> {
+  if (!caseFile?.contents.marks.length) return {};
+  const { locateMarks } = await import('../settings/marks');
+  const { found, lost } = out.progress.run('Finding marks', locateMarks(workspace.store, caseFile.contents.marks));
+  workspace.setMarks(found.keys());
+  if (lost.length > 0) out.note(`${plural(lost.length, 'marked event')} of ${caseFile.path} cannot be found in this log. The marks are kept.`);
+  return { marks: [...found].map(([row, { note }]) => ({ row, note })), lostMarks: lost };
 }
 
-/** `term` is the one that left nothing. */
-export function whyEmpty({ store, title }: Load, searcher: Searcher, term: string): string {
+export function remarksOn({ corrections, warnings }: Selection): string[] {
+  return [...corrections.map(({ from, to }) => `Searched for ${to.join(', ')} in place of ${from}.`), ...warnings];
+}
+
+export function whyEmpty({ store, title }: Load, searcher: Searcher, selection: Selection): string {
   if (store.endRow === 0) return `${title} has no events.`;
+  const term = selection.emptiedBy ?? selection.text;
   const cause = `Nothing matches in ${title}: ${term} leaves none of ${plural(store.endRow, 'event')}.`;
-  return `${cause} ${wayOut(store, searcher, term)}`.trimEnd();
-}
-
-function wayOut(store: EventStore, searcher: Searcher, term: string): string {
-  if (term === 'is:trace' && !hasTraces(store)) return NO_TRACES;
-  if (/^(?:is:request|(?:dur|duration|status|verb|agent|audit)[:<>])/.test(term)) return verbosityHint(store);
-  if (!/^\p{L}[\p{L}-]*$/u.test(term)) return '';
-  const [nearest] = runToEnd(searcher.suggest(term));
-  if (nearest !== undefined) return `Try '~${term}' (${nearest}).`;
+  if (term === 'is:trace' && !hasTraces(store)) return `${cause} ${NO_TRACES}`;
+  const isAboutRequests = /^(?:is:request|(?:dur|duration|status|verb|agent|audit)[:<>])/.test(term);
+  if (isAboutRequests && verbosityHint(store)) return `${cause} ${verbosityHint(store)}`;
+  const [nearest] = runToEnd(searcher.offers(selection));
+  if (nearest) return `${cause} Try ${quoteForShell(nearest.label)}.`;
   // Of a log that has streamed by, only the end is left to suggest from.
-  return store.firstRow > 0 ? `For near spellings, try '~${term}'.` : '';
+  return store.firstRow > 0 && /^\p{L}[\p{L}-]*$/u.test(term) ? `${cause} For near spellings, try '~${term}'.` : cause;
 }

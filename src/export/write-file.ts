@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { link, open, realpath, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { pipeline, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
@@ -31,8 +32,12 @@ interface WriteOptions {
 /** Logs hold names, addresses and sometimes secrets. */
 const OWNER_ONLY = 0o600;
 
-/** The file appears complete or not at all. A pipe or a device is written to, never replaced. */
+const OTHER_PACKING = /\.(?:zst|xz|bz2|lz4|zip|7z|tar|tgz|tar\.gz)$/i;
+
+/** The file appears complete or not at all, compressed if its name says so. A pipe or a device is never replaced. */
 export async function writeExport(path: string, chunks: Chunks, options: WriteOptions): Promise<void> {
+  if (OTHER_PACKING.test(path)) throw cannotWrite(path, 'kloupe compresses only with gzip. End the name in .gz.');
+  if (/\.gz$/i.test(path)) chunks = gzip(chunks);
   try {
     const existing = statSync(path, { bigint: true, throwIfNoEntry: false });
     if (existing?.isDirectory() || path.endsWith('/')) throw cannotWrite(path, 'it is a folder. Add a file name.');
@@ -43,6 +48,20 @@ export async function writeExport(path: string, chunks: Chunks, options: WriteOp
     await writeAndPublish(existing ? await realpath(path) : path, chunks, options);
   } catch (error) {
     throw explain(error, path);
+  }
+}
+
+async function* gzip(chunks: Chunks): AsyncIterable<Buffer> {
+  const { createGzip } = await import('node:zlib');
+  // An error destroys the last stream, and so reaches whoever reads it.
+  yield* pipeline(Readable.from(withPauses(chunks)), createGzip(), () => undefined);
+}
+
+/** An empty chunk is a pause in long work, in which keys and signals get their turn. */
+async function* withPauses(chunks: Chunks): AsyncIterable<Buffer> {
+  for await (const chunk of chunks) {
+    if (chunk.length === 0) await setImmediate();
+    yield chunk;
   }
 }
 
@@ -125,10 +144,10 @@ async function publishAsNew(temporary: string, path: string): Promise<void> {
 
 async function writeAll(fd: number, chunks: Chunks, signal?: AbortSignal): Promise<void> {
   const isTerminal = isatty(fd);
-  for await (const chunk of chunks) {
+  for await (const chunk of withPauses(chunks)) {
     signal?.throwIfAborted();
-    if (chunk.length === 0) await setImmediate();
-    else await promisify(appendFile)(fd, isTerminal ? escapeNonAscii(escapeControls(chunk.toString())) : chunk);
+    if (chunk.length === 0) continue;
+    await promisify(appendFile)(fd, isTerminal ? escapeNonAscii(escapeControls(chunk.toString())) : chunk);
   }
 }
 

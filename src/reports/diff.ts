@@ -23,10 +23,12 @@ export const diff: Report<DiffEntry, ChangeJson & Pick<DiffEntry, 'change'>> = {
   description: 'show the messages that are new, gone or much more frequent',
   examples: [
     ['What is new since a good run?', 'kloupe diff good.log bad.log'],
-    ['The same in the explorer', 'kloupe bad.log --baseline good.log'],
+    ['Fail a CI job on a new error', 'kloupe diff good.log run.log --fail-on error'],
+    ['In the explorer', 'kloupe bad.log --baseline good.log'],
   ],
   key: 'd',
   needsBaseline: true,
+  severityOf: ({ change, isNoise, severity }) => (change === 'gone' || isNoise ? 'info' : severity),
   *build(slice, { baseline }) {
     const result = yield* diffLogs(baseline!, slice);
     const { added, changed, removed, coverage, remarks } = result;

@@ -1,5 +1,5 @@
 import { diagnose, type Diagnosis } from '../analysis/diagnosis/diagnose';
-import type { Finding } from '../analysis/diagnosis/finding';
+import type { Finding } from '../analysis/diagnosis/findings';
 import { SEVERITY_LETTER } from '../model/severity';
 import type { Task } from '../model/task';
 import { addTerm } from '../query/edit';
@@ -26,7 +26,6 @@ export const findings: Report<Finding, FindingJson> = {
   name: 'findings',
   description: 'list each episode of evidence behind the incidents',
   examples: [['Everything that was noticed, most serious first', 'kloupe findings apiserver.log etcd.log']],
-  key: 'f',
   severityOf: ({ severity }) => severity,
   *build(slice) {
     const { findings: items, coverage } = yield* diagnoseSlice(slice);
@@ -43,13 +42,6 @@ export const findings: Report<Finding, FindingJson> = {
         { title: 'finding', text: ({ title }) => title, shrinksTo: 10 },
       ],
       toJson: (finding) => findingJson(finding, slice),
-      queryOf: ({ query }) => query,
-      describe: ({ title, details, advice, evidence, query }) => [
-        span(title, HEADING),
-        ...details.map((detail) => span(detail)),
-        span(`\nNext: ${advice}`),
-        span(`\nEvidence, ${plural(evidence.length, 'event')}: ${query}`, QUIET),
-      ],
       draw(found, page) {
         const verdict = [verdictOf(slice, coverage.hasRecords), ...coverage.sentences];
         const isQuiet = found.every(({ severity }) => severity === 'info');

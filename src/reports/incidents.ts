@@ -32,6 +32,8 @@ export const incidents: Report<Incident, IncidentJson> = {
     ['What went wrong?', 'kloupe incidents apiserver.log etcd.log'],
     ['Fail a CI job on what a good run did not have', 'kloupe incidents run.log --baseline good.log --fail-on warning'],
   ],
+  key: 'f',
+  options: ['baseline'],
   orders: [
     // The diagnosis ranks by harm, which weighs more than the level.
     { name: 'severity', label: 'most serious', compare: () => 0 },

@@ -3,12 +3,12 @@ import { SEVERITY_LETTER, SEVERITY_RANK, type Severity } from '../model/severity
 import type { Micros } from '../model/time';
 import { fieldTerm } from '../query/edit';
 import { drawSparkline } from '../text/bars';
-import { formatClock, formatDateTime } from '../text/clock';
+import { formatDateTime } from '../text/clock';
 import { timeJson } from '../text/json';
 import { formatCount, plural } from '../text/numbers';
 import { span } from '../text/styled';
-import { QUIET, SEVERITY_STYLES } from '../text/styles';
-import { ROOMY_WIDTH, type Report } from './report';
+import { CHART, QUIET, SEVERITY_STYLES } from '../text/styles';
+import { clockOf, ROOMY_WIDTH, type Report } from './report';
 
 interface PatternJson {
   readonly id: string;
@@ -38,8 +38,8 @@ export const patterns: Report<PatternCount, PatternJson> = {
     { name: 'newest', label: 'newest', compare: (a, b) => (b.first ?? 0) - (a.first ?? 0) },
   ],
   *build({ store, patterns: index, rows }) {
-    const zone = store.zoneOffset;
-    const clock = (time: Micros | undefined): string => (time === undefined ? '' : formatClock(time, zone, 0));
+    const { at } = clockOf(store);
+    const clock = (time: Micros | undefined): string => (time === undefined ? '' : at(time));
     const roomy = { command: ROOMY_WIDTH, explorer: ROOMY_WIDTH };
     return {
       items: yield* countPatterns(store, index, rows),
@@ -51,6 +51,7 @@ export const patterns: Report<PatternCount, PatternJson> = {
         {
           title: 'over time',
           text: ({ histogram }, glyphs) => drawSparkline(histogram, glyphs).trimEnd(),
+          style: () => CHART,
           fromWidth: { ...roomy, explorer: 60 },
         },
         {
@@ -72,7 +73,7 @@ export const patterns: Report<PatternCount, PatternJson> = {
       }),
       queryOf: ({ id }) => fieldTerm('pattern', id),
       describe({ template, count, first, last, isNoise }) {
-        const when = first === undefined ? '' : `, first ${formatDateTime(first, zone, 0)}, last ${clock(last)}`;
+        const when = first === undefined ? '' : `, first ${formatDateTime(first, store.zone, 0)}, last ${clock(last)}`;
         return [span(plural(count, 'event') + when + (isNoise ? ', known to be harmless' : ''), QUIET), span(template)];
       },
     };

@@ -1,4 +1,4 @@
-import type { MessageRule } from '../analysis/diagnosis/catalogue/rule';
+import type { MessageRule } from '../analysis/diagnosis/rules/message-rule';
 import type { Diagnosis } from '../analysis/diagnosis/diagnose';
 import type { PatternIndex } from '../analysis/patterns/patterns';
 import type { Notice } from '../model/notice';
@@ -30,6 +30,8 @@ export interface Slice {
 export interface ReportOptions {
   /** Field names, as typed. */
   readonly by?: readonly string[];
+  readonly every?: Micros;
+  readonly top?: number;
   readonly id?: string;
   readonly baseline?: Slice;
 }
@@ -103,7 +105,7 @@ export interface LogClock {
   readonly span: (span: TimeSpan) => string;
 }
 
-export function clockOf({ timeSpan, zoneOffset: zone }: EventStore): LogClock {
+export function clockOf({ timeSpan, zone }: EventStore): LogClock {
   const hasDays = timeSpan !== undefined && !isSameDay(timeSpan.start, timeSpan.end, zone);
   const day = (time: Micros): string => (hasDays ? `${formatDay(time, zone)} ` : '');
   return {

@@ -1,52 +1,50 @@
-import { groupRequests, REQUEST_KEYS, type RequestGroup, type RequestKey } from '../analysis/requests/requests';
-import { UserError } from '../model/errors';
+import { groupRequests, type RequestGroup } from '../analysis/requests/requests';
+import { checkFields } from '../query/columns';
 import { formatDuration } from '../text/duration';
-import { listChoices, formatCount } from '../text/numbers';
+import { formatCount } from '../text/numbers';
+import { span, type Span } from '../text/styled';
 import { SEVERITY_STYLES } from '../text/styles';
 import type { Order, Report, ReportColumn } from './report';
 
+/** A row of `requests` or of `stats`. */
+interface Counted extends Partial<Pick<RequestGroup, 'p50Ms' | 'p90Ms' | 'p99Ms' | 'maxMs'>> {
+  readonly key: Readonly<Partial<Record<string, string>>>;
+  readonly count: number;
+}
+
 const LATENCIES = [
-  { name: 'p50', figure: 'p50Ms', explorer: 60 },
-  { name: 'p90', figure: 'p90Ms', explorer: 70 },
-  { name: 'p99', figure: 'p99Ms', explorer: 0 },
-  { name: 'max', figure: 'maxMs', explorer: 50 },
+  { name: 'p50', figure: 'p50Ms', leavesAt: 2 },
+  { name: 'p90', figure: 'p90Ms', leavesAt: 1 },
+  { name: 'p99', figure: 'p99Ms', leavesAt: 4 },
+  { name: 'max', figure: 'maxMs', leavesAt: undefined },
 ] as const;
 
-const OTHER_NAMES = new Map([
-  ['client', 'agent'],
-  ['ns', 'namespace'],
-  ['res', 'resource'],
-]);
+export const BY_COUNT: Order<Counted> = { name: 'count', label: 'most frequent', compare: (a, b) => b.count - a.count };
+
+export const BY_LATENCY = LATENCIES.map(({ name, figure }): Order<Counted> => ({
+  name,
+  label: `highest ${name}`,
+  compare: (a, b) => (b[figure] ?? -1) - (a[figure] ?? -1),
+}));
 
 export const requests: Report<RequestGroup, RequestGroup> = {
   name: 'requests',
   description: 'count API requests, with errors and latency percentiles',
   examples: [
     ['By resource', 'kloupe requests apiserver.log'],
-    ['Who lists pods?', "kloupe requests audit.log -q 'verb:list resource:pods' --by agent"],
+    ['Who lists pods?', "kloupe requests audit.log -q 'verb:list resource:pods' --by user"],
   ],
   key: 'a',
-  options: ['by'],
-  orders: [
-    { name: 'count', label: 'most frequent', compare: (a, b) => b.count - a.count },
-    { name: 'errors', label: 'most errors', compare: (a, b) => b.errors - a.errors },
-    ...LATENCIES.map(({ name, figure }): Order<RequestGroup> => ({
-      name,
-      label: `highest ${name}`,
-      compare: (a, b) => b[figure] - a[figure],
-    })),
-  ],
-  *build({ store, rows }, { by = ['resource'] }) {
-    const keys = [...new Set(by.map(requestKey))];
-    const { groups, caveat } = yield* groupRequests(store, rows, keys);
+  options: ['by', 'top'],
+  orders: [BY_COUNT, { name: 'errors', label: 'most errors', compare: (a, b) => b.errors - a.errors }, ...BY_LATENCY],
+  *build(slice, { by = ['resource'], top }) {
+    // Here `client` is the program that called, though a trace has a key of that name for its address.
+    const names = yield* checkFields(slice, by.map((name) => name.replace(/^client$/i, 'agent')));
+    const { groups, caveat } = yield* groupRequests(slice, slice.rows, names, { top });
     return {
       items: groups,
       columns: [
-        ...keys.map((name): ReportColumn<RequestGroup> => ({
-          title: name,
-          text: ({ key }) => key[name] ?? '-',
-          shrinksTo: 4,
-        })),
+        ...keyColumns(names),
         { title: 'count', text: ({ count }) => formatCount(count), alignRight: true },
         {
           title: 'errors',
@@ -56,12 +54,7 @@ export const requests: Report<RequestGroup, RequestGroup> = {
           alignRight: true,
           fromWidth: { explorer: 40 },
         },
-        ...LATENCIES.map(({ name, figure, explorer }): ReportColumn<RequestGroup> => ({
-          title: name,
-          text: (group) => formatDuration(group[figure]),
-          alignRight: true,
-          fromWidth: { explorer },
-        })),
+        ...latencyColumns<RequestGroup>(),
       ],
       notes: caveat ? [caveat] : [],
       whyEmpty: caveat ? undefined : 'None of the matching events is a request. Watches do not count.',
@@ -71,9 +64,20 @@ export const requests: Report<RequestGroup, RequestGroup> = {
   },
 };
 
-function requestKey(typed: string): RequestKey {
-  const name = typed.trim().toLowerCase();
-  const key = REQUEST_KEYS.find((known) => known === (OTHER_NAMES.get(name) ?? name));
-  if (key) return key;
-  throw new UserError(`--by cannot be "${typed}". Use ${listChoices(REQUEST_KEYS)}.`);
+export function keyColumns(names: readonly string[]): ReportColumn<Counted>[] {
+  return names.map((name) => ({ title: name, text: ({ key }) => key[name] ?? '-', shrinksTo: 4, isName: true }));
+}
+
+/** In a narrow table the percentiles give way before a name is cut. */
+export function latencyColumns<Item extends Counted>(): ReportColumn<Item>[] {
+  return LATENCIES.map(({ name, figure, leavesAt }) => ({
+    title: name,
+    text: ({ [figure]: ms }: Counted) => (ms === undefined ? '' : formatDuration(ms)),
+    alignRight: true,
+    leavesAt,
+  }));
+}
+
+export function describeKey(key: Counted['key']): Span {
+  return span(Object.entries(key).map(([name, value]) => `${name}: ${value}`).join('\n'));
 }

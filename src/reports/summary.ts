@@ -4,7 +4,7 @@ import { buildTimeline } from '../analysis/timeline';
 import type { Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import { runToEnd } from '../model/task';
-import { MILLISECOND } from '../model/time';
+import { MILLISECOND, type Zone } from '../model/time';
 import { fieldTerm } from '../query/edit';
 import type { EventStore } from '../store/event-store';
 import { drawSparkline } from '../text/bars';
@@ -97,7 +97,7 @@ function drawSummary(counted: Summary, { store, title, rows }: Slice, page: Page
   const facts = [
     ...drawFact('Log', title + (version ? `, version ${version}` : ''), page),
     ...drawFact('Inputs', describeInputs(counted.inputs, page), page),
-    ...(counted.first === undefined ? [] : drawFact('Time', describeSpan(counted, store.zoneOffset), page)),
+    ...(counted.first === undefined ? [] : drawFact('Time', describeSpan(counted, store.zone), page)),
     [
       factLabel('Events'),
       span(formatCount(events) + ofAll),
@@ -130,7 +130,7 @@ function drawTimeline(store: EventStore, rows: Rows, { width, glyphs }: Page): L
     ...strips
       .filter(([, counts]) => counts.some(Boolean))
       .map(([label, counts, style]) => [factLabel(label), span(drawSparkline(counts, glyphs), style)]),
-    [factLabel(''), span(drawTimeAxis(timeline.span, timeline.events.length, store.zoneOffset), QUIET)],
+    [factLabel(''), span(drawTimeAxis(timeline.span, timeline.events.length, store.zone), QUIET)],
   ];
 }
 
@@ -140,7 +140,7 @@ function describeInputs(inputs: Counts, page: Page): string {
   return listFirst([...inputs], most, ([name, count]) => `${name} (${formatCount(count)})`);
 }
 
-function describeSpan({ first = 0, last = 0 }: Summary, zone: number): string {
+function describeSpan({ first = 0, last = 0 }: Summary, zone: Zone): string {
   const end = isSameDay(first, last, zone) ? formatClock(last, zone, 0) : formatDateTime(last, zone, 0);
   return `${formatDateTime(first, zone, 0)} to ${end} (${formatDuration((last - first) / MILLISECOND)})`;
 }

@@ -16,7 +16,7 @@ import { fieldsJson, timeJson } from '../text/json';
 import { span, type Line } from '../text/styled';
 import { HEADING, QUIET } from '../text/styles';
 import { drawFact, drawTable, joinParagraphs, type Page } from '../text/table';
-import { ROOMY_WIDTH, type Report, type Table } from './report';
+import { clockOf, ROOMY_WIDTH, type Report, type Table } from './report';
 import { drawWaterfall } from './waterfall';
 
 const MOST_IN_FLIGHT = 10;
@@ -41,6 +41,8 @@ export const traces: Report<Row, TraceJson> = {
 };
 
 function traceTable(store: EventStore, rows: Rows): Table<Row, TraceJson> {
+  const clock = clockOf(store);
+  const isMerged = new Set(store.allTraits.flatMap(({ isTrace, input }) => (isTrace ? input : []))).size > 1;
   // A row's cells are asked for one after another, and parsing its event is most of their cost.
   let last: LogEvent | undefined;
   const cell =
@@ -57,12 +59,19 @@ function traceTable(store: EventStore, rows: Rows): Table<Row, TraceJson> {
         text: cell((_, { totalMs }) => (Number.isNaN(totalMs) ? '?' : formatDuration(totalMs))),
         alignRight: true,
       },
-      { title: 'ended', text: cell(({ time }) => (time === undefined ? '' : formatClock(time, store.zoneOffset, 1))) },
+      { title: 'ended', text: cell(({ time }) => (time === undefined ? '' : clock.at(time, 1))) },
       { title: 'request', text: cell(requestOf), shrinksTo: 16 },
       {
         title: 'client',
         text: cell((event) => describeRequest(event).client),
         shrinksTo: 8,
+        fromWidth: { command: ROOMY_WIDTH, explorer: ROOMY_WIDTH },
+      },
+      {
+        title: 'input',
+        text: (row) => (isMerged ? store.traits(row).input : ''),
+        shrinksTo: 8,
+        isName: true,
         fromWidth: { command: ROOMY_WIDTH, explorer: ROOMY_WIDTH },
       },
       {
@@ -97,7 +106,7 @@ function withId(store: EventStore, rows: Rows, typed: string): Rows {
 function drawTrace(store: EventStore, row: Row, page: Page): Line[] {
   const event = store.event(row);
   const trace = event.trace!;
-  const zone = store.zoneOffset;
+  const zone = store.zone;
   const remarks = [event.isLongRunning && 'long-running', !trace.complete && 'incomplete'];
   const facts = {
     Trace: [trace.id, !Number.isNaN(trace.totalMs) && formatDuration(trace.totalMs), ...remarks]
@@ -107,6 +116,7 @@ function drawTrace(store: EventStore, row: Row, page: Page): Line[] {
     URL: event.uri,
     Client: [...new Set([describeRequest(event).client, event.client])].filter(Boolean).join(' from '),
     Time: event.time && `${formatDateTime(store.startTime(row), zone)} to ${formatClock(event.time, zone)}`,
+    Input: store.allTraits.some(({ input }) => input !== event.input) && event.input,
     Audit: event.auditId,
     Verdict: attribute(trace).verdict,
   };

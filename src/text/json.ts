@@ -15,3 +15,11 @@ export function timeJson(time: Micros | undefined): string | undefined {
 export function fieldsJson(fields: Fields): Record<string, string> {
   return Object.fromEntries(fields);
 }
+
+/** Element by element, because a long array would not fit in one string. */
+export function* jsonArrayPieces<Item>(items: readonly Item[], convert: (item: Item) => unknown): Iterable<string> {
+  for (const [index, item] of items.entries()) {
+    yield `${index === 0 ? '[' : ','}\n  ${toJson(convert(item), 2).replaceAll('\n', '\n  ')}`;
+  }
+  yield items.length === 0 ? '[]\n' : '\n]\n';
+}

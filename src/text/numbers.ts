@@ -25,13 +25,14 @@ export function listFirst<Item>(
   items: readonly Item[],
   most: number,
   describe: (item: Item) => string = String,
+  separator = ', ',
 ): string {
   const rest = items.length - most;
   return (
     items
       .slice(0, most)
       .map((item) => describe(item))
-      .join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '')
+      .join(separator) + (rest > 0 ? ` and ${formatCount(rest)} more` : '')
   );
 }
 

@@ -1,7 +1,7 @@
 import type { Glyphs } from './glyphs';
 import { span, type Line, type Span, type Style } from './styled';
 import { HEADING } from './styles';
-import { padEnd, padStart, textWidth, truncate, wrap } from './width';
+import { padEnd, padStart, textWidth, truncate, truncateMiddle, wrap } from './width';
 
 /** What text is laid out for: a terminal, a pipe or a block in a note. */
 export interface Page {
@@ -23,6 +23,10 @@ export interface Column<Item> {
   readonly alignRight?: boolean;
   /** The column may be cut down to this many cells when the table is too wide. */
   readonly shrinksTo?: number;
+  /** A name is cut in its middle, since its end tells it from others as often as its start. */
+  readonly isName?: boolean;
+  /** The column is left out rather than have another cut; those with the lowest number first. */
+  readonly leavesAt?: number;
 }
 
 export interface TableLayout<Item> {
@@ -41,21 +45,22 @@ export function layOutTable<Item>(
   gap = '  ',
 ): TableLayout<Item> {
   const cellOf = (column: Column<Item>, item: Item): string => show(column.text(item, glyphs));
-  const widest = allColumns.map(() => 0);
+  const natural = new Map(allColumns.map((column) => [column, 0]));
   for (const item of measured) {
-    allColumns.forEach((column, index) => (widest[index] = Math.max(widest[index]!, textWidth(cellOf(column, item)))));
+    for (const [column, width] of natural) natural.set(column, Math.max(width, textWidth(cellOf(column, item))));
   }
-  const columns = allColumns.filter((_, index) => widest[index]! > 0);
-  const widths = shrink(
-    columns.map((column) => Math.max(widest[allColumns.indexOf(column)]!, textWidth(column.title))),
-    columns.map(({ shrinksTo }) => shrinksTo ?? Infinity),
-    cutWidth - gap.length * (columns.length - 1),
-  );
+  const widthOf = (column: Column<Item>): number => Math.max(natural.get(column)!, textWidth(column.title));
+  let columns = allColumns.filter((column) => natural.get(column)! > 0);
+  const room = (): number => cutWidth - gap.length * (columns.length - 1);
+  for (const optional of columns.filter(({ leavesAt }) => leavesAt).sort((a, b) => a.leavesAt! - b.leavesAt!)) {
+    if (columns.reduce((sum, column) => sum + widthOf(column), 0) > room()) columns = columns.filter((each) => each !== optional);
+  }
+  const widths = shrink(columns.map(widthOf), columns.map(({ shrinksTo }) => shrinksTo ?? Infinity), room());
   const draw = (cell: (column: Column<Item>) => Span): Line =>
     columns.flatMap((column, index) => {
       const { text, style } = cell(column);
       const width = widths[index]!;
-      const cut = truncate(text, width, glyphs.ellipsis);
+      const cut = (column.isName ? truncateMiddle : truncate)(text, width, glyphs.ellipsis);
       const padded = column.alignRight ? padStart(cut, width) : column === columns.at(-1) ? cut : padEnd(cut, width);
       return [span(index === 0 ? '' : gap), span(padded, style)];
     });

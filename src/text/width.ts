@@ -48,6 +48,14 @@ export function truncate(text: string, width: number, ellipsis: string): string 
   return width < 1 ? '' : sliceCells(text, 0, width - 1) + ellipsis;
 }
 
+/** `system:serviceaccount:shop:web` and a path say most at their end, and other names at their start. */
+export function truncateMiddle(name: string, width: number, ellipsis: string): string {
+  const whole = textWidth(name);
+  if (whole <= width || width < 8) return truncate(name, width, ellipsis);
+  const head = Math.round(width * (/^\/|:/.test(name) ? 0.15 : 0.7));
+  return sliceCells(name, 0, head) + ellipsis + sliceCells(name, whole - (width - head - 1));
+}
+
 export function padEnd(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - textWidth(text)));
 }

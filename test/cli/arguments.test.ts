@@ -2,16 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { parseArguments } from '../../src/cli/run';
 import { flagsOf } from '../../src/cli/command';
 import { COMMANDS, explore } from '../../src/cli/commands';
-import { readOptions } from '../../src/cli/flags';
 import { parseWithYargs } from '../../src/cli/parser';
 import { HOUR, MINUTE } from '../../src/model/time';
-import { kloupe, linesOf } from '../support/cli';
+import { kloupe, linesOf, optionsOf } from '../support/cli';
 import { sample } from '../support/shared';
-
-async function optionsOf(...args) {
-  const { command, operands, flags } = await parseArguments(args);
-  return readOptions(operands, flags, flagsOf(command));
-}
 
 describe('operands', () => {
   test.each([
@@ -28,7 +22,7 @@ describe('operands', () => {
     const parsed = await parseArguments(args);
 
     expect([parsed.command.name, parsed.operands]).toEqual([name, operands]);
-    expect(parseWithYargs(args)).toEqual(parsed);
+    expect(parseWithYargs(args, 'kloupe')).toEqual(parsed);
   });
 });
 
@@ -79,9 +73,16 @@ test.each([
   [['export', '-f', '--format', 'markdown'], 'Use raw, jsonl or csv.'],
   [['--baseline', 'good.log'], 'kloupe diff BASELINE INPUT'],
   [['diff'], 'diff needs two logs'],
-  [['requests', '--by', 'verb,colour', '--year', '2026'], '--by cannot be "colour"'],
+  [['requests', '--by', 'verb,resorce', '--year', '2026'], 'Did you mean resource?'],
+  [['stats', '--year', '2026'], 'such as --by user'],
+  [['stats', '--every', '0s'], '--every cannot be "0s"'],
+  [['stats', '--top', '0'], '--top cannot be "0"'],
+  [['patterns', '--sort', 'time'], 'Use count, rare, severity or newest.'],
+  [['summary', '--json', '--csv'], 'Choose one'],
+  [['--context', 'prod'], '--context cannot be "prod"'],
+  [['--config', 'no-such.toml'], 'no-such.toml does not exist'],
   [['--max-memory', '4'], 'such as 500MB'],
-  [['--format', 'xml'], 'Use raw, jsonl, csv or markdown.'],
+  [['--format', 'xml'], 'Use raw, jsonl, csv, markdown or html.'],
   [['--year', '26'], '--year cannot be "26"'],
   [['--tz', 'Mars'], '--tz cannot be "Mars"'],
   [['--context', '-1'], '--context cannot be "-1"'],
@@ -94,6 +95,23 @@ test.each([
 
   expect([code, stdout, linesOf(stderr).length]).toEqual([2, '', 1]);
   expect(stderr).toContain(message);
+});
+
+test.each([
+  [['export', 'a.log', '--context', '3'], 3, undefined],
+  [['export', '--cluster', '--context', 'prod', '-C3'], 3, 'prod'],
+  [['--context', 'prod'], 0, 'prod'],
+  [['summary', '--cluster', '--context', '3'], 0, '3'],
+])("--context in %j is %i events and kubectl's %s", async (args, context, name) => {
+  expect(await optionsOf(...args)).toMatchObject({ context, sources: { context: name } });
+});
+
+test("as kubectl's plugin, the help says kubectl kloupe", async () => {
+  const { stdout } = await kloupe(['--help'], { script: '/usr/local/bin/kubectl-kloupe' });
+
+  expect(stdout).toContain('Usage: kubectl kloupe [INPUT...]');
+  expect(stdout).toContain('  kubectl kloupe incidents ');
+  expect(stdout).not.toMatch(/(?<!kubectl |\/)kloupe /);
 });
 
 test('a missing file is named', async () => {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { json, kloupe, linesOf } from '../support/cli';
 import { klogLine, traceBlock } from '../support/exports';
@@ -20,6 +21,17 @@ describe('export', () => {
     const { stdout } = await kloupe(['export', '-q', '/event (0|4|5|9)$/', '-C1'], { stdin: klog(0, 10) });
 
     expect(stdout).toBe(klog(0, 2) + klog(3, 7) + klog(8, 10));
+  });
+
+  test('compresses a name that ends in .gz, and refuses other packing', async () => {
+    const path = join(scratchFolder(), 'out.csv.gz');
+    await kloupe(['export', INCIDENT, '-o', path]);
+    const other = await kloupe(['export', INCIDENT, '-o', `${path}.zst`]);
+
+    expect(gunzipSync(readFileSync(path)).toString()).toBe((await kloupe([INCIDENT, '--format', 'csv'])).stdout);
+    expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining('only with gzip') });
+    expect((await kloupe([INCIDENT, '-q', 'nosuchword', '-o', `${path}.gz`])).code).toBe(1);
+    expect(existsSync(`${path}.gz`)).toBe(false);
   });
 
   test('takes the format from the file name, and reports the count', async () => {

@@ -13,7 +13,9 @@ const REPORTS = [
   ['summary'],
   ['traces'],
   ['traces', '--id', '63'],
+  ['incidents'],
   ['findings'],
+  ['stats', '--by', 'agent,input'],
   ['patterns'],
   ['requests', '--by', 'agent'],
   ['diff', sample('healthy.log')],
@@ -21,7 +23,8 @@ const REPORTS = [
 const COMMANDS = [
   ...REPORTS.map((args) => [...args, '--wide']),
   ...REPORTS.map((args) => [...args, '--json']),
-  ...['raw', 'jsonl', 'csv', 'markdown'].map((format) => ['export', '--format', format]),
+  ...REPORTS.map((args) => [...args, '--csv']),
+  ...['raw', 'jsonl', 'csv', 'markdown', 'html'].map((format) => ['export', '--format', format]),
 ];
 
 function awkwardLog() {

@@ -1,7 +1,9 @@
+import { parse as parseCsv } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { textWidth } from '../../src/text/width';
 import { json, kloupe, linesOf } from '../support/cli';
 import { klogLine, traceBlock } from '../support/exports';
+import { fileOf } from '../support/inputs';
 import { sample } from '../support/shared';
 
 const [INCIDENT, HEALTHY] = ['incident.log', 'healthy.log'].map(sample);
@@ -11,7 +13,9 @@ test.each([
   ['summary'],
   ['traces'],
   ['traces', '--id', '63082597'],
+  ['incidents'],
   ['findings'],
+  ['stats', '--by', 'source,severity'],
   ['patterns'],
   ['requests', '--by', 'agent,verb,resource'],
   ['diff', HEALTHY],
@@ -22,6 +26,148 @@ test.each([
   expect([code, linesOf(stdout).length > 5]).toEqual([0, true]);
   expect(linesOf(stdout).filter((line) => textWidth(line) > 80)).toEqual([]);
   expect(plain.stdout).not.toMatch(/[\u2026\u2500-\u25ff]/);
+});
+
+describe('incidents', () => {
+  const crash = (day) => klogLine('Version: v1.29.4').replace('0509', day) + klogLine('out of luck', 'F').replace('0509', day);
+
+  test('have the fields of the contract, and a query that selects evidence', async () => {
+    const closed = (await json(['incidents', INCIDENT])).find(({ title }) => title.includes('policy.shop.example.com'));
+
+    expect(closed).toMatchObject({
+      id: expect.any(String),
+      severity: 'error',
+      component: 'webhook',
+      inputs: ['incident.log'],
+      subjects: ['policy.shop.example.com'],
+      start: TIME,
+      end: TIME,
+      episodes: [{ start: TIME, end: TIME }],
+      ongoing: expect.any(Boolean),
+      findings: expect.arrayContaining([expect.objectContaining({ kind: 'webhook-failing', role: 'cause', start: TIME })]),
+    });
+    expect((await kloupe(['export', INCIDENT, '-q', closed.query])).stdout).toContain('failing closed policy.shop');
+  });
+
+  test('come earliest first with --sort time', async () => {
+    const startsOf = async (...args) => (await json(['incidents', INCIDENT, ...args])).map(({ start }) => start);
+    const ranked = await startsOf();
+
+    expect(ranked).not.toEqual(ranked.toSorted());
+    expect(await startsOf('--sort', 'time')).toEqual(ranked.toSorted());
+  });
+
+  test.each([INCIDENT, HEALTHY])('end with what was read', async (log) => {
+    expect((await kloupe(['incidents', log])).stdout.split('\n\n').at(-1)).toMatch(/^Read: apiserver/);
+  });
+
+  test('leave out what the baseline has too, and say so', async () => {
+    const { code, stdout } = await kloupe(['incidents', INCIDENT, '--baseline', INCIDENT, '--fail-on', 'warning', '--wide']);
+
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/^Nothing new was found[^]*Left out: \d+ incidents that .*incident\.log has too/);
+    expect(await json(['incidents', INCIDENT, '--baseline', HEALTHY])).toEqual(await json(['incidents', INCIDENT]));
+  });
+
+  test('have dates only in a log of several days', async () => {
+    expect((await kloupe(['incidents'], { stdin: crash('0509') })).stdout).not.toContain('May 09');
+    expect((await kloupe(['incidents'], { stdin: crash('0509') + crash('0511') })).stdout).toContain('May 09 16:49:36');
+  });
+
+  test.each(['incidents', 'findings'])('%s of a log without times have none', async (command) => {
+    const [found] = await json([command], { stdin: 'panic: boom\n\ngoroutine 1 [running]:\nmain.main()\n' });
+
+    expect(found.title).toContain('boom');
+    expect(Object.keys(found)).not.toContain('start');
+  });
+});
+
+describe.each([['incidents'], ['findings'], ['diff', HEALTHY]])('the gate of %s', (...command) => {
+  const gate = (...args) => kloupe([...command, ...args, '--fail-on', 'error']);
+
+  test('fails a bad log and passes a good one', async () => {
+    expect([(await gate(INCIDENT)).code, (await gate(HEALTHY)).code]).toEqual([1, 0]);
+  });
+
+  test.each([
+    ['an empty log', () => [fileOf('')], 'is empty'],
+    ['text that is no log', () => [fileOf('<html>\nPlease sign in\n</html>\n')], 'holds no log record'],
+    ['a query that leaves nothing', () => [INCIDENT, '-q', 'nosuchword'], 'the query leaves no events'],
+  ])('cannot pass on %s', async (_, args, reason) => {
+    const { code, stdout, stderr } = await gate(...args());
+
+    expect([code, linesOf(stderr).at(-1)]).toEqual([2, expect.stringContaining(reason)]);
+    expect(stdout).not.toContain('Nothing wrong');
+  });
+});
+
+describe('stats', () => {
+  const audit = ([minute, username, code], index) =>
+    `${JSON.stringify({
+      kind: 'Event',
+      apiVersion: 'audit.k8s.io/v1',
+      auditID: `id-${index}`,
+      stage: 'ResponseComplete',
+      requestURI: '/api/v1/pods',
+      verb: 'list',
+      user: { username },
+      objectRef: { resource: 'pods' },
+      responseStatus: { code },
+      requestReceivedTimestamp: `2026-05-09T10:0${minute}:00.000000Z`,
+      stageTimestamp: `2026-05-09T10:0${minute}:00.250000Z`,
+    })}\n`;
+  const SCANNER = 'system:serviceaccount:security-tooling:teller-scanner';
+  const stdin = [[0, 'ada', 200], [1, SCANNER, 200], [1, SCANNER, 429], [2, SCANNER, 429]].map(audit).join('');
+
+  test('counts by a field, largest first', async () => {
+    expect(await json(['stats', '--by', 'user'], { stdin })).toMatchObject([
+      { key: { user: SCANNER }, count: 3, share: 0.75, p50Ms: 250, maxMs: 250 },
+      { key: { user: 'ada' }, count: 1, share: 0.25 },
+    ]);
+  });
+
+  test('counts by a structured key over time, as CSV', async () => {
+    const { stdout } = await kloupe(['stats', '--by', 'responseStatus.code', '--every', '2m', '--sort', 'time', '--csv'], { stdin });
+
+    expect(linesOf(stdout).map((line) => line.split(',', 3).join(' '))).toEqual([
+      'responseStatus.code time count',
+      '200 2026-05-09T10:00:00.000000Z 2',
+      '429 2026-05-09T10:00:00.000000Z 1',
+      '429 2026-05-09T10:02:00.000000Z 1',
+    ]);
+  });
+
+  test('says what --top leaves out', async () => {
+    const { stdout, stderr } = await kloupe(['stats', '--by', 'user', '--top', '1'], { stdin });
+
+    expect([linesOf(stdout).length, stderr]).toEqual([2, expect.stringContaining('largest 1 of 2 rows')]);
+  });
+
+  test('requests at 80 columns gives up percentiles before a name, and then its middle', async () => {
+    const table = async (by) => linesOf((await kloupe(['requests', '--by', by], { stdin })).stdout).slice(0, 2);
+
+    expect(await table('user')).toEqual([
+      'USER                                                   COUNT  ERRORS    MAX',
+      'system:serviceaccount:security-tooling:teller-scanner      3       0  250ms',
+    ]);
+    expect((await table('user,resource,verb'))[1]).toMatch(/^syst\S*…\S*tooling:teller-scanner +pods +list /);
+  });
+});
+
+test.each([['incidents'], ['findings'], ['traces'], ['patterns'], ['requests'], ['stats', '--by', 'source']])(
+  '%s --csv has a record for each item of the JSON',
+  async (...args) => {
+    const items = await json([...args, INCIDENT]);
+    const records = parseCsv((await kloupe([...args, INCIDENT, '--csv'])).stdout, { columns: true });
+    const first = Object.keys(items[0]).find((name) => typeof items[0][name] !== 'object');
+
+    expect(records.map((record) => record[first])).toEqual(items.map((item) => String(item[first])));
+  },
+);
+
+test('summary and diff come as CSV too', async () => {
+  expect((await kloupe(['summary', HEALTHY, '--csv'])).stdout).toMatch(/^field,value,count\n[^]*^input,healthy\.log,117$/m);
+  expect((await kloupe(['diff', HEALTHY, INCIDENT, '--csv'])).stdout).toMatch(/^change,id,pattern,severity,count,baselineCount\nnew,/);
 });
 
 describe('findings', () => {
@@ -53,13 +199,6 @@ describe('findings', () => {
 
   test('say when there are none', async () => {
     expect((await kloupe(['findings', HEALTHY])).stdout).toContain('Nothing wrong was found in 117 events.');
-  });
-
-  test('lead the incident note', async () => {
-    const { stdout } = await kloupe(['export', INCIDENT, '--format', 'markdown']);
-
-    expect(stdout.match(/^## .*/gm)).toEqual(['## Findings', '## Counts', '## Slowest traces', '## Events']);
-    expect(stdout).toContain('Failed closed: policy.shop.example.com');
   });
 });
 
@@ -151,9 +290,3 @@ test.each([['summary'], ['traces'], ['requests'], ['findings'], ['export', '-q',
     expect(stdout + stderr).toMatch(/-v=[23]/);
   },
 );
-
-test("an incident note's evidence stays within the slice that it was found in", async () => {
-  const args = ['export', sample('incident.log'), '-q', 'resource:leases', '--format', 'markdown'];
-
-  expect((await kloupe(args)).stdout).toMatch(/^Evidence: `resource:leases since:/m);
-});

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { Context } from '../../src/cli/match-stream';
+import { MAX_EVENT_BYTES } from '../../src/model/limits';
 import { kloupe, linesOf, start } from '../support/cli';
-import { klog, klogLine, scratchFolder } from '../support/inputs';
+import { fileOf, klog, klogLine, scratchFolder } from '../support/inputs';
 
 test('context carries over from one batch to the next', () => {
   const context = new Context(2);
@@ -45,6 +46,16 @@ describe('a log larger than the memory limit', () => {
     expect(stdout === log).toBe(true);
   });
 
+  test('streams within a limit of 2MB', async () => {
+    expect((await exportFile('-q', 'webhook', '--max-memory', '2MB')).stdout).toBe(lines(5, EVENTS - 5));
+  });
+
+  test('is redacted of a name that only its end gives away', async () => {
+    const path = fileOf(`${klogLine(0).replace('event', 'webhook zelda')}${log}${klogLine(1).replace('event', 'webhook user="zelda"')}`);
+
+    expect((await kloupe(['export', path, ...FLAGS, '-q', 'webhook', '--redact'])).stdout).toMatch(/^.*webhook user-1 /);
+  });
+
   test('gets one CSV header', async () => {
     expect(linesOf((await exportFile('-q', 'webhook', '--format', 'csv')).stdout)).toHaveLength(3);
   });
@@ -80,6 +91,16 @@ describe('a pipe that stays open', () => {
     expect([await exited, stdout().toString()]).toEqual([0, klog(1, 4)]);
   });
 
+  test('with -f, adds a late line to the event that was written', async () => {
+    const stdin = new PassThrough();
+    const { stdout, exited } = start(['export', '-f', '-q', '/event 1\\b/'], { stdin });
+    stdin.write(klog(0, 2));
+    await expect.poll(() => stdout().toString()).toBe(klogLine(1));
+    stdin.end(`\tlate\n${klogLine(2)}`);
+
+    expect([await exited, stdout().toString()]).toEqual([0, `${klogLine(1)}\tlate\n`]);
+  });
+
   test('with -f, counts --since back from what was there at first', async () => {
     const stdin = new PassThrough();
     const { stdout, exited } = start(['export', '-f', '--since', '-1ms'], { stdin });
@@ -89,4 +110,10 @@ describe('a pipe that stays open', () => {
 
     expect([await exited, stdout().toString()]).toEqual([0, klog(3, 9)]);
   });
+});
+
+test('a line that is too long for one event is exported unbroken', async () => {
+  const stdin = `${klogLine(0).trimEnd()} ${'x'.repeat(MAX_EVENT_BYTES)}\n${klogLine(1)}`;
+
+  expect((await kloupe(['export'], { stdin })).stdout === stdin).toBe(true);
 });

@@ -141,3 +141,11 @@ test('a report that follows a log comes at Ctrl-C, and covers what was written m
   expect((await session.exited).exitCode).toBe(0);
   expect(session.output).toContain('"events": 5');
 });
+
+test("a path with a later command's name still opens, unless there is other input", () => {
+  copyFileSync(sample('healthy.log'), join(folder, 'incidents'));
+
+  expect(shell('kloupe incidents -q Version:').stdout).toMatch(/^I.*Version: v1.*\n$/);
+  expect(shell('kloupe incidents a.log').stdout).toContain('policy.shop.example.com');
+  expect(shell('kloupe incidents --json < a.log').stdout).toContain('policy.shop.example.com');
+});

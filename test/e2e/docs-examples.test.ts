@@ -25,7 +25,7 @@ test('the manual has examples of every command that reads a log', () => {
   const shown = EXAMPLES.map(({ line }) => /kloupe (\w+) /.exec(line)?.[1]);
 
   expect(shown).toEqual(
-    expect.arrayContaining(['export', 'summary', 'traces', 'findings', 'patterns', 'requests', 'diff']),
+    expect.arrayContaining(['export', 'summary', 'traces', 'incidents', 'stats', 'findings', 'patterns', 'requests', 'diff']),
   );
 });
 
@@ -41,6 +41,6 @@ test.for(EXAMPLES)('$page: $line', async ({ line }, { skip }) => {
   session.press('q');
   await session.exited;
 
-  expect(status, session.screen()).toBe(line.includes('--fail-on') && line.includes('incident') ? 1 : 0);
+  expect(status, session.screen()).toBe(line.includes('--fail-on') && line.includes('incident.log') ? 1 : 0);
   expect(session.output).not.toMatch(/Nothing matches|Internal error/);
 });

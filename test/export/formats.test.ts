@@ -1,7 +1,6 @@
 import { parse as parseCsv } from 'csv-parse/sync';
-import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
-import { formatForPath } from '../../src/export';
+import { formatForPath } from '../../src/export/formats/format';
 import { exported, klogLine, traceBlock } from '../support/exports';
 import { rawOf, storeOf } from '../support/parse';
 
@@ -103,36 +102,5 @@ describe('CSV', () => {
 
   test('no formula starts after a semicolon, where some spreadsheets split', () => {
     expect(messageOf('a;=1+1;b')).toBe("a;'=1+1;b");
-  });
-});
-
-describe('Markdown', () => {
-  const tagsOf = (text) => {
-    const log = klogLine(`x\n${text}`) + traceBlock({ agent: text, name: text, step: text });
-    const note = exported(storeOf(log, { input: text }), 'markdown', { title: text, query: `${text}\n${text}` });
-    return new MarkdownIt({ html: true, linkify: true }).render(note.toString()).match(/<[^>]*>/g);
-  };
-
-  test('has the query, the counts, a waterfall and the events', () => {
-    const note = exported(storeOf(klogLine('broken', 'E') + traceBlock()), 'markdown', { query: 'a | b' }).toString();
-
-    expect(note).toContain('- Query: `a | b`');
-    expect(note).toContain('| Severity | error 1, info 1 |');
-    expect(note).toMatch(/Txn call completed +60\dms \| *#+\|/);
-    expect(note).toContain(traceBlock());
-  });
-
-  test.each([
-    '```',
-    '~~~',
-    '`a``',
-    '<img/src=x>',
-    '[a](http://example.com)',
-    'www.example.com',
-    'a|b\\|c',
-    '**a**',
-    '\\',
-  ])('%s adds no markup', (text) => {
-    expect(tagsOf(text)).toEqual(tagsOf('plain'));
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exported } from '../support/exports';
+import { exported, klogLine } from '../support/exports';
 import { storeOf } from '../support/parse';
 
 const RUNS = { seed: 20, numRuns: Number(process.env.FUZZ_RUNS ?? 300) };
@@ -38,6 +38,53 @@ test('however deeply a secret is quoted, it goes, and the JSON around it stays v
         expect(n).toBe(level);
         text = note;
       }
+    }),
+    RUNS,
+  );
+});
+
+const textOf = (characters, minLength, maxLength = minLength) =>
+  fc.string({ unit: fc.constantFrom(...characters), minLength, maxLength });
+const LETTERS = 'abcdefghijklmnopqrstuvwxyz';
+
+/** Both ends of a planted secret are marked, so that half of one is noticed too. */
+const marked = (characters) => textOf(characters, 0, 12).map((middle) => `Zq${middle}Zq`);
+const anything = marked(`${LETTERS}XY019 !#$%&()*+,-./:;<=>?@[]^_{|}~é界"\\`);
+const unquoted = marked(`${LETTERS}XY019!#$%*+-./?@^_|~é`).chain((first) =>
+  fc.constantFrom('', ';Zq', ',Zq', '&Zq', '(Zq', "'Zq").map((rest) => first + rest),
+);
+const key = fc.constantFrom('password', 'token', 'DB_PASSWORD', 'client_secret', 'api-key', 'accessToken');
+const plant = (value, write) => fc.tuple(key, value).map(([name, secret]) => write(name, secret));
+
+const planted = fc.oneof(
+  plant(anything, (name, secret) => `${name}=${quote(secret)}`),
+  plant(anything, (name, secret) => quote({ [name]: secret })),
+  plant(anything, (name, secret) => quote([{ name, value: secret }])),
+  plant(anything, (name, secret) => quote([`--${name}`, secret])),
+  plant(anything, (_, secret) => quote({ user: { username: secret } })),
+  plant(anything, (_, secret) => quote({ kind: 'Secret', stringData: { a: 'b', c: secret } })),
+  plant(marked(`${LETTERS} ;,=`), (name, secret) => `${name}='${secret}'`),
+  plant(unquoted, (name, secret) => `${name}=${secret}`),
+  plant(unquoted, (name, secret) => `${name} = ${secret}`),
+  plant(unquoted, (name, secret) => `--${name} ${secret}`),
+  plant(marked(`${LETTERS}!#$%*/:@`), (_, secret) => `mysql://root:${secret}@db:3306/k3s`),
+  plant(marked(`${LETTERS}!#$%*/:@`), (_, secret) => `root:${secret}@tcp(db:3306)/k3s`),
+  plant(marked(`${LETTERS} .é`), (_, secret) => `CN=${secret},O=devs`),
+  plant(marked(`${LETTERS}.+é界`), (_, secret) => `${secret}@example.com`),
+  plant(marked(`${LETTERS}-`), (_, name) => `"${name}/shop" is system:serviceaccount:shop:${name}`),
+  fc.tuple(textOf(`${LETTERS}01`, 4), textOf(`${LETTERS}01`, 14)).map(([id, secret]) => `zq${id}.${secret}zq`),
+);
+
+test('a planted secret is in no format, in plain text or within a quoted value', () => {
+  const formats = fc.constantFrom('raw', 'jsonl', 'csv', 'markdown', 'html');
+  fc.assert(
+    fc.property(planted, fc.integer({ min: 0, max: 2 }), formats, (text, depth, format) => {
+      let message = `got ${text} today`;
+      for (let level = 0; level < depth; level++) message = `"Failed" err=${quote(message)}`;
+      const output = exported(storeOf(klogLine(message, 'E')), format, { redact: true }).toString();
+
+      expect(output).not.toMatch(/zq/i);
+      expect(output).toContain('today');
     }),
     RUNS,
   );

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { EXPORT_FORMATS } from '../../src/export';
+import { EXPORT_FORMATS } from '../../src/export/formats/format';
 import { exported, klogLine, traceBlock } from '../support/exports';
 import { eventsOf, storeOf } from '../support/parse';
 import { sample } from '../support/shared';
@@ -35,6 +35,24 @@ test.each([
     '?access_token=token-2&x=1 "password":"token-1" password: token-3',
   ],
   ['https://ada:pw@example.com/x', 'https://token-1@example.com/x'],
+  ["password='two words' next", "password='token-1' next"],
+  ['password=ab;c,d(e)f next token=x;user=ada', 'password=token-1 next token=token-2;user=user-1'],
+  ['{"token":"a\\"b\\\\","n":1}', '{"token":"token-1","n":1}'],
+  ['err="got {\\"token\\":\\"a\\\\\\"b\\"}" n=1', 'err="got {\\"token\\":\\"token-1\\"}" n=1'],
+  ['password = hunter and "secret" : "x y"', 'password = token-2 and "secret" : "token-1"'],
+  ['k3s --agent-token abc --as ada --debug', 'k3s --agent-token token-1 --as user-1 --debug'],
+  ['["--password","a b","--v","2"]', '["--password","token-1","--v","2"]'],
+  ['[{"name":"DB_PASS","value":"a"},{"name":"A","value":"b"}]', '[{"name":"DB_PASS","value":"token-1"},{"name":"A","value":"b"}]'],
+  ['{"value":"a","name":"API_KEY"}', '{"value":"token-1","name":"API_KEY"}'],
+  ['EnvVar{Name:DB_PASSWORD,Value:abc,ValueFrom:nil,}', 'EnvVar{Name:DB_PASSWORD,Value:token-1,ValueFrom:nil,}'],
+  ['{"kind":"Secret","data":{"a":"eA==","b":"eQ=="},"type":"Opaque"}', '{"kind":"Secret","data":{"a":"token-1","b":"token-2"},"type":"Opaque"}'],
+  ['dsn k3s:p@ss@tcp(db:3306)/k3s postgres://k3s:a/b@db/k3s', 'dsn token-2@tcp(db:3306)/k3s postgres://token-1@db/k3s'],
+  ['subject=CN=Ada de Lovelace,O=devs user=Bob Stone failed', 'subject=CN=user-2,O=devs user=user-1 failed'],
+  ["to zoë.o'neil@exämple.com, 张三@例子.中国 z\\u00e9@example.com", 'to email-1, email-2 email-3'],
+  ['User "system:serviceaccount:shop:web" is ServiceAccount "web/shop" on the web', 'User "user-1" is ServiceAccount "user-1/shop" on the web'],
+  ['user="Ada L" then /users/Ada%20L and ADA L', 'user="user-1" then /users/user-1 and user-1'],
+  ['system%3Anode%3Acp-1 wrote nodes/cp-1, not cp-10', 'user-1 wrote nodes/user-1, not cp-10'],
+  ['join abcdef.ghijklmnopqrstuv', 'join token-1'],
   ['join abcdef.0123456789abcdef', 'join token-1'],
   [`key ${RANDOM}= ${'0f'.repeat(16)}`, 'key token-1 token-2'],
 ])('%s', (message, expected) => {
@@ -49,6 +67,8 @@ test.each([
   'User "system:kube-scheduler" cannot get secret="kube-system/ca"',
   'invalid bearer token, failed to get token: context canceled',
   '"automountServiceAccountToken":false events/widget.17a3b2c4d5e6f708',
+  '--token is deprecated, use --token-auth-file /etc/tokens.csv',
+  'pulling registry.k8s.io/etcd:3.5@sha256:12 from https://host:5000/v2',
   'TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256 ValidatingAdmissionPolicyBindingV1beta1List',
 ])('%s is left alone', (message) => {
   expect(redactedMessage(message)).toBe(message);
@@ -63,7 +83,20 @@ describe.each(EXPORT_FORMATS.map(({ name }) => name))('%s', (format) => {
 
     expect(output).not.toMatch(/10\.0\.0\.\d|\bada\b|bob/);
     expect(output).toMatch(/client:ip-1,.*user-agent:email-1/);
-    expect(output).toMatch(/User \\?"+user-1\\?"+ from ip-2/);
+    expect(output).toMatch(/User (\\?"+|&#34;)user-1(\\?"+|&#34;) from ip-2/);
+  });
+
+  test('lets none of the awkward secrets through', () => {
+    const output = redacted(readFileSync(new URL('../fixtures/redaction/awkward.log', import.meta.url)), format);
+
+    expect(output).toContain('login failed');
+    expect(output).not.toMatch(/leak/i);
+  });
+
+  test('replaces a name that is given away only later', () => {
+    const output = redacted(klogLine('zelda logged in') + klogLine('denied for user="zelda"'), format);
+
+    expect(output).toContain('user-1 logged in');
   });
 });
 
@@ -80,7 +113,7 @@ test('a finding that shortens a message leaves no half of a secret', () => {
   const address = `${'secret'.repeat(10)}@${'secret'.repeat(10)}.example.com`;
   const note = redacted(klogLine(`gave up on ${`${address} `.repeat(9)}`, 'F'), 'markdown');
 
-  expect(note).toMatch(/## Findings[^]*\.\.\.[^]*## Counts/);
+  expect(note).toMatch(/## Incidents[^]*gave up on/);
   expect(note).not.toMatch(/secret|example\.com/);
 });
 

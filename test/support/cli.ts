@@ -1,5 +1,7 @@
 import { Readable, Writable } from 'node:stream';
-import { run } from '../../src/cli/run';
+import { flagsOf } from '../../src/cli/command';
+import { readOptions } from '../../src/cli/flags';
+import { parseArguments, run } from '../../src/cli/run';
 
 function collector(properties = {}) {
   const chunks = [];
@@ -13,11 +15,12 @@ function collector(properties = {}) {
 }
 
 /** Starts a command in this process. `stdin` is text or a stream, and `terminal` makes standard output one. */
-export function start(args, { stdin = undefined, terminal = false, env = {} } = {}) {
+export function start(args, { stdin = undefined, terminal = false, env = {}, script = 'kloupe' } = {}) {
   const [stdout, stderr] = [collector(terminal ? { isTTY: true, columns: 80 } : {}), collector()];
   const exited = run(args, {
     env: { LANG: 'C.UTF-8', NO_COLOR: '1', ...env },
     stdin: stdin === undefined || stdin instanceof Readable ? stdin : Readable.from([Buffer.from(stdin)]),
+    script,
     stdout: stdout.stream,
     stderr: stderr.stream,
   });
@@ -37,3 +40,8 @@ export async function json(args, options = {}) {
 }
 
 export const linesOf = (text) => text.split('\n').slice(0, -1);
+
+export async function optionsOf(...args) {
+  const { command, operands, flags } = await parseArguments(args);
+  return readOptions(operands, flags, flagsOf(command));
+}

@@ -1,22 +1,17 @@
 import { PatternIndex } from '../../src/analysis/patterns/patterns';
-import { EXPORT_FORMATS, exportChunks } from '../../src/export';
+import { exportChunks } from '../../src/export';
+import { EXPORT_FORMATS } from '../../src/export/formats/format';
 import { rowRange } from '../../src/model/rows';
+
+export function sliceOf(store) {
+  const rows = rowRange(store.firstRow, store.endRow);
+  return { store, patterns: new PatternIndex(store), rows, query: '', title: 'test.log' };
+}
 
 /** The whole store in one format. */
 export function exported(store, name, request = {}) {
   const format = EXPORT_FORMATS.find((candidate) => candidate.name === name);
-  const rows = rowRange(store.firstRow, store.endRow);
-  return Buffer.concat([
-    ...exportChunks({
-      store,
-      patterns: new PatternIndex(store),
-      rows,
-      format,
-      query: '',
-      title: 'test.log',
-      ...request,
-    }),
-  ]);
+  return Buffer.concat([...exportChunks({ ...sliceOf(store), format, ...request })]);
 }
 
 export const klogLine = (message, level = 'I') => `${level}0509 16:49:36.703000       1 server.go:10] ${message}\n`;

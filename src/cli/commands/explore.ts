@@ -1,7 +1,8 @@
 import { UserError } from '../../model/errors';
+import { quoteForShell } from '../../text/escape';
 import { EXIT, type Command } from '../command';
-import { entriesOf, pickFlags } from '../flags';
-import { baselineOptions, inputsOf, open } from '../reading';
+import { entriesOf, pickFlags, sourceWords, type Options } from '../flags';
+import { inputsOf, open, openBaseline } from '../reading';
 import { exportEvents } from './export';
 
 export const explore: Command = {
@@ -11,35 +12,53 @@ export const explore: Command = {
   flags: { ...pickFlags('baseline'), ...exportEvents.flags },
   examples: [
     ['Explore a file; ? lists the keys', 'kloupe apiserver.log'],
-    ['Explore a running apiserver', 'kubectl logs -f -n kube-system kube-apiserver-cp1 | kloupe'],
-    ['Start with a filter', "kloupe apiserver.log -q 'webhook severity>=warning'"],
-    ['What went wrong, without the explorer', 'kloupe findings apiserver.log'],
+    ["Follow the control plane of kubectl's cluster", 'kloupe --cluster -f'],
+    ['Three hosts over ssh, keeping marks and notes', 'kloupe cp1: cp2: cp3: --sudo --casefile outage.json'],
+    ['What went wrong, without the explorer', 'kloupe incidents apiserver.log'],
     ["See a command's own flags", 'kloupe export --help'],
   ],
   async run(invocation) {
-    const { options, host } = invocation;
+    const { options, host, out, config, caseFile } = invocation;
     const baselinePath = options.value('baseline');
     const hasScreen = host.stdout.isTTY && host.env.TERM !== 'dumb';
-    if (!hasScreen || entriesOf(exportEvents.flags).some(([flag]) => options.has(flag))) {
+    const asksToExport = entriesOf(exportEvents.flags).some(
+      ([flag]) => options.has(flag) && (flag !== 'context' || options.context > 0 || !options.sources.context),
+    );
+    if (!hasScreen || asksToExport) {
       if (baselinePath === undefined) return exportEvents.run(invocation);
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }
 
-    const inputs = inputsOf(invocation);
-    let load, baseline;
-    try {
-      if (baselinePath !== undefined) baseline = await open(invocation, baselineOptions(baselinePath, inputs));
-      load = await open(invocation, { follow: options.has('follow'), keepNewest: true });
-      // Imported here so that commands never evaluate React.
-      const { runExplorer } = await import('../../tui/run-explorer');
-      const { query, year, zone, color } = options;
-      await runExplorer({ load, baseline, query, inputs, year, zone, ascii: options.has('ascii'), color });
-      // The explorer went on with what had been read. A script must still learn that it was not all.
-      if (load.error) throw load.error;
-    } finally {
-      load?.close();
-      baseline?.close();
-    }
+    const baseline = baselinePath === undefined ? undefined : await openBaseline(invocation, baselinePath, inputsOf(invocation));
+    // Any password is asked for here, before the explorer takes the terminal.
+    const load = await open(invocation, { isInteractive: true });
+    out.progress.stop();
+    // Imported here so that commands never evaluate React.
+    const { runExplorer } = await import('../../tui/run-explorer');
+    await runExplorer({
+      load,
+      baseline,
+      config,
+      caseFile,
+      query: options.query,
+      ascii: options.has('ascii'),
+      color: options.color,
+      repeatCommand: (query, output, redact) => repeatCommand(options, query, output, redact),
+    });
+    // The explorer went on with what had been read. A script must still learn that it was not all.
+    if (load.error) throw load.error;
     return EXIT.done;
   },
 };
+
+/** The `kloupe export` command line that writes the same slice, safe to show and to paste into bash or zsh. */
+export function repeatCommand(options: Options, query: string, output?: string, redact = false): string {
+  const inputs = options.operands.map((input) => (/^-./s.test(input) ? `./${input}` : input));
+  const words = ['kloupe', 'export', ...(inputs.length + sourceWords(options).length > 0 ? inputs : ['-']), ...sourceWords(options)];
+  // With a case file, no query would mean the case's.
+  if (query !== '' || options.has('casefile')) words.push('-q', query);
+  for (const flag of ['year', 'tz', 'config', 'casefile'] as const) if (options.has(flag)) words.push(`--${flag}`, options.value(flag)!);
+  if (redact) words.push('--redact');
+  if (output !== undefined) words.push('-o', output);
+  return words.map(quoteForShell).join(' ');
+}

@@ -1,19 +1,26 @@
+import { readProgramLogs } from '../../analysis/diagnosis/context';
+import { rowRange } from '../../model/rows';
+import { runToEnd } from '../../model/task';
 import { UserError } from '../../model/errors';
 import { isAtLeast, type Severity } from '../../model/severity';
 import { withoutWindow } from '../../query/edit';
 import { parseQuery } from '../../query/syntax/parse';
 import { termsOf } from '../../query/syntax/query';
 import { columnsFor, inOrder, type Report, type Slice, type Table } from '../../reports/report';
+import { jsonArrayPieces } from '../../text/json';
 import { drawTable } from '../../text/table';
 import { EXIT, type Command, type ExitCode, type Invocation } from '../command';
 import { FLAGS, pickFlags } from '../flags';
 import { OutputClosed } from '../printer';
-import { baselineOptions, readSlice } from '../reading';
+import { inputsOf, namesSource, open, openBaseline, readSlice } from '../reading';
+
+/** Notices that say that some of what was asked for was not read. */
+const MISSING_INPUT = ['source-failed', 'partial-results'];
 
 /** The command of a report, with the flags that follow from what the report offers. */
 export function reportCommand(report: Report): Command {
   const { name, description, examples, options = [], orders, needsBaseline } = report;
-  return {
+  const command: Command = {
     name,
     description,
     examples,
@@ -22,42 +29,73 @@ export function reportCommand(report: Report): Command {
       ...pickFlags(...options),
       ...(orders && { sort: { ...FLAGS.sort, choices: orders.map((order) => order.name) } }),
       ...(report.severityOf && pickFlags('fail-on')),
-      ...pickFlags('json', 'wide'),
+      ...pickFlags('json', 'csv', 'wide'),
     },
-    run: (invocation) => runReport(report, invocation),
+    run: (invocation) => runReport(report, command, invocation),
   };
+  return command;
 }
 
-async function runReport(report: Report, invocation: Invocation): Promise<ExitCode> {
+async function runReport(report: Report, command: Command, invocation: Invocation): Promise<ExitCode> {
   const { options, out } = invocation;
-  const [slice, baseline] = report.needsBaseline ? await readBoth(invocation) : [await read(report, invocation)];
-  const chosen = { by: options.value('by')?.split(','), id: options.value('id'), baseline };
+  if (options.has('json') && options.has('csv')) throw new UserError('Choose one of --json and --csv.');
+  if (report.needsBaseline && (options.operands.length === 0 || !namesSource(command, options))) {
+    throw new UserError(`${report.name} needs two logs, the good one first: kloupe ${report.name} BASELINE INPUT.`);
+  }
+  const { slice, baseline } = await read(report, invocation);
+  const { every, top } = options;
+  const by = options.value('by')?.split(',').map((name) => name.trim());
   const order = report.orders?.find(({ name }) => name === options.value('sort'));
-  const table = inOrder(out.progress.run('Analysing', report.build(slice, chosen)), order);
+  const built = out.progress.run('Analysing', report.build(slice, { by, every, top, id: options.value('id'), baseline }));
+  const table = inOrder(built, order);
   await print(table, slice, invocation).catch((error: unknown) => {
     // A reader that stops early must not turn a failure into a pass.
     if (!(error instanceof OutputClosed)) throw error;
   });
   const threshold = options.value('fail-on') as Severity | undefined;
-  const isFlagged = threshold && table.items.some((item) => isAtLeast(report.severityOf!(item), threshold));
-  return isFlagged ? EXIT.flagged : EXIT.done;
+  if (!threshold) return EXIT.done;
+  if (table.items.some((item) => isAtLeast(report.severityOf!(item), threshold))) return EXIT.flagged;
+  const doubt = slice.rows.length === 0 && slice.store.count > 0 ? 'the query leaves no events' : (whyUnread(slice) ?? (baseline && whyUnread(baseline)));
+  if (doubt) throw new UserError(`--fail-on cannot pass: ${doubt}.`);
+  return EXIT.done;
 }
 
-function print(table: Table, slice: Slice, { options, out }: Invocation): Promise<void> {
-  if (!table.wholeJson) {
-    for (const note of table.notes ?? []) out.note(note);
-    if (table.items.length === 0 && slice.rows.length > 0 && table.whyEmpty) out.note(table.whyEmpty);
+function whyUnread({ store, patterns, title, notices = [] }: Slice): string | undefined {
+  if (store.count === 0) return `${title} is empty`;
+  const logs = runToEnd(readProgramLogs(store, patterns, rowRange(store.firstRow, store.endRow)));
+  if (logs.every(({ records }) => records === 0)) return `${title} holds no log record that kloupe recognises`;
+  return notices.some(({ kind }) => MISSING_INPUT.includes(kind)) ? `part of ${title} could not be read` : undefined;
+}
+
+async function print(table: Table, slice: Slice, { options, out }: Invocation): Promise<void> {
+  const { items, notes = [], whyEmpty } = table;
+  const isData = options.has('json') || options.has('csv');
+  const includesNotes = options.has('json') ? table.wholeJson : !isData && table.draw;
+  if (!includesNotes) {
+    if (items.length === 0 && slice.rows.length > 0 && whyEmpty) out.note(whyEmpty);
+    for (const note of notes) out.note(note);
   }
-  if (options.has('json'))
-    return table.wholeJson ? out.json(table.wholeJson()) : out.jsonArray(table.items, table.toJson);
-  return out.lines(
-    table.draw?.(table.items, out) ?? drawTable(table.items, columnsFor(table, 'command', out.cutWidth), out),
-  );
+  if (options.has('csv')) return out.pieces((await import('../../export/formats/csv')).csvLines(items, table.toJson));
+  if (isData) return table.wholeJson ? out.json(table.wholeJson()) : out.pieces(jsonArrayPieces(items, table.toJson));
+  return out.lines(table.draw?.(items, out) ?? drawTable(items, columnsFor(table, 'command', out.cutWidth), out));
 }
 
-function read({ jsonNeedsText = true }: Report, invocation: Invocation): Promise<Slice> {
+async function read(report: Report, invocation: Invocation): Promise<{ slice: Slice; baseline?: Slice }> {
   const { options } = invocation;
-  return readSlice(invocation, { keepText: jsonNeedsText || !options.has('json') || readsText(options.query) });
+  const { needsBaseline, jsonNeedsText = true } = report;
+  const path = needsBaseline ? options.operands[0] : options.value('baseline');
+  const inputs = needsBaseline ? options.operands.slice(1) : inputsOf(invocation);
+  if (path === undefined) {
+    const keepText = jsonNeedsText || !options.has('json') || options.has('casefile') || readsText(options.query);
+    return { slice: await readSlice(invocation, await open(invocation, { keepText })) };
+  }
+  const withoutCase = { ...invocation, caseFile: undefined };
+  const baseline = await readSlice(withoutCase, await openBaseline(invocation, path, inputs), withoutWindow(options.query));
+  const slice = await readSlice(invocation, await open(invocation, { inputs }));
+  // The two often have the same name in different folders.
+  const titled = (side: Slice, paths: readonly string[]): Slice =>
+    paths.length === 1 && paths[0] !== '-' ? { ...side, title: paths[0]! } : side;
+  return { slice: titled(slice, inputs), baseline: titled(baseline, [path]) };
 }
 
 function readsText(query: string): boolean {
@@ -66,15 +104,3 @@ function readsText(query: string): boolean {
   );
 }
 
-async function readBoth(invocation: Invocation): Promise<[current: Slice, baseline: Slice]> {
-  const [path, ...inputs] = invocation.options.operands;
-  if (path === undefined || inputs.length === 0) {
-    throw new UserError('diff needs two logs, the good one first: kloupe diff BASELINE INPUT.');
-  }
-  const baseline = await readSlice(invocation, baselineOptions(path, inputs), withoutWindow(invocation.options.query));
-  const current = await readSlice(invocation, { inputs });
-  // The two often have the same name in different folders.
-  const titled = (slice: Slice, paths: readonly string[]): Slice =>
-    paths.length === 1 && paths[0] !== '-' ? { ...slice, title: paths[0]! } : slice;
-  return [titled(current, inputs), titled(baseline, [path])];
-}

@@ -1,31 +1,45 @@
-import type { ByteString } from '../../model/byte-string';
-import type { Row } from '../../model/rows';
-import type { Slice } from '../../reports/report';
-import type { EventStore } from '../../store/event-store';
+import { extname } from 'node:path';
 
-/** The store must keep its rows until the export is done: of a log that is still being read, pass a snapshot. */
-export interface ExportRequest extends Slice {
-  readonly format: ExportFormat;
-  /** Replaces addresses, user names and tokens with stand-ins. */
-  readonly redact?: boolean;
-}
+const EXTENSIONS = {
+  raw: ['.log'],
+  jsonl: ['.jsonl', '.ndjson', '.json'],
+  json: ['.json'],
+  csv: ['.csv'],
+  markdown: ['.md', '.markdown'],
+  html: ['.html', '.htm'],
+} as const;
 
-interface Named {
-  readonly name: 'raw' | 'jsonl' | 'csv' | 'markdown';
+type FormatName = keyof typeof EXTENSIONS;
+
+export interface Format<Name extends FormatName = FormatName> {
+  readonly name: Name;
   /** The first is the usual one. */
   readonly extensions: readonly string[];
 }
 
-/** Each event stands alone, so the format can be written while the log is still being read. */
-export interface RecordFormat extends Named {
-  readonly header?: string;
-  /** Without the final newline. */
-  record(store: EventStore, row: Row): ByteString;
+function formats<Name extends FormatName>(...names: Name[]): readonly Format<Name>[] {
+  return names.map((name) => ({ name, extensions: EXTENSIONS[name] }));
 }
 
-/** Says something about the slice as a whole. An empty piece is a pause in long work. */
-export interface DocumentFormat extends Named {
-  document(request: ExportRequest): Iterable<string>;
+/** For events. */
+export const EXPORT_FORMATS = formats('raw', 'jsonl', 'csv', 'markdown', 'html');
+
+export const TABLE_FORMATS = formats('csv', 'json', 'markdown', 'html');
+
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export type TableFormat = (typeof TABLE_FORMATS)[number];
+
+/** A note speaks of its events as a whole. In the other formats each event stands alone, so they can be streamed. */
+export function isNote(format: Format): format is Format<'markdown' | 'html'> {
+  return format.name === 'markdown' || format.name === 'html';
 }
 
-export type ExportFormat = RecordFormat | DocumentFormat;
+/** By the extension, before any `.gz`; else the first of `choices`. */
+export function formatForPath<Choice extends Format = ExportFormat>(
+  path: string,
+  choices = EXPORT_FORMATS as readonly Format[] as readonly Choice[],
+): Choice {
+  const extension = extname(path.toLowerCase().replace(/\.gz$/, ''));
+  return choices.find(({ extensions }) => extensions.includes(extension)) ?? choices[0]!;
+}

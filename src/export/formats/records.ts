@@ -1,36 +1,34 @@
 import { isUtf8 } from 'node:buffer';
-import { encodeUtf8 } from '../../model/byte-string';
+import { encodeUtf8, type ByteString } from '../../model/byte-string';
 import { fieldValue, type LogEvent } from '../../model/event';
 import { EXPORTED_FIELDS, type Field } from '../../model/fields';
+import type { Row } from '../../model/rows';
 import { traceJson } from '../../reports/traces';
-import { escapeControls } from '../../text/escape';
 import { fieldsJson, timeJson, toJson } from '../../text/json';
-import type { RecordFormat } from './format';
+import type { EventReader } from '../redact/redactor';
+import { csvRow } from './csv';
 
-/** Spreadsheets skip leading white space, and some take the full-width signs for the ordinary ones. */
-const FORMULA = /^(?:[\t\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/;
+/** Gives the fields that are worked out over the log, such as the component. */
+type Analysed = (event: LogEvent, field: Field) => string | undefined;
 
-/** Where the list separator is a semicolon, a spreadsheet starts a cell after each one, and a row after each line. */
-const FORMULA_WITHIN = /(?<=[;\t\n])(?=[ "]*[=+\-@])/g;
+export interface RecordFormat {
+  readonly header?: string;
+  /** Without the final newline. */
+  record(events: EventReader, row: Row, analysed: Analysed): ByteString;
+}
 
-export const raw: RecordFormat = {
-  name: 'raw',
-  extensions: ['.log'],
-  record: (store, row) => store.raw(row),
-};
+export const raw: RecordFormat = { record: (events, row) => events.raw(row) };
 
 export const jsonl: RecordFormat = {
-  name: 'jsonl',
-  extensions: ['.jsonl', '.ndjson', '.json'],
-  record(store, row) {
-    const event = store.event(row);
+  record(events, row, analysed) {
+    const event = events.event(row);
     const record: Record<string, unknown> = { schema: 'kloupe/1' };
     for (const field of EXPORTED_FIELDS) {
       // The whole trace stands in for its id.
-      if (field.key !== 'traceId') record[field.key] = jsonValue(event, field);
+      if (field.key !== 'traceId') record[field.key] = jsonValue(event, field, analysed);
       if (field.key === 'fields') record.trace = event.trace && traceJson(event, event.trace);
     }
-    const bytes = Buffer.from(store.raw(row), 'latin1');
+    const bytes = Buffer.from(events.raw(row), 'latin1');
     record.raw = bytes.toString();
     // A JSON string cannot hold other bytes.
     if (!isUtf8(bytes)) record.rawBase64 = bytes.toString('base64');
@@ -39,28 +37,15 @@ export const jsonl: RecordFormat = {
 };
 
 export const csv: RecordFormat = {
-  name: 'csv',
-  extensions: ['.csv'],
   header: csvRow(EXPORTED_FIELDS.map(({ key }) => key)),
-  record(store, row) {
-    const event = store.event(row);
-    return encodeUtf8(csvRow(EXPORTED_FIELDS.map((field) => jsonValue(event, field))));
+  record(events, row, analysed) {
+    const event = events.event(row);
+    return encodeUtf8(csvRow(EXPORTED_FIELDS.map((field) => jsonValue(event, field, analysed))));
   },
 };
 
-function jsonValue(event: LogEvent, field: Field): unknown {
-  const value = fieldValue(event, field);
+function jsonValue(event: LogEvent, field: Field, analysed: Analysed): unknown {
+  const value = field.storage === 'analysis' ? analysed(event, field) : fieldValue(event, field);
   if (typeof value === 'object') return fieldsJson(value);
   return field.type === 'time' ? timeJson(value as number | undefined) : value;
-}
-
-function csvRow(values: readonly unknown[]): string {
-  return values.map(csvCell).join(',');
-}
-
-function csvCell(value: unknown): string {
-  if (typeof value === 'object') return value && Object.keys(value).length > 0 ? csvCell(toJson(value)) : '';
-  if (typeof value !== 'string') return String(value ?? '');
-  const text = (FORMULA.test(value) ? "'" : '') + escapeControls(value).replace(FORMULA_WITHIN, "'");
-  return /[",;\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -1,57 +1,66 @@
 import { decodeUtf8, detach, encodeUtf8, type ByteString } from '../../model/byte-string';
-import type { Row } from '../../model/rows';
+import type { LogEvent } from '../../model/event';
+import type { Row, Rows } from '../../model/rows';
+import type { Task } from '../../model/task';
 import { decodeEvent } from '../../parse/formats';
-import { EventStore } from '../../store/event-store';
+import type { EventStore } from '../../store/event-store';
+import { KnownSecrets } from './known-secrets';
 import { secretRules, type SecretRule } from './secrets';
 
-/**
- * Copies events into a store of its own, with stand-ins for their secrets. Every format then reads its fields from the
- * redacted text, so none can be overlooked. Stand-ins are numbered as they are met, because a hash of an address or a
- * name is undone by trying them all.
- */
+/** The part of a store that an export reads text from. */
+export type EventReader = Pick<EventStore, 'event' | 'text' | 'raw'>;
+
+const BYTES_PER_PAUSE = 16 * 1024;
+const STAND_IN = /^(?:ip|user|email|token)-\d+$/;
+
+/** Stand-ins are numbered as they are met, because a hash of an address or a name is undone by trying them all. */
 export class Redactor {
-  readonly store = new EventStore(decodeEvent);
   private readonly rules = secretRules();
+  private readonly known = new KnownSecrets();
   private readonly standIns = new Map<string, string>();
   private readonly counts = { ip: 0, user: 0, email: 0, token: 0 };
-  private readonly inputNames = new Map<string, string>();
 
-  /** Returns the copy's row. */
-  copy(source: EventStore, row: Row): Row {
-    const original = source.textBytes(row);
-    const found: string[] = [];
-    const text = this.redact(original, found);
-    const raw = source.raw(row);
-    const traits = source.traits(row);
-    this.store.zoneOffset = source.zoneOffset;
-    this.store.append({
-      ...traits,
-      text,
-      raw: raw === original ? undefined : this.redactEnveloped(raw, found),
-      input: this.inputName(traits.input),
-      time: source.time(row),
-      durationMs: source.durationMs(row),
-      inputLine: source.inputLine(row),
-    });
-    return this.store.endRow - 1;
+  /** A first pass, so that a name is also replaced in the events before the one that gives it away. */
+  *learn(store: EventStore, rows: Rows): Task<void> {
+    let bytes = 0;
+    for (const row of rows) {
+      bytes += this.applyRules(store.textBytes(row), []).length;
+      if (bytes < BYTES_PER_PAUSE) continue;
+      bytes = 0;
+      yield;
+    }
   }
 
-  /** For a query, a title or a finding, where a secret that the events gave away can stand with no context. */
+  /** The store's events with stand-ins. Their fields are parsed from the redacted text, so none can be overlooked. */
+  read(store: EventStore): EventReader {
+    let last: { row: Row; text: ByteString; found: string[] } | undefined;
+    const redacted = (row: Row): NonNullable<typeof last> => {
+      const found: string[] = [];
+      return last?.row === row ? last : (last = { row, text: this.redact(store.textBytes(row), found), found });
+    };
+    return {
+      text: (row) => decodeUtf8(redacted(row).text),
+      raw: (row) => {
+        const { text, found } = redacted(row);
+        const raw = store.raw(row);
+        return raw === store.textBytes(row) ? text : (this.redactEnveloped(raw, found) ?? text);
+      },
+      event: (row): LogEvent => {
+        const traits = store.traits(row);
+        const text = decodeUtf8(redacted(row).text);
+        const [time, durationMs] = [store.time(row), store.durationMs(row)].map((value) => (Number.isNaN(value) ? undefined : value));
+        const input = this.label(traits.input);
+        return { ...traits, ...decodeEvent(text, traits), row, text, time, durationMs, input, inputLine: store.inputLine(row) };
+      },
+    };
+  }
+
+  /** For a query, a title, an incident or a note, where a secret that the events gave away can stand with no context. */
   label(text: string): string {
     // A finding shortens a long message in the middle, and half a secret would not be recognised.
-    const redacted = this.redact(encodeUtf8(text.replace(/(?<![^ ])[^ ]* \.{3} [^ ]*/g, '...')));
-    const secrets = [...this.standIns.keys()].filter((secret) => redacted.includes(secret));
-    if (secrets.length === 0) return decodeUtf8(redacted);
-    const spelled = secrets
-      .sort((a, b) => b.length - a.length)
-      .map((secret) => secret.replace(/[^\w\x80-\xff]/g, '\\$&'));
-    const asWord = new RegExp(`(?<!\\w)(?:${spelled.join('|')})(?!\\w)`, 'g');
-    return decodeUtf8(redacted.replace(asWord, (secret) => this.standIns.get(secret)!));
-  }
-
-  private inputName(name: string): string {
-    if (!this.inputNames.has(name)) this.inputNames.set(name, decodeUtf8(this.redact(encodeUtf8(name))));
-    return this.inputNames.get(name)!;
+    const whole = text.replace(/(?<![^ ])[^ ]* \.{3} [^ ]*/g, '...');
+    const bytes = encodeUtf8(whole);
+    return this.standIns.get(bytes) ?? decodeUtf8(this.known.replace(this.applyRules(bytes, []), true, []));
   }
 
   /** An envelope can cut a secret in two, or encode it. If it hides any that the text has, the envelope is dropped. */
@@ -64,11 +73,17 @@ export class Redactor {
     return [...missing.values()].some((count) => count > 0) ? undefined : redacted;
   }
 
-  private redact(bytes: ByteString, found: string[] = []): ByteString {
+  /** Adds each stand-in that it writes to `found`. */
+  private redact(bytes: ByteString, found: string[]): ByteString {
+    return this.known.replace(this.applyRules(bytes, found), false, found);
+  }
+
+  private applyRules(bytes: ByteString, found: string[]): ByteString {
     for (const rule of this.rules) {
       if (!rule.hint.test(bytes)) continue;
-      bytes = bytes.replace(rule.pattern, (match, context: string, secret: string) => {
-        if (rule.accepts?.(secret) === false) return match;
+      bytes = bytes.replace(rule.pattern, (match, ...rest: unknown[]) => {
+        const { context, secret } = rest.at(-1) as { context: string; secret: string };
+        if (STAND_IN.test(secret) || rule.accepts?.(secret) === false) return match;
         found.push(this.standIn(rule, secret));
         return context + found.at(-1)!;
       });
@@ -76,9 +91,14 @@ export class Redactor {
     return bytes;
   }
 
-  private standIn({ kind, normalize }: SecretRule, secret: ByteString): string {
-    const key = normalize?.(secret) ?? secret;
-    if (!this.standIns.has(key)) this.standIns.set(detach(key), `${kind}-${++this.counts[kind]}`);
-    return this.standIns.get(key)!;
+  private standIn({ kind, normalize, hasContext }: SecretRule, secret: ByteString): string {
+    const name = normalize?.(secret) ?? secret;
+    // Each level of quoting doubles the backslashes.
+    const key = name.replace(/\\+/g, '\\');
+    let standIn = this.standIns.get(key);
+    if (standIn !== undefined) return standIn;
+    this.standIns.set(detach(key), (standIn = `${kind}-${++this.counts[kind]}`));
+    if (hasContext) this.known.add(kind, name, standIn);
+    return standIn;
   }
 }

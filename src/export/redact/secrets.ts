@@ -4,9 +4,11 @@ export interface SecretRule {
   readonly kind: 'ip' | 'user' | 'email' | 'token';
   /** A quick test that spares most events the pattern. */
   readonly hint: RegExp;
-  /** Group 1 is context that stays. The secret is group 2, and ends the match. */
+  /** The group `context` stays. The group `secret` ends the match. */
   readonly pattern: RegExp;
   readonly accepts?: (secret: ByteString) => boolean;
+  /** It knows a secret by what stands before it, so the same secret may stand elsewhere unmarked. */
+  readonly hasContext: boolean;
   /** Makes two spellings of one thing share a stand-in. */
   readonly normalize?: (secret: ByteString) => string;
 }
@@ -17,15 +19,33 @@ const { raw } = String;
 // never inside one, and takes in no quote: the text around it must still parse.
 const AFTER_ESCAPE = raw`(?<=\\[ntr]|\\u[\da-fA-F]{4}|%[\da-fA-F]{2}|#01[12])`;
 const NOT_IN_ESCAPE = raw`(?!(?<=\\)(?:[ntr]|u[\da-fA-F]{4})|(?<=%)[\da-fA-F]{2}|(?<=#)01[12])`;
-const startOf = (characters: string): string => `(?:(?<![${characters}])|${AFTER_ESCAPE})${NOT_IN_ESCAPE}`;
+export const startOf = (characters: string): string => `(?:(?<![${characters}])|${AFTER_ESCAPE})${NOT_IN_ESCAPE}`;
 const START = startOf(raw`\w`);
 
 const QUOTE = raw`\\{0,15}"`;
-const QUOTED = raw`(?![ ,:}\]])(?:[^"\\\n]|\\{1,15}(?!["\\])){1,4096}(?=${QUOTE})`;
-const BARE = raw`[^\x00- "'\\,;&<>(){}[\]]+`;
+/** Its backslashes say how deeply the string is nested, and so what an escape within it looks like. */
+const OPENING_QUOTE = raw`(?<depth>\\{0,15})"`;
+const ESCAPE_WITHIN = raw`\k<depth>\\\k<depth>["\\]`;
+/** In `"no user=","x":1` the quote closes a string. */
+const NOT_CLOSING = raw`(?![,:] ?${QUOTE}|[}\]]+(?:[,"\\\n]|$)| [\w.-]+=)`;
+const IN_QUOTES = raw`${NOT_CLOSING}(?:[^"\\\n]|${ESCAPE_WITHIN}|(?!${ESCAPE_WITHIN})\\+(?!["\\])){1,65536}`;
+const IN_APOSTROPHES = raw`(?:[^'"\\\n]|\\+(?!["\\])[^\n]|''){1,4096}(?=')`;
+
+const WORD_CHARACTER = raw`[^\x00- "'\\,;&<>(){}[\]]`;
+const WORD = `${WORD_CHARACTER}+`;
+const PUNCTUATION = raw`(?:[',;&<>(){}[\]]|\\+u00(?:2[67]|3[ce])|\\+(?![\\ntru]))`;
+/** Punctuation belongs to an unquoted password, unless it leads to the next key. */
+const PASSWORD = raw`${WORD}(?:${PUNCTUATION}{1,8}(?![\w.-]+[=:])${WORD}){0,64}`;
+/** A word, and the capitalised words after it. */
+const FULL_NAME = raw`${WORD}(?: [A-Z\xc3-\xdf][^\x00- "\\,;:=&<>(){}[\]]*(?![^\x00- "\\,;&<>(){}[\]])){0,4}`;
 
 const USER_KEY = raw`(?:user(?:[-_]?name)?|${START}(?:as(?==${QUOTE})|usr|sessionName))`;
-const TOKEN_KEY = raw`(?:token|passw(?:or)?d|secret|credentials?|(?:api|access|secret|private)[-_]?key)`;
+const TOKEN_WORD = raw`(?:token|passw(?:or)?d|passphrase|[_-]pass(?![a-z])|pwd|secret|credentials?|(?:api|access|secret|private|certificate)[-_]?key)`;
+const TOKEN_HINT = /token|pass|pwd|secret|credential|key/i;
+/** As in a container's environment, written as JSON, YAML or a Go value. */
+const SECRET_NAME = raw`name(?:${QUOTE})?[=:] ?(?:${QUOTE})?[\w.-]{0,64}${TOKEN_WORD}[\w.-]{0,64}(?:${QUOTE})?`;
+const BETWEEN_PAIRS = raw`(?:[,\s]|\\+n){1,64}(?:${QUOTE})?`;
+const MAILBOX = raw`(?:[\w.+\x80-\xff-]|\\+u(?!00[0-7])[\da-fA-F]{4}|%[89a-fA-F][\da-fA-F]|(?<=\w)')`;
 const OCTET = raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const HEXTETS = raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
 
@@ -33,6 +53,7 @@ const KUBERNETES_OWN_USER = /^system:(?:anonymous|apiserver|unsecured|kube-(?:co
 const NOT_A_SECRET = /^(?:true|false|nil|null|none)$/i;
 const OBJECT_REFERENCE = /^[a-z\d-]+\/[a-z\d.-]+$/;
 const MIXED_CASE = /[A-Z][a-z\d]{1,3}[A-Z]|[a-z][A-Z]{1,3}\d|\d[A-Z]{1,3}[a-z]/;
+const AFTER_A_FLAG = /^(?:-|(?:is|are|was|has|must|can|cannot|and|or|not|to|for|if|flag|option)$)/;
 const PROSE = /^[A-Za-z][a-z]{0,14}[.:]?$/;
 
 function rule(
@@ -42,20 +63,41 @@ function rule(
   secret: string,
   rest: Partial<SecretRule> = {},
 ): SecretRule {
-  return { kind, hint, pattern: new RegExp(`(${context})(${secret})`, hint.ignoreCase ? 'gi' : 'g'), ...rest };
+  const pattern = new RegExp(`(?<context>${context})(?<secret>${secret})`, hint.ignoreCase ? 'gi' : 'g');
+  return { kind, hint, pattern, hasContext: kind === 'user', ...rest };
 }
 
-/** `key="value"`, `"key":"value"`, `key=value` and `key:value`. After `key: ` there is usually the rest of a sentence. */
+/** The value after `lead`: in quotes of either kind, or else `bare`. */
+function valueRules(
+  kind: SecretRule['kind'],
+  hint: RegExp,
+  lead: string,
+  bare: string | undefined,
+  accepts: (secret: string) => boolean,
+): SecretRule[] {
+  const rest = { accepts, hasContext: true };
+  return [
+    rule(kind, hint, `${lead}\\[?${OPENING_QUOTE}`, IN_QUOTES, rest),
+    rule(kind, hint, `${lead}'`, IN_APOSTROPHES, rest),
+    ...(bare ? [rule(kind, hint, `${lead}'?`, bare, rest)] : []),
+  ];
+}
+
+/** `key="value"`, `"key":"value"`, `key = value`, `key:value` and `--key value`. */
 function keyed(
   kind: SecretRule['kind'],
   hint: RegExp,
   key: string,
+  bare: string,
   accepts: (secret: string) => boolean,
 ): SecretRule[] {
+  const flag = raw`--[\w-]{0,64}(?:${key}${kind === 'user' ? '|(?<=--)as' : ''})(?: +|${QUOTE}, ?(?=${QUOTE}))`;
   return [
-    rule(kind, hint, `${key}(?:${QUOTE})?[=:] ?\\[?${QUOTE}`, QUOTED, { accepts }),
-    rule(kind, hint, `${key}(?:[=:]'?|%3D)`, BARE, { accepts }),
-    rule(kind, hint, `${key}: `, BARE, { accepts: (secret) => accepts(secret) && !PROSE.test(secret) }),
+    ...valueRules(kind, hint, `${key}(?:${QUOTE}|')? ?(?:=>|[=:]) ?`, undefined, accepts),
+    rule(kind, hint, `${key}(?:[=:]'?|%3D| +=>? +)`, bare, { accepts, hasContext: true }),
+    // After `key: ` there is usually the rest of a sentence.
+    rule(kind, hint, `${key}: `, bare, { accepts: (secret) => accepts(secret) && !PROSE.test(secret), hasContext: true }),
+    ...valueRules(kind, /--\w/i, flag, bare, (secret) => accepts(secret) && !AFTER_A_FLAG.test(secret)),
   ];
 }
 
@@ -76,23 +118,49 @@ function looksRandom(text: string): boolean {
 /** Compiled on demand, to keep it out of start-up. Earlier rules know more of the context, so they go first. */
 export function secretRules(): SecretRule[] {
   return [
-    rule('token', /:\/\/[^/ ]*@/, '://', raw`[^\x00- "'\\/@]{1,256}(?=@)`),
-    rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, { accepts: (word) => !PROSE.test(word) }),
-    ...keyed('token', /token|passw|secret|credential|key/i, TOKEN_KEY, isToken),
-    rule('token', /password: /i, 'password: ', raw`(?!token-\d)[a-z]+\b`),
+    // Credentials in a URL or a database's DSN. A password can hold `/` and `@`; a port is followed by neither.
+    rule('token', /:\/\/.*@/, '://', raw`[^\x00- "'\\/@:]{0,256}(?::(?!\d+[/?,])[^\x00- "\\]{0,256})?(?<!://)(?=@)`),
+    rule(
+      'token',
+      /@(?:tcp|unix|\/|[\w.-]+:\d)/,
+      startOf(raw`\w.%/-`),
+      raw`[\w.-]{1,64}:(?!//)[^\x00- "\\,]{1,256}(?=@(?:(?:tcp[46]?|unix)\(|/|(?!sha\d|v\d)[\w.-]+:\d))`,
+    ),
+    rule('token', /-----BEGIN/, raw`PRIVATE KEY-----(?:\s|\\+[nr])*`, raw`[\w+/=](?:(?:\s|\\+[nr])*[\w+/=]){16,65536}`),
+    rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, {
+      accepts: (word) => !PROSE.test(word),
+      hasContext: true,
+    }),
+    ...valueRules('user', /users? |Info\{/i, raw`(?:${START}users? |DefaultInfo\{Name:)`, undefined, isPerson),
+    ...keyed('token', TOKEN_HINT, TOKEN_WORD, PASSWORD, isToken),
+    rule('token', /password: /i, 'password: ', raw`[a-z]+\b(?!-\d)`),
+    ...valueRules('token', /value/i, `${SECRET_NAME}${BETWEEN_PAIRS}value(?:${QUOTE})?[=:] ?`, PASSWORD, isToken),
+    rule('token', /value/i, `value${QUOTE}: ?${OPENING_QUOTE}`, `${IN_QUOTES}(?=${QUOTE}${BETWEEN_PAIRS}${SECRET_NAME})`),
+    // Every value of a Secret in an audit event's body.
+    rule(
+      'token',
+      /"kind\\*": ?\\*"Secret|"resource":"secrets"/,
+      raw`${QUOTE}: ?${OPENING_QUOTE}(?<="(?:data|stringData)${QUOTE}: ?\{(?:[^{}"]|"[^"]*")*")`,
+      IN_QUOTES,
+    ),
 
-    ...keyed('user', /user(?!-?agent)|usr|as[=:"\\]|sessionName/i, USER_KEY, isPerson),
-    rule('user', /users? |Info\{/i, raw`(?:${START}users? |DefaultInfo\{Name:)${QUOTE}`, QUOTED, { accepts: isPerson }),
-    rule('user', /username: |user.{0,2}&\{/i, raw`username: (?!user-\d)|user[:=]? ?&\{`, BARE, { accepts: isPerson }),
-    rule('user', /CN=/, `${START}CN=`, BARE, { accepts: isPerson }),
+    rule('user', /[uU]ser(?:[nN]ame)?[=:] ?[A-Z]/, '[uU]ser(?:[nN]ame)?[=:] ?', raw`(?=[A-Z]${WORD} [A-Z\xc3-\xdf])${FULL_NAME}`),
+    ...keyed('user', /user(?!-?agent)|usr|as[=:"\\]|sessionName/i, USER_KEY, WORD, isPerson),
+    rule('user', /username: |user.{0,2}&\{/i, raw`username: |user[:=]? ?&\{`, WORD, { accepts: isPerson }),
+    // A common name runs to the next part of the subject, if there is one.
+    rule('user', /CN ?=/, `${START}CN ?= ?`, raw`(?:[^\x00-\x1f"\\,/=]|\\+,){1,64}(?=[,/] ?[A-Z]{1,2} ?=)|${FULL_NAME}`, {
+      accepts: isPerson,
+    }),
     rule('user', /arn:aws/, '', raw`arn:aws[\w-]*:(?:iam|sts)::\d+:[\w+=.@/-]+`),
-    rule('user', /system:[sn]/, '', raw`system:(?:serviceaccount:[\w-]+|node):[\w.-]*\w`),
+    rule('user', /system(?::|%3A)[sn]/i, '', raw`system(?::|%3A)(?:serviceaccount(?::|%3A)[\w-]+|node)(?::|%3A)[\w.-]*\w`, {
+      normalize: (name) => name.replace(/%3A/gi, ':'),
+    }),
 
     rule(
       'email',
       /@|%40/,
-      startOf(raw`\w.+-`),
-      raw`(?!token-\d+@)[\w.+-]{1,128}(?:@|%40)(?!v\d+\.)(?:[A-Za-z\d-]{1,63}\.){1,8}[A-Za-z]{2,24}\b`,
+      startOf(raw`\w.+\x80-\xff-`),
+      raw`(?!token-\d+@)${MAILBOX}{1,128}(?:@|%40)(?!v\d+\.)(?:(?:(?![._+])${MAILBOX}){1,63}\.){1,8}(?:[A-Za-z]{2,24}\b|[\x80-\xff]{4,48})`,
       {
         normalize: (address) => address.replace('%40', '@'),
       },
@@ -110,7 +178,7 @@ export function secretRules(): SecretRule[] {
       'token',
       /\.[a-z\d]{16}\b/,
       startOf(raw`\w.-`),
-      raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})(?=[a-z]*\d)[a-z\d]{16}\b`,
+      raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})[a-z\d]{16}\b`,
     ),
     rule('token', MIXED_CASE, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, {
       accepts: looksRandom,

@@ -1,4 +1,4 @@
-import { EXPORT_FORMATS, formatForPath } from '../../../export';
+import { EXPORT_FORMATS, formatForPath } from '../../../export/formats/format';
 import type { Rows } from '../../../model/rows';
 import { plural } from '../../../text/numbers';
 import { matchingRows, type Binding, type Scene } from '../../scene';

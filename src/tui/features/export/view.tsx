@@ -1,6 +1,6 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
-import { EXPORT_FORMATS, formatForPath } from '../../../export';
+import { EXPORT_FORMATS, formatForPath } from '../../../export/formats/format';
 import { plural } from '../../../text/numbers';
 import { span } from '../../../text/styled';
 import { HEADING, PROBLEM } from '../../../text/styles';

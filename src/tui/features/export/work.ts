@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exportChunks, formatForPath, repeatCommand } from '../../../export';
+import { exportChunks } from '../../../export';
+import { formatForPath } from '../../../export/formats/format';
+import { repeatCommand } from '../../../cli/commands/explore';
 import { FileExistsError, writeExport } from '../../../export/write-file';
 import { decodeUtf8 } from '../../../model/byte-string';
 import { UserError } from '../../../model/errors';
