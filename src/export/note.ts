@@ -9,7 +9,7 @@ import type { Task } from '../model/task';
 import { SECOND, type Micros, type TimeSpan } from '../model/time';
 import type { Trace } from '../model/trace';
 import { diagnoseSlice, verdictOf } from '../reports/findings';
-import { paragraphsOf, when } from '../reports/incidents';
+import { paragraphsOf, shortQuery, when } from '../reports/incidents';
 import { clockOf, type LogClock, type Slice } from '../reports/report';
 import { requestOf } from '../reports/traces';
 import { formatDateTime } from '../text/clock';
@@ -125,7 +125,7 @@ export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows
       ...each,
       label: clean(each.label),
       title: clean(each.title),
-      query: clean(each.query),
+      query: clean(incident ? each.query : shortQuery(each)),
       when: when(each, clock),
       paragraphs: paragraphsOf(each, clock).map(([label, text]) => [label, clean(text)]),
       evidence: excerpt(source, chosen, each.evidence.length, length, limits.eventLength),

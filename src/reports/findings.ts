@@ -8,7 +8,7 @@ import { timeJson } from '../text/json';
 import { plural } from '../text/numbers';
 import { span, type Line } from '../text/styled';
 import { HEADING, QUIET, SEVERITY_STYLES } from '../text/styles';
-import { drawFact, drawTable, factLabel, joinParagraphs, LABEL_WIDTH, type Page } from '../text/table';
+import { drawFact, drawTable, factLabel, joinParagraphs, LABEL_WIDTH, type Column, type Page } from '../text/table';
 import { clockOf, type LogClock, type Report, type Slice } from './report';
 
 const MOST_WITHOUT_RECAP = 2;
@@ -45,14 +45,10 @@ export const findings: Report<Finding, FindingJson> = {
       draw(found, page) {
         const verdict = [verdictOf(slice, coverage.hasRecords), ...coverage.sentences];
         const isQuiet = found.every(({ severity }) => severity === 'info');
-        // By the end of a long report, the most serious findings have scrolled off the screen.
-        const recap = page.isTerminal && found.length > MOST_WITHOUT_RECAP ? found.slice(0, RECAP_ROWS) : [];
-        const title =
-          recap.length < found.length ? `  first ${recap.length} of ${found.length}` : `  all ${found.length}`;
         return joinParagraphs([
           isQuiet ? verdict.flatMap((text, index) => drawFact(index === 0 ? 'Result' : '', text, page)) : [],
           ...drawFindings(found, slice.query, clock, page),
-          drawTable(recap, this.columns.with(0, { ...this.columns[0]!, title }), page),
+          found.length > MOST_WITHOUT_RECAP ? drawRecap(found, this.columns, page) : [],
         ]);
       },
     };
@@ -103,6 +99,13 @@ function drawFindings(found: readonly Finding[], query: string, clock: LogClock,
       ]),
     ];
   });
+}
+
+/** By the end of a long report on a terminal, what matters most has scrolled off the screen. */
+export function drawRecap<Item>(items: readonly Item[], columns: readonly Column<Item>[], page: Page): Line[] {
+  const shown = page.isTerminal ? items.slice(0, RECAP_ROWS) : [];
+  const title = shown.length < items.length ? `  first ${shown.length} of ${items.length}` : `  all ${items.length}`;
+  return drawTable(shown, columns.with(0, { ...columns[0]!, title }), page);
 }
 
 /** The `-q` for a query, broken only between terms, so that it still works when all its lines are pasted. */

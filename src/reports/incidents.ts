@@ -7,11 +7,13 @@ import { span, type Line, type Style } from '../text/styled';
 import { HEADING, QUIET, SEVERITY_STYLES } from '../text/styles';
 import { joinParagraphs, type Page } from '../text/table';
 import { padEnd, textWidth, wrap } from '../text/width';
-import { breakQuery, diagnoseSlice, findingJson, verdictOf, type FindingJson } from './findings';
+import { breakQuery, diagnoseSlice, drawRecap, findingJson, verdictOf, type FindingJson } from './findings';
 import { clockOf, type LogClock, type Report, type Slice } from './report';
 
 const INDENT = '    ';
 const EPISODES_LISTED = 4;
+const SCREEN_ROWS = 18;
+const LONGEST_QUERY = 120;
 
 type Told = 'id' | 'severity' | 'kind' | 'title' | 'details' | 'advice' | 'component' | 'inputs' | 'subjects';
 
@@ -70,12 +72,15 @@ export const incidents: Report<Incident, IncidentJson> = {
         ...paragraphsOf(incident, clock).map(([label, text]) => span(label + text)),
         span(`Evidence: ${incident.query}`, QUIET),
       ],
-      draw: (shown, page) =>
-        joinParagraphs([
+      draw(shown, page) {
+        const blocks = drawIncidents(shown, slice, page);
+        return joinParagraphs([
           shown.some(({ severity }) => severity !== 'info') ? [] : hang('', verdict, page, HEADING),
-          ...drawIncidents(shown, slice, page),
-          notes.flatMap((note) => hang('', note, page)),
-        ]),
+          ...blocks,
+          blocks.flat().length > SCREEN_ROWS ? drawRecap(shown, this.columns, page) : [],
+          hang('', notes.join(' '), page),
+        ]);
+      },
     };
   },
 };
@@ -104,6 +109,11 @@ function incidentJson(incident: Incident, slice: Slice): IncidentJson {
 export function when({ span: time, episodes }: Incident, clock: LogClock): string {
   if (episodes.length > 1) return `${formatCount(episodes.length)} times`;
   return time ? clock.span(time) : '';
+}
+
+/** For an incident of the whole log. Its own query has some terms for each episode. */
+export function shortQuery({ id, query }: Incident): string {
+  return query.length > LONGEST_QUERY ? `incident:${id}` : query;
 }
 
 /** All that is said of an incident below its title, each paragraph with its label. */
@@ -138,8 +148,8 @@ function drawIncidents(shown: readonly Incident[], { store, query }: Slice, page
     const see = `${INDENT}See: `;
     return [
       ...(fitsBeside ? [[...head, span(text, HEADING)]] : [head, ...hang(INDENT, title, page, HEADING)]),
-      ...paragraphsOf(incident, clock).flatMap(([label, paragraph]) => hang(INDENT + label, paragraph, page)),
-      ...breakQuery(addTerm(query, incident.query), page, see.length).map((part, index) => [
+      ...paragraphsOf(incident, clock).flatMap(([label, paragraph]) => hang(INDENT + label, paragraph, page, label ? undefined : QUIET)),
+      ...breakQuery(query === '' ? shortQuery(incident) : addTerm(query, incident.query), page, see.length).map((part, index) => [
         span((index === 0 ? see : ' '.repeat(see.length)) + part, QUIET),
       ]),
     ];
