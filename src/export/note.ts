@@ -3,8 +3,9 @@ import { summarize, type Counts, type Summary } from '../analysis/summary';
 import { buildTimeline, type Timeline } from '../analysis/timeline';
 import { attribute } from '../analysis/traces/attribution';
 import { describeRequest, slowestTraces } from '../analysis/traces/traces';
+import type { LogEvent } from '../model/event';
 import { includesRow, rowRange, type Row, type Rows } from '../model/rows';
-import { SEVERITIES, SEVERITY_RANK, type Severity } from '../model/severity';
+import { SEVERITIES, SEVERITY_RANK } from '../model/severity';
 import type { Task } from '../model/task';
 import { SECOND, type Micros, type TimeSpan } from '../model/time';
 import type { Trace } from '../model/trace';
@@ -60,12 +61,12 @@ export interface TableNote extends Pick<Note, 'title' | 'facts' | 'limits'> {
 }
 
 export interface Excerpt {
-  readonly events: readonly { readonly severity: Severity; readonly text: string }[];
+  readonly events: readonly Pick<LogEvent, 'row' | 'severity' | 'text'>[];
   /** `3 of 19 events`. */
   readonly caption: string;
 }
 
-export interface NoteIncident extends Pick<Incident, 'severity' | 'component' | 'label' | 'title' | 'episodes' | 'query'> {
+export interface NoteIncident extends Pick<Incident, 'severity' | 'component' | 'title' | 'episodes' | 'query'> {
   readonly when: string;
   readonly paragraphs: readonly (readonly [label: string, text: string])[];
   readonly evidence: Excerpt;
@@ -123,7 +124,6 @@ export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows
     const chosen = [each.firstRow, ...(yield* firstOfEachPattern(request, each.evidence)), ...each.evidence.subarray(0, length)];
     incidents.push({
       ...each,
-      label: clean(each.label),
       title: clean(each.title),
       query: clean(incident ? each.query : shortQuery(each)),
       when: when(each, clock),
@@ -139,7 +139,8 @@ export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows
   const timeline = span && (yield* buildTimeline(store, whole.rows, CHART_BUCKETS, span));
   const worst = incidents.find(({ severity }) => severity !== 'info');
   const verdict = others.length > 0 ? 'None of these events is evidence of an incident.' : verdictOf(whole, coverage.hasRecords);
-  const quoted = (events ?? incidents[0]!.evidence).events.length;
+  const quotes = [events?.events ?? [], marks, ...incidents.map(({ evidence }) => evidence.events)].flat();
+  const quoted = new Set(quotes.map(({ row }) => row).filter((row) => includesRow(rows, row))).size;
 
   return {
     title: (worst ?? (incident && incidents[0]))?.title ?? `${plural(rows.length, 'event')} of ${clean(namesOf(summary, request))}`,
@@ -179,7 +180,7 @@ export function factsOf(slice: Slice, summary: Summary, { clean, isRedacted }: N
     { label: 'Log', text: clean(namesOf(summary, slice)) },
     { label: 'Query', text: givenQueries.includes(clean(query)) ? '' : clean(query), isCode: true },
     { label: 'Time', text: first === undefined ? '' : `${time(first)} to ${time(last!)}${store.zone === 0 ? ' UTC' : ''}` },
-    { label: 'Events', text: `${formatCount(events)}${ofAll}: ${severities.map((name) => `${formatCount(severity[name])} ${name}`).join(', ')}` },
+    { label: 'Events', text: `${formatCount(events)}${ofAll}: ${severities.map((name) => plural(severity[name], name, name === 'error' || name === 'warning' ? undefined : name)).join(', ')}` },
     { label: 'Redacted', text: isRedacted ? 'IP addresses, user names, e-mail addresses and tokens have numbered stand-ins' : '' },
   ];
   return facts.filter(({ text }) => text !== '');
@@ -220,16 +221,16 @@ function* firstOfEachPattern({ store, patterns }: Slice, rows: Rows): Task<Row[]
 
 /** Takes from `wanted` until `length` is used up, and puts what it took in the log's order. */
 function excerpt(source: NoteSource, wanted: Iterable<Row>, total: number, length: number, eventLength: number): Excerpt {
-  const taken = new Map<Row, Excerpt['events'][number]>();
+  const taken: Excerpt['events'][number][] = [];
   for (const row of new Set(wanted)) {
     const { severity, text } = source.events.event(row);
     const clipped = clip(text, eventLength);
-    if ((length -= clipped.length) < 0 && taken.size > 0) break;
-    taken.set(row, { severity, text: clipped });
+    if ((length -= clipped.length) < 0 && taken.length > 0) break;
+    taken.push({ row, severity, text: clipped });
   }
   return {
-    events: [...taken].sort(([a], [b]) => a - b).map(([, event]) => event),
-    caption: `${taken.size < total ? `${formatCount(taken.size)} of ` : ''}${plural(total, 'event')}`,
+    events: taken.sort((a, b) => a.row - b.row),
+    caption: `${taken.length < total ? `${formatCount(taken.length)} of ` : ''}${plural(total, 'event')}`,
   };
 }
 

@@ -49,7 +49,7 @@ pre.warning, pre.error, pre.fatal { box-shadow: inset 3px 0 var(--tone) }
 
 figure { margin: 1.5rem 0 0; padding: .8rem 1rem; background: var(--panel); border-radius: 6px }
 svg { display: block; font-size: 12px }
-figure svg { overflow: visible }
+figcaption { font-size: 12px; color: var(--quiet) }
 text { fill: var(--quiet) }
 a text, .waterfall text { fill: var(--text) }
 .ms { font-weight: 600 }

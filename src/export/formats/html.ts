@@ -130,8 +130,8 @@ function drawChart({ incidents, moments }: Note, { timeline, clock }: NonNullabl
   const at = (time: Micros): number => Math.min(1, Math.max(0, (time - start) / (end - start)));
   let y = 0;
   const label = (text: string): Markup => h`<text y="${(y += LABEL_HEIGHT) - 5}">${text}</text>`;
-  const episodes = incidents.slice(0, INCIDENTS_CHARTED).map(({ severity, label: name, episodes: spans }, index) => {
-    const row = [label(`${index + 1}. ${name}`), drawTrack(y), spans.map((span) => drawBar(at(span.start), at(span.end), y))];
+  const episodes = incidents.slice(0, INCIDENTS_CHARTED).map(({ severity, title, episodes: spans }, index) => {
+    const row = [label(`${index + 1}. ${title}`), drawTrack(y), spans.map((span) => drawBar(at(span.start), at(span.end), y))];
     y += BAR_HEIGHT + GAP;
     return h`<a href="#incident-${index + 1}" class="${severity}">${row}</a>\n`;
   });
@@ -160,7 +160,7 @@ function drawChart({ incidents, moments }: Note, { timeline, clock }: NonNullabl
     const anchor = tick === 0 ? 'start' : tick === 1 ? 'end' : 'middle';
     return h`<text class="${index % 2 ? 'minor' : 'major'}" x="${percent(tick)}" y="${y + LABEL_HEIGHT}" text-anchor="${anchor}">${clock.at(start + tick * (end - start))}</text>`;
   });
-  return h`<figure><svg width="100%" height="${y + LABEL_HEIGHT + 4}" role="img" aria-label="The log over time">${marks}${episodes}${counts}${ticks}</svg></figure>\n`;
+  return h`<figure><svg width="100%" height="${y + LABEL_HEIGHT + 4}" role="img" aria-label="The log over time">${marks}${episodes}${counts}${ticks}</svg>${marks.some(Boolean) && h`<figcaption>Dotted lines are the marks of the timeline.</figcaption>`}</figure>\n`;
 }
 
 function drawWaterfall(trace: Trace): Markup {
