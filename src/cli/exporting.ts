@@ -58,7 +58,8 @@ async function streamed(invocation: Invocation, format: ExportFormat): Promise<J
     // A name can be given away long after it first appears.
     const learnsFirst = options.has('redact') && stream.canReadTwice;
     if (learnsFirst) {
-      for await (const { store, rows } of stream.batches()) out.progress.run('Finding secrets', writer.learn(store, rows));
+      for await (const { store, rows } of stream.batches())
+        out.progress.run('Finding secrets', writer.learn(store, rows));
       await stream.open('Reading again');
     }
     for await (const { rows, linesWritten, ...log } of stream.batches()) {

@@ -3,8 +3,7 @@ import type { SourceOptions } from '../input/input';
 import { NAMED_FIELDS } from '../model/fields';
 import { UserError } from '../model/errors';
 import { SEVERITIES } from '../model/severity';
-import { HOUR, MILLISECOND, MINUTE, type Micros, type Zone } from '../model/time';
-import { isZoneName } from '../parse/time/named-zone';
+import { HOUR, MILLISECOND, MINUTE, type Micros, type Zone, isZoneName } from '../model/time';
 import { addTerm, fieldTerm } from '../query/edit';
 import { parseQuery } from '../query/syntax/parse';
 import { parseDuration } from '../text/duration';
@@ -43,7 +42,11 @@ export const FLAGS = {
     choices: ['warning', 'error'],
     description: 'exit 1 if anything is at least this serious',
   },
-  by: { value: 'FIELDS', suggestions: NAMED_FIELDS.map(({ name }) => name), description: 'fields or structured keys, such as user,verb' },
+  by: {
+    value: 'FIELDS',
+    suggestions: NAMED_FIELDS.map(({ name }) => name),
+    description: 'fields or structured keys, such as user,verb',
+  },
   every: { value: 'INTERVAL', description: 'count each interval apart, such as 10s, 1m or 1h' },
   top: { value: 'N', description: 'only this many of the largest rows' },
   sort: { value: 'ORDER', description: 'the first is the default' },
@@ -101,7 +104,10 @@ export const SHARED_FLAGS = {
 
 export type ColorChoice = 'auto' | 'always' | 'never';
 
-type Sources = Pick<SourceOptions, 'node' | 'sudo' | 'root' | 'cluster' | 'context' | 'kubeconfig' | 'namespace' | 'where'>;
+type Sources = Pick<
+  SourceOptions,
+  'node' | 'sudo' | 'root' | 'cluster' | 'context' | 'kubeconfig' | 'namespace' | 'where'
+>;
 
 /** The command line, checked. When a flag is repeated, filters add up, and otherwise the last one counts. */
 export interface Options {
@@ -133,7 +139,8 @@ export function readOptions(operands: readonly string[], flags: GivenFlags, allo
   }
   // Where `--context` can be a number of events, it is kubectl's only if it is no number and a cluster may be meant.
   const mayBeCluster = flags.has('cluster') || operands.length === 0;
-  const isKubeContext = (text: string): boolean => allowed.context !== FLAGS.context || (mayBeCluster && !/^-?\d+$/.test(text));
+  const isKubeContext = (text: string): boolean =>
+    allowed.context !== FLAGS.context || (mayBeCluster && !/^-?\d+$/.test(text));
   const contexts = flags.get('context') ?? [];
   return {
     operands,

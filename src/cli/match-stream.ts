@@ -1,4 +1,4 @@
-import { reachesOut } from '../input/find-inputs';
+import { reachesOut } from '../input/open-sources';
 import { UserError } from '../model/errors';
 import { includesRow, type Row, type Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
@@ -41,7 +41,12 @@ export class MatchStream {
   get canReadTwice(): boolean {
     const { totalBytes, following } = this.paced!.load;
     const inputs = inputsOf(this.invocation);
-    return totalBytes !== undefined && !following && !inputs.includes('-') && !reachesOut(inputs, this.invocation.options.sources);
+    return (
+      totalBytes !== undefined &&
+      !following &&
+      !inputs.includes('-') &&
+      !reachesOut(inputs, this.invocation.options.sources)
+    );
   }
 
   /** Starts from the beginning of the log. */
@@ -72,7 +77,9 @@ export class MatchStream {
       if (from === 0 && state !== 'done' && !canStream(searcher.expand(query), store)) {
         if (needsAllEvents(parseQuery(searcher.expand(query)))) {
           if (!load.following) continue;
-          throw new UserError('is:problem, is:marked and incident: need the whole log, which a follow never has. Leave out -f.');
+          throw new UserError(
+            'is:problem, is:marked and incident: need the whole log, which a follow never has. Leave out -f.',
+          );
         }
         if (this.canReadTwice) return yield* this.batches(await this.survey(query, searcher, pauses));
         // A pipe is held to its end. A follow has none, so what is there now stands for the whole.
@@ -87,15 +94,24 @@ export class MatchStream {
       if (from > 0 && store.timeRevision > timeRevision && grown.length === 0) out.note(LATE_TIMES);
       timeRevision = store.timeRevision;
 
-      const selection = runToEnd(searcher.select(query, { from: Math.min(from, ...grown.map(({ row }) => row)), facets: false }));
+      const selection = runToEnd(
+        searcher.select(query, { from: Math.min(from, ...grown.map(({ row }) => row)), facets: false }),
+      );
       const again = grown.filter(({ row }) => written.includes(row));
-      const earlier = grown.map(({ row }) => row).filter((row) => written.includes(row) || includesRow(selection.rows, row));
-      const fresh = context.around(selection.rows.filter((row) => row >= from), selection.endRow);
+      const earlier = grown
+        .map(({ row }) => row)
+        .filter((row) => written.includes(row) || includesRow(selection.rows, row));
+      const fresh = context.around(
+        selection.rows.filter((row) => row >= from),
+        selection.endRow,
+      );
       const rows = earlier.length > 0 ? Uint32Array.from([...earlier, ...fresh]) : fresh;
       from = selection.endRow;
       last = { ...selection, emptiedBy: laterTerm(query, last?.emptiedBy, selection.emptiedBy) };
       written = [...written, ...rows.subarray(-KEPT_FOR_LATE_LINES)].slice(-KEPT_FOR_LATE_LINES);
-      const linesWritten = new Map(again.map((event) => [event.row, store.raw(event.row).slice(0, event.from).split('\n').length]));
+      const linesWritten = new Map(
+        again.map((event) => [event.row, store.raw(event.row).slice(0, event.from).split('\n').length]),
+      );
       if (state !== 'loading') for (const sentence of remarksOn(selection)) out.note(sentence);
       if (rows.length > 0) yield { store, patterns, rows, linesWritten };
       if (state !== 'done') store.discardBefore(from - kept);

@@ -47,7 +47,13 @@ export async function open(invocation: Invocation, overrides: Partial<LoadOption
   const { options, caseFile } = invocation;
   const inputs = overrides.inputs ?? inputsOf(invocation);
   const window = { since: options.value('since'), until: options.value('until') };
-  const load = await openInputs(invocation, { inputs, window, follow: options.has('follow'), ...options.sources, ...overrides });
+  const load = await openInputs(invocation, {
+    inputs,
+    window,
+    follow: options.has('follow'),
+    ...options.sources,
+    ...overrides,
+  });
   // Only the explorer changes a case that has begun.
   if (caseFile && (!caseFile.exists || overrides.isInteractive)) {
     const [year, tz] = [options.value('year'), options.value('tz')];
@@ -64,14 +70,22 @@ export function openBaseline(invocation: Invocation, path: string, inputs: reado
 
 async function openInputs({ options, host, out, loads }: Invocation, chosen: LoadOptions): Promise<Load> {
   const { year, zone, maxBytes } = options;
-  const load = await openLog({ stdin: host.stdin, year, zone, maxBytes, onProgress: (text) => out.progress.say(text), ...chosen });
+  const load = await openLog({
+    stdin: host.stdin,
+    year,
+    zone,
+    maxBytes,
+    onProgress: (text) => out.progress.say(text),
+    ...chosen,
+  });
   loads.push(load);
   refuseOutputAsInput(load, out);
   return load;
 }
 
 export function refuseOutputAsInput(load: Load, { file }: Printer): void {
-  if (file && isInput(file, load.paths)) throw new UserError('The output is redirected to one of the inputs. Choose another file.');
+  if (file && isInput(file, load.paths))
+    throw new UserError('The output is redirected to one of the inputs. Choose another file.');
 }
 
 export function workspaceOf({ store }: Load, { config }: Invocation): Workspace {
@@ -79,7 +93,11 @@ export function workspaceOf({ store }: Load, { config }: Invocation): Workspace 
 }
 
 /** Reads to the end, and says on standard error what was assumed and why nothing matches. */
-export async function readSlice(invocation: Invocation, load: Load, query = invocation.options.query): Promise<LoadedSlice> {
+export async function readSlice(
+  invocation: Invocation,
+  load: Load,
+  query = invocation.options.query,
+): Promise<LoadedSlice> {
   const { out, config } = invocation;
   const stopFollowing = (): void => load.setFollowing(false);
   if (load.following) {
@@ -98,12 +116,18 @@ export async function readSlice(invocation: Invocation, load: Load, query = invo
   return { ...workspace, ...marks, load, rows, query, title, notices, rules: config.rules };
 }
 
-async function findMarks({ caseFile, out }: Invocation, workspace: Workspace): Promise<Pick<NoteRequest, 'marks' | 'lostMarks'>> {
+async function findMarks(
+  { caseFile, out }: Invocation,
+  workspace: Workspace,
+): Promise<Pick<NoteRequest, 'marks' | 'lostMarks'>> {
   if (!caseFile?.contents.marks.length) return {};
   const { locateMarks } = await import('../settings/marks');
   const { found, lost } = out.progress.run('Finding marks', locateMarks(workspace.store, caseFile.contents.marks));
   workspace.setMarks(found.keys());
-  if (lost.length > 0) out.note(`${plural(lost.length, 'marked event')} of ${caseFile.path} cannot be found in this log. The marks are kept.`);
+  if (lost.length > 0)
+    out.note(
+      `${plural(lost.length, 'marked event')} of ${caseFile.path} cannot be found in this log. The marks are kept.`,
+    );
   return { marks: [...found].map(([row, { note }]) => ({ row, note })), lostMarks: lost };
 }
 

@@ -26,7 +26,9 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
     const typed = (await asPath(args, program)) ?? (await parseArguments(args, program));
     command = typed.command;
     if (typed.flags.has('help') || typed.flags.has('version')) {
-      await out.data(typed.flags.has('help') ? await (await import('./parser')).helpText(command, program) : `${version}\n`);
+      await out.data(
+        typed.flags.has('help') ? await (await import('./parser')).helpText(command, program) : `${version}\n`,
+      );
       return EXIT.done;
     }
     let options = readOptions(typed.operands, typed.flags, flagsOf(command));
@@ -34,8 +36,10 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
     out = new Printer(host, { ascii: options.has('ascii'), wide: options.has('wide'), color: options.color });
     const config = await loadConfig(options.value('config'), readsLogs(command) ? host.env : {});
     let caseFile;
-    if (options.has('casefile')) ({ caseFile, options } = (await import('./case')).resumeCase(typed, options, host, out));
-    if (isPlugin && !namesSource(command, options)) options = { ...options, sources: { ...options.sources, cluster: true } };
+    if (options.has('casefile'))
+      ({ caseFile, options } = (await import('./case')).resumeCase(typed, options, host, out));
+    if (isPlugin && !namesSource(command, options))
+      options = { ...options, sources: { ...options.sources, cluster: true } };
     return await command.run({ options, host, out, config, caseFile, loads, commands: [...COMMANDS, explore] });
   } catch (error) {
     if (error instanceof OutputClosed) return EXIT.done;
@@ -72,14 +76,23 @@ async function asPath(args: readonly string[], program: string): Promise<Argumen
 /** For `kloupe sumary x.log`, where "no such file" would miss the point. */
 async function refuseMistypedCommand(word: string | undefined, program: string): Promise<void> {
   if (word === undefined || !/^[a-z]{4,}$/i.test(word) || existsSync(word)) return;
-  if (word === 'help') throw new UserError(`help is not a command. Use ${program} --help, or ${program} COMMAND --help.`);
-  const { findValues } = await import('../query/spelling/speller');
-  const [nearest] = findValues(COMMANDS.map(({ name }) => name), word);
+  if (word === 'help')
+    throw new UserError(`help is not a command. Use ${program} --help, or ${program} COMMAND --help.`);
+  const { findValues } = await import('../query/spelling/nearest');
+  const [nearest] = findValues(
+    COMMANDS.map(({ name }) => name),
+    word,
+  );
   if (nearest) throw new UserError(`${word} is neither a file nor a command. Did you mean ${program} ${nearest}?`);
 }
 
 function shortUsage(command: Command, program: string): string {
   const line = commandLine(command, program);
-  const forms = [`${line} ${command.operands} [flags]`, `kubectl logs -n kube-system POD | ${line}`, `${line} --cluster`, `${line} --help`];
+  const forms = [
+    `${line} ${command.operands} [flags]`,
+    `kubectl logs -n kube-system POD | ${line}`,
+    `${line} --cluster`,
+    `${line} --help`,
+  ];
   return `\nUsage: ${forms.join('\n       ')}\n`;
 }

@@ -67,7 +67,11 @@ export class RecordWriter {
   }
 
   /** Of an event in `linesWritten`, raw text gives only the further lines, and the other formats a new record. */
-  *chunks(log: Pick<Slice, 'store' | 'patterns'>, rows: Rows, linesWritten?: ReadonlyMap<Row, number>): Iterable<Buffer> {
+  *chunks(
+    log: Pick<Slice, 'store' | 'patterns'>,
+    rows: Rows,
+    linesWritten?: ReadonlyMap<Row, number>,
+  ): Iterable<Buffer> {
     const { store } = log;
     if (this.format !== raw) yield* pausing(log.patterns.update(store));
     const events = this.redactor?.read(store) ?? store;
@@ -79,7 +83,8 @@ export class RecordWriter {
       this.restOfLine = this.format === raw && store.traits(row).isCut ? row + 1 : undefined;
       const record = this.format.record(events, row, analysed);
       const skipped = this.format === raw && linesWritten?.get(row);
-      pending += (skipped ? record.split('\n').slice(skipped).join('\n') : record) + (this.restOfLine === undefined ? '\n' : '');
+      pending +=
+        (skipped ? record.split('\n').slice(skipped).join('\n') : record) + (this.restOfLine === undefined ? '\n' : '');
       if (pending.length < CHUNK_LENGTH && row !== rows.at(-1)) continue;
       store.requireText();
       yield Buffer.from(pending, 'latin1');
@@ -107,13 +112,17 @@ export function* tableChunks({ report, table, slice, format, redact }: TableRequ
   if (!isNote(format)) {
     const jsonOf = (item: unknown): object => cleanJson(table.toJson(item), source) as object;
     const whole = format.name === 'json' && table.wholeJson && [`${toJson(cleanJson(table.wholeJson(), source), 2)}\n`];
-    for (const piece of whole || (format.name === 'csv' ? csvLines : jsonArrayPieces)(items, jsonOf)) yield Buffer.from(piece);
+    for (const piece of whole || (format.name === 'csv' ? csvLines : jsonArrayPieces)(items, jsonOf))
+      yield Buffer.from(piece);
     return;
   }
   const document = DOCUMENTS[format.name];
   const shown = items.slice(0, document.limits.tableRows);
   const columns = table.columns.filter((column) => shown.some((item) => column.text(item, UNICODE_GLYPHS) !== ''));
-  const leftOut = shown.length < items.length ? [`Left out: ${plural(items.length - shown.length, 'more row')}. A CSV export has them all.`] : [];
+  const leftOut =
+    shown.length < items.length
+      ? [`Left out: ${plural(items.length - shown.length, 'more row')}. A CSV export has them all.`]
+      : [];
   yield Buffer.from(
     document.table({
       title: report.name.replace(/^./, (first) => first.toUpperCase()) + source.clean(` of ${slice.title}`),
@@ -130,7 +139,10 @@ function* openSource(store: EventStore, shown: readonly Rows[], redact = false):
   const redactor = new Redactor();
   const learnt = new Uint8Array(store.count);
   for (const rows of shown) {
-    yield* redactor.learn(store, rows.filter((row) => !learnt[row - store.firstRow]));
+    yield* redactor.learn(
+      store,
+      rows.filter((row) => !learnt[row - store.firstRow]),
+    );
     for (const row of rows) learnt[row - store.firstRow] = 1;
   }
   return { events: redactor.read(store), clean: (text) => redactor.label(text), isRedacted: true };

@@ -106,22 +106,36 @@ export interface Fact {
  * Incidents are those of the whole log, as on the explorer's first screen. One request of a stall shows no stall by
  * itself, and a note on it must not say that nothing was found.
  */
-export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows: Rows[]) => Task<NoteSource>): Task<Note> {
+export function* writeNote(
+  request: NoteRequest,
+  limits: NoteLimits,
+  open: (rows: Rows[]) => Task<NoteSource>,
+): Task<Note> {
   const { store, rows, incident } = request;
   const whole = { ...request, rows: rowRange(store.firstRow, store.endRow), query: '' };
   const { incidents: all, coverage } = yield* diagnoseSlice(whole);
   const related = incident ? [incident] : all.filter(({ evidence }) => evidence.some((row) => includesRow(rows, row)));
   const shown = related.slice(0, limits.incidents);
   const others = all.filter(({ id, severity }) => !shown.some((each) => each.id === id) && severity !== 'info');
-  const marks = (request.marks ?? []).filter(({ row }) => !incident || includesRow(rows, row) || isDuring(store.time(row), incident));
-  const source = yield* open([rows, Uint32Array.from(marks, ({ row }) => row), ...[...shown, ...others].map(({ evidence }) => evidence)]);
+  const marks = (request.marks ?? []).filter(
+    ({ row }) => !incident || includesRow(rows, row) || isDuring(store.time(row), incident),
+  );
+  const source = yield* open([
+    rows,
+    Uint32Array.from(marks, ({ row }) => row),
+    ...[...shown, ...others].map(({ evidence }) => evidence),
+  ]);
   const { clean } = source;
   const clock = clockOf(store);
 
   const incidents: NoteIncident[] = [];
   for (const each of shown) {
     const length = incident ? limits.eventsLength : limits.evidenceLength;
-    const chosen = [each.firstRow, ...(yield* firstOfEachPattern(request, each.evidence)), ...each.evidence.subarray(0, length)];
+    const chosen = [
+      each.firstRow,
+      ...(yield* firstOfEachPattern(request, each.evidence)),
+      ...each.evidence.subarray(0, length),
+    ];
     incidents.push({
       ...each,
       title: clean(each.title),
@@ -135,17 +149,31 @@ export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows
   const slowest = yield* slowestTraces(store, rows);
   const events = incident ? undefined : yield* chooseEvents(request, source, limits);
   const moments = momentsOf(request, marks, incidents, source, limits.eventLength);
-  const span = chartSpan([summary.first, summary.last, ...moments.map(({ time }) => time), ...shown.map((each) => each.span?.end)], store.timeSpan);
+  const span = chartSpan(
+    [summary.first, summary.last, ...moments.map(({ time }) => time), ...shown.map((each) => each.span?.end)],
+    store.timeSpan,
+  );
   const timeline = span && (yield* buildTimeline(store, whole.rows, CHART_BUCKETS, span));
   const worst = incidents.find(({ severity }) => severity !== 'info');
-  const verdict = others.length > 0 ? 'None of these events is evidence of an incident.' : verdictOf(whole, coverage.hasRecords);
+  const verdict =
+    others.length > 0 ? 'None of these events is evidence of an incident.' : verdictOf(whole, coverage.hasRecords);
   const quotes = [events?.events ?? [], marks, ...incidents.map(({ evidence }) => evidence.events)].flat();
   const quoted = new Set(quotes.map(({ row }) => row).filter((row) => includesRow(rows, row))).size;
 
   return {
-    title: (worst ?? (incident && incidents[0]))?.title ?? `${plural(rows.length, 'event')} of ${clean(namesOf(summary, request))}`,
+    title:
+      (worst ?? (incident && incidents[0]))?.title ??
+      `${plural(rows.length, 'event')} of ${clean(namesOf(summary, request))}`,
     // The query of an incident's evidence is given with the incident.
-    facts: [...factsOf(request, summary, source, incidents.map(({ query }) => query)), ...countsOf(summary, clean)],
+    facts: [
+      ...factsOf(
+        request,
+        summary,
+        source,
+        incidents.map(({ query }) => query),
+      ),
+      ...countsOf(summary, clean),
+    ],
     verdict: worst || incident ? undefined : verdict,
     incidents,
     moments: moments.some(({ event }) => event !== undefined) ? moments : [],
@@ -155,9 +183,12 @@ export function* writeNote(request: NoteRequest, limits: NoteLimits, open: (rows
     limits: [
       ...coverage.sentences,
       ...(request.notices ?? []).map(({ text }) => text),
-      others.length > 0 && `Left out: ${plural(others.length, 'other incident')} of the log. ${listFirst(others, 3, ({ title }) => title, '; ')}.`,
-      slowest.length > limits.traces && `Left out: the waterfalls of ${plural(slowest.length - limits.traces, 'faster trace')}.`,
-      quoted < rows.length && `Left out: the text of ${plural(rows.length - quoted, 'event')}. A raw or JSONL export has them all.`,
+      others.length > 0 &&
+        `Left out: ${plural(others.length, 'other incident')} of the log. ${listFirst(others, 3, ({ title }) => title, '; ')}.`,
+      slowest.length > limits.traces &&
+        `Left out: the waterfalls of ${plural(slowest.length - limits.traces, 'faster trace')}.`,
+      quoted < rows.length &&
+        `Left out: the text of ${plural(rows.length - quoted, 'event')}. A raw or JSONL export has them all.`,
     ].flatMap((sentence) => (sentence ? clean(sentence) : [])),
   };
 }
@@ -170,7 +201,12 @@ function namesOf({ inputs }: Summary, { title }: Slice): string {
   return inputs.size > 1 ? listFirst([...inputs.keys()], TOP_COUNTS) : ([...inputs.keys()][0] ?? title);
 }
 
-export function factsOf(slice: Slice, summary: Summary, { clean, isRedacted }: NoteSource, givenQueries: readonly string[] = []): Fact[] {
+export function factsOf(
+  slice: Slice,
+  summary: Summary,
+  { clean, isRedacted }: NoteSource,
+  givenQueries: readonly string[] = [],
+): Fact[] {
   const { store, query } = slice;
   const { events, first, last, severity } = summary;
   const severities = SEVERITIES.filter((name) => severity[name] > 0).reverse();
@@ -179,16 +215,32 @@ export function factsOf(slice: Slice, summary: Summary, { clean, isRedacted }: N
   const facts = [
     { label: 'Log', text: clean(namesOf(summary, slice)) },
     { label: 'Query', text: givenQueries.includes(clean(query)) ? '' : clean(query), isCode: true },
-    { label: 'Time', text: first === undefined ? '' : `${time(first)} to ${time(last!)}${store.zone === 0 ? ' UTC' : ''}` },
-    { label: 'Events', text: `${formatCount(events)}${ofAll}: ${severities.map((name) => plural(severity[name], name, name === 'error' || name === 'warning' ? undefined : name)).join(', ')}` },
-    { label: 'Redacted', text: isRedacted ? 'IP addresses, user names, e-mail addresses and tokens have numbered stand-ins' : '' },
+    {
+      label: 'Time',
+      text: first === undefined ? '' : `${time(first)} to ${time(last!)}${store.zone === 0 ? ' UTC' : ''}`,
+    },
+    {
+      label: 'Events',
+      text: `${formatCount(events)}${ofAll}: ${severities.map((name) => plural(severity[name], name, name === 'error' || name === 'warning' ? undefined : name)).join(', ')}`,
+    },
+    {
+      label: 'Redacted',
+      text: isRedacted ? 'IP addresses, user names, e-mail addresses and tokens have numbered stand-ins' : '',
+    },
   ];
   return facts.filter(({ text }) => text !== '');
 }
 
 function countsOf({ sources, resources }: Summary, clean: NoteSource['clean']): Fact[] {
   const top = (label: string, counts: Counts): Fact[] =>
-    counts.size === 0 ? [] : [{ label, text: clean(listFirst([...counts], TOP_COUNTS, ([name, count]) => `${name} (${formatCount(count)})`)) }];
+    counts.size === 0
+      ? []
+      : [
+          {
+            label,
+            text: clean(listFirst([...counts], TOP_COUNTS, ([name, count]) => `${name} (${formatCount(count)})`)),
+          },
+        ];
   return [...top('Source files', sources), ...top('Resources', resources)];
 }
 
@@ -220,7 +272,13 @@ function* firstOfEachPattern({ store, patterns }: Slice, rows: Rows): Task<Row[]
 }
 
 /** Takes from `wanted` until `length` is used up, and puts what it took in the log's order. */
-function excerpt(source: NoteSource, wanted: Iterable<Row>, total: number, length: number, eventLength: number): Excerpt {
+function excerpt(
+  source: NoteSource,
+  wanted: Iterable<Row>,
+  total: number,
+  length: number,
+  eventLength: number,
+): Excerpt {
   const taken: Excerpt['events'][number][] = [];
   for (const row of new Set(wanted)) {
     const { severity, text } = source.events.event(row);
@@ -235,7 +293,9 @@ function excerpt(source: NoteSource, wanted: Iterable<Row>, total: number, lengt
 }
 
 function clip(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)} [and ${formatCount(text.length - length)} more characters]` : text;
+  return text.length > length
+    ? `${text.slice(0, length)} [and ${formatCount(text.length - length)} more characters]`
+    : text;
 }
 
 function momentsOf(
@@ -246,16 +306,27 @@ function momentsOf(
   eventLength: number,
 ): Moment[] {
   const clock = clockOf(store);
-  const at = (time: Micros | undefined): Pick<Moment, 'time' | 'when'> => ({ time, when: time === undefined ? '' : clock.at(time, 3) });
+  const at = (time: Micros | undefined): Pick<Moment, 'time' | 'when'> => ({
+    time,
+    when: time === undefined ? '' : clock.at(time, 3),
+  });
   const moments = [
-    ...incidents.flatMap(({ episodes: [first], title }, index) => first ? { ...at(first.start), text: `Incident ${index + 1} begins: ${title}` } : []),
-    ...marks.toSorted((a, b) => a.row - b.row).map(({ row, note = '' }) => {
-      const { time, text } = events.event(row);
-      return { ...at(time), text: clean(note), event: clip(text, eventLength) };
-    }),
+    ...incidents.flatMap(({ episodes: [first], title }, index) =>
+      first ? { ...at(first.start), text: `Incident ${index + 1} begins: ${title}` } : [],
+    ),
+    ...marks
+      .toSorted((a, b) => a.row - b.row)
+      .map(({ row, note = '' }) => {
+        const { time, text } = events.event(row);
+        return { ...at(time), text: clean(note), event: clip(text, eventLength) };
+      }),
   ];
   // A saved excerpt ends anywhere, and half a secret would not be recognised.
-  const lost = (incident ? [] : lostMarks).map(({ note = '', excerpt: start }) => ({ when: 'Not in the log', text: clean(note), event: clean(start.replace(/\S*$/, '...')) }));
+  const lost = (incident ? [] : lostMarks).map(({ note = '', excerpt: start }) => ({
+    when: 'Not in the log',
+    text: clean(note),
+    event: clean(start.replace(/\S*$/, '...')),
+  }));
   return [...moments.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)), ...lost];
 }
 

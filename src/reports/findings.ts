@@ -1,5 +1,5 @@
 import { diagnose, type Diagnosis } from '../analysis/diagnosis/diagnose';
-import type { Finding } from '../analysis/diagnosis/findings';
+import type { Finding } from '../analysis/diagnosis/finding';
 import { SEVERITY_LETTER } from '../model/severity';
 import type { Task } from '../model/task';
 import { addTerm } from '../query/edit';

@@ -148,10 +148,12 @@ function drawIncidents(shown: readonly Incident[], { store, query }: Slice, page
     const see = `${INDENT}See: `;
     return [
       ...(fitsBeside ? [[...head, span(text, HEADING)]] : [head, ...hang(INDENT, title, page, HEADING)]),
-      ...paragraphsOf(incident, clock).flatMap(([label, paragraph]) => hang(INDENT + label, paragraph, page, label ? undefined : QUIET)),
-      ...breakQuery(query === '' ? shortQuery(incident) : addTerm(query, incident.query), page, see.length).map((part, index) => [
-        span((index === 0 ? see : ' '.repeat(see.length)) + part, QUIET),
-      ]),
+      ...paragraphsOf(incident, clock).flatMap(([label, paragraph]) =>
+        hang(INDENT + label, paragraph, page, label ? undefined : QUIET),
+      ),
+      ...breakQuery(query === '' ? shortQuery(incident) : addTerm(query, incident.query), page, see.length).map(
+        (part, index) => [span((index === 0 ? see : ' '.repeat(see.length)) + part, QUIET)],
+      ),
     ];
   });
 }

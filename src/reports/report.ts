@@ -1,4 +1,4 @@
-import type { MessageRule } from '../analysis/diagnosis/rules/message-rule';
+import type { MessageRule } from '../analysis/diagnosis/catalogue/rule';
 import type { Diagnosis } from '../analysis/diagnosis/diagnose';
 import type { PatternIndex } from '../analysis/patterns/patterns';
 import type { Notice } from '../model/notice';

@@ -39,7 +39,10 @@ export const requests: Report<RequestGroup, RequestGroup> = {
   orders: [BY_COUNT, { name: 'errors', label: 'most errors', compare: (a, b) => b.errors - a.errors }, ...BY_LATENCY],
   *build(slice, { by = ['resource'], top }) {
     // Here `client` is the program that called, though a trace has a key of that name for its address.
-    const names = yield* checkFields(slice, by.map((name) => name.replace(/^client$/i, 'agent')));
+    const names = yield* checkFields(
+      slice,
+      by.map((name) => name.replace(/^client$/i, 'agent')),
+    );
     const { groups, caveat } = yield* groupRequests(slice, slice.rows, names, { top });
     return {
       items: groups,
@@ -79,5 +82,9 @@ export function latencyColumns<Item extends Counted>(): ReportColumn<Item>[] {
 }
 
 export function describeKey(key: Counted['key']): Span {
-  return span(Object.entries(key).map(([name, value]) => `${name}: ${value}`).join('\n'));
+  return span(
+    Object.entries(key)
+      .map(([name, value]) => `${name}: ${value}`)
+      .join('\n'),
+  );
 }

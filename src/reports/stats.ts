@@ -12,7 +12,10 @@ import { BY_COUNT, BY_LATENCY, describeKey, keyColumns, latencyColumns } from '.
 
 const SPARKLINE_CELLS = 12;
 
-interface StatsJson extends Pick<StatsRow, 'key' | 'count' | 'share' | 'p50Ms' | 'p90Ms' | 'p99Ms' | 'maxMs' | 'query'> {
+interface StatsJson extends Pick<
+  StatsRow,
+  'key' | 'count' | 'share' | 'p50Ms' | 'p90Ms' | 'p99Ms' | 'maxMs' | 'query'
+> {
   readonly time?: string;
 }
 
@@ -28,12 +31,14 @@ export const stats: Report<StatsRow, StatsJson> = {
   options: ['by', 'every', 'top'],
   orders: [BY_COUNT, { name: 'time', label: 'earliest', compare: (a, b) => startOf(a) - startOf(b) }, ...BY_LATENCY],
   *build(slice, { by = [], every, top }) {
-    if (by.length === 0 && !every) throw new UserError('stats needs something to count by, such as --by user or --every 1m.');
+    if (by.length === 0 && !every)
+      throw new UserError('stats needs something to count by, such as --by user or --every 1m.');
     const names = yield* checkFields(slice, by);
     const options = { every, top, buckets: every ? undefined : SPARKLINE_CELLS };
     const { rows, total, distinct, caveat } = yield* countBy(slice, slice.rows, names, options);
     const clock = clockOf(slice.store);
-    const interval = (time: number): string => (every! % MINUTE === 0 ? clock.at(time).slice(0, -3) : clock.at(time, every! % 1e6 === 0 ? 0 : 3));
+    const interval = (time: number): string =>
+      every! % MINUTE === 0 ? clock.at(time).slice(0, -3) : clock.at(time, every! % 1e6 === 0 ? 0 : 3);
     const shown = `These are the largest ${formatCount(rows.length)} of ${plural(distinct, 'row')}.`;
     return {
       items: rows,

@@ -53,9 +53,14 @@ export function layOutTable<Item>(
   let columns = allColumns.filter((column) => natural.get(column)! > 0);
   const room = (): number => cutWidth - gap.length * (columns.length - 1);
   for (const optional of columns.filter(({ leavesAt }) => leavesAt).sort((a, b) => a.leavesAt! - b.leavesAt!)) {
-    if (columns.reduce((sum, column) => sum + widthOf(column), 0) > room()) columns = columns.filter((each) => each !== optional);
+    if (columns.reduce((sum, column) => sum + widthOf(column), 0) > room())
+      columns = columns.filter((each) => each !== optional);
   }
-  const widths = shrink(columns.map(widthOf), columns.map(({ shrinksTo }) => shrinksTo ?? Infinity), room());
+  const widths = shrink(
+    columns.map(widthOf),
+    columns.map(({ shrinksTo }) => shrinksTo ?? Infinity),
+    room(),
+  );
   const draw = (cell: (column: Column<Item>) => Span): Line =>
     columns.flatMap((column, index) => {
       const { text, style } = cell(column);

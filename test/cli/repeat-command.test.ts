@@ -5,7 +5,10 @@ import { optionsOf } from '../support/cli';
 
 test.each([
   [['--year', '2025', '--tz', '-05:00', '--', '-a.log', '-'], './-a.log - -q severity:error --year 2025 --tz -05:00'],
-  [['--cluster', '--context', 'prod', '--config', 'c.toml'], '--cluster --context prod -q severity:error --config c.toml'],
+  [
+    ['--cluster', '--context', 'prod', '--config', 'c.toml'],
+    '--cluster --context prod -q severity:error --config c.toml',
+  ],
   [[], '- -q severity:error'],
 ])('the command that repeats an export from %j names the same log', async (args, words) => {
   expect(repeatCommand(await optionsOf(...args), 'severity:error', 'b.csv')).toBe(`kloupe export ${words} -o b.csv`);

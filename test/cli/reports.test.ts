@@ -29,7 +29,8 @@ test.each([
 });
 
 describe('incidents', () => {
-  const crash = (day) => klogLine('Version: v1.29.4').replace('0509', day) + klogLine('out of luck', 'F').replace('0509', day);
+  const crash = (day) =>
+    klogLine('Version: v1.29.4').replace('0509', day) + klogLine('out of luck', 'F').replace('0509', day);
 
   test('have the fields of the contract, and a query that selects evidence', async () => {
     const closed = (await json(['incidents', INCIDENT])).find(({ title }) => title.includes('policy.shop.example.com'));
@@ -44,7 +45,9 @@ describe('incidents', () => {
       end: TIME,
       episodes: [{ start: TIME, end: TIME }],
       ongoing: expect.any(Boolean),
-      findings: expect.arrayContaining([expect.objectContaining({ kind: 'webhook-failing', role: 'cause', start: TIME })]),
+      findings: expect.arrayContaining([
+        expect.objectContaining({ kind: 'webhook-failing', role: 'cause', start: TIME }),
+      ]),
     });
     expect((await kloupe(['export', INCIDENT, '-q', closed.query])).stdout).toContain('failing closed policy.shop');
   });
@@ -62,7 +65,15 @@ describe('incidents', () => {
   });
 
   test('leave out what the baseline has too, and say so', async () => {
-    const { code, stdout } = await kloupe(['incidents', INCIDENT, '--baseline', INCIDENT, '--fail-on', 'warning', '--wide']);
+    const { code, stdout } = await kloupe([
+      'incidents',
+      INCIDENT,
+      '--baseline',
+      INCIDENT,
+      '--fail-on',
+      'warning',
+      '--wide',
+    ]);
 
     expect(code).toBe(0);
     expect(stdout).toMatch(/^Nothing new was found[^]*Left out: \d+ incidents that .*incident\.log has too/);
@@ -117,7 +128,14 @@ describe('stats', () => {
       stageTimestamp: `2026-05-09T10:0${minute}:00.250000Z`,
     })}\n`;
   const SCANNER = 'system:serviceaccount:security-tooling:teller-scanner';
-  const stdin = [[0, 'ada', 200], [1, SCANNER, 200], [1, SCANNER, 429], [2, SCANNER, 429]].map(audit).join('');
+  const stdin = [
+    [0, 'ada', 200],
+    [1, SCANNER, 200],
+    [1, SCANNER, 429],
+    [2, SCANNER, 429],
+  ]
+    .map(audit)
+    .join('');
 
   test('counts by a field, largest first', async () => {
     expect(await json(['stats', '--by', 'user'], { stdin })).toMatchObject([
@@ -127,7 +145,10 @@ describe('stats', () => {
   });
 
   test('counts by a structured key over time, as CSV', async () => {
-    const { stdout } = await kloupe(['stats', '--by', 'responseStatus.code', '--every', '2m', '--sort', 'time', '--csv'], { stdin });
+    const { stdout } = await kloupe(
+      ['stats', '--by', 'responseStatus.code', '--every', '2m', '--sort', 'time', '--csv'],
+      { stdin },
+    );
 
     expect(linesOf(stdout).map((line) => line.split(',', 3).join(' '))).toEqual([
       'responseStatus.code time count',
@@ -166,8 +187,12 @@ test.each([['incidents'], ['findings'], ['traces'], ['patterns'], ['requests'], 
 );
 
 test('summary and diff come as CSV too', async () => {
-  expect((await kloupe(['summary', HEALTHY, '--csv'])).stdout).toMatch(/^field,value,count\n[^]*^input,healthy\.log,117$/m);
-  expect((await kloupe(['diff', HEALTHY, INCIDENT, '--csv'])).stdout).toMatch(/^change,id,pattern,severity,count,baselineCount\nnew,/);
+  expect((await kloupe(['summary', HEALTHY, '--csv'])).stdout).toMatch(
+    /^field,value,count\n[^]*^input,healthy\.log,117$/m,
+  );
+  expect((await kloupe(['diff', HEALTHY, INCIDENT, '--csv'])).stdout).toMatch(
+    /^change,id,pattern,severity,count,baselineCount\nnew,/,
+  );
 });
 
 describe('findings', () => {

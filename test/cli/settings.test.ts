@@ -60,7 +60,11 @@ match = "quota operator gave up"
 severity = "error"
 title = "The quota operator gave up"
 `;
-  const args = ['--config', fileOf(toml, 'config.toml'), fileOf(klog(0, 5) + klogLine(5).replace('event', 'quota operator gave up'))];
+  const args = [
+    '--config',
+    fileOf(toml, 'config.toml'),
+    fileOf(klog(0, 5) + klogLine(5).replace('event', 'quota operator gave up')),
+  ];
 
   expect((await kloupe(['export', '-q', '@two', ...args])).stdout).toBe(klogLine(2));
   expect(await json(['incidents', ...args])).toMatchObject([{ kind: 'quota-operator', severity: 'error' }]);

@@ -51,9 +51,13 @@ describe('a log larger than the memory limit', () => {
   });
 
   test('is redacted of a name that only its end gives away', async () => {
-    const path = fileOf(`${klogLine(0).replace('event', 'webhook zelda')}${log}${klogLine(1).replace('event', 'webhook user="zelda"')}`);
+    const path = fileOf(
+      `${klogLine(0).replace('event', 'webhook zelda')}${log}${klogLine(1).replace('event', 'webhook user="zelda"')}`,
+    );
 
-    expect((await kloupe(['export', path, ...FLAGS, '-q', 'webhook', '--redact'])).stdout).toMatch(/^.*webhook user-1 /);
+    expect((await kloupe(['export', path, ...FLAGS, '-q', 'webhook', '--redact'])).stdout).toMatch(
+      /^.*webhook user-1 /,
+    );
   });
 
   test('gets one CSV header', async () => {

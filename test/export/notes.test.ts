@@ -83,18 +83,41 @@ describe('a note', () => {
 });
 
 describe('log text', () => {
-  const renderers = { markdown: (note) => new MarkdownIt({ html: true, linkify: true }).render(note), html: (note) => note };
+  const renderers = {
+    markdown: (note) => new MarkdownIt({ html: true, linkify: true }).render(note),
+    html: (note) => note,
+  };
   const tagsOf = (format, text) => {
-    const log = klogLine(`x ${text}\n${text}`, 'F') + traceBlock({ agent: text, name: text, step: text.replaceAll('"', '') });
+    const log =
+      klogLine(`x ${text}\n${text}`, 'F') + traceBlock({ agent: text, name: text, step: text.replaceAll('"', '') });
     const request = { title: text, query: `${text}\n${text}`, marks: [{ row: 0, note: `${text} x\n${text}` }] };
     const page = renderers[format](exported(storeOf(log, { input: text }), format, request).toString());
     return page.match(/<[^>]*>/g).filter((tag) => !/^<\/?code>/.test(tag));
   };
-  const texts = ['```', '~~~', '`a``', '<img/src=x>', '</pre></svg><script>', "'onload='x", '[a](http://example.com)', 'www.example.com', 'a@example.com', 'a|b\\|c', '**a**', '_a_', '\\', '1.', '#'];
+  const texts = [
+    '```',
+    '~~~',
+    '`a``',
+    '<img/src=x>',
+    '</pre></svg><script>',
+    "'onload='x",
+    '[a](http://example.com)',
+    'www.example.com',
+    'a@example.com',
+    'a|b\\|c',
+    '**a**',
+    '_a_',
+    '\\',
+    '1.',
+    '#',
+  ];
 
-  test.each(['markdown', 'html'].flatMap((format) => texts.map((text) => [format, text])))('in %s, %s adds no markup', (format, text) => {
-    expect(tagsOf(format, text)).toEqual(tagsOf(format, 'plain'));
-  });
+  test.each(['markdown', 'html'].flatMap((format) => texts.map((text) => [format, text])))(
+    'in %s, %s adds no markup',
+    (format, text) => {
+      expect(tagsOf(format, text)).toEqual(tagsOf(format, 'plain'));
+    },
+  );
 
   test('cannot mention anyone or refer to a ticket', () => {
     expect(noteOn({ marks: [{ row: 0, note: 'ask @ops about #12' }] })).toContain('ask `@ops` about `#12`');

@@ -29,7 +29,8 @@ export const explore: Command = {
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }
 
-    const baseline = baselinePath === undefined ? undefined : await openBaseline(invocation, baselinePath, inputsOf(invocation));
+    const baseline =
+      baselinePath === undefined ? undefined : await openBaseline(invocation, baselinePath, inputsOf(invocation));
     // Any password is asked for here, before the explorer takes the terminal.
     const load = await open(invocation, { isInteractive: true });
     out.progress.stop();
@@ -54,10 +55,16 @@ export const explore: Command = {
 /** The `kloupe export` command line that writes the same slice, safe to show and to paste into bash or zsh. */
 export function repeatCommand(options: Options, query: string, output?: string, redact = false): string {
   const inputs = options.operands.map((input) => (/^-./s.test(input) ? `./${input}` : input));
-  const words = ['kloupe', 'export', ...(inputs.length + sourceWords(options).length > 0 ? inputs : ['-']), ...sourceWords(options)];
+  const words = [
+    'kloupe',
+    'export',
+    ...(inputs.length + sourceWords(options).length > 0 ? inputs : ['-']),
+    ...sourceWords(options),
+  ];
   // With a case file, no query would mean the case's.
   if (query !== '' || options.has('casefile')) words.push('-q', query);
-  for (const flag of ['year', 'tz', 'config', 'casefile'] as const) if (options.has(flag)) words.push(`--${flag}`, options.value(flag)!);
+  for (const flag of ['year', 'tz', 'config', 'casefile'] as const)
+    if (options.has(flag)) words.push(`--${flag}`, options.value(flag)!);
   if (redact) words.push('--redact');
   if (output !== undefined) words.push('-o', output);
   return words.map(quoteForShell).join(' ');

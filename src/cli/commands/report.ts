@@ -4,8 +4,6 @@ import { runToEnd } from '../../model/task';
 import { UserError } from '../../model/errors';
 import { isAtLeast, type Severity } from '../../model/severity';
 import { withoutWindow } from '../../query/edit';
-import { parseQuery } from '../../query/syntax/parse';
-import { termsOf } from '../../query/syntax/query';
 import { columnsFor, inOrder, type Report, type Slice, type Table } from '../../reports/report';
 import { jsonArrayPieces } from '../../text/json';
 import { drawTable } from '../../text/table';
@@ -44,9 +42,15 @@ async function runReport(report: Report, command: Command, invocation: Invocatio
   }
   const { slice, baseline } = await read(report, invocation);
   const { every, top } = options;
-  const by = options.value('by')?.split(',').map((name) => name.trim());
+  const by = options
+    .value('by')
+    ?.split(',')
+    .map((name) => name.trim());
   const order = report.orders?.find(({ name }) => name === options.value('sort'));
-  const built = out.progress.run('Analysing', report.build(slice, { by, every, top, id: options.value('id'), baseline }));
+  const built = out.progress.run(
+    'Analysing',
+    report.build(slice, { by, every, top, id: options.value('id'), baseline }),
+  );
   const table = inOrder(built, order);
   await print(table, slice, invocation).catch((error: unknown) => {
     // A reader that stops early must not turn a failure into a pass.
@@ -55,7 +59,10 @@ async function runReport(report: Report, command: Command, invocation: Invocatio
   const threshold = options.value('fail-on') as Severity | undefined;
   if (!threshold) return EXIT.done;
   if (table.items.some((item) => isAtLeast(report.severityOf!(item), threshold))) return EXIT.flagged;
-  const doubt = slice.rows.length === 0 && slice.store.count > 0 ? 'the query leaves no events' : (whyUnread(slice) ?? (baseline && whyUnread(baseline)));
+  const doubt =
+    slice.rows.length === 0 && slice.store.count > 0
+      ? 'the query leaves no events'
+      : (whyUnread(slice) ?? (baseline && whyUnread(baseline)));
   if (doubt) throw new UserError(`--fail-on cannot pass: ${doubt}.`);
   return EXIT.done;
 }
@@ -86,21 +93,18 @@ async function read(report: Report, invocation: Invocation): Promise<{ slice: Sl
   const path = needsBaseline ? options.operands[0] : options.value('baseline');
   const inputs = needsBaseline ? options.operands.slice(1) : inputsOf(invocation);
   if (path === undefined) {
-    const keepText = jsonNeedsText || !options.has('json') || options.has('casefile') || readsText(options.query);
+    const keepText = jsonNeedsText || !options.has('json') || options.has('casefile') || options.query !== '';
     return { slice: await readSlice(invocation, await open(invocation, { keepText })) };
   }
   const withoutCase = { ...invocation, caseFile: undefined };
-  const baseline = await readSlice(withoutCase, await openBaseline(invocation, path, inputs), withoutWindow(options.query));
+  const baseline = await readSlice(
+    withoutCase,
+    await openBaseline(invocation, path, inputs),
+    withoutWindow(options.query),
+  );
   const slice = await readSlice(invocation, await open(invocation, { inputs }));
   // The two often have the same name in different folders.
   const titled = (side: Slice, paths: readonly string[]): Slice =>
     paths.length === 1 && paths[0] !== '-' ? { ...side, title: paths[0]! } : side;
   return { slice: titled(slice, inputs), baseline: titled(baseline, [path]) };
 }
-
-function readsText(query: string): boolean {
-  return termsOf(parseQuery(query)).some(
-    ({ term }) => term.kind !== 'field' || term.conditions.some(({ on }) => on === 'details' || on === 'classifier'),
-  );
-}
-

@@ -26,9 +26,11 @@ export function* csvLines<Item>(items: readonly Item[], jsonOf: (item: Item) => 
   };
   // An unknown value is absent from a key, so only all the items together give its fields.
   const names = [new Set<string>(), new Set<string>()];
-  for (const item of items) split(item).forEach((part, at) => Object.keys(part).forEach((name) => names[at]!.add(name)));
+  for (const item of items)
+    split(item).forEach((part, at) => Object.keys(part).forEach((name) => names[at]!.add(name)));
   const [keys, figures] = names.map((set) => [...set]) as [string[], string[]];
-  if (items.length > 0) yield `${csvRow([...keys.map((name) => (figures.includes(name) ? `key.${name}` : name)), ...figures])}\n`;
+  if (items.length > 0)
+    yield `${csvRow([...keys.map((name) => (figures.includes(name) ? `key.${name}` : name)), ...figures])}\n`;
   for (const item of items) {
     const [key, rest] = split(item);
     const values = [...keys.map((name) => key![name]), ...figures.map((name) => rest![name])];

@@ -27,7 +27,14 @@ function sourceOf(content: Content): string {
 }
 
 export const html: DocumentFormat = {
-  limits: { incidents: 30, traces: 10, eventLength: 8000, evidenceLength: 20_000, eventsLength: 200_000, tableRows: 2000 },
+  limits: {
+    incidents: 30,
+    traces: 10,
+    eventLength: 8000,
+    evidenceLength: 20_000,
+    eventsLength: 200_000,
+    tableRows: 2000,
+  },
 
   note: (note) =>
     page(note.title, note.facts, [
@@ -47,13 +54,20 @@ export const html: DocumentFormat = {
   table({ title, facts, columns, rows, limits }) {
     const align = (index: number): string => (columns[index]!.alignRight ? 'number' : 'text');
     const head = columns.map((column, index) => h`<th class="${align(index)}">${column.title}</th>`);
-    const body = rows.map((cells) => h`<tr>${cells.map((cell, index) => h`<td class="${align(index)}">${cell}</td>`)}</tr>\n`);
-    return page(title, facts, [h`<div class="table"><table><tr>${head}</tr>\n${body}</table></div>`, drawLimits(limits)]);
+    const body = rows.map(
+      (cells) => h`<tr>${cells.map((cell, index) => h`<td class="${align(index)}">${cell}</td>`)}</tr>\n`,
+    );
+    return page(title, facts, [
+      h`<div class="table"><table><tr>${head}</tr>\n${body}</table></div>`,
+      drawLimits(limits),
+    ]);
   },
 };
 
 function page(title: string, facts: readonly Fact[], body: Content): string {
-  const list = facts.map(({ label, text, isCode }) => h`<dt>${label}</dt><dd>${isCode ? h`<code>${text}</code>` : text}</dd>\n`);
+  const list = facts.map(
+    ({ label, text, isCode }) => h`<dt>${label}</dt><dd>${isCode ? h`<code>${text}</code>` : text}</dd>\n`,
+  );
   return h`<!doctype html>
 <html lang="en">
 <head>
@@ -80,7 +94,10 @@ function fold(summary: string, body: Content, isOpen = false): Markup {
   return h`<details${isOpen && ' open'}><summary>${summary}</summary>${body}</details>\n`;
 }
 
-function drawIncident({ severity, component, when, title, paragraphs, query, evidence }: NoteIncident, index: number): Markup {
+function drawIncident(
+  { severity, component, when, title, paragraphs, query, evidence }: NoteIncident,
+  index: number,
+): Markup {
   return h`<article id="incident-${index + 1}" class="${severity}">
 <p class="about"><b>${severity}</b> ${[component, when].filter(Boolean).join(' · ')}</p>
 <h3>${index + 1}. ${title}</h3>
@@ -131,7 +148,11 @@ function drawChart({ incidents, moments }: Note, { timeline, clock }: NonNullabl
   let y = 0;
   const label = (text: string): Markup => h`<text y="${(y += LABEL_HEIGHT) - 5}">${text}</text>`;
   const episodes = incidents.slice(0, INCIDENTS_CHARTED).map(({ severity, title, episodes: spans }, index) => {
-    const row = [label(`${index + 1}. ${title}`), drawTrack(y), spans.map((span) => drawBar(at(span.start), at(span.end), y))];
+    const row = [
+      label(`${index + 1}. ${title}`),
+      drawTrack(y),
+      spans.map((span) => drawBar(at(span.start), at(span.end), y)),
+    ];
     y += BAR_HEIGHT + GAP;
     return h`<a href="#incident-${index + 1}" class="${severity}">${row}</a>\n`;
   });
@@ -148,13 +169,19 @@ function drawChart({ incidents, moments }: Note, { timeline, clock }: NonNullabl
     const base = (y += LANE_HEIGHT + GAP) - GAP;
     const bars = Array.from(values, (value, index) => {
       const height = Math.max(2, Math.round((LANE_HEIGHT * value) / peak));
-      return value > 0 && h`<rect x="${percent(index / values.length)}" y="${base - height}" width="${percent(0.85 / values.length)}" height="${height}"/>`;
+      return (
+        value > 0 &&
+        h`<rect x="${percent(index / values.length)}" y="${base - height}" width="${percent(0.85 / values.length)}" height="${height}"/>`
+      );
     });
     return h`<g class="${kind}">${title}<line x2="100%" y1="${base}" y2="${base}"/>${bars}</g>\n`;
   });
   const marks = moments.map(({ time, event, when, text }) => {
     const x = time !== undefined && event !== undefined && percent(at(time));
-    return x && h`<g class="mark"><title>${when} ${text}</title><line x1="${x}" x2="${x}" y1="${LABEL_HEIGHT}" y2="${y}"/><circle cx="${x}" cy="${y}" r="3.5"/></g>`;
+    return (
+      x &&
+      h`<g class="mark"><title>${when} ${text}</title><line x1="${x}" x2="${x}" y1="${LABEL_HEIGHT}" y2="${y}"/><circle cx="${x}" cy="${y}" r="3.5"/></g>`
+    );
   });
   const ticks = TICKS.map((tick, index) => {
     const anchor = tick === 0 ? 'start' : tick === 1 ? 'end' : 'middle';

@@ -16,7 +16,11 @@ export const markdown: DocumentFormat = {
       ...section('Timeline', moments.flatMap(momentBlocks)),
       ...section(
         'Slowest traces',
-        traces.flatMap((each) => [`### ${prose(each.heading)}`, prose(each.verdict), codeBlock(drawWaterfall(each.trace, BLOCK).join('\n'))]),
+        traces.flatMap((each) => [
+          `### ${prose(each.heading)}`,
+          prose(each.verdict),
+          codeBlock(drawWaterfall(each.trace, BLOCK).join('\n')),
+        ]),
       ),
       ...section('Events', events ? [`${events.caption}.`, excerptBlock(events)] : []),
       ...section('What was read, and what is left out', [list(limits.map(prose))]),
@@ -46,7 +50,10 @@ function section(title: string, blocks: readonly string[]): string[] {
   return blocks.some(Boolean) ? [`## ${title}`, ...blocks] : [];
 }
 
-function incidentBlocks({ severity, component, when, title, paragraphs, query, evidence }: NoteIncident, index: number): string[] {
+function incidentBlocks(
+  { severity, component, when, title, paragraphs, query, evidence }: NoteIncident,
+  index: number,
+): string[] {
   return [
     `### ${index + 1}. ${prose(title)}`,
     [`**${severity}**`, prose(component), when].filter(Boolean).join(', '),
@@ -69,8 +76,7 @@ function list(items: readonly string[]): string {
 }
 
 /** Words and figures in which no renderer finds HTML, a link, a mention, emphasis or an emoji. */
-const PLAIN_WORD =
-  /^[("]?(?:[\p{L}\d]+(?:['/-][\p{L}\d]+)*|(?!(?:\d+\.){3})\d[\d,.:-]*[a-z%]*)[)"]?[,.:;]?$/u;
+const PLAIN_WORD = /^[("]?(?:[\p{L}\d]+(?:['/-][\p{L}\d]+)*|(?!(?:\d+\.){3})\d[\d,.:-]*[a-z%]*)[)"]?[,.:;]?$/u;
 
 /** Any other word is written as code, where it stays text. A backslash would not stop a link or a mention. */
 function prose(text: string): string {
@@ -83,7 +89,13 @@ function prose(text: string): string {
     if (last?.isPlain === isPlain && !/[,;]$/.test(last.text)) last.text += ` ${word}`;
     else parts.push({ text: word, isPlain });
   }
-  return parts.map((part) => (part.isPlain ? part.text : part.text.replace(/^(.+?)([,.:;]?)$/s, (_, code: string, stop: string) => inlineCode(code) + stop))).join(' ');
+  return parts
+    .map((part) =>
+      part.isPlain
+        ? part.text
+        : part.text.replace(/^(.+?)([,.:;]?)$/s, (_, code: string, stop: string) => inlineCode(code) + stop),
+    )
+    .join(' ');
 }
 
 function longestBacktickRun(text: string): number {

@@ -19,7 +19,8 @@ const WITHIN_A_NAME = /^(?:[.-](?!token-)\w|_)/;
 const EVERYDAY_NAME =
   /^(?:default|admin|root|user|token|email|test|system|unknown|error|info|server|client|node|api|app|localhost|controller|manager|operator|webhook|kubernetes|kubelet|etcd|k3s|rke2|(?:kube-?)?(?:apiserver|scheduler|controller-manager|proxy))$/;
 
-const KUBERNETES_CONTROLLER = /^system:serviceaccount:kube-system:.*-(?:controller|collector|publisher|cleaner|signer|binder)$/;
+const KUBERNETES_CONTROLLER =
+  /^system:serviceaccount:kube-system:.*-(?:controller|collector|publisher|cleaner|signer|binder)$/;
 
 /** Secrets that their context gave away once, so that they are found again without it and in other spellings. */
 export class KnownSecrets {
@@ -34,11 +35,11 @@ export class KnownSecrets {
       const first = text.split(new RegExp(`[^${LETTERS}]`), 1)[0]!;
       const known = this.byFirstWord.get(first) ?? [];
       if (known.some((other) => other.text === text)) continue;
-      known.splice(
-        known.findLastIndex((other) => other.text.length > text.length) + 1,
-        0,
-        { text, standIn, needsContext: !names.includes(spelled) },
-      );
+      known.splice(known.findLastIndex((other) => other.text.length > text.length) + 1, 0, {
+        text,
+        standIn,
+        needsContext: !names.includes(spelled),
+      });
       this.byFirstWord.set(first, known);
     }
   }
@@ -54,7 +55,9 @@ export class KnownSecrets {
         const after = lower.slice(index + text.length, index + text.length + 8);
         if (index < done || !lower.startsWith(text, index) || LETTER.test(after.charAt(0))) return false;
         if (!needsContext) return true;
-        return !WITHIN_A_NAME.test(after) && (isProse || BEFORE_A_NAME.test(lower.slice(Math.max(0, index - 8), index)));
+        return (
+          !WITHIN_A_NAME.test(after) && (isProse || BEFORE_A_NAME.test(lower.slice(Math.max(0, index - 8), index)))
+        );
       });
       if (!spelling) continue;
       found.push(spelling.standIn);
@@ -73,7 +76,8 @@ function spellingsOf(kind: SecretRule['kind'], secret: ByteString): { names: str
   if (kind === 'token') return { names: secret.length < 6 || /^[a-z-]+$/.test(secret) ? [] : names, words: [] };
   const account = /^system:serviceaccount:([^:]+):(.+)/.exec(secret);
   if (KUBERNETES_CONTROLLER.test(secret)) return { names: [], words: [] };
-  if (account) return /^[a-z]+$/.test(account[2]!) ? { names: [], words: [account[2]!] } : { names: [account[2]!], words: [] };
+  if (account)
+    return /^[a-z]+$/.test(account[2]!) ? { names: [], words: [account[2]!] } : { names: [account[2]!], words: [] };
   // `system:node:NAME`, `oidc:NAME`, `https://issuer#NAME`, `CORP\NAME`, `NAME@example.com`
   const bare = /([^:#\\/@]+)(?:@[^@]*)?$/.exec(secret)?.[1] ?? secret;
   return secret.startsWith('system:node:') ? { names: [bare], words: [] } : { names, words: [bare] };

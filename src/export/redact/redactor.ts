@@ -48,9 +48,20 @@ export class Redactor {
       event: (row): LogEvent => {
         const traits = store.traits(row);
         const text = decodeUtf8(redacted(row).text);
-        const [time, durationMs] = [store.time(row), store.durationMs(row)].map((value) => (Number.isNaN(value) ? undefined : value));
+        const [time, durationMs] = [store.time(row), store.durationMs(row)].map((value) =>
+          Number.isNaN(value) ? undefined : value,
+        );
         const input = this.label(traits.input);
-        return { ...traits, ...decodeEvent(text, traits), row, text, time, durationMs, input, inputLine: store.inputLine(row) };
+        return {
+          ...traits,
+          ...decodeEvent(text, traits),
+          row,
+          text,
+          time,
+          durationMs,
+          input,
+          inputLine: store.inputLine(row),
+        };
       },
     };
   }

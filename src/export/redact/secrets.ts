@@ -96,7 +96,10 @@ function keyed(
     ...valueRules(kind, hint, `${key}(?:${QUOTE}|')? ?(?:=>|[=:]) ?`, undefined, accepts),
     rule(kind, hint, `${key}(?:[=:]'?|%3D| +=>? +)`, bare, { accepts, hasContext: true }),
     // After `key: ` there is usually the rest of a sentence.
-    rule(kind, hint, `${key}: `, bare, { accepts: (secret) => accepts(secret) && !PROSE.test(secret), hasContext: true }),
+    rule(kind, hint, `${key}: `, bare, {
+      accepts: (secret) => accepts(secret) && !PROSE.test(secret),
+      hasContext: true,
+    }),
     ...valueRules(kind, /--\w/i, flag, bare, (secret) => accepts(secret) && !AFTER_A_FLAG.test(secret)),
   ];
 }
@@ -135,7 +138,12 @@ export function secretRules(): SecretRule[] {
     ...keyed('token', TOKEN_HINT, TOKEN_WORD, PASSWORD, isToken),
     rule('token', /password: /i, 'password: ', raw`[a-z]+\b(?!-\d)`),
     ...valueRules('token', /value/i, `${SECRET_NAME}${BETWEEN_PAIRS}value(?:${QUOTE})?[=:] ?`, PASSWORD, isToken),
-    rule('token', /value/i, `value${QUOTE}: ?${OPENING_QUOTE}`, `${IN_QUOTES}(?=${QUOTE}${BETWEEN_PAIRS}${SECRET_NAME})`),
+    rule(
+      'token',
+      /value/i,
+      `value${QUOTE}: ?${OPENING_QUOTE}`,
+      `${IN_QUOTES}(?=${QUOTE}${BETWEEN_PAIRS}${SECRET_NAME})`,
+    ),
     // Every value of a Secret in an audit event's body.
     rule(
       'token',
@@ -144,17 +152,34 @@ export function secretRules(): SecretRule[] {
       IN_QUOTES,
     ),
 
-    rule('user', /[uU]ser(?:[nN]ame)?[=:] ?[A-Z]/, '[uU]ser(?:[nN]ame)?[=:] ?', raw`(?=[A-Z]${WORD} [A-Z\xc3-\xdf])${FULL_NAME}`),
+    rule(
+      'user',
+      /[uU]ser(?:[nN]ame)?[=:] ?[A-Z]/,
+      '[uU]ser(?:[nN]ame)?[=:] ?',
+      raw`(?=[A-Z]${WORD} [A-Z\xc3-\xdf])${FULL_NAME}`,
+    ),
     ...keyed('user', /user(?!-?agent)|usr|as[=:"\\]|sessionName/i, USER_KEY, WORD, isPerson),
     rule('user', /username: |user.{0,2}&\{/i, raw`username: |user[:=]? ?&\{`, WORD, { accepts: isPerson }),
     // A common name runs to the next part of the subject, if there is one.
-    rule('user', /CN ?=/, `${START}CN ?= ?`, raw`(?:[^\x00-\x1f"\\,/=]|\\+,){1,64}(?=[,/] ?[A-Z]{1,2} ?=)|${FULL_NAME}`, {
-      accepts: isPerson,
-    }),
+    rule(
+      'user',
+      /CN ?=/,
+      `${START}CN ?= ?`,
+      raw`(?:[^\x00-\x1f"\\,/=]|\\+,){1,64}(?=[,/] ?[A-Z]{1,2} ?=)|${FULL_NAME}`,
+      {
+        accepts: isPerson,
+      },
+    ),
     rule('user', /arn:aws/, '', raw`arn:aws[\w-]*:(?:iam|sts)::\d+:[\w+=.@/-]+`),
-    rule('user', /system(?::|%3A)[sn]/i, '', raw`system(?::|%3A)(?:serviceaccount(?::|%3A)[\w-]+|node)(?::|%3A)[\w.-]*\w`, {
-      normalize: (name) => name.replace(/%3A/gi, ':'),
-    }),
+    rule(
+      'user',
+      /system(?::|%3A)[sn]/i,
+      '',
+      raw`system(?::|%3A)(?:serviceaccount(?::|%3A)[\w-]+|node)(?::|%3A)[\w.-]*\w`,
+      {
+        normalize: (name) => name.replace(/%3A/gi, ':'),
+      },
+    ),
 
     rule(
       'email',
@@ -174,12 +199,7 @@ export function secretRules(): SecretRule[] {
       raw`(?:sha256~|k8s-aws-v1\.|ya29\.|gh[opsu]_|xox[a-z]-|A[KS]IA)[\w.-]{15,}\w`,
     ),
     // A bootstrap token. An Event's name has the same shape, but ends in the time in hexadecimal.
-    rule(
-      'token',
-      /\.[a-z\d]{16}\b/,
-      startOf(raw`\w.-`),
-      raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})[a-z\d]{16}\b`,
-    ),
+    rule('token', /\.[a-z\d]{16}\b/, startOf(raw`\w.-`), raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})[a-z\d]{16}\b`),
     rule('token', MIXED_CASE, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, {
       accepts: looksRandom,
     }),
