@@ -18,6 +18,8 @@ export interface Glyphs {
   readonly barSpan: string;
   /** Time that is shown, but counted elsewhere or not at all. */
   readonly barFaint: string;
+  /** On a timeline, where a log has events but no trouble. */
+  readonly idle: string;
   /** From least to most, for sparklines. None fills its cell, so that the rows of a table stay apart. */
   readonly levels: string;
 }
@@ -37,6 +39,7 @@ export const UNICODE_GLYPHS: Glyphs = {
   barSolid: '█',
   barSpan: '━',
   barFaint: '░',
+  idle: '·',
   levels: '▁▂▃▄▅▆▇',
 };
 
@@ -55,5 +58,6 @@ export const ASCII_GLYPHS: Glyphs = {
   barSolid: '#',
   barSpan: '=',
   barFaint: '.',
+  idle: ',',
   levels: '_.:-=+*#',
 };

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, type Micros, type TimeSpan } from '../model/time';
+import { DAY, HOUR, MILLISECOND, MINUTE, offsetAt, SECOND, type Micros, type TimeSpan, type Zone } from '../model/time';
 import { formatClock, formatDay } from './clock';
 
 const ROUND_STEPS = [
@@ -9,12 +9,13 @@ const ROUND_STEPS = [
 ];
 
 /** Exactly `cells` ASCII cells, with a tick at each round time that has room: `|16:49:00  |16:49:10`. */
-export function drawTimeAxis({ start, end }: TimeSpan, cells: number, zone: Micros): string {
+export function drawTimeAxis({ start, end }: TimeSpan, cells: number, logZone: Zone): string {
+  const zone = offsetAt(start, logZone);
   const perCell = (end - start + 1) / cells;
   const step = ROUND_STEPS.find((round) => round / perCell >= labelOf(start, round, zone).length + 1) ?? Infinity;
   let axis = '';
   for (let time = Math.ceil((start + zone) / step) * step - zone; time <= end; time += step) {
-    const ticked = axis.padEnd(Math.floor((time - start) / perCell)) + labelOf(time, step, zone);
+    const ticked = axis.padEnd(Math.floor((time - start) / perCell)) + labelOf(time, step, offsetAt(time, logZone));
     if (ticked.length <= cells) axis = ticked;
   }
   return (axis || `|${formatClock(start, zone, 0)}`).padEnd(cells).slice(0, Math.max(0, cells));

@@ -9,24 +9,25 @@ const REST_PER_WORK = 4;
 /** A key waits for at most one slice of work. */
 const SLICE_MS = 1;
 
-export interface WorkRequest<Value> {
+export interface WorkRequest<Value, Early = unknown> {
   /** What is asked. A new key cancels the running task. */
   readonly key: string;
   /** The data that it is asked of. A newer source waits for the running task, so that a growing log gets answers. */
   readonly source: unknown;
-  readonly run: (onPartial: (rows: Rows) => void) => Task<Value>;
+  readonly run: (onPartial: (partial: Early) => void) => Task<Value>;
 }
 
 /** A result that is worked out a little at a time. It keeps its last value until it has a newer one. */
-export class Computation<Value> {
+export class Computation<Value, Early = unknown> {
   value: Value | undefined;
   /** Why the current request has no answer. */
   error: UserError | undefined;
-  /** The first rows of a slow answer to the current request. */
-  partial: Rows | undefined;
-  private request: WorkRequest<Value> | undefined;
-  private answered: WorkRequest<Value> | undefined;
-  private running: { readonly request: WorkRequest<Value>; readonly task: Task<Value>; workMs: number } | undefined;
+  /** The first part of a slow answer to the current request. */
+  partial: Early | undefined;
+  private request: WorkRequest<Value, Early> | undefined;
+  private answered: WorkRequest<Value, Early> | undefined;
+  private running:
+    { readonly request: WorkRequest<Value, Early>; readonly task: Task<Value>; workMs: number } | undefined;
   private restUntil = 0;
 
   /** True until the current request has an answer, even one from a slightly shorter log. */
@@ -36,7 +37,7 @@ export class Computation<Value> {
 
   /** The value, unless it answers an earlier request. */
   get current(): Value | undefined {
-    return this.request === undefined || this.isPending ? undefined : this.value;
+    return this.request === undefined || this.isPending || this.error ? undefined : this.value;
   }
 
   /** When it next has work to do, on the clock of `performance.now()`. */
@@ -47,7 +48,7 @@ export class Computation<Value> {
     return mayRest ? this.restUntil : 0;
   }
 
-  ask(request: WorkRequest<Value> | undefined): void {
+  ask(request: WorkRequest<Value, Early> | undefined): void {
     if (request?.key !== this.request?.key) this.running = this.partial = undefined;
     if (this.error && request?.key !== this.answered?.key) this.error = this.answered = undefined;
     this.request = request;
@@ -57,7 +58,7 @@ export class Computation<Value> {
   step(): boolean {
     const [started, partial] = [performance.now(), this.partial];
     const request = this.request!;
-    const running = (this.running ??= { request, task: request.run((rows) => (this.partial = rows)), workMs: 0 });
+    const running = (this.running ??= { request, task: request.run((early) => (this.partial = early)), workMs: 0 });
     try {
       const step = running.task.next();
       running.workMs += performance.now() - started;
@@ -75,7 +76,7 @@ export class Computation<Value> {
 }
 
 /** Says what to work out in a context, or that nothing is needed. */
-type Job<Context, Value> = (context: Context) => WorkRequest<Value> | undefined;
+type Job<Context, Value, Early = unknown> = (context: Context) => WorkRequest<Value, Early> | undefined;
 
 /** Keeps a computation for each job, gives short turns to those that are due, and sleeps when none is. */
 export class Results<Context> {
@@ -91,9 +92,9 @@ export class Results<Context> {
     return Math.min(...this.active.map((each) => each.dueAt(this.mayRest)));
   }
 
-  of<Value>(job: Job<Context, Value>): Computation<Value> {
+  of<Value, Early>(job: Job<Context, Value, Early>): Computation<Value, Early> {
     if (!this.computations.has(job)) this.computations.set(job, new Computation());
-    return this.computations.get(job) as Computation<Value>;
+    return this.computations.get(job) as Computation<Value, Early>;
   }
 
   /** Runs these jobs, the most urgent first, and no others. */

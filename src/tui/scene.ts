@@ -13,14 +13,15 @@ import type { Workspace } from '../workspace/workspace';
 import type { Computation, Results, WorkRequest } from './computation';
 import type { Change, Editor, ListPosition, State } from './state';
 
-/** What the explorer was started on, and with which options, so that it can show the command that repeats an export. */
+/** What the explorer was started on. */
 export interface Launch {
   readonly load: Load;
   readonly baseline?: Load;
-  readonly inputs: readonly string[];
   readonly query: string;
-  readonly year?: number;
-  readonly zone?: Zone;
+  readonly config: Config;
+  readonly caseFile?: CaseFile;
+  /** The command line that writes the same export. */
+  repeatCommand(query: string, output: string, redact: boolean): string;
 }
 
 /** The query's matches, with the snapshot of the log that keeps their rows readable. */
@@ -41,13 +42,14 @@ export interface Context {
   readonly baseline: Workspace | undefined;
   readonly store: EventStore;
   readonly results: Results<Context>;
-  readonly selection: Computation<Matches>;
+  readonly selection: Computation<Matches, Rows>;
   readonly columns: number;
   readonly rows: number;
 }
 
 /** All that a view draws from and a key decides from. Neither changes any of it. */
 export interface Scene extends Context {
+  readonly view: View;
   readonly eventAt: (row: Row) => ShownEvent;
   readonly keySections: readonly KeySection[];
   readonly glyphs: Glyphs;
@@ -64,16 +66,20 @@ export interface SceneProps {
 }
 
 /** Something slow that a view shows. `results.of(job)` has its value, which is kept in step with the state and the log. */
-export type Job<Value = unknown> = (context: Context) => WorkRequest<Value> | undefined;
+export type Job<Value = unknown, Early = unknown> = (context: Context) => WorkRequest<Value, Early> | undefined;
 
 /** A key says everything about itself here. The footer, the help view and the manual's table are made from it. */
 export interface Binding {
   readonly keys: readonly string[];
+  /** How the help writes the keys, if not one by one. */
+  readonly label?: string;
   readonly description: string;
   /** A word or two for the footer. A key without one is listed only in the help. */
-  readonly hint?: string;
+  readonly hint?: string | ((scene: Scene) => string);
   /** Why the key would do nothing just now. It is then left out of the footer, and pressing it shows the reason. */
   readonly whyNot?: (scene: Scene) => string | undefined;
+  /** It acts on this job's result, and so waits for it. */
+  readonly waitsFor?: Job;
   readonly run: (scene: Scene, key: string) => Change;
 }
 
@@ -95,6 +101,20 @@ export interface Movable {
   window(scene: Scene): ListWindow;
   moveTo(scene: Scene, position: ListPosition): Change;
 }
+
+/** Something to export: some events, which may be an incident's, or a report's table. */
+export type Exportable = {
+  /** `this trace`, `3 marked events`. */
+  readonly description: string;
+  /** The end of the file name that is offered, whose extension is the format: `slice.log`. */
+  readonly fileName: string;
+} & (
+  | { readonly rows: Rows; readonly query?: string; readonly incident?: Incident }
+  | { readonly report: Report; readonly table: Table }
+);
+
+/** Acts on changes that no key makes. It is called after every change, and returns one of its own, if any. */
+export type Watcher = (context: Context, hasHadKey: boolean) => Change | undefined;
 
 /** A part of a view that can have the focus. Most views are a single one. */
 export interface Area {
@@ -120,16 +140,20 @@ export interface View {
   readonly areas: readonly Area[];
   /** They run while the view is on top, the most urgent first. */
   readonly jobs?: readonly Job[];
+  /** What else its key changes as it opens. */
+  onOpen?(state: State): Change;
   title?(scene: Scene): Line;
   selected?(scene: Scene): Row | undefined;
+  /** What `x` offers first, if the view shows something other than the query's matches. */
+  exportable?(scene: Scene): Exportable | undefined;
   readonly Body: (props: SceneProps) => ReactElement | null;
 }
 
 /** A question at the bottom of the screen. While it is open it gets every key. */
 export interface Prompt {
   readonly name: string;
-  /** The heading of its keys in the help. */
-  readonly title: string;
+  /** The heading of its keys in the help. Absent if the footer always shows them all. */
+  readonly title?: string;
   readonly keys: readonly Binding[];
   /** The keys to show in the footer, most useful first. */
   readonly footer: readonly string[];

@@ -21,8 +21,12 @@ export interface Screen {
   readonly row?: Row;
   /** Absent until the user moves, so that the view can choose where to start. */
   readonly position?: ListPosition;
+  /** How far the details of the item under the cursor are scrolled. */
+  readonly detailTop?: number;
   /** The query to go back to, if opening this screen changed it. */
   readonly queryBefore?: string;
+  /** The same for `hidesPanes`. */
+  readonly hidPanesBefore?: boolean;
 }
 
 /** Shown in place of the footer until the next key. */
@@ -47,7 +51,13 @@ export interface State {
   /** Where the log ended when the cursor left `AT_END`. Later events count as new. */
   readonly pausedAt?: Row;
   readonly sideways: number;
-  readonly marks: ReadonlySet<Row>;
+  /** Each with its note, which may be empty. */
+  readonly marks: ReadonlyMap<Row, string>;
+  /** The marks as they were when they were last written to a case file or an export. */
+  readonly savedMarks?: ReadonlyMap<Row, string>;
+  /** The names of the fields that are pinned as columns of the event list, and as filter panes. */
+  readonly pinned: Readonly<Record<'columns' | 'panes', readonly string[]>>;
+  readonly hidesPanes?: boolean;
   readonly showsContext?: boolean;
   readonly showsRaw?: boolean;
   readonly prompt?: { readonly name: string; readonly editor: Editor };
@@ -62,6 +72,8 @@ export interface State {
 export interface Shell {
   readonly display: Pick<Terminal, 'redraw' | 'suspend' | 'copy'>;
   apply(change: Change): void;
+  /** Applies a change that is on its way, without holding up keys. Quitting waits for it. */
+  applyLater(change: Promise<Change>): void;
   /** Runs one piece of work that keys wait for and Esc cancels, such as writing a file. */
   startWork(work: (signal: AbortSignal) => Promise<Change>): void;
   cancelWork(): void;
@@ -92,7 +104,8 @@ const UNDO_DEPTH = 200;
 
 export function initialState(query: string): State {
   const screens = [{ view: 'events' }];
-  return { query, undo: [], screens, focus: 'events', cursor: 0, cursorLine: 0, sideways: 0, marks: new Set() };
+  const pinned = { columns: [], panes: [] };
+  return { query, undo: [], screens, focus: 'events', cursor: 0, cursorLine: 0, sideways: 0, marks: new Map(), pinned };
 }
 
 export function refuse(text: string): Change {
@@ -148,9 +161,9 @@ export function canGoBack(state: State): boolean {
 }
 
 export function goBack(state: State): Change {
-  const { view, queryBefore } = topScreen(state);
+  const { view, queryBefore, hidPanesBefore: hidesPanes = state.hidesPanes } = topScreen(state);
   if (view === 'events' && state.focus !== 'events') return { focus: 'events' };
   if (view === 'events' && state.showsContext) return { showsContext: false };
   if (state.screens.length === 1) return {};
-  return { screens: state.screens.slice(0, -1), ...setQuery(state, queryBefore ?? state.query) };
+  return { screens: state.screens.slice(0, -1), hidesPanes, ...setQuery(state, queryBefore ?? state.query) };
 }

@@ -17,7 +17,7 @@ export interface Frame {
 }
 
 export function App({ scene, bottom }: Frame): ReactElement {
-  const { Body } = viewOf(scene.state);
+  const { Body } = scene.view;
   return (
     <GlyphsContext value={scene.glyphs}>
       <Box flexDirection="column" width={scene.columns}>
@@ -65,8 +65,14 @@ function hintsFor(scene: Scene): Hint[] {
   const hintFor = (key: string): Hint[] => {
     const binding = bindings.find(({ keys }) => keys.includes(key));
     if (!binding?.hint || binding.whyNot?.(scene)) return [];
-    const isPair = binding.keys.length === 2 && binding.keys.every((each) => each.length === 1);
-    return [[isPair ? binding.keys.join(/[a-z]/i.test(key) ? '/' : ' ') : keyLabel(key), binding.hint]];
+    const pair = binding.keys.slice(0, 2);
+    const isPair = pair.length === 2 && pair.every((each) => each.length === 1);
+    return [
+      [
+        isPair ? pair.join(/[a-z]/i.test(key) ? '/' : ' ') : keyLabel(key),
+        typeof binding.hint === 'string' ? binding.hint : binding.hint(scene),
+      ],
+    ];
   };
   const prompt = promptOf(scene.state);
   const keys = prompt?.footer ?? areaOf(scene).footer(scene);

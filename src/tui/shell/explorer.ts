@@ -32,6 +32,15 @@ const CACHED_EVENTS = 400;
 
 type Display = Pick<Terminal, 'columns' | 'rows' | 'unicode'> & Shell['display'];
 
+function startingState({ query, config, caseFile, load }: Launch): State {
+  const hides = config.hide.length > 0 && !hasTerm(query, HIDE_CONFIGURED);
+  return {
+    ...initialState(hides ? toggleTerm(query, HIDE_CONFIGURED) : query),
+    ...(caseFile && { pinned: pinsFrom(caseFile.contents) }),
+    ...(load.following && STAY_AT_END),
+  };
+}
+
 /** Joins the state, the log and the display: keys in, frames out. */
 export class Explorer implements Shell {
   /** Resolves, with the state's exit message, when the user has quit and any export has been written. */
@@ -39,6 +48,7 @@ export class Explorer implements Shell {
   private state: State;
   private readonly workspace: Workspace;
   private readonly baseline: Workspace | undefined;
+  private readonly watchers: readonly Watcher[];
   private readonly results = new Results<Context>(() => this.refresh());
   private readonly queue = new KeyQueue({
     isReady: (key) => this.isReadyFor(key),
@@ -47,7 +57,8 @@ export class Explorer implements Shell {
   });
   /** The events on screen, decoded once rather than in every frame. */
   private readonly events = new Map<Row, ShownEvent>();
-  private timeRevision = 0;
+  private eventsRevision = '';
+  private later: Promise<unknown> | undefined;
   private work: { readonly done: Promise<void>; readonly controller: AbortController } | undefined;
   private frameTimer: NodeJS.Timeout | undefined;
   private hasShownEvents = false;
@@ -60,13 +71,16 @@ export class Explorer implements Shell {
     readonly display: Display,
     private readonly show: (frame: Frame) => void,
   ) {
-    const { load, baseline, query } = launch;
-    this.state = initialState(query);
-    this.workspace = createWorkspace(load.store, { autoFuzzy: true });
-    this.baseline = baseline && createWorkspace(baseline.store);
-    const subscriptions = [load, baseline].map((each) => each?.subscribe(() => this.onLoad()));
+    const { load, baseline, config, caseFile } = launch;
+    this.state = startingState(launch);
+    const options = { queries: namedQueries(config), rules: config.rules };
+    this.workspace = createWorkspace(load.store, { ...options, autoFuzzy: true });
+    this.baseline = baseline && createWorkspace(baseline.store, options);
+    this.watchers = [watchLoad(), startOnEvidence, ...(caseFile ? [watchCaseFile(caseFile)] : [])];
+    const subscriptions = [load, baseline].map((each) => each?.subscribe(() => this.onNews()));
     this.finished = new Promise<void>((resolve) => (this.onQuit = resolve)).then(async () => {
       await this.work?.done;
+      await this.later;
       this.hasQuit = true;
       for (const unsubscribe of subscriptions) unsubscribe?.();
       this.results.stop();
@@ -74,8 +88,8 @@ export class Explorer implements Shell {
       clearTimeout(this.frameTimer);
       return this.state.exitMessage;
     });
-    this.apply(load.following ? STAY_AT_END : {});
-    this.onLoad();
+    this.apply({});
+    this.onNews();
   }
 
   /** No key is waiting, and nothing is being worked out or written. */
@@ -96,20 +110,25 @@ export class Explorer implements Shell {
   frame(): Frame {
     // Neither the selected event nor the bottom rows depend on the body's height, which they decide.
     const draft = this.draftScene();
-    const chosen = { ...draft, selected: viewOf(this.state).selected?.(draft) };
+    const chosen = { ...draft, selected: draft.view.selected?.(draft) };
     const bottom = bottomRows(chosen);
     return { scene: { ...chosen, bodyHeight: Math.max(0, draft.rows - 1 - bottom.length) }, bottom };
   }
 
-  apply({ effect, ...change }: Change): void {
-    const leavesEnd = this.state.cursor === AT_END && (change.cursor ?? AT_END) !== AT_END;
-    const paused = leavesEnd && { pausedAt: this.results.of(selectionJob).value?.endRow };
-    this.state = { ...this.state, ...change, ...paused };
-    effect?.(this);
-    this.updateJobs();
+  apply(change: Change): void {
+    this.change(change);
+    this.update();
     // A quick result makes it into this key's frame. Work that the key did not ask for waits until after it.
     if (this.isSettled()) this.results.schedule();
     else this.results.work();
+  }
+
+  applyLater(change: Promise<Change>): void {
+    const done = change.then((later) => {
+      this.change(later);
+      this.onNews();
+    });
+    this.later = Promise.all([this.later, done]);
   }
 
   startWork(work: (signal: AbortSignal) => Promise<Change>): void {
@@ -131,6 +150,13 @@ export class Explorer implements Shell {
     this.onQuit();
   }
 
+  private change({ effect, ...change }: Change): void {
+    const leavesEnd = this.state.cursor === AT_END && (change.cursor ?? AT_END) !== AT_END;
+    const paused = leavesEnd && { pausedAt: this.results.of(selectionJob).value?.endRow };
+    this.state = { ...this.state, ...change, ...paused };
+    effect?.(this);
+  }
+
   private draftScene(): Scene {
     const { state, launch, workspace, baseline, results, eventAt } = this;
     const { columns, rows, unicode } = this.display;
@@ -144,6 +170,7 @@ export class Explorer implements Shell {
       columns,
       rows,
       load: launch.load,
+      view: viewOf(state),
       store: workspace.store,
       selection: results.of(selectionJob),
       keySections: KEY_SECTIONS,
@@ -156,8 +183,10 @@ export class Explorer implements Shell {
 
   private readonly eventAt = (row: Row): ShownEvent => {
     const { store } = this.workspace;
-    if (this.events.size > CACHED_EVENTS || this.timeRevision !== store.timeRevision) this.events.clear();
-    this.timeRevision = store.timeRevision;
+    // An event changes when its time is corrected, when it grows, and when its text is lost, which gives a notice.
+    const revision = `${store.timeRevision} ${this.launch.load.notices.length}`;
+    if (this.events.size > CACHED_EVENTS || this.eventsRevision !== revision) this.events.clear();
+    this.eventsRevision = revision;
     if (!this.events.has(row)) {
       const event = store.event(row);
       this.events.set(row, event.trace ? { ...event, attribution: attribute(event.trace) } : event);
@@ -165,14 +194,17 @@ export class Explorer implements Shell {
     return this.events.get(row)!;
   };
 
-  /** Asks for what the state shows, and for nothing else. */
-  private updateJobs(): void {
+  /** Lets the watchers act, and then asks for what the state shows and for nothing else. */
+  private update(): void {
     if (this.hasQuit) return;
+    for (const watch of this.watchers) {
+      for (let change; (change = watch(this.draftScene(), this.hasHadKey));) this.change(change);
+    }
     const { state, results } = this;
     const scene = this.draftScene();
     const shown = [...(promptOf(state)?.jobs ?? []), ...(viewOf(state).jobs ?? [])];
     results.mayRest = !hasEnded(scene.load) && scene.selection.value?.endRow !== 0;
-    results.update([selectionJob, ...shown, baselinePatternsJob, vocabularyJob], scene);
+    results.update([selectionJob, locateMarksJob, ...shown, baselinePatternsJob, vocabularyJob], scene);
     if (scene.store.firstRow > 0) results.dropUnused();
   }
 
@@ -188,6 +220,8 @@ export class Explorer implements Shell {
   private isReadyFor(key: Key): boolean {
     if (this.work) return key.name === 'escape';
     const prompt = promptOf(this.state);
+    const { waitsFor } = bindingFor(this.draftScene(), key.name) ?? {};
+    if (waitsFor) return this.isSettled() && !this.results.of(waitsFor).isPending;
     return (prompt && !prompt.needsResults) || KEYS_WITHOUT_RESULTS.has(key.name) || this.isSettled();
   }
 
@@ -206,18 +240,14 @@ export class Explorer implements Shell {
     this.show(frame);
   }
 
-  private onLoad(): void {
-    const { state, error } = this.launch.load;
-    // A pipe that goes quiet without ending is a live log, and its newest events are the ones of interest.
-    if (state === 'waiting' && !this.hasHadKey) this.state = { ...this.state, ...STAY_AT_END };
-    if (error) this.state = { ...this.state, ...refuse(error.message) };
+  private onNews(): void {
     this.refresh();
     this.results.schedule();
   }
 
   /** Something changed that no key asked for just now: the log grew, or a result is ready. */
   private refresh(): void {
-    this.updateJobs();
+    this.update();
     this.queue.retry();
     if (!this.hasShownEvents && matchingRows(this.draftScene()).length > 0) return this.paint();
     this.frameTimer ??= setTimeout(() => this.paint(), this.launch.load.state === 'done' ? 0 : STREAMING_FRAME_MS);

@@ -29,7 +29,7 @@ import { editingKeys, insertText } from '../widgets/editor';
 import { EVENT_KEYS } from '../widgets/event-keys';
 import { movementKeys } from '../widgets/list';
 
-const OWN_VIEWS = [eventsView, eventView, findingsView, slowestView, patternsView, requestsView, diffView];
+const OWN_VIEWS = [eventsView, eventView, incidentsView, slowestView, patternsView, requestsView, statsView, diffView];
 
 /** The help lists their keys in this order. A report that has a key and no view of its own gets a plain table. */
 export const VIEWS: readonly View[] = [
@@ -41,7 +41,16 @@ export const VIEWS: readonly View[] = [
   helpView,
 ];
 
-export const PROMPTS: readonly Prompt[] = [queryPrompt, findPrompt, exportPrompt, replacePrompt];
+export const PROMPTS: readonly Prompt[] = [
+  queryPrompt,
+  findPrompt,
+  exportPrompt,
+  replacePrompt,
+  fieldPrompt,
+  pinPrompt,
+  notePrompt,
+  confirmPrompt,
+];
 
 export function viewOf(state: State): View {
   const { view } = topScreen(state);
@@ -49,7 +58,7 @@ export function viewOf(state: State): View {
 }
 
 export function areaOf(scene: Scene): Area {
-  const { areas } = viewOf(scene.state);
+  const { areas } = scene.view;
   return areas.find((area) => area.isFocused?.(scene)) ?? areas[0]!;
 }
 
@@ -86,12 +95,17 @@ const LEAVING_KEYS: readonly Binding[] = [
     keys: ['q'],
     hint: 'quit',
     description: 'Back, and quit from the top',
-    run: ({ state }) => (canGoBack(state) ? goBack(state) : { effect: (shell) => shell.quit() }),
+    run: (scene) => (canGoBack(scene.state) ? goBack(scene.state) : quitUnlessMarksAreLost(scene)),
   },
 ];
 
-const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap(({ name, opener, isOverlay }) =>
-  opener ? [{ ...opener, run: ({ state }) => (isOverlay ? toggleOverlay : toggleView)(state, name) }] : [],
+function toggle({ name, isOverlay, onOpen }: View, state: State): Change {
+  const change = (isOverlay ? toggleOverlay : toggleView)(state, name);
+  return topScreen(state).view === name ? change : { ...change, ...onOpen?.(state) };
+}
+
+const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap((view) =>
+  view.opener ? [{ ...view.opener, run: ({ state }) => toggle(view, state) }] : [],
 );
 
 const MOVEMENT_KEYS = movementKeys((scene) => areaOf(scene).movable);
@@ -109,7 +123,7 @@ export function activeBindings(scene: Scene): readonly Binding[] {
   return [
     ...area.keys,
     ...MOVEMENT_KEYS,
-    ...(area.hasEvent ? EVENT_KEYS : []),
+    ...(area.hasEvent ? [...EVENT_KEYS, ...MARK_KEYS] : []),
     ...FILTER_KEYS,
     ...EXPORT_KEYS,
     ...VIEW_KEYS,
@@ -118,27 +132,38 @@ export function activeBindings(scene: Scene): readonly Binding[] {
   ];
 }
 
-/** Every key, as the help view and the manual list them. */
-export const KEY_SECTIONS: readonly KeySection[] = [
+const SECTIONS: readonly KeySection[] = [
   { title: 'Views', bindings: [...VIEW_KEYS, ...LEAVING_KEYS] },
   { title: 'Filter and export', bindings: [...FILTER_KEYS, ...EXPORT_KEYS] },
-  { title: 'On any event', bindings: EVENT_KEYS },
+  { title: 'On any event', bindings: [...EVENT_KEYS, ...MARK_KEYS] },
   ...VIEWS.flatMap(({ areas }) => areas).map(({ title, keys }) => ({ title, bindings: keys })),
-  ...PROMPTS.map(({ title, keys }) => ({ title, bindings: keys })),
+  ...PROMPTS.flatMap(({ title, keys }) => (title ? [{ title, bindings: keys }] : [])),
   { title: 'In any prompt', bindings: EDITING_KEYS },
   { title: 'Moving', bindings: MOVEMENT_KEYS },
   { title: 'Terminal', bindings: TERMINAL_KEYS },
-]
-  .map(({ title, bindings }, index, all) => ({
+];
+
+/** Every key, as the help view and the manual list them. What several areas have in common is listed once. */
+export const KEY_SECTIONS: readonly KeySection[] = [...new Set(SECTIONS.map(({ title }) => title))]
+  .map((title) => ({
     title,
-    // A binding that several areas share is listed once.
-    bindings: bindings.filter((binding) => all.findIndex((other) => other.bindings.includes(binding)) === index),
+    bindings: SECTIONS.flatMap((section) => (section.title === title ? section.bindings : [])),
   }))
+  .map(({ title, bindings }, index, all) => {
+    const earlier = all.slice(0, index).flatMap((section) => section.bindings);
+    const isFirst = (binding: Binding, at: number): boolean =>
+      ![...earlier, ...bindings.slice(0, at)].some(({ description }) => description === binding.description);
+    return { title, bindings: bindings.filter(isFirst) };
+  })
   .filter(({ bindings }) => bindings.length > 0);
+
+export function bindingFor(scene: Scene, key: string): Binding | undefined {
+  return activeBindings(scene).find(({ keys }) => keys.includes(key));
+}
 
 /** What a key changes. It has no effect of its own. */
 export function handleKey(scene: Scene, key: Key): Change {
-  const binding = activeBindings(scene).find(({ keys }) => keys.includes(key.name));
+  const binding = bindingFor(scene, key.name);
   if (binding === undefined)
     return key.text === undefined ? {} : applyEdit(scene, (editor) => insertText(editor, key.text!));
   const reason = binding.whyNot?.(scene);

@@ -23,10 +23,10 @@ const versionOf = memoizeLast((store: EventStore, rowsSeen: number) =>
 export function TitleBar({ scene }: SceneProps): ReactElement {
   const { load, columns, glyphs } = scene;
   const name = truncate(toOneLine(load.title), Math.floor(columns * 0.4), glyphs.ellipsis);
-  const title = viewOf(scene.state).title?.(scene);
+  const title = scene.view.title?.(scene);
   const middle = title ? [span(` ${glyphs.pointer} `, QUIET), ...title] : aboutLog(scene);
   const room = columns - textWidth(name);
-  const status = drawLoadState(scene) ?? (title ? [] : drawNotices(scene, room - lineWidth(middle) - 2));
+  const status = drawStatus(scene, room, room - lineWidth(middle) - 2);
   const end = status.length > 0 && lineWidth(status) < room ? [span(' '), ...status] : [];
   return (
     <Strip>
@@ -39,21 +39,40 @@ export function TitleBar({ scene }: SceneProps): ReactElement {
   );
 }
 
-function aboutLog({ store }: Scene): Line {
-  const { timeSpan, zoneOffset } = store;
-  const days = new Set(timeSpan && [formatDay(timeSpan.start, zoneOffset), formatDay(timeSpan.end, zoneOffset)]);
+function aboutLog({ store, load }: Scene): Line {
+  const { timeSpan, zone } = store;
+  const offset = timeSpan ? offsetAt(timeSpan.start, zone) : 0;
+  const days = new Set(timeSpan && [formatDay(timeSpan.start, zone), formatDay(timeSpan.end, zone)]);
   const facts = [
     versionOf(store, Math.min(store.endRow, 10_000)),
     [...days].join(' to '),
-    zoneOffset !== 0 && `UTC${formatZone(zoneOffset)}`,
+    offset !== 0 && `UTC${formatZone(offset)}`,
     plural(store.count, 'event'),
+    hasPipeEnded(load) && 'pipe ended',
   ];
   return facts.flatMap((fact) => (fact ? [span(`  ${toOneLine(fact)}`)] : []));
 }
 
-function drawLoadState({ load, glyphs }: Scene): Line | undefined {
-  if (load.state === 'failed') return [span('incomplete: loading failed ', PROBLEM), span('(i)', KEY)];
-  if (load.state !== 'loading') return undefined;
+/** A loss shows in every view, over the rest of the title if need be. Other notices take only the `spare` cells. */
+function drawStatus(scene: Scene, room: number, spare: number): Line {
+  const { load, glyphs } = scene;
+  const notices = noticesOf(scene);
+  const withKey = (text: string, style: Style): Line => [
+    span(`${truncate(text, room - 6, glyphs.ellipsis)} `, style),
+    span('(i)', KEY),
+  ];
+  const labelsOf = (some: Notice[]): string[] => [...new Set(some.map(({ label }) => toOneLine(label)))];
+  if (load.state === 'failed') return withKey('incomplete: loading failed', PROBLEM);
+  if (notices.some(isLoss)) return withKey(listFirst(labelsOf(notices.filter(isLoss)), 1), PROBLEM);
+  if (load.progress) return [span(truncate(toOneLine(load.progress), room - 2, glyphs.ellipsis), NOTICE)];
+  if (load.state === 'loading') return drawProgress(scene);
+  const labels = labelsOf(notices);
+  if (labels.length === 0 || scene.view.title) return [];
+  const count = plural(labels.length, 'notice');
+  return withKey([labels.join(', '), listFirst(labels, 1)].find((text) => text.length + 4 <= spare) ?? count, NOTICE);
+}
+
+function drawProgress({ load, glyphs }: Scene): Line {
   if (!load.totalBytes) return [span(`loading ${formatBytes(load.bytesRead)}`, NOTICE)];
   const fraction = Math.min(1, load.bytesRead / load.totalBytes);
   const filled = Math.round(fraction * PROGRESS_CELLS);
@@ -62,11 +81,4 @@ function drawLoadState({ load, glyphs }: Scene): Line | undefined {
     span(glyphs.barFaint.repeat(PROGRESS_CELLS - filled), QUIET),
     span(`${Math.floor(fraction * 100)}%`.padStart(5), NOTICE),
   ];
-}
-
-function drawNotices({ load }: Scene, room: number): Line {
-  const labels = [...new Set(load.notices.map(({ label }) => toOneLine(label)))];
-  if (labels.length === 0) return [];
-  const choices = [labels.join(', '), `${labels[0]} +${labels.length - 1}`, plural(labels.length, 'notice')];
-  return [span(`${choices.find((text) => text.length + 4 <= room) ?? choices[2]} `, NOTICE), span('(i)', KEY)];
 }

@@ -13,6 +13,14 @@ function whyNoTime(scene: Scene): string | undefined {
   return whyNoEvent(scene) ?? (Number.isNaN(scene.store.time(scene.selected!)) ? 'This log has no times.' : undefined);
 }
 
+/** The panes give way, so that each row has room for who asked and what came of it. */
+export function showObject({ state, eventAt, selected }: Scene): Change {
+  const { screens, ...change } = showEvents(state, objectQuery(eventAt(selected!))!);
+  if (screens === undefined) return {};
+  const top = { ...screens.at(-1)!, hidPanesBefore: Boolean(state.hidesPanes) };
+  return { ...change, screens: screens.with(-1, top), hidesPanes: true, cursor: selected, cursorLine: Infinity };
+}
+
 /** For whichever event is selected, in a list or open. */
 export const EVENT_KEYS: readonly Binding[] = [
   {
@@ -39,21 +47,12 @@ export const EVENT_KEYS: readonly Binding[] = [
     },
   },
   {
-    keys: ['m'],
-    hint: 'mark',
-    description: 'Mark or unmark this event',
-    whyNot: whyNoEvent,
-    run: ({ state, selected }) => {
-      const marks = new Set(state.marks);
-      if (!marks.delete(selected!)) marks.add(selected!);
-      return { marks };
-    },
-  },
-  {
-    keys: ['M'],
-    description: 'Unmark all events',
-    whyNot: ({ state }) => (state.marks.size === 0 ? 'No event is marked.' : undefined),
-    run: () => ({ marks: new Set() }),
+    keys: ['O'],
+    hint: 'object',
+    description: "Show everything about this event's object",
+    whyNot: (scene) =>
+      whyNoEvent(scene) ?? (objectQuery(scene.eventAt(scene.selected!)) ? undefined : 'This event names no object.'),
+    run: showObject,
   },
   {
     keys: ['r'],

@@ -21,12 +21,35 @@ import { categoryStyle } from './waterfall';
 /** From these widths of the list on, there is room for more columns. */
 const WIDTH_FOR_MILLISECONDS = 50;
 const WIDTH_FOR_CLOCK = 30;
-const WIDTH_FOR_SOURCE = 90;
-const WIDTH_FOR_CLIENT = 70;
+const WIDTH_FOR_SOURCE = 77;
+const WIDTH_FOR_CLIENT = 54;
 
-export function clockColumn({ store }: Scene, time: number | undefined, width: number): Line {
-  if (time === undefined || width < WIDTH_FOR_CLOCK) return [];
-  return [span(`${formatClock(time, store.zoneOffset, width < WIDTH_FOR_MILLISECONDS ? 0 : 3)} `, QUIET)];
+const OUTCOME_WIDTH = 15;
+
+export const INPUT: Style = { color: 'blue' };
+const PINNED: Style = { color: 'cyan' };
+
+/** When the event happened and, among several inputs, where: as much of it as a list of `width` cells has room for. */
+export function drawWhenAndWhere(scene: Scene, { time, input }: ShownEvent, width: number): Line {
+  const { store } = scene;
+  const inputs = inputLabels(store);
+  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? inputColumnWidth(inputs, width) : 0;
+  const room = width - inputWidth * 2;
+  const hasDay = room >= WIDTH_FOR_MILLISECONDS && spansDays(store);
+  const decimals = room < (hasDay ? WIDTH_FOR_SOURCE : WIDTH_FOR_MILLISECONDS) ? 0 : 3;
+  const clock = (at: Micros): string =>
+    `${hasDay ? `${formatDay(at, store.zone)} ` : ''}${formatClock(at, store.zone, decimals)} `;
+  return [
+    ...(time === undefined || room < WIDTH_FOR_CLOCK ? [] : [span(clock(time), QUIET)]),
+    ...(inputWidth > 0 ? [span(`${fitInput(scene, input, inputWidth)} `, INPUT)] : []),
+  ];
+}
+
+const NO_VALUE = '-';
+
+/** The pinned columns share a third of the list, or half if there are several. */
+function pinnedColumnWidth({ pinned: { columns } }: State, listWidth: number): number {
+  return clamp(Math.floor(listWidth / Math.max(3, 2 * columns.length)) - 1, 4, 36);
 }
 
 /** One event as one row of `width` cells, without the gutter. It may stand for several `repeats`. */
@@ -40,13 +63,17 @@ export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1)
     );
   }
   const event = scene.eventAt(row);
-  const inputs = inputLabels(store);
-  const inputWidth = inputs.size > 1 && width >= WIDTH_FOR_MILLISECONDS ? inputColumnWidth(inputs, width) : 0;
+  const origin = drawWhenAndWhere(scene, event, width);
+  const pinned = state.pinned.columns.map((name) =>
+    column(scene, valueOf(scene.workspace, event, name) || NO_VALUE, pinnedColumnWidth(state, width), PINNED),
+  );
   const start = [
-    ...clockColumn(scene, event.time, width - inputWidth * 2),
-    ...(inputWidth > 0 ? [column(scene, inputs.get(event.input) ?? '', inputWidth, { color: 'blue' })] : []),
+    ...origin,
     span(`${SEVERITY_LETTER[event.severity]} `, event.severity === 'info' ? QUIET : SEVERITY_STYLES[event.severity]),
-    ...(width - inputWidth >= WIDTH_FOR_SOURCE ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)] : []),
+    ...pinned,
+    ...(width - lineWidth([...origin, ...pinned]) >= WIDTH_FOR_SOURCE
+      ? [column(scene, event.source, width >= 120 ? 22 : 14, QUIET)]
+      : []),
     ...(scene.launch.baseline ? newBadge(scene, scene.workspace.patterns.patternAt(row).id) : []),
     ...(repeats > 1 ? [span(`${scene.glyphs.times}${formatCount(repeats)} `, KEY)] : []),
   ];
@@ -94,12 +121,12 @@ function describeCall(scene: Scene, event: ShownEvent, width: number): [left: Li
   ];
   const outcome = outcomeOf(event);
   if (width < 36) return [left, []];
-  if (width < WIDTH_FOR_CLIENT) return [left, [outcome]];
+  if (width < WIDTH_FOR_CLIENT + (event.isTrace ? OUTCOME_WIDTH : 0)) return [left, [outcome]];
   return [
     left,
     [
       ...highlight(scene, [column(scene, client, width >= 90 ? 28 : 18, QUIET)]),
-      { ...outcome, text: padEnd(outcome.text, 12) },
+      { ...outcome, text: padEnd(outcome.text, event.isTrace || width >= 90 ? OUTCOME_WIDTH : 3) },
     ],
   ];
 }
@@ -127,34 +154,4 @@ export function describeMessage({ message, fields, severity }: ShownEvent, cells
     used += key.length + value.length + 2;
   }
   return line;
-}
-
-const known = new WeakMap<EventStore, { traitsSeen: number; labels: Map<string, string> }>();
-
-/** Each input's name without the start and end that all share, since a narrow column would show nothing else. */
-export function inputLabels(store: EventStore): ReadonlyMap<string, string> {
-  const entry = known.get(store) ?? { traitsSeen: 0, labels: new Map<string, string>() };
-  known.set(store, entry);
-  const { labels } = entry;
-  const before = labels.size;
-  for (; entry.traitsSeen < store.allTraits.length; entry.traitsSeen++) {
-    const { input, format } = store.allTraits[entry.traitsSeen]!;
-    // The banner above a journal is all that its file has to its own name, and does not make it two inputs.
-    if (format !== 'banner' && !labels.has(input)) labels.set(input, input);
-  }
-  if (labels.size === before || labels.size < 2) return labels;
-
-  const names = [...labels.keys()];
-  const shared = (ends: readonly string[], has: (name: string, end: string) => boolean): number =>
-    ends.find((end) => names.every((name) => name.length > end.length && has(name, end)))?.length ?? 0;
-  const cuts = [...names[0]!.matchAll(/[/_. -]/g)].map(({ index }) => index);
-  const prefix = shared(cuts.map((cut) => names[0]!.slice(0, cut + 1)).reverse(), (name, start) =>
-    name.startsWith(start),
-  );
-  const suffix = shared(
-    cuts.map((cut) => names[0]!.slice(cut)),
-    (name, end) => name.slice(prefix + 1).endsWith(end),
-  );
-  for (const name of names) labels.set(name, name.slice(prefix, name.length - suffix));
-  return labels;
 }

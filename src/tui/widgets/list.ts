@@ -68,3 +68,24 @@ export function scrollable(lineCount: (scene: Scene) => number): Movable {
     moveTo: ({ state }, position) => changeTopScreen(state, { position }),
   };
 }
+
+/** The part of some details that is in sight. If there is more, its last line says so. */
+export function scrolledDetails({ state, glyphs }: Scene, lines: readonly Line[], height: number): Line[] {
+  const top = clamp(topScreen(state).detailTop ?? 0, 0, lines.length - height);
+  const more = lines.length - top - height + 1;
+  if (more <= 1) return lines.slice(top, top + height);
+  const hint = [span(` ${glyphs.ellipsis} `, QUIET), span('Space', KEY), span(` shows ${more} more lines`, QUIET)];
+  return [...lines.slice(top, top + height - 1), hint];
+}
+
+export function detailsKey(measure: (scene: Scene) => { count: number; height: number }): Binding {
+  return {
+    keys: ['space'],
+    description: 'Page through long details',
+    run: (scene) => {
+      const { count, height } = measure(scene);
+      const top = topScreen(scene.state).detailTop ?? 0;
+      return changeTopScreen(scene.state, { detailTop: top + height >= count ? 0 : top + Math.max(1, height - 1) });
+    },
+  };
+}

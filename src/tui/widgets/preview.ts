@@ -24,7 +24,8 @@ export function drawPreview(scene: Scene, row: Row | undefined, height: number):
   if (row === undefined) return [rule(scene)];
   const event = scene.eventAt(row);
   const width = scene.columns - 1;
-  const room = height - 1;
+  const note = scene.state.marks.get(row);
+  const room = height - (note ? 2 : 1);
   const lines = (
     event.isTrace || event.isRequest ? callLines(scene, event, width, room) : messageLines(event, width, room)
   )
@@ -35,14 +36,13 @@ export function drawPreview(scene: Scene, row: Row | undefined, height: number):
   const location = sourceLocation(event);
   return [
     rule(scene, drawDay(scene, event), location ? [span(location, QUIET)] : []),
+    ...(note ? [[span(` ${scene.glyphs.mark} ${toOneLine(note)}`, KEY)]] : []),
     ...lines.map((line) => [span(' '), ...line]),
   ];
 }
 
-/** The list shows only the clock. */
-function drawDay({ store: { timeSpan, zoneOffset } }: Scene, { time }: ShownEvent): Line {
-  if (time === undefined || !timeSpan || isSameDay(timeSpan.start, timeSpan.end, zoneOffset)) return [];
-  return [span(formatDay(time, zoneOffset), QUIET)];
+function drawDay({ store }: Scene, { time }: ShownEvent): Line {
+  return time !== undefined && spansDays(store) ? [span(formatDay(time, store.zone), QUIET)] : [];
 }
 
 function callLines(scene: Scene, event: ShownEvent, width: number, room: number): Line[] {

@@ -78,3 +78,7 @@ export function keyLabel(key: string): string {
   if (key.length === 1) return key;
   return KEY_LABELS[key] ?? key.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
 }
+
+export function keyLabels({ keys, label }: Binding): string[] {
+  return label ? [label] : keys.map(keyLabel);
+}

@@ -13,9 +13,7 @@ export interface ItemKey<Item> extends Omit<Binding, 'run' | 'whyNot'> {
   run(scene: Scene, item: Item): Change;
 }
 
-export interface ListView<Item> extends Pick<View, 'name' | 'opener'> {
-  /** The heading of its keys in the help. */
-  readonly helpTitle: string;
+export interface ListView<Item> extends Pick<View, 'name' | 'opener' | 'onOpen' | 'exportable'> {
   title(scene: Scene): Line;
   readonly job: Job;
   /** Undefined while they are being worked out. */
@@ -25,7 +23,7 @@ export interface ListView<Item> extends Pick<View, 'name' | 'opener'> {
   header?(scene: Scene): Line[];
   /** `columns - 1` cells, leaving room for the gutter. */
   row(scene: Scene, item: Item): Line;
-  /** More about the item under the cursor, shown below the rows. */
+  /** More about the item under the cursor, shown below the rows. The first line is a rule, and the rest scroll. */
   readonly detail?: { height(scene: Scene): number; lines(scene: Scene, item: Item, height: number): Line[] };
   /** For lists whose items are events. */
   rowOf?(item: Item): Row;
@@ -33,6 +31,9 @@ export interface ListView<Item> extends Pick<View, 'name' | 'opener'> {
   readonly keys?: readonly Binding[];
   readonly footer: readonly string[];
 }
+
+/** The help has one section for the keys of all lists. */
+export const LISTS_TITLE = 'In the incidents and the tables';
 
 /** A view that is a list of items with a cursor. */
 export function listView<Item>(list: ListView<Item>): View {
@@ -48,13 +49,24 @@ export function listView<Item>(list: ListView<Item>): View {
         list.items(scene)?.length ?? 0,
         Math.max(1, scene.bodyHeight - headerOf(scene).length - detailHeight(scene)),
       ),
-    moveTo: ({ state }, position) => changeTopScreen(state, { position }),
+    moveTo: ({ state }, position) => changeTopScreen(state, { position, detailTop: 0 }),
   };
   const itemAtCursor = (scene: Scene): Item | undefined => list.items(scene)?.[movable.window(scene).index];
 
+  function detailLines(scene: Scene): Line[] {
+    const [item, height] = [itemAtCursor(scene), detailHeight(scene)];
+    return item === undefined || height === 0 ? [] : list.detail!.lines(scene, item, height);
+  }
+  const nextDetails = detailsKey((scene) => ({
+    count: detailLines(scene).length - 1,
+    height: detailHeight(scene) - 1,
+  }));
+
   function drawRows(scene: Scene): Line[] {
     const items = list.items(scene);
-    if (items === undefined) return [[span(` Working${scene.glyphs.ellipsis}`, QUIET)]];
+    const { error } = scene.results.of(list.job);
+    if (error) return wrapText(error.message, scene.columns, PROBLEM, 1);
+    if (items === undefined) return scene.state.prompt ? [] : [[span(` Working${scene.glyphs.ellipsis}`, QUIET)]];
     if (items.length === 0) return wrapText(list.whyEmpty(scene), scene.columns, NOTICE, 1);
     const window = movable.window(scene);
     return visibleIndexes(window).map((index) => {
@@ -65,9 +77,9 @@ export function listView<Item>(list: ListView<Item>): View {
   }
 
   function ListBody({ scene }: SceneProps): ReactElement {
-    const item = itemAtCursor(scene);
     const height = detailHeight(scene);
-    const detail = item === undefined || height === 0 ? [] : list.detail!.lines(scene, item, height);
+    const [top = [], ...rest] = detailLines(scene);
+    const detail = [top, ...scrolledDetails(scene, rest, height - 1)];
     return (
       <>
         <Lines
@@ -89,6 +101,8 @@ export function listView<Item>(list: ListView<Item>): View {
   return {
     name: list.name,
     opener: list.opener,
+    onOpen: list.onOpen,
+    exportable: list.exportable,
     title: list.title,
     jobs: [list.job],
     selected: (scene) => {
@@ -98,8 +112,8 @@ export function listView<Item>(list: ListView<Item>): View {
     Body: ListBody,
     areas: [
       {
-        title: list.helpTitle,
-        keys: [...itemKeys, ...(list.keys ?? [])],
+        title: LISTS_TITLE,
+        keys: [...itemKeys, ...(list.keys ?? []), nextDetails],
         movable,
         waitsFor: list.job,
         hasEvent: list.rowOf !== undefined,

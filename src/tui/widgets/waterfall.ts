@@ -47,8 +47,7 @@ function chartRow(
 /** The heading of the number column, and the clock at both ends of the bars. */
 export function drawScale({ store }: Scene, { start, end }: TimeSpan, width: number): Line {
   const { label, bar } = widthsFor(width);
-  const clocks =
-    Number.isNaN(start) || bar < 26 ? ['', ''] : [start, end].map((time) => formatClock(time, store.zoneOffset));
+  const clocks = Number.isNaN(start) || bar < 26 ? ['', ''] : [start, end].map((time) => formatClock(time, store.zone));
   return [
     span(
       `${'ms'.padStart(label + 1 + MS_WIDTH)} ${padEnd(clocks[0]!, bar + 2 - clocks[1]!.length)}${clocks[1]}`,

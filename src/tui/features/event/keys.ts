@@ -8,6 +8,17 @@ import { eventPage, pageOf } from './state';
 
 const traceAtCursor = (scene: Scene): Row | undefined => pageOf(scene)[eventPage.window(scene).index]?.opens;
 
+const fieldAtCursor = (scene: Scene): FieldValue | undefined => pageOf(scene)[eventPage.window(scene).index]?.field;
+
+function whyNoField(scene: Scene): string | undefined {
+  return (fieldAtCursor(scene)?.name ?? OBJECT) === OBJECT ? 'Move to a field first.' : undefined;
+}
+
+function filterBy(scene: Scene, edit: (query: string, name: string, value: string) => string): Change {
+  const { name, value } = fieldAtCursor(scene)!;
+  return { ...showEvents(scene.state, edit(scene.state.query, name, value)), cursor: scene.selected };
+}
+
 const parentScreen = ({ state }: Scene): Screen => state.screens.findLast(({ view }) => view !== 'event')!;
 
 /** Jumps go through the list that the event was opened from, and take that list's cursor along. */
@@ -36,12 +47,38 @@ const list: JumpList = {
 export const PAGE_KEYS: readonly Binding[] = [
   {
     keys: ['enter'],
-    hint: 'open',
-    description: 'Open the trace under the cursor',
+    hint: (scene) =>
+      traceAtCursor(scene) !== undefined
+        ? 'open'
+        : fieldAtCursor(scene)?.name === OBJECT
+          ? 'all about it'
+          : 'only this',
+    description: 'Open this trace, or show only this value',
     whyNot: (scene) =>
-      traceAtCursor(scene) === undefined ? 'Enter opens one of the other traces in flight.' : undefined,
-    run: (scene) => openEvent(scene.state, traceAtCursor(scene)!),
+      traceAtCursor(scene) === undefined && !fieldAtCursor(scene)
+        ? 'Enter opens a trace in flight, or filters by a field.'
+        : undefined,
+    run: (scene) => {
+      const [trace, field] = [traceAtCursor(scene), fieldAtCursor(scene)];
+      if (trace !== undefined) return openEvent(scene.state, trace);
+      return field!.name === OBJECT ? showObject(scene) : filterBy(scene, onlyValue);
+    },
   },
+  {
+    keys: ['!'],
+    hint: 'exclude',
+    description: 'Exclude this value',
+    whyNot: whyNoField,
+    run: (scene) => filterBy(scene, excludeValue),
+  },
+  {
+    keys: ['+'],
+    hint: 'pin',
+    description: 'Pin this field as a column or a pane',
+    whyNot: whyNoField,
+    run: (scene) => askWhereToPin(scene.state, fieldAtCursor(scene)!.name),
+  },
+  nextMarkKey(list),
   { ...jumpKey(list, 'n', 'event', () => true), hint: 'next' },
   ...jumpKeys(list, { t: 'trace' }),
 ];

@@ -22,6 +22,15 @@ import { drawScale, drawStep, drawTraceBar, largestBar, type ChartRow } from '..
 /** A stall under load can hold thousands of requests. */
 const MOST_TRACES_IN_FLIGHT = 500;
 
+/** `name` is as a query writes it. */
+export interface FieldValue {
+  readonly name: string;
+  readonly value: string;
+}
+
+/** The page's name for the event's object, which is no field. */
+export const OBJECT = 'object:';
+
 /** One line of an open event. */
 export interface PageLine {
   readonly label: Line;
@@ -33,13 +42,19 @@ export interface PageLine {
   readonly isStart?: boolean;
   /** The trace that Enter opens. */
   readonly opens?: Row;
+  /** What Enter, `!` and `+` act on. */
+  readonly field?: FieldValue;
 }
 
 /** Lines of `columns - 1` cells, leaving room for the gutter. */
 export function drawEventPage(scene: Scene, row: Row): PageLine[] {
   const event = scene.eventAt(row);
   if (scene.state.showsRaw) return text(scene, decodeUtf8(scene.store.raw(row)));
-  return event.attribution ? tracePage(scene, event) : messagePage(scene, event);
+  const note = scene.state.marks.get(row);
+  return [
+    ...(note ? text(scene, `${scene.glyphs.mark} ${note}`, KEY).map(skipped) : []),
+    ...(event.attribution ? tracePage(scene, event) : messagePage(scene, event)),
+  ];
 }
 
 function text(scene: Scene, content: string, style?: Style, indent = 0): PageLine[] {
@@ -55,39 +70,64 @@ const timeSpanOfRow = ({ store }: Scene, row: Row): TimeSpan => ({ start: store.
 
 const skipped = (line: PageLine): PageLine => ({ ...line, isSkipped: true });
 
-function table(scene: Scene, title: string, fields: Fields): PageLine[] {
-  const entries = [...fields].filter(([, value]) => value !== '');
+type Entry = readonly [key: string, shown: string, field?: FieldValue];
+
+function table(scene: Scene, title: string, all: readonly Entry[]): PageLine[] {
+  const entries = all.filter(([, shown]) => shown !== '');
   if (entries.length === 0) return [];
   const widest = entries.reduce((width, [key]) => Math.max(width, textWidth(toOneLine(key))), 0);
   const keyWidth = Math.min(widest, Math.floor(scene.columns * 0.4));
-  const rows = entries.flatMap(([key, value]) =>
-    wrapText(value, scene.columns - keyWidth - 3).map((part, index) => ({
+  const rows = entries.flatMap(([key, shown, field]) =>
+    wrapText(shown, scene.columns - keyWidth - 3).map((part, index) => ({
       label: [column(scene, index === 0 ? key : '', keyWidth + 1, QUIET), ...part],
+      field,
     })),
   );
   return [heading(scene, title), ...rows];
 }
 
-function describeField(event: ShownEvent, field: Field): string {
-  const value = fieldValue(event, field);
-  if (value === undefined) return '';
-  if (field.key === 'source') return sourceLocation(event);
-  if (field.key === 'input') return `${event.input}, line ${formatCount(event.inputLine)}`;
-  return field.type === 'duration' ? formatDuration(value as number) : String(value);
+function structuredKeys(scene: Scene, { fields }: ShownEvent): PageLine[] {
+  return table(
+    scene,
+    'FIELDS',
+    Array.from(fields, ([key, value]) => [key, value, { name: keyName(key), value }]),
+  );
+}
+
+function namedFields(scene: Scene, event: ShownEvent): PageLine[] {
+  const object = objectQuery(event) ?? '';
+  const named = NAMED_FIELDS.map(({ name, key, type }): Entry => {
+    const value = valueOf(scene.workspace, event, name);
+    if (type === 'duration')
+      return [name, event.durationMs === undefined ? '' : formatDuration(event.durationMs), { name, value }];
+    const place =
+      key === 'source' && event.line
+        ? `:${event.line}`
+        : key === 'input'
+          ? `, line ${formatCount(event.inputLine)}`
+          : '';
+    return [name, value && value + place, { name, value }];
+  });
+  return table(scene, 'EVENT', [
+    ['object', object.replace(OBJECT, ''), { name: OBJECT, value: object }],
+    ...named.filter(([name]) => name !== 'object'),
+    ['time', event.time === undefined ? '' : formatDateTime(event.time, scene.store.zone, 6)],
+  ]);
 }
 
 function messagePage(scene: Scene, event: ShownEvent): PageLine[] {
-  const about = new Map([
-    ['time', event.time === undefined ? '' : formatDateTime(event.time, scene.store.zoneOffset, 6)],
-    ...NAMED_FIELDS.map((field) => [field.name, describeField(event, field)] as const),
-  ]);
-  return [
+  // A request's named fields are its gist. A message's own keys belong right under it.
+  const tables = event.isRequest ? [namedFields, structuredKeys] : [structuredKeys, namedFields];
+  const page = [
     ...(event.isRequest && event.uri
       ? text(scene, `${event.verb.toUpperCase()} ${event.uri}`, HEADING)
       : text(scene, event.message, SEVERITY_STYLES[event.severity])),
-    ...table(scene, 'FIELDS', event.fields),
-    ...table(scene, 'EVENT', about),
+    ...tables.flatMap((draw) => draw(scene, event)),
   ];
+  // The start of a long message, such as a stack dump, must not be scrolled away.
+  const first = page.findIndex(({ field }) => field);
+  const start = first > 0 && first < scene.rows - 4 ? first : 0;
+  return page.map((line, index) => (index === start ? { ...line, isStart: true } : line));
 }
 
 function tracePage(scene: Scene, event: ShownEvent): PageLine[] {
@@ -98,9 +138,13 @@ function tracePage(scene: Scene, event: ShownEvent): PageLine[] {
     parts.some(Boolean) ? text(scene, parts.filter(Boolean).join(` ${glyphs.separator} `)) : [];
   return [
     ...text(scene, event.uri ? `${event.fields.get('verb') ?? verb} ${event.uri}` : `${verb} ${target}`, HEADING),
-    ...facts(client && `by ${client}`, event.client !== client && event.client && `from ${event.client}`),
     ...facts(
-      event.time !== undefined && clocks.map((time) => formatClock(time, store.zoneOffset)).join(' to '),
+      client && `by ${client}`,
+      event.client !== client && event.client && `from ${event.client}`,
+      inputLabels(store).size > 1 && `in ${event.input}`,
+    ),
+    ...facts(
+      event.time !== undefined && clocks.map((time) => formatClock(time, store.zone)).join(' to '),
       event.auditId && `audit-id ${event.auditId}`,
     ),
     ...(event.trace!.complete ? [] : text(scene, 'This trace is incomplete: the log lacks some of its lines.', NOTICE)),
@@ -108,8 +152,9 @@ function tracePage(scene: Scene, event: ShownEvent): PageLine[] {
     ...steps(scene, event),
     ...separateParts(scene, event),
     ...inFlight(scene, event),
-    ...table(scene, 'FIELDS', new Map([...event.fields, ['input', `${event.input}, line ${event.inputLine}`]])),
-    ...event.attribution!.bars.slice(1).flatMap((bar) => table(scene, toOneLine(bar.text), bar.fields)),
+    ...namedFields(scene, event),
+    ...structuredKeys(scene, event),
+    ...event.attribution!.bars.slice(1).flatMap((bar) => table(scene, toOneLine(bar.text), [...bar.fields])),
   ];
 }
 

@@ -14,25 +14,25 @@ export function openRow({ state, store }: Scene): Row | undefined {
 }
 
 /** A page can have thousands of lines, so it is kept for as long as nothing that it shows has changed. */
-const pages = new WeakMap<object, { readonly key: string; readonly page: PageLine[] }>();
+let kept: { readonly event: ShownEvent; readonly key: string; readonly page: PageLine[] } | undefined;
 
 export function pageOf(scene: Scene): PageLine[] {
   const row = openRow(scene);
   if (row === undefined) return DROPPED;
-  const { store, columns, state, selection } = scene;
+  const { columns, state, selection } = scene;
+  const event = scene.eventAt(row);
   // Traces that arrive later can have been in flight with this one.
-  const rowsInSight = store.traits(row).isTrace && selection.value?.endRow;
-  const key = [row, columns, state.showsRaw, store.timeRevision, rowsInSight].join();
-  if (pages.get(store)?.key !== key) pages.set(store, { key, page: drawEventPage(scene, row) });
-  return pages.get(store)!.page;
+  const key = [columns, state.showsRaw, event.isTrace && selection.value?.endRow, state.marks.get(row)].join();
+  if (kept?.event !== event || kept.key !== key) kept = { event, key, page: drawEventPage(scene, row) };
+  return kept.page;
 }
 
-/** Only a trace has anything to choose. Other pages just scroll. */
+/** The log's own text has nothing to choose, and just scrolls. */
 export const hasCursor = (scene: Scene): boolean => pageOf(scene).some(({ isStart }) => isStart);
 
 const textPage = scrollable((scene) => pageOf(scene).length);
 
-const tracePage: Movable = {
+const cursorPage: Movable = {
   window: (scene) => {
     const page = pageOf(scene);
     const start = { index: page.findIndex(({ isStart }) => isStart), line: Infinity };
@@ -40,7 +40,7 @@ const tracePage: Movable = {
   },
   moveTo: (scene, target) => {
     const page = pageOf(scene);
-    const step = target.index < tracePage.window(scene).index ? -1 : 1;
+    const step = target.index < cursorPage.window(scene).index ? -1 : 1;
     let { index, line } = target;
     while (page[index]!.isSkipped && page[index + step]) [index, line] = [index + step, line + step];
     return changeTopScreen(scene.state, { position: { index, line } });
@@ -48,6 +48,6 @@ const tracePage: Movable = {
 };
 
 export const eventPage: Movable = {
-  window: (scene) => (hasCursor(scene) ? tracePage : textPage).window(scene),
-  moveTo: (scene, position) => (hasCursor(scene) ? tracePage : textPage).moveTo(scene, position),
+  window: (scene) => (hasCursor(scene) ? cursorPage : textPage).window(scene),
+  moveTo: (scene, position) => (hasCursor(scene) ? cursorPage : textPage).moveTo(scene, position),
 };

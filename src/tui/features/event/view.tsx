@@ -55,6 +55,17 @@ export const eventView: View = {
   name: 'event',
   title,
   selected: openRow,
+  exportable: ({ selected, eventAt }) => {
+    if (selected === undefined) return undefined;
+    const { trace } = eventAt(selected);
+    const query = trace?.id ? fieldTerm('trace', trace.id) : undefined;
+    return {
+      description: trace ? 'this trace' : 'this event',
+      fileName: 'slice.log',
+      rows: Uint32Array.of(selected),
+      query,
+    };
+  },
   jobs: [foldJob, slowestJob],
   Body: EventBody,
   areas: [
@@ -63,7 +74,19 @@ export const eventView: View = {
       movable: eventPage,
       hasEvent: true,
       keys: PAGE_KEYS,
-      footer: (scene) => ['enter', hasCursor(scene) ? 't' : 'n', '*', 'r', 'x', '[', 'm'],
+      footer: ({ store, selected }) => [
+        'enter',
+        '!',
+        '+',
+        selected !== undefined && store.traits(selected).isTrace ? 't' : 'n',
+        '*',
+        'r',
+        'x',
+        'O',
+        ';',
+        '[',
+        'm',
+      ],
     },
   ],
 };

@@ -57,19 +57,28 @@ export const SHARED_KEYS: readonly Binding[] = [
       );
     },
   },
-  { keys: ['0'], description: 'Focus the events', run: ({ state }) => setFocus(state, 'events') },
-  ...FACETS.map((facet, index): Binding => ({
-    keys: [String(index + 1)],
-    description: `Focus the ${facet} pane`,
-    whyNot: (scene) => (shownFacets(scene).includes(facet) ? undefined : 'There is only one input.'),
-    run: ({ state }) => setFocus(state, facet),
-  })),
   {
-    keys: ['5'],
-    description: 'Focus the timeline',
-    whyNot: (scene) => (timelineOf(scene) ? undefined : 'There are no times to show.'),
-    run: ({ state }) => setFocus(state, 'timeline'),
+    keys: [...'0123456789'],
+    label: '0 to 9',
+    description: 'Focus the pane with that number',
+    run: (scene, key) => {
+      const { state } = scene;
+      if (key === '0') return setFocus(state, 'events');
+      if (key === '5') return timelineOf(scene) ? setFocus(state, 'timeline') : refuse('There are no times to show.');
+      const facet = shownFacets(scene).find((each) => hotkeyOf(state, each) === key);
+      return facet
+        ? setFocus(state, facet)
+        : refuse(key === '4' ? 'There is only one input.' : 'No pane has that number. + pins one.');
+    },
   },
+  {
+    keys: ['\\'],
+    hint: 'panes',
+    description: 'Hide the side panes, or show them',
+    run: (scene) => ({ hidesPanes: !scene.state.hidesPanes, ...(focusedFacet(scene) && { focus: 'events' }) }),
+  },
+  PIN_KEY,
+  nextMarkKey(list),
   ...jumpKeys(list, { e: 'error', t: 'trace' }),
   {
     keys: ['c'],
@@ -100,7 +109,7 @@ export const SHARED_KEYS: readonly Binding[] = [
     description: 'Follow the log as it grows, or stop',
     run: ({ load, state, selected }) =>
       load.following && state.cursor === AT_END
-        ? { cursor: selected ?? 0, effect: () => load.setFollowing(false), message: { text: 'No longer following.' } }
+        ? { cursor: selected ?? 0, effect: () => load.setFollowing(false), message: { text: 'Stopped following.' } }
         : { ...STAY_AT_END, effect: () => load.setFollowing(true) },
   },
 ];

@@ -98,3 +98,12 @@ export const eventList: Movable = {
 export function isLive(load: Load): boolean {
   return load.following || (load.totalBytes === undefined && !hasEnded(load));
 }
+
+/** How many events `Z` and the configuration's `hide` keep out of the list. */
+export const hiddenCountJob: Job<number> = (context) => {
+  const wider = withoutHiding(context.state.query);
+  if (wider === context.state.query) return undefined;
+  return overMatches(context, function* ({ rows }) {
+    return Math.max(0, (yield* context.workspace.searcher.select(wider, { facets: false })).rows.length - rows.length);
+  });
+};

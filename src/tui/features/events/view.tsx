@@ -13,7 +13,7 @@ import { visibleIndexes } from '../../widgets/list';
 import { drawPreview } from '../../widgets/preview';
 import { asCursor, gutter, wrapText } from '../../widgets/text';
 import { findingsJob } from '../findings/state';
-import { TopFindings } from '../findings/view';
+import { TopIncidents } from '../findings/view';
 import { LIST_KEYS, SHARED_KEYS } from './keys';
 import { eventsLayout } from './layout';
 import { PANE_KEYS } from './panes/keys';
@@ -25,13 +25,13 @@ import { timelineJob } from './timeline/state';
 import { TimelineStrip } from './timeline/view';
 
 function EventsBody({ scene }: SceneProps): ReactElement {
-  const { timelineHeight, findingsHeight, middleHeight, previewHeight, panesWidth, listWidth } = eventsLayout(scene);
+  const { timelineHeight, incidentsHeight, middleHeight, previewHeight, panesWidth, listWidth } = eventsLayout(scene);
   const hasBoth = panesWidth > 0 && listWidth > 0;
   const edges = { borderTop: false, borderBottom: false, borderRight: false, borderLeft: hasBoth };
   return (
     <>
       {timelineHeight > 0 && <TimelineStrip scene={scene} height={timelineHeight} />}
-      {findingsHeight > 0 && <TopFindings scene={scene} height={findingsHeight} />}
+      {incidentsHeight > 0 && <TopIncidents scene={scene} height={incidentsHeight} />}
       <Box height={middleHeight} flexShrink={0}>
         {panesWidth > 0 && <FilterPanes scene={scene} width={panesWidth} />}
         {listWidth > 0 && (
@@ -69,10 +69,13 @@ function ListHeading({ scene }: SceneProps): ReactElement {
   const { state, store, selection } = scene;
   const isPartial = selection.isPending || selection.value?.endRow !== store.endRow;
   const count = ` ${formatCount(matchingRows(scene).length)}${isPartial ? '+' : ''} of ${formatCount(store.count)}`;
+  const hidden = scene.results.of(hiddenCountJob).current;
   const modes = [
+    hidden !== undefined && `${formatCount(hidden)} ${hasTerm(state.query, HIDE_CONFIGURED) ? '' : 'routine '}hidden`,
     isLive(scene.load) && describeFollowing(scene),
     listState.get(state).foldsRepeats && !state.showsContext && 'folded',
     state.marks.size > 0 && `${state.marks.size} marked`,
+    state.pinned.columns.length > 0 && `with ${toOneLine(state.pinned.columns.join(', '))}`,
     state.showsContext && 'context',
     state.showsRaw && 'raw',
     state.sideways > 0 && `column ${state.sideways + 1}`,
@@ -113,8 +116,10 @@ function drawRows(scene: Scene, width: number): Line[] {
     state.showsRaw,
     state.showsContext,
     state.marks,
+    state.pinned,
     selection.value,
     results.of(baselinePatternsJob).value,
+    results.of(incidentsJob).value,
     folds,
     matches,
   );
@@ -123,7 +128,9 @@ function drawRows(scene: Scene, width: number): Line[] {
     const row = listed[index]!;
     const edge = gutter(scene, isCursor, row);
     const text = drawEventRow(scene, row, width - 1, folds?.counts[index]);
-    if (!state.showsContext || includesRow(matches, row)) return [edge, ...text];
+    if (!state.showsContext || includesRow(matches, row)) {
+      return [edge, ...(scene.workspace.patterns.isNoise(row) ? text.map(dimUnlessMatch) : text)];
+    }
     // Not every terminal can dim, so a row that is only context is also told by its gutter.
     return [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)];
   };
@@ -139,20 +146,33 @@ function drawRows(scene: Scene, width: number): Line[] {
   });
 }
 
-function whyEmpty({ state, store, load, selection }: Scene): string {
+const dimUnlessMatch = (part: Span): Span => (part.style?.underline ? part : span(part.text, QUIET));
+
+function whyEmpty({ state, store, load, selection, results }: Scene): string {
   if (selection.isPending || (selection.value?.endRow === 0 && store.count > 0)) return 'Searching.';
   if (store.count === 0)
     return load.error?.message ?? (load.state === 'done' ? 'This log is empty.' : 'Waiting for the first event.');
   const term = selection.value?.emptiedBy;
   const cause =
     term === undefined || term === state.query ? `No event matches ${state.query}.` : `No event is left after ${term}.`;
-  return `${cause}\nu undoes the last change, U clears the filter, / edits it.`;
+  if (state.prompt?.name === 'query') return `${cause}\nEsc goes back to the query as it was.`;
+  const offers = (results.of(offersJob).current ?? [])
+    .slice(0, 3)
+    .map(({ label, count }) => (count ? `${label} (${formatCount(count)})` : label));
+  return [
+    cause,
+    offers.length > 0 && `This log has ${offers.join(', ')}: / and Tab take them.`,
+    !state.prompt &&
+      `${state.undo.length > 0 ? 'u undoes the last change, ' : ''}U clears the filter, ${state.focus === 'events' ? '/ edits it' : 'Esc leaves the pane'}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 export const eventsView: View = {
   name: 'events',
   selected: cursorRow,
-  jobs: [foldJob, timelineJob, findingsJob],
+  jobs: [foldJob, timelineJob, incidentsJob, hiddenCountJob, offersJob],
   Body: EventsBody,
   areas: [
     {
@@ -167,7 +187,30 @@ export const eventsView: View = {
         const filtered = state.query === '' ? ['f', 's', 'tab'] : ['u', 'c', 'tab'];
         // Panes that are out of sight can be found only through the footer.
         const first = eventsLayout(scene).panesWidth === 0 ? ['/', 'enter', 'tab'] : ['/', 'enter'];
-        return [...new Set([...first, ...filtered, 'x', 'v', 'd', 'p', 'a', 'e', 't', '*', '[', 'm', 'z', 'r'])];
+        return [
+          ...new Set([
+            ...first,
+            ...filtered,
+            'x',
+            "'",
+            'v',
+            'Z',
+            'd',
+            'p',
+            'a',
+            'S',
+            'O',
+            'e',
+            't',
+            '*',
+            ';',
+            '[',
+            'm',
+            '\\',
+            'z',
+            'r',
+          ]),
+        ];
       },
     },
     {
@@ -175,7 +218,7 @@ export const eventsView: View = {
       isFocused: (scene) => focusedFacet(scene) !== undefined,
       keys: [...PANE_KEYS, ...SHARED_KEYS],
       movable: paneList,
-      footer: () => ['space', 'enter', '!', '/', 'tab', 'u', 'x'],
+      footer: () => ['space', 'enter', '!', '/', 'tab', '+', 'u', 'x'],
     },
     {
       title: 'In the timeline',

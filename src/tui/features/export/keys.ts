@@ -8,35 +8,42 @@ import { whyNoEvent } from '../../widgets/event-keys';
 import { changeExport, chosenEvents, exportPath, exportPlanJob, exportState, openExportPrompt } from './state';
 import { copyEvents, runExport } from './work';
 
-const copy = (scene: Scene, rows: Rows): Change => ({
-  effect: (shell) => shell.apply(copyEvents(scene, rows, (text) => shell.display.copy(text))),
+const whyBusy = ({ isBusy }: Scene): string | undefined =>
+  isBusy ? 'The last export is still being written.' : undefined;
+
+const copy = (scene: Scene, subject: Exportable): Change => ({
+  effect: (shell) => shell.startWork((signal) => runCopy(scene, subject, shell.display, signal)),
 });
 
 export const EXPORT_KEYS: readonly Binding[] = [
   {
     keys: ['x'],
     hint: 'export',
-    description: 'Export the open event, else the marked ones, else the slice',
+    description: 'Export this incident, table or open event; else the marks; else the slice',
     run: ({ state }) => openExportPrompt(state),
   },
   {
     keys: ['y'],
     hint: 'copy',
-    description: "Copy what x would export to your terminal's clipboard",
+    description: "Copy the same to your terminal's clipboard",
     whyNot: (scene) =>
-      chosenEvents(scene) || matchingRows(scene).length > 0 ? undefined : 'There is nothing to copy.',
-    run: (scene) => copy(scene, chosenEvents(scene)?.rows ?? matchingRows(scene)),
+      whyBusy(scene) ??
+      (subjectsOf(scene).length > 1 || matchingRows(scene).length > 0 ? undefined : 'There is nothing to copy.'),
+    run: (scene) => {
+      const subject = subjectsOf(scene)[0]!;
+      return copy(scene, subject === WHOLE_SLICE ? { ...subject, rows: matchingRows(scene) } : subject);
+    },
   },
   {
     keys: ['Y'],
     description: 'Copy only the selected event',
-    whyNot: whyNoEvent,
-    run: (scene) => copy(scene, Uint32Array.of(scene.selected!)),
+    whyNot: (scene) => whyBusy(scene) ?? whyNoEvent(scene),
+    run: (scene) => copy(scene, { ...WHOLE_SLICE, rows: Uint32Array.of(scene.selected!) }),
   },
 ];
 
 const write: Pick<Binding, 'whyNot' | 'run'> = {
-  whyNot: ({ isBusy }) => (isBusy ? 'The last export is still being written.' : undefined),
+  whyNot: whyBusy,
   run: (scene) => ({
     prompt: undefined,
     message: { text: `Writing ${exportPath(scene)}. Esc cancels.` },
@@ -45,65 +52,35 @@ const write: Pick<Binding, 'whyNot' | 'run'> = {
 };
 
 function nextFormat(scene: Scene, step: number): Change {
-  const path = exportPath(scene);
-  const index = EXPORT_FORMATS.indexOf(formatForPath(path)) + step;
-  const [extension] = EXPORT_FORMATS.at(index % EXPORT_FORMATS.length)!.extensions;
-  return changeExport(scene, {}, editorOf(path.replace(/(\.[a-z]+)?$/i, extension!)));
+  const [path, subject] = [exportPath(scene), subjectOf(scene)];
+  const formats = formatsOf(subject);
+  const [extension] = formats.at((formats.indexOf(formatOf(subject, path)) + step) % formats.length)!.extensions;
+  return changeExport(scene, {}, editorOf(path.replace(/(?:\.(?!gz$)[a-z]+)?(\.gz)?$/i, `${extension}$1`)));
 }
-
-export const exportsSlice = (scene: Scene): boolean =>
-  exportState.get(scene.state).wholeSlice || chosenEvents(scene) === undefined;
-
-function hiddenTraces({ results }: Scene): number {
-  const plan = results.of(exportPlanJob).current;
-  return plan ? plan.withTraces.rows.length - plan.slice.rows.length : 0;
-}
-
-interface Toggle {
-  readonly key: string;
-  readonly option: 'wholeSlice' | 'withTraces' | 'redact';
-  readonly description: string;
-  /** Undefined when the toggle would change nothing. */
-  label(scene: Scene): string | undefined;
-}
-
-export const TOGGLES: readonly Toggle[] = [
-  {
-    key: 'ctrl-o',
-    option: 'wholeSlice',
-    description: 'Export the whole slice, though events are marked or one is open',
-    label: (scene) => chosenEvents(scene) && 'the whole slice instead',
-  },
-  {
-    key: 'ctrl-t',
-    option: 'withTraces',
-    description: 'Include the traces that the severity filter hides',
-    label: (scene) =>
-      exportsSlice(scene) && hiddenTraces(scene) > 0
-        ? `include ${plural(hiddenTraces(scene), 'hidden trace')}`
-        : undefined,
-  },
-  {
-    key: 'ctrl-r',
-    option: 'redact',
-    description: 'Redact addresses, user names and tokens',
-    label: () => 'redact addresses, user names and tokens',
-  },
-];
 
 export const EXPORT_PROMPT_KEYS: readonly Binding[] = [
   { keys: ['enter'], hint: 'write', description: 'Write the file', ...write },
-  { keys: ['escape'], hint: 'cancel', description: 'Cancel', run: () => ({ prompt: undefined }) },
+  CANCEL,
   {
     keys: ['tab', 'shift-tab'],
-    description: "Next, previous format, by changing the name's extension",
+    description: 'Next, previous format',
     run: (scene, key) => nextFormat(scene, key === 'tab' ? 1 : -1),
   },
-  ...TOGGLES.map(({ key, option, description }): Binding => ({
-    keys: [key],
-    description,
-    run: (scene) => changeExport(scene, { [option]: !exportState.get(scene.state)[option] }),
-  })),
+  {
+    keys: ['ctrl-o'],
+    description: 'Export the marked events or the whole slice instead',
+    run: (scene) => changeExport(scene, { subject: exportState.get(scene.state).subject + 1 }),
+  },
+  {
+    keys: ['ctrl-t'],
+    description: 'Include the traces that the severity filter hides',
+    run: (scene) => changeExport(scene, { withTraces: !exportState.get(scene.state).withTraces }),
+  },
+  {
+    keys: ['ctrl-r'],
+    description: 'Redact addresses, user names and tokens',
+    run: (scene) => changeExport(scene, { redact: !exportState.get(scene.state).redact }),
+  },
 ];
 
 export const REPLACE_KEYS: readonly Binding[] = [

@@ -1,78 +1,75 @@
 import { basename } from 'node:path';
-import type { Rows } from '../../../model/rows';
-import type { Task } from '../../../model/task';
-import { fieldTerm, includeTraces } from '../../../query/edit';
-import { plural } from '../../../text/numbers';
-import type { Workspace } from '../../../workspace/workspace';
-import { overMatches, type Job, type Scene } from '../../scene';
-import { stateSlice, topScreen, type Change, type State } from '../../state';
-import { editorOf } from '../../widgets/editor';
 
-export interface ExportOptions {
-  /** Export all that the query matches, although events are marked or one is open. */
-  readonly wholeSlice?: boolean;
+interface ExportOptions {
+  /** An index into `subjectsOf`. */
+  readonly subject: number;
   readonly withTraces?: boolean;
   readonly redact?: boolean;
   readonly problem?: string;
 }
 
-export const exportState = stateSlice<ExportOptions>({});
+export const exportState = stateSlice<ExportOptions>({ subject: 0 });
 
 export function openExportPrompt(state: State, problem?: string): Change {
   return {
-    ...exportState.set(state, { wholeSlice: false, withTraces: false, redact: false, problem }),
+    ...exportState.set(state, { subject: 0, withTraces: false, redact: false, problem }),
     prompt: { name: 'export', editor: editorOf('') },
   };
 }
 
-/** Changes the open prompt. The last attempt's problem may no longer apply, so it goes. */
-export function changeExport({ state }: Scene, options: ExportOptions, editor = state.prompt!.editor): Change {
+/** Changes the open prompt. The last attempt's problem may not apply any more, so it goes. */
+export function changeExport({ state }: Scene, options: Partial<ExportOptions>, editor = state.prompt!.editor): Change {
   return { ...exportState.set(state, { problem: undefined, ...options }), prompt: { name: 'export', editor } };
 }
 
-/** Some events, and the query with which a command selects the same ones. */
-export interface Selected {
-  readonly rows: Rows;
-  readonly query: string | undefined;
-}
-
-interface ExportPlan {
-  readonly slice: Selected;
-  /** Traces are all `info`, so a severity filter hides them. This is the slice with them put back. */
-  readonly withTraces: Selected;
-}
-
-export function* planExport({ searcher }: Workspace, query: string): Task<ExportPlan> {
-  const plain = yield* searcher.select(query);
-  const wider = yield* searcher.select(includeTraces(query));
+/** The query's matches, and the same with the traces put back that a severity filter hides: they are all `info`. */
+export function* planExport({ searcher }: Workspace, query: string): Task<Record<'plain' | 'withTraces', Selection>> {
+  const options = { facets: false } as const;
   return {
-    slice: { rows: plain.rows, query: plain.explicitText },
-    withTraces: { rows: wider.rows, query: wider.explicitText },
+    plain: yield* searcher.select(query, options),
+    withTraces: yield* searcher.select(includeTraces(query), options),
   };
 }
 
-export const exportPlanJob: Job<ExportPlan> = (context) =>
+export const exportPlanJob: Job<Record<'plain' | 'withTraces', Selection>> = (context) =>
   overMatches(context, ({ text }) => planExport(context.workspace, text));
 
-interface ChosenEvents extends Selected {
-  readonly description: string;
-}
-
-/** What the user has singled out, which an export or a copy takes in preference to the whole slice. */
-export function chosenEvents({ state, store, eventAt, selected }: Scene): ChosenEvents | undefined {
-  if (topScreen(state).view === 'event' && selected !== undefined) {
-    const { trace } = eventAt(selected);
-    const query = trace?.id ? fieldTerm('trace', trace.id) : undefined;
-    return { rows: Uint32Array.of(selected), query, description: trace ? 'this trace' : 'this event' };
-  }
-  const rows = Uint32Array.from(state.marks)
+export function markedRows({ state, store }: Scene): Rows {
+  return Uint32Array.from(state.marks.keys())
     .filter((row) => row >= store.firstRow)
     .sort();
-  return rows.length === 0 ? undefined : { rows, query: undefined, description: plural(rows.length, 'marked event') };
+}
+
+/** Stands for all that the query matches, which is known only once the log has loaded. */
+export const WHOLE_SLICE: Exportable = { description: 'the whole slice', fileName: 'slice.log', rows: NO_ROWS };
+
+/** What can be exported just now, with what the user is looking at first. */
+export function subjectsOf(scene: Scene): Exportable[] {
+  const [shown, rows] = [scene.view.exportable?.(scene), markedRows(scene)];
+  // Only a note has a place for what was written on the marks.
+  const fileName = [...scene.state.marks.values()].some(Boolean) ? 'note.md' : 'slice.log';
+  const marked = { description: plural(rows.length, 'marked event'), fileName, rows };
+  return [...(shown ? [shown] : []), ...(rows.length > 0 ? [marked] : []), WHOLE_SLICE];
+}
+
+export function subjectOf(scene: Scene): Exportable {
+  const subjects = subjectsOf(scene);
+  return subjects[exportState.get(scene.state).subject % subjects.length]!;
+}
+
+export function formatsOf(subject: Exportable): readonly Format[] {
+  return 'table' in subject ? TABLE_FORMATS : EXPORT_FORMATS;
+}
+
+/** By the name's extension. With none that is known, it is the format that suits the subject. */
+export function formatOf(subject: Exportable, path: string): Format {
+  const formats = formatsOf(subject);
+  return formatForPath(path, [formatForPath(subject.fileName, formats), ...formats]);
 }
 
 /** What was typed, or else a name after the log's. */
-export function exportPath({ load, state }: Scene): string {
-  const stem = load.paths.length === 1 ? /^\w[\w-]*/.exec(basename(load.paths[0]!))?.[0] : undefined;
-  return state.prompt!.editor.text.trim() || `${stem ?? 'kloupe'}-slice.log`;
+export function exportPath(scene: Scene): string {
+  const { paths } = scene.load;
+  const stem = paths.length === 1 ? /^\w[\w-]*/.exec(basename(paths[0]!))?.[0] : undefined;
+  return scene.state.prompt!.editor.text.trim() || `${stem ?? 'kloupe'}-${subjectOf(scene).fileName}`;
 }

@@ -1,40 +1,50 @@
-import { Text } from 'ink';
-import type { ReactElement } from 'react';
-import { EXPORT_FORMATS, formatForPath } from '../../../export/formats/format';
-import { plural } from '../../../text/numbers';
-import { span } from '../../../text/styled';
-import { HEADING, PROBLEM } from '../../../text/styles';
-import type { Prompt, Scene } from '../../scene';
-import { Heading, KeyName, StyledText } from '../../widgets/components';
-import { Input } from '../../widgets/editor';
-import { keyLabel, wrapText } from '../../widgets/text';
-import { EXPORT_PROMPT_KEYS, exportsSlice, REPLACE_KEYS, TOGGLES } from './keys';
-import { changeExport, chosenEvents, exportPath, exportPlanJob, exportState } from './state';
-
-function describeSubject(scene: Scene): string {
-  if (!exportsSlice(scene)) return chosenEvents(scene)!.description;
-  const plan = scene.results.of(exportPlanJob).current;
-  if (plan === undefined || scene.load.state === 'loading') return 'the matching events';
-  return plural((exportState.get(scene.state).withTraces ? plan.withTraces : plan.slice).rows.length, 'event');
-}
-
-function Formats({ chosen }: { readonly chosen: string }): ReactElement {
+function Formats({ formats, chosen }: { readonly formats: readonly Format[]; readonly chosen: Format }): ReactElement {
   return (
     <Text>
       <KeyName>{' Tab    '}</KeyName>
-      {EXPORT_FORMATS.map(({ name }) => (
-        <Text key={name} inverse={name === chosen} dimColor={name !== chosen}>{` ${name} `}</Text>
+      {formats.map((format) => (
+        <Text key={format.name} inverse={format === chosen} dimColor={format !== chosen}>{` ${format.name} `}</Text>
       ))}
     </Text>
   );
 }
 
-function Checkbox({ hotkey, isOn, label }: { hotkey: string; isOn?: boolean; label: string }): ReactElement {
+function Option({ hotkey, isOn, label }: { hotkey: string; isOn?: boolean; label: string }): ReactElement {
   return (
     <Text>
-      <KeyName> {keyLabel(hotkey)} </KeyName>[{isOn ? 'x' : ' '}] {label}
+      <KeyName> {keyLabel(hotkey)} </KeyName>
+      {isOn !== undefined && `[${isOn ? 'x' : ' '}] `}
+      {label}
     </Text>
   );
+}
+
+function promptRows(scene: Scene): ReactElement[] {
+  const { state, columns, results, load } = scene;
+  const { subject: index, withTraces = false, redact = false, problem } = exportState.get(state);
+  const [subjects, subject, path] = [subjectsOf(scene), subjectOf(scene), exportPath(scene)];
+  const plan = subject === WHOLE_SLICE ? results.of(exportPlanJob).current : undefined;
+  const count =
+    plan && load.state !== 'loading'
+      ? plural((withTraces ? plan.withTraces : plan.plain).rows.length, 'event')
+      : 'the matching events';
+  const hiddenTraces = plan ? plan.withTraces.rows.length - plan.plain.rows.length : 0;
+  const next = subjects[(index + 1) % subjects.length]!;
+  return [
+    <Heading
+      width={columns}
+      name="EXPORT"
+      after={[span(` ${subject === WHOLE_SLICE ? count : subject.description}`, HEADING)]}
+    />,
+    <Formats formats={formatsOf(subject)} chosen={formatOf(subject, path)} />,
+    subjects.length > 1 && <Option hotkey="ctrl-o" label={`${next.description} instead`} />,
+    hiddenTraces > 0 && (
+      <Option hotkey="ctrl-t" isOn={withTraces} label={`include ${plural(hiddenTraces, 'hidden trace')}`} />
+    ),
+    <Option hotkey="ctrl-r" isOn={redact} label="redact addresses, user names and tokens" />,
+    ...(problem ? textRows(problem, columns, PROBLEM) : []),
+    <Input scene={scene} label=" File:  " placeholder={path} />,
+  ].filter((row) => row !== false);
 }
 
 export const exportPrompt: Prompt = {
@@ -44,30 +54,12 @@ export const exportPrompt: Prompt = {
   footer: ['enter', 'escape'],
   keys: EXPORT_PROMPT_KEYS,
   jobs: [exportPlanJob],
-  rows: (scene) => {
-    const options = exportState.get(scene.state);
-    const path = exportPath(scene);
-    const problem = options.problem ? wrapText(options.problem, scene.columns, PROBLEM) : [];
-    return [
-      <Heading width={scene.columns} name="EXPORT" after={[span(` ${describeSubject(scene)}`, HEADING)]} />,
-      <Formats chosen={formatForPath(path).name} />,
-      ...TOGGLES.flatMap(({ key, option, label }) => {
-        const text = label(scene);
-        return text ? [<Checkbox hotkey={key} isOn={options[option]} label={text} />] : [];
-      }),
-      ...problem.map((line) => <StyledText line={line} width={scene.columns} />),
-      <Input scene={scene} label=" File:  " placeholder={path} />,
-    ];
-  },
+  rows: promptRows,
 };
 
 export const replacePrompt: Prompt = {
   name: 'replace',
-  title: 'When the file exists',
   footer: ['y', 'n'],
   keys: REPLACE_KEYS,
-  rows: (scene) =>
-    wrapText(`${exportPath(scene)} already exists. Replace it?`, scene.columns, PROBLEM).map((line) => (
-      <StyledText line={line} width={scene.columns} />
-    )),
+  rows: (scene) => textRows(`${exportPath(scene)} already exists. Replace it?`, scene.columns, PROBLEM),
 };

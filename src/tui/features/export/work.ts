@@ -26,7 +26,7 @@ import {
 
 /** Writes the file that the prompt describes, between keys, and says what the screen should show next. */
 export async function runExport(scene: Scene, signal: AbortSignal): Promise<Change> {
-  const { state, load, workspace, launch } = scene;
+  const { state, load, launch } = scene;
   const { redact = false } = exportState.get(state);
   const report = (message: Message): Change => ({ message, exitMessage: message });
   const failed = (why: string): Change => ({
@@ -34,21 +34,32 @@ export async function runExport(scene: Scene, signal: AbortSignal): Promise<Chan
     exitMessage: { text: `Nothing was exported. ${why}` },
   });
   const path = exportPath(scene).replace(/^~(?=\/)/, homedir());
+  const chosen = subjectOf(scene);
+  const format = formatOf(chosen, path);
   try {
-    const { rows, query, store } = await sliceOf(scene, signal);
-    const format = formatForPath(path);
-    const chunks = exportChunks({ ...workspace, store, rows, format, query: query ?? '', title: load.title, redact });
-    await writeExport(path, paced(chunks), {
+    if (chosen === WHOLE_SLICE) await caughtUp(load, signal);
+    const store = scene.store.snapshot();
+    const subject = chosen === WHOLE_SLICE ? await wholeSlice(scene, store, signal) : chosen;
+    await writeExport(path, paced(chunksOf(scene, store, subject, format, redact)), {
       force: state.prompt!.name === 'replace',
-      inputs: [...load.paths, ...(launch.baseline?.paths ?? [])],
+      inputs: [
+        ...load.paths,
+        ...(launch.baseline?.paths ?? []),
+        ...(launch.caseFile?.exists ? [launch.caseFile.path] : []),
+      ],
       signal,
     });
+    const query = 'rows' in subject ? subject.query : undefined;
     const caveat =
       load.state === 'done' || query === undefined ? '' : ' The log had not ended: later events are not in it.';
-    return report({
-      text: `Wrote ${plural(rows.length, 'event')} to ${path} (${format.name}${redact ? ', redacted' : ''}).${caveat}`,
-      command: query === undefined ? undefined : repeatCommand({ ...launch, query, output: path, redact }),
-    });
+    const isRepeatable = query !== undefined && (launch.caseFile !== undefined || !/is:\S*marked/i.test(query));
+    return {
+      ...report({
+        text: `Wrote ${describeWritten(subject)} to ${path} (${format.name}${redact ? ', redacted' : ''}).${caveat}`,
+        command: isRepeatable ? launch.repeatCommand(query, path, redact) : undefined,
+      }),
+      ...(holdsAllMarks(scene, subject, format) && { savedMarks: state.marks }),
+    };
   } catch (error) {
     if (signal.aborted) return report({ text: 'The export was cancelled. Nothing was written.' });
     if (error instanceof FileExistsError)
@@ -58,16 +69,45 @@ export async function runExport(scene: Scene, signal: AbortSignal): Promise<Chan
   }
 }
 
-async function sliceOf(scene: Scene, signal: AbortSignal): Promise<Selected & { store: EventStore }> {
-  const { wholeSlice, withTraces } = exportState.get(scene.state);
-  const chosen = wholeSlice ? undefined : chosenEvents(scene);
-  if (chosen) return { ...chosen, store: scene.store.snapshot() };
-  await caughtUp(scene.load, signal);
-  const store = scene.store.snapshot();
-  const plan = await runBetweenKeys(planExport(scene.workspace, scene.state.query), signal);
-  const slice = withTraces ? plan.withTraces : plan.slice;
-  if (slice.rows.length === 0) throw new UserError('No event matches the filter, so there is nothing to export.');
-  return { ...slice, rows: slice.rows.subarray(0, indexAtOrAfter(slice.rows, store.endRow)), store };
+async function wholeSlice({ state, workspace }: Scene, store: EventStore, signal: AbortSignal): Promise<Exportable> {
+  const plan = await runBetweenKeys(planExport(workspace, state.query), signal);
+  const { rows, explicitText } = exportState.get(state).withTraces ? plan.withTraces : plan.plain;
+  if (rows.length === 0) throw new UserError('No event matches the filter, so there is nothing to export.');
+  return { ...WHOLE_SLICE, rows: rows.subarray(0, indexAtOrAfter(rows, store.endRow)), query: explicitText };
+}
+
+function chunksOf(
+  scene: Scene,
+  store: EventStore,
+  subject: Exportable,
+  format: Format,
+  redact: boolean,
+): Iterable<Buffer> {
+  const { state } = scene;
+  if ('table' in subject) {
+    const slice = sliceOf(scene, store, matchingRows(scene), state.query);
+    return tableChunks({ ...subject, slice, format: format as TableFormat, redact });
+  }
+  const { rows, query = '', incident } = subject;
+  const marks = Array.from(markedRows(scene), (row) => ({ row, note: state.marks.get(row) || undefined }));
+  const request = { ...sliceOf(scene, store, rows, query), incident, marks, lostMarks: lostMarks.get(state).marks };
+  return exportChunks({ ...request, format: format as ExportFormat, redact });
+}
+
+function describeWritten(subject: Exportable): string {
+  if ('table' in subject) return plural(subject.table.items.length, 'row');
+  return subject.incident ? 'the incident' : plural(subject.rows.length, 'event');
+}
+
+/** A note has all marks and their notes. Another format keeps marks only if it is of just those events. */
+function holdsAllMarks(scene: Scene, subject: Exportable, format: Format): boolean {
+  if ('table' in subject) return false;
+  return (
+    isNote(format) ||
+    (![...scene.state.marks.values()].some(Boolean) &&
+      subject.rows.length === scene.state.marks.size &&
+      subject.rows.every((row) => scene.state.marks.has(row)))
+  );
 }
 
 /** An export made while a file is loading would silently lack the rest of it. A pipe may never end. */
@@ -93,16 +133,29 @@ async function* paced(chunks: Iterable<Buffer>): AsyncIterable<Buffer> {
 /** Beyond what any terminal takes, so there is no point in gathering more. */
 const GIVE_UP_LENGTH = 1_000_000;
 
-/** Control characters are spelled out, since the text may well be pasted into a shell. */
-export function copyEvents({ state, store }: Scene, rows: Rows, copy: (text: string) => boolean): Change {
+/** Events as the log has them, and an incident or a table as Markdown. The text may well be pasted into a shell. */
+export async function runCopy(
+  scene: Scene,
+  subject: Exportable,
+  display: Shell['display'],
+  signal: AbortSignal,
+): Promise<Change> {
+  const isEvents = 'rows' in subject && !subject.incident;
+  const format = formatOf(subject, isEvents ? 'copy.log' : 'copy.md');
   let text = '';
-  for (const row of rows) {
-    if (text.length > GIVE_UP_LENGTH) break;
-    text += `${decodeUtf8(store.raw(row)).replace(/\r$/gm, '')}\n`;
+  try {
+    for await (const chunk of paced(chunksOf(scene, scene.store.snapshot(), subject, format, false))) {
+      text += chunk.toString().replace(/\r$/gm, '');
+      if (signal.aborted) return { message: { text: 'Nothing was copied.' } };
+      if (text.length > GIVE_UP_LENGTH) break;
+    }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return refuse(error.message);
   }
-  if (text.length > GIVE_UP_LENGTH || !copy(escapeControls(text))) {
-    return openExportPrompt(state, "That is too much for a terminal's clipboard. Write it to a file instead?");
+  if (text.length > GIVE_UP_LENGTH || !display.copy(escapeControls(text))) {
+    return openExportPrompt(scene.state, "That is too much for a terminal's clipboard. Write it to a file instead?");
   }
   // A terminal never says whether it took the text.
-  return { message: { text: `Sent ${plural(rows.length, 'event')} to your terminal's clipboard.` } };
+  return { message: { text: `Sent ${describeWritten(subject)} to your terminal's clipboard.` } };
 }

@@ -4,9 +4,13 @@ import { textView } from '../../widgets/views';
 
 export const noticesView = textView(
   { name: 'notices', opener: { keys: ['i'], description: 'What was assumed, repaired or skipped while reading' } },
-  ({ load, columns }) => {
+  (scene) => {
+    const { load, columns } = scene;
     const failure = load.error ? [{ label: 'loading failed', text: load.error.message, style: PROBLEM }] : [];
-    const notices = [...failure, ...load.notices.map((notice) => ({ ...notice, style: NOTICE }))];
+    const notices = [
+      ...failure,
+      ...noticesOf(scene).map((notice) => ({ ...notice, style: isLoss(notice) ? PROBLEM : NOTICE })),
+    ];
     if (notices.length === 0)
       return wrapText('The log was read as it is: nothing was assumed, repaired or skipped.', columns, {}, 1);
     return notices.flatMap(({ label, text, style }) => [

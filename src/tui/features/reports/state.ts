@@ -10,6 +10,7 @@ interface Choices {
   /** An index into the report's orders. */
   readonly order: number;
   readonly by?: readonly string[];
+  readonly every?: Micros;
 }
 
 /** By the report's name. */
@@ -22,7 +23,7 @@ export function choicesOf({ name }: Report, state: State): Choices {
 /** The rows will be others, so the cursor goes back to the top. */
 export function choose(report: Report, state: State, change: Partial<Choices>): Change {
   return {
-    ...changeTopScreen(state, { position: LIST_START }),
+    ...changeTopScreen(state, { position: LIST_START, detailTop: 0 }),
     ...choices.set(state, { [report.name]: { ...choicesOf(report, state), ...change } }),
   };
 }
@@ -34,19 +35,33 @@ function* baselineSlice({ launch, baseline }: Context, { explicitText }: Matches
   return { store, patterns, query, rows: (yield* searcher.select(query)).rows, title: launch.baseline!.title };
 }
 
+export function sliceOf({ workspace, load, launch }: Context, store: EventStore, rows: Rows, query: string): Slice {
+  const { title, notices } = load;
+  return {
+    store,
+    rows,
+    query,
+    title,
+    notices,
+    patterns: workspace.patterns,
+    rules: launch.config.rules,
+    diagnose: () => workspace.diagnose(),
+  };
+}
+
+/** More rows than anyone pages through, which bounds the memory that a field with a million values takes. */
+const MOST_ROWS = 10_000;
+
 export function reportJob<Item>(report: Report<Item>): Job<Table<Item>> {
   return (context) => {
-    const { state, launch, load, workspace } = context;
+    const { state, launch } = context;
     if (report.needsBaseline && !hasEnded(launch.baseline!)) return undefined;
-    const { by } = choicesOf(report, state);
+    const { by, every } = choicesOf(report, state);
     function* build(matches: Matches): Task<Table<Item>> {
       const { store, rows, text: query } = matches;
       const baseline = report.needsBaseline && (yield* baselineSlice(context, matches));
-      return yield* report.build(
-        { store, rows, query, patterns: workspace.patterns, title: load.title },
-        { by, baseline },
-      );
+      return yield* report.build(sliceOf(context, store, rows, query), { by, every, baseline, top: MOST_ROWS });
     }
-    return overMatches(context, build, by?.join());
+    return overMatches(context, build, `${by} ${every}`);
   };
 }

@@ -18,7 +18,7 @@ import { listView, type ItemKey, type ListView } from '../../widgets/views';
 import { choicesOf, choose, reportJob } from './state';
 
 /** What a report's view has beyond what every report gets. */
-interface Extras<Item> extends Partial<Pick<ListView<Item>, 'header' | 'itemKeys' | 'keys' | 'whyEmpty' | 'footer'>> {
+interface Extras<Item> extends Partial<Pick<ListView<Item>, 'itemKeys' | 'keys' | 'onOpen'>> {
   readonly job?: Job<Table<Item>>;
   /** Its name on the screen, if not the command's. */
   readonly title?: string;
@@ -27,7 +27,6 @@ interface Extras<Item> extends Partial<Pick<ListView<Item>, 'header' | 'itemKeys
   subtitle?(scene: Scene): string;
   badge?(scene: Scene, item: Item): Line;
   detailRule?(scene: Scene, item: Item): Line;
-  detailHeight?(scene: Scene, count: number): number;
 }
 
 /** Columns are as wide as this many items from each end of the table need. */
@@ -35,7 +34,7 @@ const ITEMS_MEASURED = 1000;
 
 const DETAIL_HEIGHT = 5;
 
-export function layOutReport<Item>(table: Table<Item>, glyphs: Glyphs, columns: number): TableLayout<Item> {
+function layOutReport<Item>(table: Table<Item>, glyphs: Glyphs, columns: number): TableLayout<Item> {
   const { items } = table;
   const measured = [...items.slice(0, ITEMS_MEASURED), ...items.slice(ITEMS_MEASURED).slice(-ITEMS_MEASURED)];
   const page = { width: columns - 1, cutWidth: columns - 1, glyphs, show: toOneLine };
@@ -45,6 +44,15 @@ export function layOutReport<Item>(table: Table<Item>, glyphs: Glyphs, columns: 
     page,
     table.columns.at(-1)!.alignRight ? '  ' : ' ',
   );
+}
+
+export function nextOrderKey<Item>(report: Report<Item>): Binding {
+  return {
+    keys: ['o'],
+    hint: 'order',
+    description: 'Change the order',
+    run: ({ state }) => choose(report, state, { order: (choicesOf(report, state).order + 1) % report.orders!.length }),
+  };
 }
 
 /** The explorer's view of any report that is a table. */
@@ -70,16 +78,9 @@ export function reportView<Item>(report: Report<Item>, extras: Extras<Item> = {}
       return query === undefined ? refuse('This row has no events in this log.') : showEvidence(scene.state, query);
     },
   };
-  const nextOrder: Binding = {
-    keys: ['o'],
-    hint: 'order',
-    description: `Order by ${orders.map((order) => order.name).join(', ')}`,
-    run: ({ state }) => choose(report, state, { order: (choicesOf(report, state).order + 1) % orders.length }),
-  };
 
   return listView<Item>({
     name,
-    helpTitle: `In the ${title}`,
     opener: {
       keys: [report.key!],
       hint: name,
@@ -91,39 +92,46 @@ export function reportView<Item>(report: Report<Item>, extras: Extras<Item> = {}
     },
     title: (scene) => [span(title, HEADING), span(`  ${(extras.subtitle ?? countAndOrder)(scene)}`)],
     job,
+    onOpen: extras.onOpen,
+    exportable: (scene) => {
+      const table = tableOf(scene);
+      if (!table?.items.length) return undefined;
+      return {
+        description: `this table of ${plural(table.items.length, 'row')}`,
+        fileName: `${name}.csv`,
+        report,
+        table,
+      } as Exportable;
+    },
     items: (scene) => tableOf(scene)?.items,
-    whyEmpty:
-      extras.whyEmpty ??
-      ((scene) =>
-        (matchingRows(scene).length > 0 || scene.state.query === '' ? tableOf(scene)!.whyEmpty : undefined) ??
-        (scene.state.query === '' ? 'There is nothing to list.' : 'Nothing here matches the filter. U clears it.')),
-    header:
-      extras.header ??
-      ((scene) => {
-        const table = tableOf(scene);
-        if (table === undefined) return [];
-        const notes = [(report.needsBaseline && scene.launch.baseline!.error?.message) || [], table.notes ?? []].flat();
-        const names = layoutOf(scene).heading(({ title }) => (title === orderOf(scene)?.name ? HEADING : QUIET));
-        return [...notes.flatMap((note) => wrapText(note, scene.columns, NOTICE, 1)), [span(' '), ...names]];
-      }),
+    whyEmpty: (scene) => {
+      const isFilteredOut = scene.state.query !== '' && matchingRows(scene).length === 0;
+      return isFilteredOut
+        ? 'No event matches the filter. U clears it.'
+        : (tableOf(scene)!.whyEmpty ?? 'There is nothing to list.');
+    },
+    header: (scene) => {
+      const table = tableOf(scene);
+      if (table === undefined) return [];
+      const notes = [(report.needsBaseline && scene.launch.baseline!.error?.message) || [], table.notes ?? []].flat();
+      const names = layoutOf(scene).heading(({ title }) => (title === orderOf(scene)?.name ? HEADING : QUIET));
+      return [...notes.flatMap((note) => wrapText(note, scene.columns, NOTICE, 1)), [span(' '), ...names]];
+    },
     row: (scene, item) => {
       const cells = highlight(scene, layoutOf(scene).row(item));
       const end = badge?.(scene, item) ?? [];
       return end.length > 0 ? spread(scene, cells, end, scene.columns - 1) : cells;
     },
     detail: {
-      height: (scene) => {
-        const { describe, items } = tableOf(scene)!;
-        return describe ? (extras.detailHeight?.(scene, items.length) ?? DETAIL_HEIGHT) : 0;
-      },
+      height: (scene) => (tableOf(scene)!.describe ? DETAIL_HEIGHT : 0),
       lines: (scene, item) => [
         extras.detailRule?.(scene, item) ?? rule(scene),
         ...tableOf(scene)!.describe!(item).flatMap(({ text, style }) => wrapText(text, scene.columns, style, 1)),
       ],
     },
     itemKeys: [showItem, ...itemKeys],
-    keys: [...keys, ...(orders.length > 1 ? [nextOrder] : [])],
-    footer: extras.footer ?? ['enter', '!', 'b', 'o', '/', 'v', 'u', 'x'],
+    keys: [...keys, ...(orders.length > 1 ? [nextOrderKey(report)] : [])],
+    footer: ['enter', '!', 'b', 'e', 'o', 'x', '/', 'v', 'u'],
   });
 }
 
@@ -136,7 +144,7 @@ export const patternsView = reportView(patterns, {
     {
       keys: ['!'],
       hint: 'exclude',
-      description: 'Exclude this pattern',
+      description: 'Exclude this pattern (patterns)',
       run: ({ state }, { id }) => setQuery(state, addTerm(state.query, `-${fieldTerm('pattern', id)}`)),
     },
   ],
@@ -153,7 +161,7 @@ export const requestsView = reportView(requests, {
     {
       keys: ['b'],
       hint: 'group by',
-      description: `Group by ${REQUEST_KEYS.join(', ')}`,
+      description: 'Group by the next field (requests), or by any (counts)',
       run: ({ state }) => {
         const next = (REQUEST_KEYS.findIndex((key) => key === groupingOf(state)) + 1) % REQUEST_KEYS.length;
         return choose(requests, state, { by: [REQUEST_KEYS[next]!] });

@@ -9,7 +9,7 @@ import { editQuery, historyOf, mistakeIn, searchState } from './state';
 function openQueryPrompt(state: State): Change {
   const { query } = state;
   return {
-    ...searchState.set(state, { queryBefore: query, recalled: 0, completion: undefined }),
+    ...searchState.set(state, { queryBefore: query, recalled: 0, choice: undefined }),
     prompt: { name: 'query', editor: editorOf(query && `${query} `) },
   };
 }
@@ -22,6 +22,17 @@ export const FILTER_KEYS: readonly Binding[] = [
     hint: 'level',
     description: 'Lowest severity shown: all, warning, error',
     run: ({ state }) => setQuery(state, cycleSeverity(state.query)),
+  },
+  {
+    keys: ['Z'],
+    hint: ({ state }) => (hasTerm(state.query, HIDE_NOISE) ? 'show noise' : 'hide noise'),
+    description: 'Hide routine noise, or show it',
+    run: ({ state }) => setQuery(state, toggleTerm(state.query, HIDE_NOISE)),
+  },
+  {
+    keys: ['P'],
+    description: 'Only problems, or everything',
+    run: ({ state }) => setQuery(state, toggleTerm(state.query, 'is:problem')),
   },
   {
     keys: ['u'],
@@ -57,22 +68,18 @@ function recall(scene: Scene, step: number): Change {
   return editQuery(scene, editorOf(recalled === 0 ? search.queryBefore : history.at(-recalled)!), { recalled });
 }
 
-function completeWord(scene: Scene, step: number): Change {
-  const { editor } = scene.state.prompt!;
-  const { completion } = searchState.get(scene.state);
-  if (completion) {
-    const { start, candidates } = completion;
-    const index = (completion.index + step + candidates.length) % candidates.length;
-    return editQuery(scene, replaceRange(editor, start, editor.caret, candidates[index]!), {
-      completion: { ...completion, index },
-    });
-  }
-  const { start, end, candidates } = complete(editor.text, editor.caret, scene.store);
-  if (candidates.length === 0) return refuse('No field or value starts like that.');
-  return editQuery(scene, replaceRange(editor, start, end, candidates[0]!), {
-    completion: candidates.length > 1 ? { start, candidates, index: 0 } : undefined,
-  });
+/** Puts a suggestion in the box. Before the first one comes what was typed. */
+function choose(scene: Scene, index: number): Change {
+  const suggestions = suggestionsOf(scene);
+  const typed = searchState.get(scene.state).choice?.typed ?? scene.state.prompt!.editor;
+  if (index < 0) return editQuery(scene, typed);
+  const { text, caret } = suggestions[index]!;
+  // After the only suggestion, such as a field's name, come those that follow from it.
+  const isFinal = suggestions.length === 1;
+  return editQuery(scene, { text, caret }, isFinal ? {} : { choice: { typed, suggestions, index } });
 }
+
+const chosenIndex = ({ state }: Scene): number => searchState.get(state).choice?.index ?? -1;
 
 export const QUERY_KEYS: readonly Binding[] = [
   { keys: ['enter'], hint: 'keep', description: 'Keep the query', run: keep },
@@ -84,15 +91,30 @@ export const QUERY_KEYS: readonly Binding[] = [
   },
   {
     keys: ['tab', 'shift-tab'],
-    hint: 'complete',
-    description: 'Complete a field or a value; again for the next, previous one',
-    run: (scene, key) => completeWord(scene, key === 'tab' ? 1 : -1),
+    hint: 'suggestion',
+    description: 'Take the next, previous suggestion',
+    waitsFor: suggestionsJob,
+    whyNot: (scene) => (suggestionsOf(scene).length === 0 ? 'There is nothing to suggest.' : undefined),
+    run: (scene, key) => {
+      const [index, count] = [chosenIndex(scene), suggestionsOf(scene).length];
+      return choose(scene, key === 'tab' ? (index + 1) % count : (index > 0 ? index : count) - 1);
+    },
   },
   {
-    keys: ['up', 'down'],
-    hint: 'history',
-    description: 'Recall an earlier, later query',
-    whyNot: (scene) => (historyOf(scene).length === 0 ? 'No query has been typed yet.' : undefined),
-    run: (scene, key) => recall(scene, key === 'up' ? 1 : -1),
+    keys: ['down'],
+    description: 'The next suggestion, or a later query',
+    waitsFor: suggestionsJob,
+    run: (scene) => {
+      const count = suggestionsOf(scene).length;
+      return count === 0 ? recall(scene, -1) : choose(scene, Math.min(chosenIndex(scene) + 1, count - 1));
+    },
+  },
+  {
+    keys: ['up'],
+    hint: (scene) => (chosenIndex(scene) < 0 ? 'history' : 'previous'),
+    description: 'The previous suggestion, or an earlier query',
+    whyNot: (scene) =>
+      chosenIndex(scene) < 0 && historyOf(scene).length === 0 ? 'No query has been typed yet.' : undefined,
+    run: (scene) => (chosenIndex(scene) < 0 ? recall(scene, 1) : choose(scene, chosenIndex(scene) - 1)),
   },
 ];

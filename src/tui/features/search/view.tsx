@@ -13,6 +13,8 @@ import { editQuery, mistakeIn, searchState, type Completion } from './state';
 function remarkOn({ selection, glyphs }: Scene): Span | undefined {
   if (selection.error) return span('not applied', PROBLEM);
   if (selection.isPending) return span(`searching${glyphs.ellipsis}`, QUIET);
+  const [warning] = selection.value?.warnings ?? [];
+  if (warning) return span(toOneLine(warning), NOTICE);
   const corrections = (selection.value?.corrections ?? [])
     .filter(({ to }) => to.length > 0)
     .map(({ from, to }) => `${from} ${glyphs.arrow} ${to.join('/')}`);
@@ -49,14 +51,15 @@ export function QueryLine({ scene }: SceneProps): ReactElement {
   );
 }
 
-function drawCandidates({ candidates, index }: Completion, width: number): Line {
-  const from = (first: number, end: number): Line =>
-    candidates
-      .slice(first, end)
-      .flatMap((candidate, at) => [span(toOneLine(candidate), first + at === index ? CURSOR : QUIET), span('  ')]);
-  let first = index;
-  while (first > 0 && lineWidth(from(first - 1, index + 2)) < width) first--;
-  return from(first, first + width);
+function drawSuggestions(scene: Scene): Line[] {
+  const suggestions = suggestionsOf(scene);
+  const width = Math.min(scene.columns - 22, Math.max(...suggestions.map(({ label }) => textWidth(toOneLine(label)))));
+  const labels = suggestions.map(({ label }) => label);
+  return suggestions.map(({ label, kind, count }) => [
+    span(`${padEnd(shortenAmong(label, labels, width, scene.glyphs.ellipsis), width)} `),
+    numberColumn(count === undefined ? '' : formatCount(count), 7, HEADING),
+    span(kind === 'value' ? '' : ` ${kind}`, QUIET),
+  ]);
 }
 
 export const queryPrompt: Prompt = {
@@ -65,10 +68,12 @@ export const queryPrompt: Prompt = {
   edit: editQuery,
   footer: ['enter', 'escape', 'tab', 'up'],
   keys: QUERY_KEYS,
-  rows: (scene) => [<QueryLine scene={scene} />],
-  remark: ({ state, columns }) => {
-    const { completion } = searchState.get(state);
-    if (completion) return drawCandidates(completion, columns);
+  jobs: [suggestionsJob],
+  rows: (scene) => [
+    <QueryLine scene={scene} />,
+    ...choiceRows(scene, drawSuggestions(scene), searchState.get(scene.state).choice?.index),
+  ],
+  remark: ({ state }) => {
     const mistake = mistakeIn(state.prompt!.editor.text);
     return mistake && [span(toOneLine(mistake.message), PROBLEM)];
   },

@@ -29,9 +29,10 @@ export const slowestJob: Job<Rows> = (context) =>
 
 const stillHeld = memoizeLast((rows: Rows | undefined, firstRow: Row) => rows?.filter((row) => row >= firstRow));
 
+const inLogOrder = memoizeLast((rows: Rows) => rows.toSorted());
+
 export const slowestView = listView<Row>({
   name: 'slowest',
-  helpTitle: 'In the slowest traces',
   opener: { keys: ['s'], hint: 'slowest', description: 'Slowest traces' },
   title: ({ results, store }) => {
     const slowest = results.of(slowestJob);
@@ -49,13 +50,23 @@ export const slowestView = listView<Row>({
     (state.query === ''
       ? 'This log has only watches and other long-running requests. The filter is:long-running lists them.'
       : 'No trace or request matches the filter. They are all info, so a severity filter hides them. U clears it.'),
+  exportable: ({ results, state, store }) => {
+    const rows = stillHeld(results.of(slowestJob).current, store.firstRow);
+    if (!rows?.length || state.marks.size > 0) return undefined;
+    const noun = store.traits(rows[0]!).isTrace ? 'trace' : 'request';
+    return {
+      description: `the ${plural(rows.length, noun)} of this list`,
+      fileName: 'slowest.log',
+      rows: inLogOrder(rows),
+    };
+  },
   rowOf: (row) => row,
   row: (scene, row) => {
     const width = scene.columns - 1;
     if (scene.state.showsRaw) return drawEventRow(scene, row, width);
     const event = scene.eventAt(row);
-    const clock = clockColumn(scene, event.time, width);
-    return [...clock, ...drawGist(scene, event, width - lineWidth(clock))];
+    const origin = drawWhenAndWhere(scene, event, width);
+    return [...origin, ...drawGist(scene, event, width - lineWidth(origin))];
   },
   detail: {
     height: ({ bodyHeight }) => clamp(Math.floor(bodyHeight * 0.37), 3, 12),
@@ -65,7 +76,7 @@ export const slowestView = listView<Row>({
     {
       keys: ['enter'],
       hint: 'open',
-      description: 'Open the trace',
+      description: 'Open the trace (slowest)',
       run: ({ state }, row) => ({ ...openEvent(state, row), cursor: row, cursorLine: 4 }),
     },
   ],

@@ -43,6 +43,13 @@ export const PANE_KEYS: readonly Binding[] = [
     run: () => ({ prompt: { name: 'find', editor: editorOf('') } }),
   },
   {
+    keys: ['+'],
+    hint: 'unpin',
+    description: 'Unpin this pane',
+    whyNot: ({ state }) => (state.pinned.panes.includes(state.focus) ? undefined : 'This pane is always there.'),
+    run: ({ state }) => togglePin(state, 'panes', state.focus),
+  },
+  {
     keys: ['backspace'],
     description: "Clear this pane's choices",
     run: (scene) => setQuery(scene.state, withoutFacet(scene.state.query, focusedFacet(scene)!)),
@@ -81,5 +88,5 @@ export const FIND_KEYS: readonly Binding[] = [
       return window.count === 0 ? {} : paneList.moveTo(scene, stepTo(window, window.index + (key === 'up' ? -1 : 1)));
     },
   },
-  { keys: ['escape'], hint: 'cancel', description: 'Cancel', run: () => ({ prompt: undefined }) },
+  CANCEL,
 ];

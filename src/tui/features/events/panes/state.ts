@@ -8,7 +8,7 @@ import { inputLabels } from '../../../widgets/event-row';
 import { LIST_START, windowAt } from '../../../widgets/list';
 import { eventsLayout } from '../layout';
 
-export type PaneValue = Selection['facets'][Facet][number];
+export type PaneValue = NonNullable<Selection['facets'][string]>[number];
 
 /** A pane's cursor follows its value, since the order changes with the counts. */
 export const paneCursors = stateSlice<Record<string, { readonly value: string; readonly line: number } | undefined>>(
@@ -16,40 +16,55 @@ export const paneCursors = stateSlice<Record<string, { readonly value: string; r
 );
 
 /** A single input needs no pane. */
-export function shownFacets({ store }: Scene): readonly Facet[] {
-  return inputLabels(store).size > 1 ? FACETS : FACETS.slice(0, -1);
+export function shownFacets({ store, state }: Scene): readonly Facet[] {
+  return [...FACETS.filter((facet) => facet !== 'input' || inputLabels(store).size > 1), ...state.pinned.panes];
 }
 
-export function focusedFacet({ state }: Scene): Facet | undefined {
-  return FACETS.find((facet) => facet === state.focus);
+/** The timeline has the key after those of the panes that are always there. */
+export function hotkeyOf({ pinned }: State, facet: Facet): string {
+  return String([...FACETS, undefined, ...pinned.panes].indexOf(facet) + 1);
 }
+
+export function focusedFacet({ state: { focus } }: Scene): Facet | undefined {
+  return focus === 'events' || focus === 'timeline' ? undefined : focus;
+}
+
+/** The control plane's logs come first, however few events they have. */
+const inInputOrder = memoizeLast((values: readonly PaneValue[], names: readonly string[]) => {
+  const ranks = new Map(names.map((name, index) => [name, index]));
+  return values.toSorted((a, b) => (ranks.get(a.value) ?? names.length) - (ranks.get(b.value) ?? names.length));
+});
+
+const NO_VALUES: readonly PaneValue[] = [];
 
 const found = memoizeLast((values: readonly PaneValue[], typed: string) =>
   findValues(values, typed, ({ value }) => value),
 );
 
-export function paneValues({ state: { prompt, focus }, selection }: Scene, facet: Facet): readonly PaneValue[] {
-  const values = selection.value?.facets[facet] ?? [];
+export function paneValues({ state: { prompt, focus }, selection, load }: Scene, facet: Facet): readonly PaneValue[] {
+  const counted = selection.value?.facets[facet] ?? NO_VALUES;
+  const values = facet === 'input' ? inInputOrder(counted, load.inputNames) : counted;
   const typed = prompt?.name === 'find' && focus === facet ? prompt.editor.text : '';
   return typed === '' ? values : found(values, typed);
 }
 
-/** Each pane's rows, with its title. Rows are dealt out in turn, and the focused pane takes three to the others' one. */
+/** Each pane's rows, with its title. The focused pane takes what it needs, and the rest are dealt out in turn. */
 export function paneHeights(scene: Scene): Map<Facet, number> {
   const facets = shownFacets(scene);
   const focused = focusedFacet(scene);
-  let spare = eventsLayout(scene).middleHeight;
-  if (spare < facets.length * 2) return new Map([[focused ?? 'severity', spare]]);
-  const heights = new Map(facets.map((facet) => [facet, 2]));
-  spare -= facets.length * 2;
+  let spare = eventsLayout(scene).middleHeight - facets.length;
+  if (spare < 3) return new Map([[focused ?? 'severity', spare + facets.length]]);
+  const heights = new Map(facets.map((facet) => [facet, 1]));
   const deal = (facet: Facet, most: number): number => {
-    const dealt = Math.max(0, Math.min(most, spare, paneValues(scene, facet).length + 1 - heights.get(facet)!));
+    const dealt = Math.min(most, spare, Math.max(1, paneValues(scene, facet).length) + 1 - heights.get(facet)!);
     heights.set(facet, heights.get(facet)! + dealt);
     spare -= dealt;
     return dealt;
   };
-  deal('severity', 3);
-  while (facets.reduce((dealt, facet) => dealt + deal(facet, facet === focused ? 3 : 1), 0) > 0);
+  if (focused) deal(focused, Infinity);
+  // The user asked for the pinned panes, so they are served first.
+  const inTurn = [...new Set([...scene.state.pinned.panes, ...facets])];
+  while (inTurn.reduce((dealt, facet) => dealt + deal(facet, 1), 0) > 0);
   return heights;
 }
 

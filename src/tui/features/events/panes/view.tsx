@@ -37,7 +37,11 @@ function Pane({ scene, facet, width, height }: PaneProps): ReactElement {
   const window = paneWindow(scene, facet);
   const isFocused = scene.state.focus === facet;
   const unseen = values.length - window.height;
-  const place = isFocused ? `${window.index + 1}/${formatShortCount(values.length)}` : `+${formatShortCount(unseen)}`;
+  const place = isFocused
+    ? `${window.index + 1} of ${formatShortCount(values.length)}`
+    : `${formatShortCount(unseen)} more`;
+  const name = truncate(toOneLine(facet).toUpperCase(), width - 3, scene.glyphs.ellipsis);
+  const end = unseen > 0 && textWidth(name) + place.length + 3 <= width ? [span(` ${place}`, QUIET)] : [];
   const rows = visibleIndexes(window).map((index) => {
     const isCursor = isFocused && index === window.index;
     const row = drawValue(scene, facet, values[index]!, isCursor, width);
@@ -46,15 +50,19 @@ function Pane({ scene, facet, width, height }: PaneProps): ReactElement {
   return (
     <>
       <Strip>
-        <Box marginRight={1} flexShrink={0}>
-          <PaneName hotkey={String(FACETS.indexOf(facet) + 1)} name={facet.toUpperCase()} isFocused={isFocused} />
+        <Box marginRight={textWidth(name) + lineWidth(end) + 2 < width ? 1 : 0} flexShrink={0}>
+          <PaneName hotkey={hotkeyOf(scene.state, facet)} name={name} isFocused={isFocused} />
         </Box>
         <Divider />
-        {unseen > 0 && <LiveText line={[span(` ${place}`, QUIET)]} />}
+        <LiveText line={end} />
       </Strip>
       <Lines width={width} height={height - 1} lines={values.length === 0 ? [[span(' (no values)', QUIET)]] : rows} />
     </>
   );
+}
+
+function* namesOf(values: readonly PaneValue[]): Iterable<string> {
+  for (const { value } of values) yield value;
 }
 
 function drawValue(
@@ -67,15 +75,19 @@ function drawValue(
   const { included, excluded, pointer } = scene.glyphs;
   const sign =
     state === 'included' ? span(included, SUCCESS) : state ? span(excluded, PROBLEM) : span(isCursor ? pointer : ' ');
-  const label = (facet === 'input' && inputLabels(scene.store).get(value)) || value;
+  const figure = formatShortCount(count);
+  const room = width - figure.length - 2;
+  const label =
+    facet === 'input'
+      ? fitInput(scene, value, room)
+      : shortenAmong(value, namesOf(paneValues(scene, facet)), room, scene.glyphs.ellipsis);
   const plain = facet === 'severity' ? SEVERITY_STYLES[value as Severity] : {};
   const style = state === 'excluded' || count === 0 ? QUIET : state === 'included' ? { ...plain, bold: true } : plain;
-  return spread(scene, [sign, span(toOneLine(label), style)], [span(formatShortCount(count), style)], width);
+  return spread(scene, [sign, span(label, style)], [span(figure, style)], width);
 }
 
 export const findPrompt: Prompt = {
   name: 'find',
-  title: 'When finding a value in a pane',
   needsResults: true,
   // The best match is first, and the cursor goes back to it.
   edit: ({ state }, editor) => ({

@@ -47,17 +47,11 @@ function withBounds(scene: Scene, bounds: readonly ('since' | 'until')[]): strin
 
 export const TIMELINE_KEYS: readonly Binding[] = [
   {
-    keys: ['h', 'l'],
+    keys: ['h', 'l', 'left', 'right'],
     hint: 'move',
     description: 'Earlier, later',
     whyNot: whyNoTimeline,
-    run: (scene, key) => move(scene, key === 'h' ? -1 : 1),
-  },
-  {
-    keys: ['left', 'right'],
-    description: 'The same',
-    whyNot: whyNoTimeline,
-    run: (scene, key) => move(scene, key === 'left' ? -1 : 1),
+    run: (scene, key) => move(scene, key === 'h' || key === 'left' ? -1 : 1),
   },
   {
     keys: ['H', 'L'],

@@ -37,7 +37,7 @@ function* countOverTime(
 }
 
 export const timelineJob: Job<Timeline | undefined> = (context) => {
-  const buckets = timelineBuckets(context.columns);
+  const buckets = Math.max(1, context.columns - timelineLabelWidth(context) - 1);
   const { isZoomed = false } = timelineState.get(context.state);
   return overMatches(
     context,

@@ -16,46 +16,106 @@ import { bucketAt, pickedBuckets, pickedTime, timelineOf } from './state';
 
 const SLOW: Style = { color: 'cyan' };
 
+/** The timeline's rows, from the top. Where there is no room for all, those of the lowest `rank` with any bars stay. */
+const KINDS = [
+  { key: 'events', label: 'events', style: CHART, rank: 2 },
+  { key: 'warnings', label: 'warnings', style: SEVERITY_STYLES.warning, rank: 3 },
+  { key: 'errors', label: 'errors', style: SEVERITY_STYLES.error, rank: 0 },
+  { key: 'slow', label: 'slow reqs', style: SLOW, rank: 1 },
+] as const;
+
+interface Lane {
+  readonly label: string;
+  readonly cells: readonly Span[];
+}
+
 export function TimelineStrip({ scene, height }: SceneProps & { readonly height: number }): ReactElement {
-  const { state, store, glyphs, columns } = scene;
+  const { state, store, columns } = scene;
   const timeline = timelineOf(scene);
   if (timeline === undefined) return <Box height={height} flexShrink={0} />;
   const { since, until } = windowOf(state.query, store);
   const [first, last] = [since, until].map((time) => (time === undefined ? undefined : bucketAt(timeline, time)));
-  const axis = withCursor(scene, timeline, drawAxis(timeline, store.zoneOffset, first, last));
+  const axis = withCursor(scene, timeline, drawAxis(timeline, store.zone, first, last));
+  const labelWidth = timelineLabelWidth(scene);
+  const charts = drawCharts(
+    timeline,
+    store,
+    scene.glyphs,
+    height - 1,
+    eventsLayout(scene).inputLanes,
+    labelWidth,
+    first,
+    last,
+  );
   return (
     <>
-      <Lines width={columns} height={height - 1} lines={drawCharts(timeline, height, glyphs, first, last)} />
+      <Lines width={columns} height={height - 1} lines={charts} />
       <Strip>
-        <Box width={TIMELINE_LABEL_WIDTH}>
+        <Box width={labelWidth}>
           <PaneName hotkey="5" name="TIME" isFocused={state.focus === 'timeline'} />
         </Box>
-        <Lines width={columns - TIMELINE_LABEL_WIDTH} lines={[axis]} />
+        <Lines width={columns - labelWidth} lines={[axis]} />
       </Strip>
     </>
   );
 }
 
 /** `first` and `last` are the buckets at the ends of the time window. */
-const drawCharts = memoizeLast((timeline: Timeline, height: number, glyphs: Glyphs, first?: number, last?: number) => {
-  const isOutside = (bucket: number): boolean => bucket < (first ?? 0) || bucket > (last ?? Infinity);
-  const chart = (label: string, cells: readonly Span[]): Line => [
-    span(` ${label}`.padEnd(TIMELINE_LABEL_WIDTH), QUIET),
-    ...joinRuns(cells.map((cell, bucket) => (isOutside(bucket) ? span(cell.text, QUIET) : cell))),
-  ];
-  const levels = (values: Uint32Array, style: Style): Span[] =>
-    [...drawSparkline(values, glyphs)].map((cell) => span(cell, style));
-  const trouble = (otherwise: readonly Span[]): Span[] =>
-    otherwise.map((cell, bucket) => {
-      if (timeline.errors[bucket]) return span('E', PROBLEM);
-      return timeline.warnings[bucket] ? span('w', SEVERITY_STYLES.warning) : cell;
-    });
-  const slow = chart('slow', levels(timeline.slow, SLOW));
-  const volume = levels(timeline.events, CHART);
-  if (height < 4) return [slow, chart('events', trouble(volume))];
-  // With a row to spare, the letters no longer have to cover the volume.
-  return [slow, chart('events', volume), chart('err/warn', trouble(volume.map(() => span(' '))))];
-});
+const drawCharts = memoizeLast(
+  (
+    timeline: Timeline,
+    store: EventStore,
+    glyphs: Glyphs,
+    height: number,
+    inputs: number,
+    labelWidth: number,
+    first?: number,
+    last?: number,
+  ): Line[] => {
+    const isOutside = (bucket: number): boolean => bucket < (first ?? 0) || bucket > (last ?? Infinity);
+    const byInput = inputLanes(timeline, glyphs, inputs).map((lane) => ({
+      ...lane,
+      label: fitInput({ store, glyphs }, lane.label, labelWidth - 2),
+    }));
+    const lanes = [...kindLanes(timeline, glyphs, height - inputs), ...byInput];
+    return lanes.map(({ label, cells }, index) => [
+      span(padEnd(` ${label}`, labelWidth), index < lanes.length - byInput.length ? QUIET : INPUT),
+      ...joinRuns(cells.map((cell, bucket) => (isOutside(bucket) ? span(cell.text, QUIET) : cell))),
+    ]);
+  },
+);
+
+function kindLanes(timeline: Timeline, glyphs: Glyphs, count: number): Lane[] {
+  const rankOf = ({ key, rank }: (typeof KINDS)[number]): number =>
+    rank + (timeline[key].some(Boolean) ? 0 : KINDS.length);
+  const shown = KINDS.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, count);
+  return KINDS.filter((kind) => shown.includes(kind)).map(({ key, label, style }) => ({
+    label,
+    cells: [...drawSparkline(timeline[key], glyphs)].map((cell) => span(cell, style)),
+  }));
+}
+
+/** Each input's errors and slow requests, on one scale. A dotted line is a log without either, and a gap is silence. */
+function inputLanes({ lanes, events: { length } }: Timeline, glyphs: Glyphs, count: number): Lane[] {
+  const troubled = lanes.map((lane) => {
+    const trouble = Array.from(lane.errors, (errors, bucket) => errors + lane.slow[bucket]!);
+    return { ...lane, trouble, total: trouble.reduce((sum, each) => sum + each, 0) };
+  });
+  const worst = troubled.toSorted((a, b) => b.total - a.total).slice(0, count);
+  const shown = troubled.filter((lane) => worst.includes(lane));
+  const bars = drawSparkline(
+    shown.flatMap(({ trouble }) => trouble),
+    glyphs,
+  );
+  return shown.map(({ name, events, errors, trouble }, index) => ({
+    label: name,
+    cells: trouble.map((amount, bucket) =>
+      amount === 0
+        ? span(events[bucket] ? glyphs.idle : ' ', QUIET)
+        : span(bars[index * length + bucket]!, errors[bucket] ? SEVERITY_STYLES.error : SLOW),
+    ),
+  }));
+}
 
 function joinRuns(cells: readonly Span[]): Line {
   const runs: Span[] = [];
@@ -68,7 +128,7 @@ function joinRuns(cells: readonly Span[]): Line {
 }
 
 /** The window's ends are brackets. A label that one would cut into is left out. */
-const drawAxis = memoizeLast((timeline: Timeline, zone: Micros, first?: number, last?: number): Line => {
+const drawAxis = memoizeLast((timeline: Timeline, zone: Zone, first?: number, last?: number): Line => {
   const labels = drawTimeAxis(timeline.span, timeline.events.length, zone).replace(
     /\|\S*(?: \d\S*)?/g,
     (label, start: number) =>

@@ -1,0 +1,52 @@
+/** The incidents are on the first screen, and make room once the user has set about filtering. */
+export function showsTopIncidents({ state: { query, focus, screens, prompt }, launch }: Context): boolean {
+  const filter = withoutHiding(query);
+  return (
+    (filter === '' || filter === withoutHiding(launch.query)) &&
+    focus === 'events' &&
+    screens.length === 1 &&
+    prompt?.name !== 'query'
+  );
+}
+
+/** Of the events that the filter matches, with the routine ones: they tell a start or a stop from a fault. */
+export const incidentsJob: Job<Table<Incident>> = (context) => {
+  const { state, load, workspace } = context;
+  if (topScreen(state).view !== incidents.name && !(hasCaughtUp(load) && showsTopIncidents(context))) return undefined;
+  const query = withoutHiding(state.query);
+  return {
+    key: query,
+    source: `${revisionOf(workspace.store)} ${load.notices.length}`,
+    *run() {
+      const store = workspace.store.snapshot();
+      const rows =
+        query === ''
+          ? rowRange(store.firstRow, store.endRow)
+          : (yield* workspace.searcher.select(query, { facets: false })).rows;
+      return yield* incidents.build(sliceOf(context, store, rows, query), {});
+    },
+  };
+};
+
+const sorted = memoizeLast(inOrder<Incident>);
+
+export function orderedIncidents({ results, state }: Context): Table<Incident> | undefined {
+  const table = results.of(incidentsJob).current;
+  return table && sorted(table, incidents.orders![choicesOf(incidents, state).order]);
+}
+
+export function selectedIndex(context: Context): number {
+  return clamp(topScreen(context.state).position?.index ?? 0, 0, (orderedIncidents(context)?.items.length ?? 0) - 1);
+}
+
+export function selectedIncident(context: Context): Incident | undefined {
+  return orderedIncidents(context)?.items[selectedIndex(context)];
+}
+
+/** Until a key is pressed, the cursor is on the line that best proves the first incident. */
+export const startOnEvidence: Watcher = ({ state, results, load }, hasHadKey) => {
+  const first = results.of(incidentsJob).current?.items[0];
+  if (hasHadKey || (state.cursor === AT_END && !hasEnded(load)) || !first || first.severity === 'info')
+    return undefined;
+  return first.firstRow === state.cursor ? undefined : { cursor: first.firstRow, cursorLine: 1 };
+};

@@ -1,0 +1,146 @@
+export function TopIncidents({ scene, height }: SceneProps & { readonly height: number }): ReactElement {
+  const { columns } = scene;
+  const { lines, others } = topIncidentLines(scene);
+  const all = scene.results.of(incidentsJob).current?.items.length ?? 0;
+  const count = others.length > 0 ? ` ${all - others.length} of ${formatCount(all)}` : '';
+  const labels = [...new Set(others.map(({ label }) => toOneLine(label)))];
+  const also =
+    labels.length > 0
+      ? [span(truncate(`also ${listFirst(labels, 3)}`, columns - 30, scene.glyphs.ellipsis), NOTICE)]
+      : [];
+  return (
+    <>
+      <Heading width={columns} hotkey="f" name="INCIDENTS" after={[span(count)]} end={also} />
+      <Lines width={columns} height={height - 1} lines={lines} />
+    </>
+  );
+}
+
+function drawDetails(incident: Incident, store: EventStore, sheet: Sheet): Line[] {
+  const { evidence, query } = incident;
+  return [
+    ...paragraphsOf(incident, clockOf(store)).flatMap(([label, text]) => drawParagraph(label, text, sheet)),
+    ...drawParagraph(
+      'Evidence: ',
+      `${plural(evidence.length, 'event')}; Enter shows those of the cause: ${query}`,
+      sheet,
+      QUIET,
+    ),
+  ];
+}
+
+/**
+ * The incidents that lead up to the selected one, that one with all its details, and what follows. Only as many of the
+ * others are drawn as could be in sight.
+ */
+function pageOf(scene: Scene): Record<'before' | 'selected' | 'after', Line[]> {
+  const { store, columns, bodyHeight } = scene;
+  const table = orderedIncidents(scene)!;
+  const { items } = table;
+  const index = selectedIndex(scene);
+  const sheet = sheetFor(items, store, columns);
+  const indented = (lines: Line[]): Line[] => lines.map((line) => [span(' '), ...line]);
+  const closed = (from: number, to: number): Line[] =>
+    items
+      .slice(Math.max(0, from), to)
+      .flatMap((each) => [...drawTitle(each, sheet), ...drawEffects(each, sheet).flat()]);
+  const before = indented([...drawVerdict(table, columns), ...closed(index - bodyHeight, index)]);
+  const coverage = indented([[], ...drawCoverage(table, columns)]);
+  if (items.length === 0) return { before, selected: coverage, after: [] };
+
+  const [first, ...rest] = drawTitle(items[index]!, sheet);
+  const title = [[gutter(scene, true), ...first!], ...indented(rest)].map((line) => asCursor(scene, line, columns));
+  const selected = [...title, ...indented(drawDetails(items[index]!, store, sheet))];
+  // As a part of the last incident, the closing lines can always be scrolled to.
+  if (index === items.length - 1) return { before, selected: [...selected, ...coverage], after: [] };
+  return { before, selected, after: [[], ...indented(closed(index + 1, index + bodyHeight)), ...coverage] };
+}
+
+function IncidentsBody({ scene }: SceneProps): ReactElement {
+  const { columns, bodyHeight, results, glyphs } = scene;
+  const { current, error } = results.of(incidentsJob);
+  if (current === undefined) {
+    return (
+      <Lines
+        width={columns}
+        lines={wrapText(error?.message ?? `Working${glyphs.ellipsis}`, columns, QUIET, 1)}
+        height={bodyHeight}
+      />
+    );
+  }
+  const { before, selected, after } = pageOf(scene);
+  const open = scrolledDetails(scene, selected, bodyHeight);
+  // A glimpse of the next incident says that there is one.
+  const room = Math.max(0, bodyHeight - open.length - Math.min(2, after.length));
+  return (
+    <Lines
+      width={columns}
+      height={bodyHeight}
+      lines={[...before.slice(Math.max(0, before.length - room)), ...open, ...after]}
+    />
+  );
+}
+
+const showIncidentEvidence: Binding = {
+  keys: ['enter'],
+  hint: 'evidence',
+  description: 'Show the events behind this row',
+  whyNot: (scene) => (selectedIncident(scene) ? undefined : 'There is no incident.'),
+  run: (scene) => {
+    const { query, firstRow } = selectedIncident(scene)!;
+    return {
+      ...showEvents(scene.state, addTerm(withoutHiding(scene.state.query), query)),
+      cursor: firstRow,
+      cursorLine: Infinity,
+    };
+  },
+};
+
+const INCIDENTS_PER_PAGE = 4;
+
+export const incidentsView: View = {
+  name: incidents.name,
+  opener: { keys: [incidents.key!], hint: 'incidents', description: 'Incidents: what went wrong' },
+  jobs: [incidentsJob],
+  title: (scene) => {
+    const count = orderedIncidents(scene)?.items.length ?? 0;
+    const order = incidents.orders![choicesOf(incidents, scene.state).order]!;
+    const place = count > 0 ? `  ${selectedIndex(scene) + 1} of ${formatCount(count)}, ${order.label} first` : '';
+    return [
+      span('incidents', HEADING),
+      span(place),
+      span(withoutHiding(scene.state.query) ? '  within the filter' : '', NOTICE),
+    ];
+  },
+  exportable: (scene) => {
+    const incident = selectedIncident(scene);
+    if (incident === undefined) return undefined;
+    const description = `this incident, with ${plural(incident.evidence.length, 'event')} of evidence`;
+    return { description, fileName: 'incident.md', rows: incident.evidence, incident };
+  },
+  Body: IncidentsBody,
+  areas: [
+    {
+      title: LISTS_TITLE,
+      waitsFor: incidentsJob,
+      keys: [
+        showIncidentEvidence,
+        nextOrderKey(incidents),
+        detailsKey((scene) => ({
+          count: orderedIncidents(scene) ? pageOf(scene).selected.length : 0,
+          height: scene.bodyHeight,
+        })),
+      ],
+      movable: {
+        window: (scene) =>
+          windowAt(
+            { index: selectedIndex(scene), line: 0 },
+            orderedIncidents(scene)?.items.length ?? 0,
+            INCIDENTS_PER_PAGE,
+          ),
+        moveTo: ({ state }, position) => changeTopScreen(state, { position, detailTop: 0 }),
+      },
+      footer: () => ['enter', 'o', 'x', '/', 'u', 's', 'p', 'a'],
+    },
+  ],
+};

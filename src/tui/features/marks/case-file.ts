@@ -1,0 +1,76 @@
+const LOST_MARKS_SHOWN = 50;
+
+/** The case file's marks whose events are not in the log. They are kept, and go into notes. */
+export const lostMarks = stateSlice<{ marks: readonly Mark[]; areKnown: boolean }>({ marks: [], areKnown: false });
+
+export const locateMarksJob: Job<{ found: Map<Row, Mark>; lost: Mark[] }> = ({
+  launch: { caseFile },
+  load,
+  store,
+  state,
+}) =>
+  caseFile && !lostMarks.get(state).areKnown && load.state !== 'loading'
+    ? { key: '', source: caseFile, run: () => locateMarks(store.snapshot(), caseFile.contents.marks) }
+    : undefined;
+
+export function lostMarkNotices(state: State): Notice[] {
+  const { marks } = lostMarks.get(state);
+  if (marks.length === 0) return [];
+  const lines = marks
+    .slice(0, LOST_MARKS_SHOWN)
+    .map(
+      ({ input, inputLine, excerpt, note }) =>
+        `${input}, line ${inputLine}: ${excerpt}${note ? `\nNote: ${note}` : ''}`,
+    );
+  const text = ['Their events are not in the log. They stay in the case file.', ...lines].join('\n\n');
+  return [{ kind: 'marks-lost', label: `${plural(marks.length, 'mark')} not found`, text }];
+}
+
+/** Brings the case file's marks into the state once they are found, and saves it after each change. */
+export function watchCaseFile(caseFile: CaseFile): Watcher {
+  /** Made while the event is there to describe: a followed log can drop it later. */
+  const described = new Map<Row, Mark>();
+  const unlocated = caseFile.contents.marks;
+  let saved: readonly unknown[] = [];
+
+  return ({ state, store, results }) => {
+    const located = results.of(locateMarksJob).value;
+    const lost = lostMarks.get(state);
+    if (located && !lost.areKnown) {
+      for (const [row, mark] of located.found) described.set(row, mark);
+      const marks = new Map([
+        ...Array.from(located.found, ([row, { note = '' }]) => [row, note] as const),
+        ...state.marks,
+      ]);
+      const gone = `${plural(located.lost.length, 'mark')} of the case file could not be found in the log. i lists them.`;
+      return {
+        marks,
+        ...lostMarks.set(state, { marks: located.lost, areKnown: true }),
+        ...(located.lost.length > 0 && refuse(gone)),
+      };
+    }
+
+    const query = keptQuery(state);
+    const now = [query, state.pinned, state.marks];
+    if (now.every((value, index) => value === saved[index])) return undefined;
+    saved = now;
+    for (const row of state.marks.keys())
+      if (row >= store.firstRow && !described.has(row)) described.set(row, markOf(store, row));
+    const found = [...state.marks]
+      .filter(([row]) => described.has(row))
+      .sort(([a], [b]) => a - b)
+      .map(([row, note]) => ({ ...described.get(row)!, note: note || undefined }));
+    const marks = [...found, ...(lost.areKnown ? lost.marks : unlocated)];
+    const save = async (): Promise<Change> => {
+      try {
+        await caseFile.update({ query, ...state.pinned, marks });
+        return {};
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        const message = { text: `The case file was not saved. ${error.message}`, isProblem: true };
+        return { message, exitMessage: message, savedMarks: undefined };
+      }
+    };
+    return { savedMarks: state.marks, effect: (shell) => shell.applyLater(save()) };
+  };
+}

@@ -1,0 +1,40 @@
+/** Kinds of notice that mean that part of the log is missing from the screen. */
+const LOSSES = new Set(['disconnected', 'source-failed', 'partial-results', 'text-lost', 'marks-lost']);
+
+export const isLoss = ({ kind }: Notice): boolean => LOSSES.has(kind);
+
+/** Losses come first. */
+export function noticesOf({ load, state, launch }: Context): Notice[] {
+  const { hide } = launch.config;
+  const text = `The term ${HIDE_CONFIGURED} of the query hides what your configuration names. U shows everything.\n${hide.join('\n')}`;
+  const hidden =
+    hide.length > 0 && hasTerm(state.query, HIDE_CONFIGURED)
+      ? [{ kind: 'hidden', label: 'some events hidden', text }]
+      : [];
+  return [...load.notices, ...lostMarkNotices(state), ...hidden].sort((a, b) => Number(isLoss(b)) - Number(isLoss(a)));
+}
+
+export function hasPipeEnded(load: Load): boolean {
+  return load.state === 'done' && load.hasPipe;
+}
+
+/** Says what happens to the log while the explorer is open. */
+export function watchLoad(): Watcher {
+  const said = new Set<unknown>();
+  const isNews = (what: unknown): boolean => !said.has(what) && Boolean(said.add(what));
+  return ({ load, state, store }, hasHadKey) => {
+    if (load.error && isNews(load.error)) return refuse(load.error.message);
+    if (hasPipeEnded(load) && isNews('ended')) {
+      const text = `The pipe has ended, after ${plural(store.count, 'event')}.`;
+      // Its writer shares the terminal, and may have left its last words on the screen, or the keyboard in another mode.
+      return {
+        effect: ({ display }) => display.redraw(),
+        ...(said.has('waited') && !state.prompt && { message: { text } }),
+      };
+    }
+    const loss = load.notices.find((notice) => isLoss(notice) && isNews(notice));
+    if (loss && !state.prompt) return refuse(loss.text);
+    // A pipe that goes quiet without ending is a live log, and its newest events are the ones of interest.
+    return load.state === 'waiting' && isNews('waited') && !hasHadKey ? STAY_AT_END : undefined;
+  };
+}

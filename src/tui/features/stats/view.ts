@@ -1,0 +1,40 @@
+/** What `e` steps through. */
+const INTERVALS = [undefined, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, DAY];
+
+function askForFields(state: State): Change {
+  return pickField(state, {
+    label: 'Count by',
+    takesSeveral: true,
+    onPick: (scene, by) => choose(stats, scene.state, { by }),
+    onCancel: (scene) => (choicesOf(stats, scene.state).by ? {} : goBack(scene.state)),
+  });
+}
+
+const tableJob = reportJob(stats);
+
+export const statsView = reportView(stats, {
+  title: 'counts',
+  description: 'Count by any field',
+  onOpen: askForFields,
+  job: (context) => (choicesOf(stats, context.state).by ? tableJob(context) : undefined),
+  subtitle: ({ state }) => {
+    const { by, every, order } = choicesOf(stats, state);
+    const interval = every ? `, every ${formatDuration(every / MILLISECOND).replace(/\.0|(?<=\D)00\D/, '')}` : '';
+    return by ? `by ${toOneLine(by.join(', '))}${interval}, ${stats.orders![order]!.label} first` : '';
+  },
+  keys: [
+    {
+      keys: ['b'],
+      hint: 'count by',
+      description: 'Group by the next field (requests), or by any (counts)',
+      run: ({ state }) => askForFields(state),
+    },
+    {
+      keys: ['e'],
+      hint: 'per interval',
+      description: 'Count for each 10 seconds, minute, and so on (counts)',
+      run: ({ state }) =>
+        choose(stats, state, { every: INTERVALS[INTERVALS.indexOf(choicesOf(stats, state).every) + 1] }),
+    },
+  ],
+});

@@ -1,0 +1,49 @@
+interface Question {
+  readonly text: string;
+  /** What `y` does. */
+  readonly yes: Change;
+}
+
+const question = stateSlice<Question>({ text: '', yes: {} });
+
+/** Asks before a change that cannot be undone. */
+export function askFirst(state: State, text: string, yes: Change): Change {
+  return { ...question.set(state, { text, yes }), prompt: { name: 'confirm', editor: editorOf('') } };
+}
+
+export const CANCEL: Binding = {
+  keys: ['escape'],
+  hint: 'cancel',
+  description: 'Cancel',
+  run: () => ({ prompt: undefined }),
+};
+
+export const confirmPrompt: Prompt = {
+  name: 'confirm',
+  footer: ['y', 'n'],
+  keys: [
+    {
+      keys: ['y'],
+      hint: 'yes',
+      description: 'Yes',
+      run: ({ state }) => ({ ...question.get(state).yes, prompt: undefined }),
+    },
+    { ...CANCEL, keys: ['n', 'escape', 'enter'], hint: 'no' },
+  ],
+  rows: ({ state, columns }) => textRows(question.get(state).text, columns, PROBLEM),
+};
+
+/** Wrapped text, as rows of a prompt. */
+export function textRows(text: string, width: number, style?: Style): ReactElement[] {
+  return wrapText(text, width, style).map((line) => <StyledText line={line} width={width} />);
+}
+
+/** A short list to choose from, as rows of a prompt. It scrolls to keep the `chosen` one, if any, in sight. */
+export function choiceRows(scene: Scene, choices: readonly Line[], chosen: number | undefined): ReactElement[] {
+  const { columns, rows, glyphs } = scene;
+  const window = windowAt({ index: chosen ?? 0, line: Infinity }, choices.length, Math.min(8, Math.floor(rows / 4.5)));
+  return visibleIndexes(window).map((index) => {
+    const line = [span(index === chosen ? `${glyphs.pointer} ` : '  '), ...choices[index]!];
+    return <Lines width={columns} lines={[index === chosen ? asCursor(scene, line, lineWidth(line) + 1) : line]} />;
+  });
+}
