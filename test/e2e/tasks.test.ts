@@ -1,17 +1,18 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/inputs';
+import { folderOf, scratchFolder } from '../support/inputs';
 import { ctrl, launch } from '../support/pty';
 import { sample } from '../support/shared';
 
 // The tasks whose keystrokes the manual counts. Each must show its answer at 80x24 after exactly these keys.
 
+const AUDIT = resolve(import.meta.dirname, '../tui/fixtures/audit.log');
 const INCIDENT = sample('incident.log');
 
 async function answer(args, keys, wanted, cwd?) {
   const session = await launch(args, { cwd });
-  await session.waitFor(/FINDINGS.*\n [EW] /);
+  await session.waitFor(/INCIDENTS.*\n [EW] /);
   session.press(keys);
   return session.waitFor(wanted);
 }
@@ -45,4 +46,34 @@ test("a window's warnings, errors and whole traces", async () => {
 
   const written = readFileSync(join(folder, 'incident-slice.log'), 'utf8');
   expect([/^W/gm, /^E/gm, / END$/gm].map((kind) => written.match(kind).length)).toEqual([14, 25, 21]);
+});
+
+test('the cause, its effects, and which server', async () => {
+  const folder = folderOf({ 'cp1.log': readFileSync(sample('healthy.log')), 'cp2.log': readFileSync(INCIDENT) });
+
+  expect(await answer([folder], '', 'So: ')).toMatch(/INCIDENTS.*\n E etcd[^]*\(in\s+cp2\)[^]*So: /);
+});
+
+test('the lines that prove it', async () => {
+  expect(await answer([INCIDENT], 'f\r', /EVENTS \d\d of 349/)).toMatch(/›10:00:.* \d\.\d\ds /);
+});
+
+test('only what is not routine', async () => {
+  expect(await answer([INCIDENT], 'Z', 'routine hidden')).toMatch(/EVENTS 1\d\d of 349/);
+});
+
+test('which user sends the most requests, and since when', async () => {
+  expect(await answer([AUDIT], 'Suser\r', /›\S+ +\d+/)).toMatch(/›\S*player-exporter +\d+ [^]*first 15:28:15/);
+});
+
+test('everything about the object of this event', async () => {
+  expect(await answer([AUDIT], 'gO', '/ object:')).toMatch(/EVENTS \d+ of 75/);
+});
+
+test('this incident as a note for a ticket', async () => {
+  const folder = scratchFolder();
+
+  await answer([INCIDENT], 'fxticket.md\r', 'Wrote the incident', folder);
+
+  expect(readFileSync(join(folder, 'ticket.md'), 'utf8')).toMatch(/^# .*[^]*etcd/);
 });

@@ -4,7 +4,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import chalk from 'chalk';
 import { render } from 'ink-testing-library';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
+import { CaseFile } from '../../src/settings/case-file';
+import { NO_CONFIG } from '../../src/settings/config';
 import { App } from '../../src/tui/shell/app';
 import { Explorer } from '../../src/tui/shell/explorer';
 import { openLog } from '../../src/workspace/load';
@@ -35,13 +37,18 @@ function closeAll() {
 /** The explorer on real files, drawn by stock Ink in ASCII. */
 export async function explore(inputs, { query = '', columns = 80, rows = 24, unicode = false, ...options } = {}) {
   const paths = [inputs].flat();
-  const load = await openLog({ inputs: paths, follow: options.follow });
+  const load = await openLog({ inputs: paths, follow: options.follow, stdin: options.stdin, isInteractive: true });
   const baseline = options.baseline && (await openLog({ inputs: [options.baseline] }));
-  if (!options.follow) await Promise.all([load.finished, baseline?.finished]);
+  if (!options.follow && !options.stdin) await Promise.all([load.finished, baseline?.finished]);
   const copied = [];
   const copy = (text) => text.length < 10_000 && copied.push(text) > 0;
-  const display = { columns, rows, unicode, redraw() {}, suspend() {}, copy };
-  const explorer = new Explorer({ load, baseline, inputs: paths, query }, display, () => {});
+  const display = { columns, rows, unicode, redraw: vi.fn(), suspend() {}, copy };
+  const config = { ...NO_CONFIG, ...options.config };
+  const caseFile = options.caseFile && CaseFile.open(options.caseFile);
+  const repeatCommand = (query, output, redact) => `repeat ${JSON.stringify([query, output, redact])}`;
+  const launch = { load, baseline, config, caseFile, repeatCommand, query: caseFile?.contents.query || query };
+  const explorer = new Explorer(launch, display, () => {});
+  if (options.typedAtOnce) explorer.press(keysOf(options.typedAtOnce));
   const ink = render(<></>);
   Object.defineProperty(ink.stdout, 'columns', { get: () => display.columns });
   let hasQuit = false;
@@ -57,7 +64,7 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
     ink.frames.length = 0;
     return ink.lastFrame();
   };
-  const screen = () => stripVTControlCharacters(styled());
+  const screen = () => stripVTControlCharacters(styled()).replace(/ +$/gm, '');
   const close = () => {
     explorer.press(keysOf('<ctrl-c>'));
     ink.unmount();
@@ -77,6 +84,7 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
     styled,
     close,
     hasQuit: () => hasQuit,
+    quit: () => (explorer.press(keysOf('q')), explorer.finished),
     query: () => explorer.frame().scene.state.query,
     /** The keys arrive in one burst, as over a slow link. */
     async press(typed, draws = true) {

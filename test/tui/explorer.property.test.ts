@@ -27,7 +27,21 @@ const key = fc
   .constantFrom(...boundKeys.filter((name) => !['ctrl-c', 'q', 'F'].includes(name)))
   .map((name) => keysOf(name === 'space' ? ' ' : name.length > 1 ? `<${name}>` : name));
 const typing = fc
-  .constantFrom('webhok', 'is:trace', '-etcd', '(', '"', '|', '/a+/', 'since:10:00:2', 'dur>1s', '界', '~leses', 'res:')
+  .constantFrom(
+    'webhok',
+    'is:trace',
+    '-etcd',
+    '(',
+    '"',
+    '|',
+    '/a+/',
+    'since:10:00:2',
+    'dur>1s',
+    '界',
+    '~leses',
+    'res:',
+    'is:marked',
+  )
   .map((text) => keysOf(`/${text}`));
 const size = fc.record({ columns: fc.integer({ min: 20, max: 300 }), rows: fc.integer({ min: 5, max: 80 }) });
 const smallSize = fc.record({ columns: fc.integer({ min: 20, max: 90 }), rows: fc.integer({ min: 5, max: 26 }) });
@@ -76,6 +90,7 @@ test('under any keys and sizes every frame fits and is inert, and the export is 
         }
 
         await press(`${'<escape>'.repeat(STEPS_PER_RUN * 2)}M`);
+        if (explorer.frame().scene.state.prompt) await press('y');
         const { scene } = explorer.frame();
         const listed = Array.from(matchingRows(scene), (row) => `${scene.store.raw(row)}\n`).join('');
         rmSync(output, { force: true });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { explore, logFile } from '../support/explorer';
 import { scratchFolder } from '../support/inputs';
+import { sample } from '../support/shared';
 
 const START = 'I0301 10:00:01.000000       1 server.go:10] starting up\n';
 const TRACE = `I0301 10:00:03.000000       1 trace.go:236] Trace[7]: "Get" url:/api/v1/nodes/n1,verb:GET (01-Mar-2026 10:00:02.000) (total time: 1000ms):
@@ -25,19 +26,19 @@ async function setUp() {
 }
 
 test('the slice is written, with its count and the command that repeats it', async () => {
-  const { press, input, output, written } = await setUp();
+  const { press, output, written } = await setUp();
 
   const screen = await press(`vvx${output}<enter>`);
 
   expect(written()).toBe(ERROR);
   expect(screen).toContain(`Wrote 1 event to ${output}`);
-  expect(screen).toContain(`kloupe export ${input} -q 'severity>=error' -o ${output}`);
+  expect(screen).toContain(`repeat ["severity>=error","${output}",false]`);
 });
 
 test('the command for a corrected typo asks for the correction', async () => {
   const { press, output } = await setUp();
 
-  expect(await press(`/webhok<enter>x${output}<enter>`)).toContain("-q '~webhok'");
+  expect(await press(`/webhok<enter>x${output}<enter>`)).toContain('"~webhok"');
 });
 
 test('traces that a severity filter hides can be put back', async () => {
@@ -80,7 +81,7 @@ test('addresses are redacted on request, and the command says so', async () => {
     columns: 200,
   });
 
-  expect(await press(`x<ctrl-r>${output}<enter>`)).toContain('--redact');
+  expect(await press(`x<ctrl-r>${output}<enter>`)).toContain(',true]');
   expect(readFileSync(output, 'utf8')).toMatch(/dial tcp (?!10\.1\.2\.3)/);
 });
 
@@ -134,4 +135,43 @@ test('quitting straight after Enter still writes the file', async () => {
   await press(`x${output}<enter>q`);
 
   expect([written(), hasQuit()]).toEqual([START + TRACE + ERROR, true]);
+});
+
+test('x on an incident writes a note on that one, whatever the name ends in', async () => {
+  const { press } = await explore(sample('incident.log'));
+  const output = join(scratchFolder(), 'ticket');
+
+  expect(await press('fx')).toMatch(/EXPORT this incident, with \d+ events of evidence[^]*incident-incident\.md/);
+  expect(await press(`${output}<enter>`)).toContain('Wrote the incident');
+
+  expect(readFileSync(output, 'utf8')).toMatch(/^# /);
+  expect(readFileSync(output, 'utf8')).not.toContain('Skipping API');
+});
+
+test('x on a table writes its rows in the order on screen', async () => {
+  const { press, folder } = await setUp();
+
+  expect(await press('poox')).toContain('EXPORT this table of 3 rows');
+  await press(`${folder}/out.json<enter>`);
+
+  const rows = JSON.parse(readFileSync(join(folder, 'out.json'), 'utf8'));
+  expect(rows.map(({ severity }) => severity)).toEqual(['error', 'info', 'info']);
+});
+
+test('Ctrl-O goes from what is on screen to the marks, and then to the whole slice', async () => {
+  const { press, output, written } = await setUp();
+
+  expect(await press('mpx')).toContain('Ctrl-O 1 marked event instead');
+  expect(await press('<ctrl-o>')).toContain('EXPORT 1 marked event');
+  await press(`<ctrl-o>${output}<enter>`);
+
+  expect(written()).toBe(START + TRACE + ERROR);
+});
+
+test('y on a table copies it as Markdown', async () => {
+  const { press, copied } = await setUp();
+
+  await press('py');
+
+  expect(copied[0]).toMatch(/^\|.*webhook gave up/m);
 });

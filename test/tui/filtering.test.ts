@@ -169,3 +169,67 @@ test('Esc never quits, and q quits only from the top', async () => {
   await press('q');
   expect(hasQuit()).toBe(true);
 });
+
+test('suggestions come with counts as one types, and Tab and the arrows take them', async () => {
+  const { press, query } = await open();
+
+  expect(await press('/erro')).toMatch(/^ +severity:error +2$/m);
+  await press('<ctrl-u>source:<down><down>');
+  expect(query()).toBe('source:dispatcher.go');
+  await press('<up><enter>');
+  expect(query()).toBe('source:controller.go');
+});
+
+test('Up recalls an earlier query although suggestions are showing', async () => {
+  const { press, query } = await open();
+
+  await press('/refused<enter>U/sou<up>');
+
+  expect(query()).toBe('refused');
+});
+
+test('the hint under an empty result is true in the query box and outside it', async () => {
+  const { press } = await open();
+
+  expect(await press('/zzzz')).toMatch(/Esc goes back(?![^]*u undoes)/);
+  expect(await press('<enter>')).toContain('u undoes');
+});
+
+test('a word that is not there gives no events and an offer, which Tab takes', async () => {
+  const { press, query } = await explore(
+    logFile('I0301 10:00:01.000000 1 a.go:1] host up\nI0301 10:00:02.000000 1 a.go:1] list done\n'),
+  );
+
+  expect(await press('/lost<enter>')).toMatch(/0 of 2[^]*This log has (host|list) \(1\)/);
+  await press('/<tab><enter>');
+  expect(query()).toMatch(/^(host|list)$/);
+});
+
+test('noise is dimmed, and Z hides it and says how much', async () => {
+  const { press, styled } = await open();
+  expect(styled()).toMatch(/\x1b\[2m[^\x1b]*quota admission/);
+
+  const screen = await press('Z');
+
+  expect(listedSeconds(screen)).toBe('123467');
+  expect(screen).toContain('1 routine hidden');
+  expect(listedSeconds(await press('Z'))).toBe('1234567');
+});
+
+test("the configuration's hide applies from the start, says so, and U lifts it", async () => {
+  const { screen, press } = await open({ config: { hide: ['"Pod seen"', 'source:server.go'] } });
+
+  expect(listedSeconds(screen())).toBe('2456');
+  expect(screen()).toContain('3 hidden');
+  expect(await press('i')).toContain('source:server.go');
+  expect(listedSeconds(await press('iU'))).toBe('1234567');
+});
+
+test('\\ hides the panes, and a pane that is asked for still comes', async () => {
+  const { press } = await open();
+
+  expect(await press('\\')).not.toContain('SOURCE');
+  expect(await press('2')).toContain('SOURCE');
+  expect(await press('<escape>')).not.toContain('SOURCE');
+  expect(await press('\\')).toContain('SOURCE');
+});

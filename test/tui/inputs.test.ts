@@ -1,7 +1,8 @@
 import { appendFileSync } from 'node:fs';
+import { PassThrough } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { explore, logFile } from '../support/explorer';
-import { klog } from '../support/inputs';
+import { folderOf, klog } from '../support/inputs';
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
 
@@ -66,4 +67,57 @@ test('i gives the whole text of a notice', async () => {
 
   expect(screen()).toMatch(/year.* \(i\)/);
   expect(await press('i')).toContain('--year');
+});
+
+const trace = (
+  second,
+) => `I0509 12:00:0${second}.000000       1 trace.go:236] Trace[${second}]: "Get" url:/api/v1/nodes/n1,verb:GET (09-May-2026 12:00:0${second - 1}.000) (total time: 1000ms):
+Trace[${second}]: [1s] [1s] END
+`;
+
+test("the slowest list, a trace's head and the timeline say which server", async () => {
+  const { screen, press } = await explore([logFile(klog(0, 3), 'cp1.log'), logFile(trace(5), 'cp2.log')], { rows: 45 });
+
+  expect(screen()).toMatch(/^ cp1 +,\n cp2 +#+$/m);
+  expect(await press('s')).toMatch(/^>12:00:05\.000 cp2 /m);
+  expect(await press('<enter>')).toMatch(/in \S*cp2\.log/);
+});
+
+test('long names are cut where they do not differ', async () => {
+  const names = ['kube-system/kube-apiserver-a.log', 'kube-system/kube-scheduler-a.log', 'etcd.log'];
+  const folder = folderOf(Object.fromEntries(names.map((name, index) => [name, klog(index, 9, 3)])));
+
+  const screen = (
+    await explore(
+      names.map((name) => `${folder}/${name}`),
+      { rows: 30 },
+    )
+  ).screen();
+
+  expect(screen).toMatch(/^ \S*apiser\S* +3\|/m);
+  expect(screen).toMatch(/^ \S*schedu\S* +3\|/m);
+});
+
+test('when a pipe ends the screen says so, and is painted afresh', async () => {
+  const stdin = new PassThrough();
+  stdin.write(klog(0, 3));
+  const { screen, display } = await explore('-', { stdin });
+  await eventually(() => expect(screen()).toContain('following'));
+  expect(display.redraw).not.toHaveBeenCalled();
+
+  stdin.end();
+
+  await eventually(() => expect(screen()).toMatch(/pipe ended[^]*The pipe has ended, after 3 events/));
+  expect(display.redraw).toHaveBeenCalledOnce();
+});
+
+test('an open event shows the lines that join it later', async () => {
+  const path = logFile('E0509 12:00:00.000000       1 runtime.go:79] Observed a panic: boom\n');
+  const { screen, press } = await explore(path, { follow: true });
+  await eventually(() => expect(screen()).toContain('1 of 1'));
+  await press('<enter>r');
+
+  appendFileSync(path, 'goroutine 7 [running]:\n');
+
+  await eventually(() => expect(screen()).toMatch(/boom\n goroutine 7/));
 });

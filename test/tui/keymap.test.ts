@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { KEY_SECTIONS, PROMPTS, VIEWS } from '../../src/tui/shell/keymap';
-import { keyLabel } from '../../src/tui/widgets/text';
+import { keyLabels } from '../../src/tui/widgets/text';
 
 const groups = [
   ...KEY_SECTIONS.map(({ bindings }) => bindings),
@@ -25,10 +25,8 @@ test('the manual lists the keys that the program has (vitest -u rewrites it)', a
   const path = new URL('../../docs/keys.md', import.meta.url);
   const introduction = readFileSync(path, 'utf8').split('\n## ')[0];
   const tables = KEY_SECTIONS.map(({ title, bindings }) => {
-    const rows = bindings.map(
-      ({ keys, description }) => `| ${keys.map((key) => `\`${keyLabel(key)}\``).join(' ')} | ${description} |`,
-    );
-    return [`## ${title}`, '', '| Keys | Action |', '|---|---|', ...rows, ''].join('\n');
+    const rows = bindings.map((binding) => `|\`${keyLabels(binding).join('` `')}\`|${binding.description}|`);
+    return [`## ${title}`, '', '|Keys|Action|', '|---|---|', ...rows, ''].join('\n');
   });
 
   await expect([introduction, ...tables].join('\n')).toMatchFileSnapshot(path.pathname);

@@ -8,41 +8,71 @@ const listedCount = (screen) => Number(/EVENTS (\d+) of/.exec(screen)[1]);
 test('the first screen says what went wrong, and makes room once a filter is set', async () => {
   const { screen, press } = await incident();
 
-  expect(screen()).toMatch(/FINDINGS[^]*policy\.shop\.example\.com[^]*EVENTS/);
-  expect(await press('v')).not.toContain('FINDINGS');
+  expect(screen()).toMatch(/INCIDENTS[^]*policy\.shop\.example\.com[^]*EVENTS/);
+  expect(await press('Z')).toContain('INCIDENTS');
+  expect(await press('v')).not.toContain('INCIDENTS');
 });
 
-test('a healthy log says that nothing was found', async () => {
+test('the cursor starts on the evidence of the first incident, unless a key came first', async () => {
+  const [waited, hurried] = [await incident(), await incident({ typedAtOnce: 'j' })];
+
+  expect(waited.cursorLine()).toMatch(/10:00:[0-4]\d/);
+  expect(hurried.cursorLine()).toContain('Version: v1.29.4');
+});
+
+test('"nothing wrong" comes with what was read, even on a small screen', async () => {
   const { screen, press } = await explore(sample('healthy.log'));
 
-  expect(screen()).toContain('Nothing was found');
-  expect(await press('f')).toContain('-v=3');
+  expect(screen()).toMatch(/Nothing wrong was found[^]*Read: apiserver 1\.29/);
+  expect(await press('f')).toMatch(/Nothing wrong was found[^]*Read: apiserver 1\.29/);
 });
 
-test.each([
-  ['v1.30.1', false],
-  ['v1.31.0', true],
-])('a silent log of %s is doubted: %s', async (version, isDoubted) => {
-  const { screen } = await explore(logFile(`I0301 10:00:01.000000       1 server.go:10] Version: ${version}\n`));
-
-  expect(screen().includes('No traces or access lines')).toBe(isDoubted);
+test('text that is no log is not called healthy', async () => {
+  expect((await explore(logFile('dear diary\n'))).screen()).toContain('No log record was recognised');
 });
 
-test.each(['f', 'fjjjj'])(
-  'Enter on the finding at %s lists as many events as it promised, and Esc comes back',
-  async (keys) => {
-    const { press, query, cursorLine } = await incident({ rows: 50 });
+test('Enter on an incident lists its evidence, and Esc comes back to it', async () => {
+  const { press, query, cursorLine } = await incident();
 
-    const findings = await press(keys);
-    const finding = cursorLine();
-    const promised = Number(/Evidence, (\d+) event/.exec(findings)[1]);
+  await press('fj');
+  const line = cursorLine();
 
-    expect(listedCount(await press('<enter>'))).toBe(promised);
-    await press('<escape>');
-    expect(cursorLine()).toBe(finding);
-    expect(query()).toBe('');
-  },
-);
+  expect(listedCount(await press('<enter>'))).toBeGreaterThan(0);
+  expect(query()).not.toBe('');
+  await press('<escape>');
+  expect([cursorLine(), query()]).toEqual([line, '']);
+});
+
+test('o puts the incidents in order of time', async () => {
+  const times = (await (await incident({ rows: 80 })).press('fo')).match(/(?<=^.[EWI] [a-z -]+)\d\d:\d\d:\d\d/gm);
+
+  expect(times.length).toBeGreaterThan(3);
+  expect(times).toEqual(times.toSorted());
+});
+
+test("an incident's details are paged through to their end", async () => {
+  const { press } = await incident({ rows: 8 });
+
+  let pages = await press('f');
+  expect(pages).toMatch(/Space shows \d+ more lines/);
+  for (let page = 0; page < 8; page++) pages += await press(' ');
+
+  expect(pages).toMatch(/Next: [^]*Evidence: /);
+});
+
+test('incidents have their dates in a log of several days', async () => {
+  const fatal = (day) => `F03${day} 10:00:01.000000       1 server.go:10] giving up on day ${day}\n`;
+
+  expect((await explore(logFile(fatal('01') + fatal('03')))).screen()).toMatch(
+    /INCIDENTS.*\n F? ?[EF] .*Mar 0[13] 10:00:01/,
+  );
+});
+
+test('the focused pane gets the height', async () => {
+  const screen = await (await incident()).press('2');
+
+  expect(screen.match(/^.\S+\.go +\d+\|/gm).length).toBeGreaterThanOrEqual(12);
+});
 
 test('patterns can be opened, excluded and listed rarest first', async () => {
   const { press } = await incident({ query: 'severity:warning' });

@@ -99,15 +99,10 @@ function describeWritten(subject: Exportable): string {
   return subject.incident ? 'the incident' : plural(subject.rows.length, 'event');
 }
 
-/** A note has all marks and their notes. Another format keeps marks only if it is of just those events. */
-function holdsAllMarks(scene: Scene, subject: Exportable, format: Format): boolean {
-  if ('table' in subject) return false;
-  return (
-    isNote(format) ||
-    (![...scene.state.marks.values()].some(Boolean) &&
-      subject.rows.length === scene.state.marks.size &&
-      subject.rows.every((row) => scene.state.marks.has(row)))
-  );
+/** A note has all marks with their notes, unless it is on one incident. Other formats have only the events. */
+function holdsAllMarks({ state: { marks } }: Scene, subject: Exportable, format: Format): boolean {
+  if ('table' in subject || subject.incident) return false;
+  return isNote(format) || [...marks].every(([row, note]) => note === '' && includesRow(subject.rows, row));
 }
 
 /** An export made while a file is loading would silently lack the rest of it. A pipe may never end. */

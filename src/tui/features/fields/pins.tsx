@@ -1,6 +1,9 @@
 /** The panes after the timeline have the keys 6 to 9. */
 const MOST_PINNED = 4;
 
+/** What else can have the focus. A structured key can be called anything. */
+const RESERVED = ['events', 'timeline'];
+
 const pinning = stateSlice({ name: '' });
 
 export function askWhereToPin(state: State, name: string): Change {
@@ -14,6 +17,7 @@ export function togglePin({ pinned, focus }: State, place: keyof State['pinned']
     return { pinned: { ...pinned, [place]: rest }, focus: place === 'panes' && focus === name ? 'events' : focus };
   }
   if (place === 'panes' && FACETS.includes(name)) return refuse(`${name} always has a pane.`);
+  if (place === 'panes' && RESERVED.includes(name)) return refuse(`A key called ${name} can only be a column.`);
   if (pinned[place].length >= MOST_PINNED)
     return refuse(`At most ${MOST_PINNED} ${place} can be pinned. + unpins one.`);
   return {
@@ -27,7 +31,7 @@ export function togglePin({ pinned, focus }: State, place: keyof State['pinned']
 export function pinsFrom({ columns, panes }: State['pinned']): State['pinned'] {
   const usable = (names: readonly string[]): string[] =>
     [...new Set(names.map((name) => fieldNamed(name)?.name ?? name))].filter((name) => /^[\w./@-]+$/.test(name));
-  const newPanes = usable(panes).filter((name) => !FACETS.includes(name));
+  const newPanes = usable(panes).filter((name) => !FACETS.includes(name) && !RESERVED.includes(name));
   return { columns: usable(columns).slice(0, MOST_PINNED), panes: newPanes.slice(0, MOST_PINNED) };
 }
 

@@ -16,14 +16,16 @@ export const incidentsJob: Job<Table<Incident>> = (context) => {
   const query = withoutHiding(state.query);
   return {
     key: query,
-    source: `${revisionOf(workspace.store)} ${load.notices.length}`,
+    source: `${revisionOf(workspace.store)} ${load.notices.length} ${load.state === 'failed'}`,
     *run() {
       const store = workspace.store.snapshot();
       const rows =
         query === ''
           ? rowRange(store.firstRow, store.endRow)
           : (yield* workspace.searcher.select(query, { facets: false })).rows;
-      return yield* incidents.build(sliceOf(context, store, rows, query), {});
+      const table = yield* incidents.build(sliceOf(context, store, rows, query), {});
+      const isPartial = load.state === 'failed' || load.notices.some(isLoss);
+      return isPartial ? { ...table, whyEmpty: `Part of the log could not be read (i). ${table.whyEmpty}` } : table;
     },
   };
 };
