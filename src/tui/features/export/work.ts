@@ -40,7 +40,7 @@ export async function runExport(scene: Scene, signal: AbortSignal): Promise<Chan
     if (chosen === WHOLE_SLICE) await caughtUp(load, signal);
     const store = scene.store.snapshot();
     const subject = chosen === WHOLE_SLICE ? await wholeSlice(scene, store, signal) : chosen;
-    await writeExport(path, paced(chunksOf(scene, store, subject, format, redact)), {
+    await writeExport(path, paced(await chunksOf(scene, store, subject, format, redact)), {
       force: state.prompt!.name === 'replace',
       inputs: [
         ...load.paths,
@@ -76,14 +76,16 @@ async function wholeSlice({ state, workspace }: Scene, store: EventStore, signal
   return { ...WHOLE_SLICE, rows: rows.subarray(0, indexAtOrAfter(rows, store.endRow)), query: explicitText };
 }
 
-function chunksOf(
+async function chunksOf(
   scene: Scene,
   store: EventStore,
   subject: Exportable,
   format: Format,
   redact: boolean,
-): Iterable<Buffer> {
+): Promise<Iterable<Buffer>> {
   const { state } = scene;
+  // The formats and redaction are large, and the first screen does not wait for them.
+  const { exportChunks, tableChunks } = await import('../../../export');
   if ('table' in subject) {
     const slice = sliceOf(scene, store, matchingRows(scene), state.query);
     return tableChunks({ ...subject, slice, format: format as TableFormat, redact });
@@ -139,7 +141,7 @@ export async function runCopy(
   const format = formatOf(subject, isEvents ? 'copy.log' : 'copy.md');
   let text = '';
   try {
-    for await (const chunk of paced(chunksOf(scene, scene.store.snapshot(), subject, format, false))) {
+    for await (const chunk of paced(await chunksOf(scene, scene.store.snapshot(), subject, format, false))) {
       text += chunk.toString().replace(/\r$/gm, '');
       if (signal.aborted) return { message: { text: 'Nothing was copied.' } };
       if (text.length > GIVE_UP_LENGTH) break;
