@@ -1,5 +1,4 @@
 import { UserError } from '../model/errors';
-import type { Rows } from '../model/rows';
 import type { Task } from '../model/task';
 
 /** While a log grows, a result is refreshed this rarely, and takes at most a fifth of the time. */

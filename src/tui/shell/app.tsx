@@ -7,7 +7,7 @@ import type { Scene, SceneProps } from '../scene';
 import { canGoBack, type Message } from '../state';
 import { GlyphsContext, KeyName, Strip, StyledText } from '../widgets/components';
 import { keyLabel, wrapText } from '../widgets/text';
-import { activeBindings, areaOf, promptOf, viewOf } from './keymap';
+import { activeBindings, areaOf, promptOf } from './keymap';
 import { TitleBar } from './title-bar';
 
 export interface Frame {

@@ -6,12 +6,15 @@ import { ASCII_GLYPHS, UNICODE_GLYPHS } from '../../text/glyphs';
 import { hasEnded } from '../../workspace/load';
 import { createWorkspace, type Workspace } from '../../workspace/workspace';
 import { Results } from '../computation';
-import { selectionJob, vocabularyJob } from '../features/search/state';
-import { matchingRows, type Context, type Launch, type Scene, type ShownEvent } from '../scene';
+import { pinsFrom } from '../features/fields/pins';
+import { startOnEvidence } from '../features/incidents/state';
+import { locateMarksJob, watchCaseFile } from '../features/marks/case-file';
+import { watchLoad } from '../features/notices/state';
+import { HIDE_CONFIGURED, namedQueries, selectionJob, vocabularyJob } from '../features/search/state';
+import { matchingRows, type Context, type Launch, type Scene, type ShownEvent, type Watcher } from '../scene';
 import {
   AT_END,
   initialState,
-  refuse,
   STAY_AT_END,
   topScreen,
   type Change,
@@ -22,7 +25,7 @@ import {
 import { baselinePatternsJob } from '../widgets/event-row';
 import { bottomRows, type Frame } from './app';
 import { KeyQueue } from './key-queue';
-import { areaOf, handleKey, KEY_SECTIONS, KEYS_WITHOUT_RESULTS, promptOf, viewOf } from './keymap';
+import { areaOf, bindingFor, handleKey, KEY_SECTIONS, KEYS_WITHOUT_RESULTS, promptOf, viewOf } from './keymap';
 
 /** While a log streams in, a frame that no key asked for waits this long, and so covers many changes. */
 const STREAMING_FRAME_MS = 100;

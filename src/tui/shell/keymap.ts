@@ -5,13 +5,17 @@ import { findPrompt } from '../features/events/panes/view';
 import { eventsView } from '../features/events/view';
 import { EXPORT_KEYS } from '../features/export/keys';
 import { exportPrompt, replacePrompt } from '../features/export/view';
-import { findingsView } from '../features/findings/view';
+import { fieldPrompt } from '../features/fields/picker';
+import { pinPrompt } from '../features/fields/pins';
 import { helpView } from '../features/help/view';
+import { incidentsView } from '../features/incidents/view';
+import { MARK_KEYS, notePrompt, quitUnlessMarksAreLost } from '../features/marks/keys';
 import { noticesView } from '../features/notices/view';
 import { diffView, patternsView, reportView, requestsView } from '../features/reports/view';
 import { FILTER_KEYS } from '../features/search/keys';
 import { queryPrompt } from '../features/search/view';
 import { slowestView } from '../features/slowest/view';
+import { statsView } from '../features/stats/view';
 import type { Area, Binding, KeySection, Prompt, Scene, View } from '../scene';
 import {
   canGoBack,
@@ -28,6 +32,7 @@ import {
 import { editingKeys, insertText } from '../widgets/editor';
 import { EVENT_KEYS } from '../widgets/event-keys';
 import { movementKeys } from '../widgets/list';
+import { confirmPrompt } from '../widgets/prompts';
 
 const OWN_VIEWS = [eventsView, eventView, incidentsView, slowestView, patternsView, requestsView, statsView, diffView];
 

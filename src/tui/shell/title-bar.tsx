@@ -1,17 +1,18 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
 import { serverVersion } from '../../analysis/summary';
+import type { Notice } from '../../model/notice';
 import type { EventStore } from '../../store/event-store';
 import { formatDay, formatZone } from '../../text/clock';
 import { toOneLine } from '../../text/escape';
-import { formatBytes, plural } from '../../text/numbers';
-import { lineWidth, span, type Line } from '../../text/styled';
+import { formatBytes, listFirst, plural } from '../../text/numbers';
+import { lineWidth, span, type Line, type Style } from '../../text/styled';
 import { KEY, NOTICE, PROBLEM, QUIET } from '../../text/styles';
 import { textWidth, truncate } from '../../text/width';
 import { memoizeLast } from '../computation';
+import { hasPipeEnded, isLoss, noticesOf } from '../features/notices/state';
 import type { Scene, SceneProps } from '../scene';
 import { Lines, LiveText, Strip } from '../widgets/components';
-import { viewOf } from './keymap';
 
 const PROGRESS_CELLS = 10;
 

@@ -1,4 +1,6 @@
 import { clamp } from '../../model/clamp';
+import { span, type Line } from '../../text/styled';
+import { KEY, QUIET } from '../../text/styles';
 import type { Binding, ListWindow, Movable, Scene } from '../scene';
 import { changeTopScreen, topScreen, type ListPosition } from '../state';
 

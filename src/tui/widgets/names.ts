@@ -1,3 +1,9 @@
+import type { EventStore } from '../../store/event-store';
+import { isSameDay } from '../../text/clock';
+import { toOneLine } from '../../text/escape';
+import { padEnd, sliceCells, textWidth, truncate } from '../../text/width';
+import type { Scene } from '../scene';
+
 const known = new WeakMap<EventStore, { traitsSeen: number; labels: Map<string, string> }>();
 
 /** Each input's name without the start and end that all share, since a narrow column would show nothing else. */

@@ -1,13 +1,14 @@
 import { describeRequest } from '../../analysis/traces/traces';
 import type { Row } from '../../model/rows';
-import { formatDay, isSameDay } from '../../text/clock';
+import { formatDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';
 import { plainText, sliceLine, span, type Line } from '../../text/styled';
-import { HEADING, QUIET, SEVERITY_STYLES } from '../../text/styles';
+import { HEADING, KEY, QUIET, SEVERITY_STYLES } from '../../text/styles';
 import { padEnd, textWidth, wrap } from '../../text/width';
 import type { Scene, ShownEvent } from '../scene';
 import { describeMessage } from './event-row';
+import { spansDays } from './names';
 import { highlight, rule, wrapText } from './text';
 import { drawStep } from './waterfall';
 

@@ -1,3 +1,13 @@
+import type { ReactElement } from 'react';
+import { lineWidth, span, type Line, type Style } from '../../text/styled';
+import { PROBLEM } from '../../text/styles';
+import type { Binding, Prompt, Scene } from '../scene';
+import { stateSlice, type Change, type State } from '../state';
+import { Lines, StyledText } from './components';
+import { editorOf } from './editor';
+import { visibleIndexes, windowAt } from './list';
+import { asCursor, wrapText } from './text';
+
 interface Question {
   readonly text: string;
   /** What `y` does. */

@@ -3,7 +3,7 @@ import { escapeControls, toOneLine } from '../../text/escape';
 import { fitLine, lineWidth, plainText, span, type Line, type Span, type Style } from '../../text/styled';
 import { CHART, CURSOR, HEADING, KEY, MATCH, QUIET } from '../../text/styles';
 import { fit, padStart, wrap } from '../../text/width';
-import type { Scene } from '../scene';
+import type { Binding, Scene } from '../scene';
 
 /** A horizontal line across the screen, or across `width`, with words near its two ends. */
 export function rule(scene: Scene, left: Line = [], right: Line = [], width = scene.columns): Line {

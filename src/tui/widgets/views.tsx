@@ -1,11 +1,11 @@
 import type { ReactElement } from 'react';
 import type { Row } from '../../model/rows';
 import { span, type Line } from '../../text/styled';
-import { HEADING, NOTICE, QUIET } from '../../text/styles';
+import { HEADING, NOTICE, PROBLEM, QUIET } from '../../text/styles';
 import type { Binding, Job, Movable, Scene, SceneProps, View } from '../scene';
 import { changeTopScreen, topScreen, type Change } from '../state';
 import { Lines } from './components';
-import { LIST_START, scrollable, visibleIndexes, windowAt } from './list';
+import { detailsKey, LIST_START, scrollable, scrolledDetails, visibleIndexes, windowAt } from './list';
 import { asCursor, gutter, wrapText } from './text';
 
 /** A key that acts on the item under the cursor. */

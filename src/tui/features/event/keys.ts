@@ -1,9 +1,13 @@
 import { indexAtOrAfter, type Row, type Rows } from '../../../model/rows';
+import { excludeValue, onlyValue } from '../../../query/edit';
 import type { Binding, Scene } from '../../scene';
-import { openEvent, topScreen, type Screen } from '../../state';
-import { jumpKey, jumpKeys, type JumpList } from '../../widgets/event-keys';
+import { openEvent, showEvents, topScreen, type Change, type Screen } from '../../state';
+import { jumpKey, jumpKeys, showObject, type JumpList } from '../../widgets/event-keys';
 import { listedRows } from '../events/state';
+import { askWhereToPin } from '../fields/pins';
+import { nextMarkKey } from '../marks/keys';
 import { slowestJob } from '../slowest/view';
+import { OBJECT, type FieldValue } from './page';
 import { eventPage, pageOf } from './state';
 
 const traceAtCursor = (scene: Scene): Row | undefined => pageOf(scene)[eventPage.window(scene).index]?.opens;

@@ -1,7 +1,7 @@
 import type { Row } from '../../../model/rows';
 import { span } from '../../../text/styled';
 import { NOTICE } from '../../../text/styles';
-import type { Movable, Scene } from '../../scene';
+import type { Movable, Scene, ShownEvent } from '../../scene';
 import { changeTopScreen, topScreen } from '../../state';
 import { scrollable, windowAt } from '../../widgets/list';
 import { drawEventPage, type PageLine } from './page';

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { fieldTerm } from '../../../query/edit';
 import { formatDuration } from '../../../text/duration';
 import { toOneLine } from '../../../text/escape';
 import { formatCount } from '../../../text/numbers';

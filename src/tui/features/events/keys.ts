@@ -1,10 +1,11 @@
 import { includesRow } from '../../../model/rows';
-import { FACETS } from '../../../query/facets';
 import { matchingRows, type Binding } from '../../scene';
-import { AT_END, openEvent, STAY_AT_END, type Change, type State } from '../../state';
+import { AT_END, openEvent, refuse, STAY_AT_END, type Change, type State } from '../../state';
 import { jumpKey, jumpKeys, whyNoEvent, type JumpList } from '../../widgets/event-keys';
 import { jumpTo } from '../../widgets/list';
-import { shownFacets } from './panes/state';
+import { PIN_KEY } from '../fields/pins';
+import { nextMarkKey } from '../marks/keys';
+import { focusedFacet, hotkeyOf, shownFacets } from './panes/state';
 import { eventList, listedRows, listState } from './state';
 import { NOTHING_PICKED, timelineOf, timelineState } from './timeline/state';
 

@@ -1,6 +1,8 @@
 import { clamp } from '../../../model/clamp';
-import type { Scene } from '../../scene';
-import { findingsOf, showsTopFindings } from '../findings/state';
+import type { Context, Scene } from '../../scene';
+import { inputLabels } from '../../widgets/names';
+import { topIncidentLines } from '../incidents/lines';
+import { showsTopIncidents } from '../incidents/state';
 
 /** Below this the panes and the list take turns to fill the width. */
 const WIDTH_FOR_PANES = 64;

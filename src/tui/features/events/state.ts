@@ -7,6 +7,7 @@ import { memoizeLast } from '../../computation';
 import { matchingRows, overMatches, type Context, type Job, type Movable, type Scene } from '../../scene';
 import { stateSlice, STAY_AT_END } from '../../state';
 import { windowAt } from '../../widgets/list';
+import { withoutHiding } from '../search/state';
 import { eventsLayout } from './layout';
 
 export const listState = stateSlice({ foldsRepeats: false });

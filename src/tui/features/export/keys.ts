@@ -1,12 +1,20 @@
-import { EXPORT_FORMATS, formatForPath } from '../../../export/formats/format';
-import type { Rows } from '../../../model/rows';
-import { plural } from '../../../text/numbers';
-import { matchingRows, type Binding, type Scene } from '../../scene';
+import { matchingRows, type Binding, type Exportable, type Scene } from '../../scene';
 import type { Change } from '../../state';
 import { editorOf } from '../../widgets/editor';
 import { whyNoEvent } from '../../widgets/event-keys';
-import { changeExport, chosenEvents, exportPath, exportPlanJob, exportState, openExportPrompt } from './state';
-import { copyEvents, runExport } from './work';
+import { CANCEL } from '../../widgets/prompts';
+import {
+  changeExport,
+  exportPath,
+  exportState,
+  formatOf,
+  formatsOf,
+  openExportPrompt,
+  subjectOf,
+  subjectsOf,
+  WHOLE_SLICE,
+} from './state';
+import { runCopy, runExport } from './work';
 
 const whyBusy = ({ isBusy }: Scene): string | undefined =>
   isBusy ? 'The last export is still being written.' : undefined;

@@ -1,4 +1,15 @@
 import { basename } from 'node:path';
+import { EXPORT_FORMATS, formatForPath } from '../../../export';
+import { NO_ROWS, type Rows } from '../../../model/rows';
+import type { Task } from '../../../model/task';
+import type { Format } from '../../../parse/formats/format';
+import { includeTraces } from '../../../query/edit';
+import type { Selection } from '../../../query/searcher';
+import { plural } from '../../../text/numbers';
+import type { Workspace } from '../../../workspace/workspace';
+import { overMatches, type Exportable, type Job, type Scene } from '../../scene';
+import { stateSlice, type Change, type State } from '../../state';
+import { editorOf } from '../../widgets/editor';
 
 interface ExportOptions {
   /** An index into `subjectsOf`. */

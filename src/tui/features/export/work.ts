@@ -1,27 +1,29 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { exportChunks } from '../../../export';
-import { formatForPath } from '../../../export/formats/format';
-import { repeatCommand } from '../../../cli/commands/explore';
+import type { ExportFormat } from '../../../export/formats/format';
 import { FileExistsError, writeExport } from '../../../export/write-file';
-import { decodeUtf8 } from '../../../model/byte-string';
 import { UserError } from '../../../model/errors';
-import { indexAtOrAfter, type Rows } from '../../../model/rows';
+import { includesRow, indexAtOrAfter } from '../../../model/rows';
 import type { Task } from '../../../model/task';
+import type { Format } from '../../../parse/formats/format';
 import type { EventStore } from '../../../store/event-store';
 import { escapeControls } from '../../../text/escape';
 import { plural } from '../../../text/numbers';
 import type { Load } from '../../../workspace/load';
-import type { Scene } from '../../scene';
-import type { Change, Message } from '../../state';
+import { matchingRows, type Exportable, type Scene } from '../../scene';
+import { refuse, type Change, type Message, type Shell } from '../../state';
+import { lostMarks } from '../marks/case-file';
+import { sliceOf } from '../reports/state';
 import {
   changeExport,
-  chosenEvents,
   exportPath,
   exportState,
+  formatOf,
+  markedRows,
   openExportPrompt,
   planExport,
-  type Selected,
+  subjectOf,
+  WHOLE_SLICE,
 } from './state';
 
 /** Writes the file that the prompt describes, between keys, and says what the screen should show next. */

@@ -1,3 +1,15 @@
+import { clamp } from '../../../model/clamp';
+import { fieldNamed } from '../../../model/fields';
+import { findValues } from '../../../query/spelling/speller';
+import { toOneLine } from '../../../text/escape';
+import { plural } from '../../../text/numbers';
+import { span } from '../../../text/styled';
+import { memoizeLast } from '../../computation';
+import { overMatches, type Job, type Prompt, type Scene } from '../../scene';
+import { stateSlice, type Change, type Editor, type State } from '../../state';
+import { editorOf, Input } from '../../widgets/editor';
+import { CANCEL, choiceRows } from '../../widgets/prompts';
+
 interface Picker {
   readonly label: string;
   readonly index: number;

@@ -1,3 +1,12 @@
+import { fieldNamed } from '../../../model/fields';
+import { FACETS } from '../../../query/facets';
+import { HEADING } from '../../../text/styles';
+import type { Binding, Prompt } from '../../scene';
+import { refuse, stateSlice, type Change, type State } from '../../state';
+import { editorOf } from '../../widgets/editor';
+import { CANCEL, textRows } from '../../widgets/prompts';
+import { pickField } from './picker';
+
 /** The panes after the timeline have the keys 6 to 9. */
 const MOST_PINNED = 4;
 

@@ -1,7 +1,10 @@
+import { SLOW_MS } from '../../../analysis/requests/slow-requests';
+import { FILTERS } from '../../../query/syntax/filters';
+import { formatDuration } from '../../../text/duration';
 import { fitLine, span, type Line } from '../../../text/styled';
 import { HEADING, KEY } from '../../../text/styles';
 import type { Scene } from '../../scene';
-import { column, keyLabel, rule, wrapText } from '../../widgets/text';
+import { column, keyLabels, rule, wrapText } from '../../widgets/text';
 import { textView } from '../../widgets/views';
 
 type Section = readonly [title: string, entries: readonly (readonly [term: string, meaning: string])[]];

@@ -1,3 +1,20 @@
+import { SEVERITY_LETTER } from '../../../model/severity';
+import { MILLISECOND } from '../../../model/time';
+import { clockOf } from '../../../query/syntax/times';
+import type { Table } from '../../../reports/report';
+import type { EventStore } from '../../../store/event-store';
+import { formatDuration } from '../../../text/duration';
+import { toOneLine } from '../../../text/escape';
+import { formatCount, listFirst } from '../../../text/numbers';
+import { lineWidth, span, type Line, type Style } from '../../../text/styled';
+import { HEADING, NOTICE, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../../../text/styles';
+import { padEnd, textWidth, wrap } from '../../../text/width';
+import { memoizeLast } from '../../computation';
+import type { Scene } from '../../scene';
+import { inputLabel, inputLabels } from '../../widgets/names';
+import { wrapText } from '../../widgets/text';
+import { incidentsJob } from './state';
+
 /** The columns are as wide as this many incidents need. */
 const INCIDENTS_MEASURED = 100;
 const WIDTH_FOR_TIME = 60;

@@ -1,3 +1,14 @@
+import { clamp } from '../../../model/clamp';
+import { rowRange } from '../../../model/rows';
+import { inOrder, type Table } from '../../../reports/report';
+import { hasEnded } from '../../../workspace/load';
+import { memoizeLast } from '../../computation';
+import { hasCaughtUp, type Context, type Job, type Watcher } from '../../scene';
+import { AT_END, topScreen } from '../../state';
+import { isLoss } from '../notices/state';
+import { choicesOf, sliceOf } from '../reports/state';
+import { revisionOf, withoutHiding } from '../search/state';
+
 /** The incidents are on the first screen, and make room once the user has set about filtering. */
 export function showsTopIncidents({ state: { query, focus, screens, prompt }, launch }: Context): boolean {
   const filter = withoutHiding(query);

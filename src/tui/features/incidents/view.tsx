@@ -1,3 +1,33 @@
+import type { ReactElement } from 'react';
+import { addTerm } from '../../../query/edit';
+import { clockOf } from '../../../query/syntax/times';
+import type { EventStore } from '../../../store/event-store';
+import { toOneLine } from '../../../text/escape';
+import { formatCount, listFirst, plural } from '../../../text/numbers';
+import { span, type Line } from '../../../text/styled';
+import { HEADING, NOTICE, QUIET } from '../../../text/styles';
+import { truncate } from '../../../text/width';
+import type { Binding, Scene, SceneProps, View } from '../../scene';
+import { changeTopScreen, showEvents } from '../../state';
+import { Heading, Lines } from '../../widgets/components';
+import { detailsKey, scrolledDetails, windowAt } from '../../widgets/list';
+import { asCursor, gutter, wrapText } from '../../widgets/text';
+import { LISTS_TITLE } from '../../widgets/views';
+import { choicesOf } from '../reports/state';
+import { nextOrderKey } from '../reports/view';
+import { withoutHiding } from '../search/state';
+import {
+  drawCoverage,
+  drawEffects,
+  drawParagraph,
+  drawTitle,
+  drawVerdict,
+  sheetFor,
+  topIncidentLines,
+  type Sheet,
+} from './lines';
+import { incidentsJob, orderedIncidents, selectedIncident, selectedIndex } from './state';
+
 export function TopIncidents({ scene, height }: SceneProps & { readonly height: number }): ReactElement {
   const { columns } = scene;
   const { lines, others } = topIncidentLines(scene);

@@ -1,3 +1,11 @@
+import { UserError } from '../../../model/errors';
+import type { Notice } from '../../../model/notice';
+import type { Row } from '../../../model/rows';
+import { plural } from '../../../text/numbers';
+import type { Job, Watcher } from '../../scene';
+import { refuse, stateSlice, type Change, type State } from '../../state';
+import { keptQuery } from '../search/state';
+
 const LOST_MARKS_SHOWN = 50;
 
 /** The case file's marks whose events are not in the log. They are kept, and go into notes. */

@@ -1,3 +1,11 @@
+import type { Row } from '../../../model/rows';
+import { plural } from '../../../text/numbers';
+import type { Binding, Prompt, Scene } from '../../scene';
+import { refuse, stateSlice, type Change, type State } from '../../state';
+import { editorOf, Input } from '../../widgets/editor';
+import { whyNoEvent, type JumpList } from '../../widgets/event-keys';
+import { askFirst, CANCEL } from '../../widgets/prompts';
+
 function withMark({ marks }: State, row: Row, note: string | undefined): Change {
   const changed = new Map(marks);
   if (note === undefined) changed.delete(row);

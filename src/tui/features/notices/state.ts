@@ -1,3 +1,11 @@
+import type { Notice } from '../../../model/notice';
+import { plural } from '../../../text/numbers';
+import type { Load } from '../../../workspace/load';
+import type { Context, Watcher } from '../../scene';
+import { refuse, STAY_AT_END } from '../../state';
+import { lostMarkNotices } from '../marks/case-file';
+import { HIDE_CONFIGURED } from '../search/state';
+
 /** Kinds of notice that mean that part of the log is missing from the screen. */
 const LOSSES = new Set(['disconnected', 'source-failed', 'partial-results', 'text-lost', 'marks-lost']);
 

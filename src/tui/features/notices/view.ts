@@ -1,6 +1,7 @@
 import { NOTICE, PROBLEM } from '../../../text/styles';
 import { wrapText } from '../../widgets/text';
 import { textView } from '../../widgets/views';
+import { isLoss, noticesOf } from './state';
 
 export const noticesView = textView(
   { name: 'notices', opener: { keys: ['i'], description: 'What was assumed, repaired or skipped while reading' } },

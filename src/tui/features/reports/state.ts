@@ -1,6 +1,9 @@
+import type { Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
+import type { Micros } from '../../../model/time';
 import { withoutWindow } from '../../../query/edit';
 import type { Report, Slice, Table } from '../../../reports/report';
+import type { EventStore } from '../../../store/event-store';
 import { hasEnded } from '../../../workspace/load';
 import { overMatches, type Context, type Job, type Matches } from '../../scene';
 import { changeTopScreen, stateSlice, type Change, type State } from '../../state';

@@ -6,11 +6,12 @@ import { columnsFor, inOrder, type Order, type Report, type Table } from '../../
 import { requests } from '../../../reports/requests';
 import { toOneLine } from '../../../text/escape';
 import type { Glyphs } from '../../../text/glyphs';
+import { plural } from '../../../text/numbers';
 import { span, type Line } from '../../../text/styled';
 import { HEADING, KEY, NOTICE, QUIET } from '../../../text/styles';
 import { layOutTable, type TableLayout } from '../../../text/table';
 import { memoizeLast } from '../../computation';
-import { matchingRows, type Binding, type Job, type Scene, type View } from '../../scene';
+import { matchingRows, type Binding, type Exportable, type Job, type Scene, type View } from '../../scene';
 import { refuse, setQuery, showEvidence, type State } from '../../state';
 import { newBadge } from '../../widgets/event-row';
 import { highlight, rule, spread, wrapText } from '../../widgets/text';

@@ -1,9 +1,8 @@
-import { complete } from '../../../query/complete';
 import { cycleSeverity } from '../../../query/edit';
 import type { Binding, Scene } from '../../scene';
-import { refuse, setQuery, type Change, type State } from '../../state';
-import { editorOf, replaceRange } from '../../widgets/editor';
-import { editQuery, historyOf, mistakeIn, searchState } from './state';
+import { setQuery, type Change, type State } from '../../state';
+import { editorOf } from '../../widgets/editor';
+import { editQuery, HIDE_NOISE, historyOf, mistakeIn, searchState, suggestionsJob, suggestionsOf } from './state';
 
 /** The space lets the user type the next term at once. */
 function openQueryPrompt(state: State): Change {

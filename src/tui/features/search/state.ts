@@ -1,8 +1,10 @@
+import type { Rows } from '../../../model/rows';
 import { parseQuery } from '../../../query/syntax/parse';
 import { QueryError } from '../../../query/syntax/query';
 import type { EventStore } from '../../../store/event-store';
-import { hasCaughtUp, type Context, type Job, type Matches, type Scene } from '../../scene';
-import { stateSlice, type Change, type Editor } from '../../state';
+import { memoizeLast } from '../../computation';
+import { hasCaughtUp, overMatches, type Context, type Job, type Matches, type Scene } from '../../scene';
+import { stateSlice, type Change, type Editor, type State } from '../../state';
 
 interface SearchState {
   /** Queries that were typed, oldest first. */

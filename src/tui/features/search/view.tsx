@@ -1,14 +1,18 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { toOneLine } from '../../../text/escape';
+import { formatCount } from '../../../text/numbers';
 import { lineWidth, span, type Line, type Span } from '../../../text/styled';
-import { CURSOR, HEADING, KEY, NOTICE, PROBLEM, QUIET } from '../../../text/styles';
-import { truncate } from '../../../text/width';
+import { HEADING, KEY, NOTICE, PROBLEM, QUIET } from '../../../text/styles';
+import { padEnd, textWidth, truncate } from '../../../text/width';
 import type { Prompt, Scene, SceneProps } from '../../scene';
 import { StyledText } from '../../widgets/components';
 import { Input } from '../../widgets/editor';
+import { shortenAmong } from '../../widgets/names';
+import { choiceRows } from '../../widgets/prompts';
+import { numberColumn } from '../../widgets/text';
 import { QUERY_KEYS } from './keys';
-import { editQuery, mistakeIn, searchState, type Completion } from './state';
+import { editQuery, mistakeIn, searchState, suggestionsJob, suggestionsOf } from './state';
 
 function remarkOn({ selection, glyphs }: Scene): Span | undefined {
   if (selection.error) return span('not applied', PROBLEM);

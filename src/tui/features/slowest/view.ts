@@ -10,7 +10,7 @@ import { HEADING } from '../../../text/styles';
 import { memoizeLast } from '../../computation';
 import { overMatches, type Job } from '../../scene';
 import { openEvent } from '../../state';
-import { clockColumn, drawEventRow, drawGist } from '../../widgets/event-row';
+import { drawEventRow, drawGist, drawWhenAndWhere } from '../../widgets/event-row';
 import { drawPreview } from '../../widgets/preview';
 import { listView } from '../../widgets/views';
 

@@ -1,3 +1,11 @@
+import { DAY, HOUR, MILLISECOND, MINUTE, SECOND } from '../../../model/time';
+import { formatDuration } from '../../../text/duration';
+import { toOneLine } from '../../../text/escape';
+import { goBack, type Change, type State } from '../../state';
+import { pickField } from '../fields/picker';
+import { choicesOf, choose, reportJob } from '../reports/state';
+import { reportView } from '../reports/view';
+
 /** What `e` steps through. */
 const INTERVALS = [undefined, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, DAY];
 

@@ -4,6 +4,8 @@ import type { Binding, Scene } from '../../../scene';
 import { setQuery, type Change } from '../../../state';
 import { editorOf } from '../../../widgets/editor';
 import { stepTo } from '../../../widgets/list';
+import { CANCEL } from '../../../widgets/prompts';
+import { togglePin } from '../../fields/pins';
 import { focusedFacet, paneList, selectedValue } from './state';
 
 function whyNoValue(scene: Scene): string | undefined {

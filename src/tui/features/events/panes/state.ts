@@ -3,9 +3,9 @@ import type { Selection } from '../../../../query/searcher';
 import { findValues } from '../../../../query/spelling/nearest';
 import { memoizeLast } from '../../../computation';
 import type { ListWindow, Movable, Scene } from '../../../scene';
-import { stateSlice } from '../../../state';
-import { inputLabels } from '../../../widgets/event-row';
+import { stateSlice, type State } from '../../../state';
 import { LIST_START, windowAt } from '../../../widgets/list';
+import { inputLabels } from '../../../widgets/names';
 import { eventsLayout } from '../layout';
 
 export type PaneValue = NonNullable<Selection['facets'][string]>[number];

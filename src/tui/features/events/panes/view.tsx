@@ -1,19 +1,20 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { Severity } from '../../../../model/severity';
-import { FACETS, type Facet } from '../../../../query/facets';
+import type { Facet } from '../../../../query/facets';
 import { toOneLine } from '../../../../text/escape';
 import { formatShortCount } from '../../../../text/numbers';
-import { span, type Line } from '../../../../text/styled';
+import { lineWidth, span, type Line } from '../../../../text/styled';
 import { PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../../../../text/styles';
+import { textWidth, truncate } from '../../../../text/width';
 import type { Prompt, Scene, SceneProps } from '../../../scene';
 import { Divider, Lines, LiveText, PaneName, Strip } from '../../../widgets/components';
 import { Input } from '../../../widgets/editor';
-import { inputLabels } from '../../../widgets/event-row';
 import { visibleIndexes } from '../../../widgets/list';
+import { fitInput, shortenAmong } from '../../../widgets/names';
 import { asCursor, spread } from '../../../widgets/text';
 import { FIND_KEYS } from './keys';
-import { paneCursors, paneHeights, paneValues, paneWindow, type PaneValue } from './state';
+import { hotkeyOf, paneCursors, paneHeights, paneValues, paneWindow, type PaneValue } from './state';
 
 export function FilterPanes({ scene, width }: SceneProps & { readonly width: number }): ReactElement {
   return (

@@ -6,7 +6,7 @@ import { windowOf, withoutWindow } from '../../../../query/edit';
 import type { Workspace } from '../../../../workspace/workspace';
 import { overMatches, type Context, type Job, type Matches, type Scene } from '../../../scene';
 import { stateSlice } from '../../../state';
-import { timelineBuckets } from '../layout';
+import { timelineLabelWidth } from '../layout';
 
 interface TimelineState {
   /** The timeline's own cursor, and the other end of the stretch being selected. */

@@ -1,17 +1,21 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { Timeline } from '../../../../analysis/timeline';
-import type { Micros } from '../../../../model/time';
+import type { Zone } from '../../../../model/time';
 import { windowOf } from '../../../../query/edit';
+import type { EventStore } from '../../../../store/event-store';
 import { drawSparkline } from '../../../../text/bars';
 import type { Glyphs } from '../../../../text/glyphs';
 import { plainText, sliceLine, span, type Line, type Span, type Style } from '../../../../text/styled';
-import { CHART, CURSOR, KEY, PROBLEM, QUIET, SEVERITY_STYLES } from '../../../../text/styles';
+import { CHART, CURSOR, KEY, QUIET, SEVERITY_STYLES } from '../../../../text/styles';
 import { drawTimeAxis } from '../../../../text/time-axis';
+import { padEnd } from '../../../../text/width';
 import { memoizeLast } from '../../../computation';
 import type { Scene, SceneProps } from '../../../scene';
 import { Lines, PaneName, Strip } from '../../../widgets/components';
-import { TIMELINE_LABEL_WIDTH } from '../layout';
+import { INPUT } from '../../../widgets/event-row';
+import { fitInput } from '../../../widgets/names';
+import { eventsLayout, timelineLabelWidth } from '../layout';
 import { bucketAt, pickedBuckets, pickedTime, timelineOf } from './state';
 
 const SLOW: Style = { color: 'cyan' };
