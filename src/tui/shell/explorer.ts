@@ -1,6 +1,5 @@
 import { attribute } from '../../analysis/traces/attribution';
 import type { Row } from '../../model/rows';
-import { hasTerm, toggleTerm } from '../../query/edit';
 import type { Key } from '../../terminal/keyboard';
 import type { Terminal } from '../../terminal/terminal';
 import { ASCII_GLYPHS, UNICODE_GLYPHS } from '../../text/glyphs';
@@ -13,7 +12,16 @@ import { locateMarksJob, watchCaseFile } from '../features/marks/case-file';
 import { watchLoad } from '../features/notices/state';
 import { HIDE_CONFIGURED, namedQueries, selectionJob, vocabularyJob } from '../features/search/state';
 import { matchingRows, type Context, type Launch, type Scene, type ShownEvent, type Watcher } from '../scene';
-import { AT_END, initialState, STAY_AT_END, topScreen, type Change, type Message, type Shell, type State } from '../state';
+import {
+  AT_END,
+  initialState,
+  STAY_AT_END,
+  topScreen,
+  type Change,
+  type Message,
+  type Shell,
+  type State,
+} from '../state';
 import { baselinePatternsJob } from '../widgets/event-row';
 import { bottomRows, type Frame } from './app';
 import { KeyQueue } from './key-queue';

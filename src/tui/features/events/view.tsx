@@ -1,7 +1,6 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { includesRow, indexAtOrAfter } from '../../../model/rows';
-import { hasTerm } from '../../../query/edit';
 import { toOneLine } from '../../../text/escape';
 import { formatCount } from '../../../text/numbers';
 import { plainText, restyle, span, type Line, type Span } from '../../../text/styled';
@@ -14,7 +13,7 @@ import { baselinePatternsJob, drawEventRow } from '../../widgets/event-row';
 import { visibleIndexes } from '../../widgets/list';
 import { drawPreview } from '../../widgets/preview';
 import { asCursor, gutter, wrapText } from '../../widgets/text';
-import { incidentsJob } from '../incidents/state';
+import { incidentsJob, isRoutine } from '../incidents/state';
 import { TopIncidents } from '../incidents/view';
 import { HIDE_CONFIGURED, offersJob } from '../search/state';
 import { LIST_KEYS, SHARED_KEYS } from './keys';
@@ -132,7 +131,7 @@ function drawRows(scene: Scene, width: number): Line[] {
     const edge = gutter(scene, isCursor, row);
     const text = drawEventRow(scene, row, width - 1, folds?.counts[index]);
     if (!state.showsContext || includesRow(matches, row)) {
-      return [edge, ...(scene.workspace.patterns.isNoise(row) ? text.map(dimUnlessMatch) : text)];
+      return [edge, ...(isRoutine(scene, row) ? text.map(dimUnlessMatch) : text)];
     }
     // Not every terminal can dim, so a row that is only context is also told by its gutter.
     return [edge.text === ' ' ? span(glyphs.separator, QUIET) : edge, span(plainText(text), QUIET)];

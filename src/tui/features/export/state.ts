@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
-import { EXPORT_FORMATS, formatForPath, TABLE_FORMATS, type Format } from '../../../export/formats/format';
+import { EXPORT_FORMATS, formatForPath } from '../../../export';
 import { NO_ROWS, type Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
+import type { Format } from '../../../parse/formats/format';
 import { includeTraces } from '../../../query/edit';
 import type { Selection } from '../../../query/searcher';
 import { plural } from '../../../text/numbers';

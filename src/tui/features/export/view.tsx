@@ -1,6 +1,6 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
-import type { Format } from '../../../export/formats/format';
+import type { Format } from '../../../parse/formats/format';
 import { plural } from '../../../text/numbers';
 import { span } from '../../../text/styled';
 import { HEADING, PROBLEM } from '../../../text/styles';
@@ -10,7 +10,17 @@ import { Input } from '../../widgets/editor';
 import { textRows } from '../../widgets/prompts';
 import { keyLabel } from '../../widgets/text';
 import { EXPORT_PROMPT_KEYS, REPLACE_KEYS } from './keys';
-import { changeExport, exportPath, exportPlanJob, exportState, formatOf, formatsOf, subjectOf, subjectsOf, WHOLE_SLICE } from './state';
+import {
+  changeExport,
+  exportPath,
+  exportPlanJob,
+  exportState,
+  formatOf,
+  formatsOf,
+  subjectOf,
+  subjectsOf,
+  WHOLE_SLICE,
+} from './state';
 
 function Formats({ formats, chosen }: { readonly formats: readonly Format[]; readonly chosen: Format }): ReactElement {
   return (

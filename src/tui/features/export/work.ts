@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isNote, type ExportFormat, type Format, type TableFormat } from '../../../export/formats/format';
+import type { ExportFormat } from '../../../export/formats/format';
 import { FileExistsError, writeExport } from '../../../export/write-file';
 import { UserError } from '../../../model/errors';
 import { includesRow, indexAtOrAfter } from '../../../model/rows';
 import type { Task } from '../../../model/task';
+import type { Format } from '../../../parse/formats/format';
 import type { EventStore } from '../../../store/event-store';
 import { escapeControls } from '../../../text/escape';
 import { plural } from '../../../text/numbers';
@@ -13,7 +14,17 @@ import { matchingRows, type Exportable, type Scene } from '../../scene';
 import { refuse, type Change, type Message, type Shell } from '../../state';
 import { lostMarks } from '../marks/case-file';
 import { sliceOf } from '../reports/state';
-import { changeExport, exportPath, exportState, formatOf, markedRows, openExportPrompt, planExport, subjectOf, WHOLE_SLICE } from './state';
+import {
+  changeExport,
+  exportPath,
+  exportState,
+  formatOf,
+  markedRows,
+  openExportPrompt,
+  planExport,
+  subjectOf,
+  WHOLE_SLICE,
+} from './state';
 
 /** Writes the file that the prompt describes, between keys, and says what the screen should show next. */
 export async function runExport(scene: Scene, signal: AbortSignal): Promise<Change> {

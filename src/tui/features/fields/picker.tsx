@@ -1,7 +1,6 @@
 import { clamp } from '../../../model/clamp';
 import { fieldNamed } from '../../../model/fields';
-import { fieldNames } from '../../../query/columns';
-import { findValues } from '../../../query/spelling/nearest';
+import { findValues } from '../../../query/spelling/speller';
 import { toOneLine } from '../../../text/escape';
 import { plural } from '../../../text/numbers';
 import { span } from '../../../text/styled';

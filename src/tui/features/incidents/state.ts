@@ -1,7 +1,5 @@
-import type { Incident } from '../../../analysis/diagnosis/incidents';
 import { clamp } from '../../../model/clamp';
-import { rowRange } from '../../../model/rows';
-import { incidents } from '../../../reports/incidents';
+import { includesRow, rowRange, type Row } from '../../../model/rows';
 import { inOrder, type Table } from '../../../reports/report';
 import { hasEnded } from '../../../workspace/load';
 import { memoizeLast } from '../../computation';
@@ -65,3 +63,12 @@ export const startOnEvidence: Watcher = ({ state, results, load }, hasHadKey) =>
     return undefined;
   return first.firstRow === state.cursor ? undefined : { cursor: first.firstRow, cursorLine: 1 };
 };
+
+/** What `Z` would hide. A message that is usually noise is not, where it is an incident's evidence. */
+export function isRoutine({ workspace, results }: Context, row: Row): boolean {
+  const found = results.of(incidentsJob).value?.items ?? [];
+  return (
+    workspace.patterns.isNoise(row) &&
+    !found.some(({ severity, evidence }) => severity !== 'info' && includesRow(evidence, row))
+  );
+}

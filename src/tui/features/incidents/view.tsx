@@ -1,8 +1,6 @@
 import type { ReactElement } from 'react';
-import type { Incident } from '../../../analysis/diagnosis/incidents';
 import { addTerm } from '../../../query/edit';
-import { incidents, paragraphsOf } from '../../../reports/incidents';
-import { clockOf } from '../../../reports/report';
+import { clockOf } from '../../../query/syntax/times';
 import type { EventStore } from '../../../store/event-store';
 import { toOneLine } from '../../../text/escape';
 import { formatCount, listFirst, plural } from '../../../text/numbers';
@@ -18,7 +16,16 @@ import { LISTS_TITLE } from '../../widgets/views';
 import { choicesOf } from '../reports/state';
 import { nextOrderKey } from '../reports/view';
 import { withoutHiding } from '../search/state';
-import { drawCoverage, drawEffects, drawParagraph, drawTitle, drawVerdict, sheetFor, topIncidentLines, type Sheet } from './lines';
+import {
+  drawCoverage,
+  drawEffects,
+  drawParagraph,
+  drawTitle,
+  drawVerdict,
+  sheetFor,
+  topIncidentLines,
+  type Sheet,
+} from './lines';
 import { incidentsJob, orderedIncidents, selectedIncident, selectedIndex } from './state';
 
 export function TopIncidents({ scene, height }: SceneProps & { readonly height: number }): ReactElement {
