@@ -1,10 +1,13 @@
 import type { ReactElement } from 'react';
+import type { Incident } from '../analysis/diagnosis/incidents';
 import type { Attribution } from '../analysis/traces/attribution';
 import type { LogEvent } from '../model/event';
 import { indexAtOrAfter, NO_ROWS, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import type { Selection } from '../query/searcher';
 import type { Report, Table } from '../reports/report';
+import type { CaseFile } from '../settings/case-file';
+import type { Config } from '../settings/parse-config';
 import type { EventStore } from '../store/event-store';
 import type { Glyphs } from '../text/glyphs';
 import type { Line } from '../text/styled';

@@ -2,6 +2,7 @@ import { Text } from 'ink';
 import type { ReactElement } from 'react';
 import { serverVersion } from '../../analysis/summary';
 import type { Notice } from '../../model/notice';
+import { offsetAt } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { formatDay, formatZone } from '../../text/clock';
 import { toOneLine } from '../../text/escape';

@@ -1,7 +1,7 @@
 import type { Traits } from '../../model/event';
 import type { Rows } from '../../model/rows';
 import { isAtLeast } from '../../model/severity';
-import { addTerm, fieldTerm, setBound } from '../../query/edit';
+import { addTerm, fieldTerm, objectQuery, setBound } from '../../query/edit';
 import type { Binding, Scene } from '../scene';
 import { refuse, setQuery, showEvents, topScreen, type Change } from '../state';
 

@@ -6,6 +6,7 @@ import { rowRange, type Row } from '../../model/rows';
 import { SEVERITY_LETTER } from '../../model/severity';
 import type { Task } from '../../model/task';
 import type { Micros } from '../../model/time';
+import { valueOf } from '../../query/columns';
 import { formatClock, formatDay } from '../../text/clock';
 import { formatDuration } from '../../text/duration';
 import { toOneLine } from '../../text/escape';

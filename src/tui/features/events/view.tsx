@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { includesRow, indexAtOrAfter } from '../../../model/rows';
+import { hasTerm } from '../../../query/edit';
 import { toOneLine } from '../../../text/escape';
 import { formatCount } from '../../../text/numbers';
 import { plainText, restyle, span, type Line, type Span } from '../../../text/styled';

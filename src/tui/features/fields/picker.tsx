@@ -1,6 +1,7 @@
 import { clamp } from '../../../model/clamp';
 import { fieldNamed } from '../../../model/fields';
-import { findValues } from '../../../query/spelling/speller';
+import { fieldNames } from '../../../query/columns';
+import { findValues } from '../../../query/spelling/nearest';
 import { toOneLine } from '../../../text/escape';
 import { plural } from '../../../text/numbers';
 import { span } from '../../../text/styled';

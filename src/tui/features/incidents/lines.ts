@@ -1,7 +1,7 @@
+import type { Incident } from '../../../analysis/diagnosis/incidents';
 import { SEVERITY_LETTER } from '../../../model/severity';
 import { MILLISECOND } from '../../../model/time';
-import { clockOf } from '../../../query/syntax/times';
-import type { Table } from '../../../reports/report';
+import { clockOf, type Table } from '../../../reports/report';
 import type { EventStore } from '../../../store/event-store';
 import { formatDuration } from '../../../text/duration';
 import { toOneLine } from '../../../text/escape';

@@ -1,5 +1,7 @@
+import type { Incident } from '../../../analysis/diagnosis/incidents';
 import { clamp } from '../../../model/clamp';
 import { includesRow, rowRange, type Row } from '../../../model/rows';
+import { incidents } from '../../../reports/incidents';
 import { inOrder, type Table } from '../../../reports/report';
 import { hasEnded } from '../../../workspace/load';
 import { memoizeLast } from '../../computation';

@@ -1,6 +1,8 @@
 import type { ReactElement } from 'react';
+import type { Incident } from '../../../analysis/diagnosis/incidents';
 import { addTerm } from '../../../query/edit';
-import { clockOf } from '../../../query/syntax/times';
+import { incidents, paragraphsOf } from '../../../reports/incidents';
+import { clockOf } from '../../../reports/report';
 import type { EventStore } from '../../../store/event-store';
 import { toOneLine } from '../../../text/escape';
 import { formatCount, listFirst, plural } from '../../../text/numbers';

@@ -1,6 +1,8 @@
 import { UserError } from '../../../model/errors';
 import type { Notice } from '../../../model/notice';
 import type { Row } from '../../../model/rows';
+import type { CaseFile } from '../../../settings/case-file';
+import { locateMarks, markOf, type Mark } from '../../../settings/marks';
 import { plural } from '../../../text/numbers';
 import type { Job, Watcher } from '../../scene';
 import { refuse, stateSlice, type Change, type State } from '../../state';

@@ -1,4 +1,5 @@
 import type { Notice } from '../../../model/notice';
+import { hasTerm } from '../../../query/edit';
 import { plural } from '../../../text/numbers';
 import type { Load } from '../../../workspace/load';
 import type { Context, Watcher } from '../../scene';

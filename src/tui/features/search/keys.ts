@@ -1,4 +1,4 @@
-import { cycleSeverity } from '../../../query/edit';
+import { cycleSeverity, hasTerm, toggleTerm } from '../../../query/edit';
 import type { Binding, Scene } from '../../scene';
 import { setQuery, type Change, type State } from '../../state';
 import { editorOf } from '../../widgets/editor';

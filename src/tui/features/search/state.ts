@@ -1,6 +1,9 @@
 import type { Rows } from '../../../model/rows';
+import { hasTerm, toggleTerm } from '../../../query/edit';
+import type { Suggestion } from '../../../query/spelling/suggester';
 import { parseQuery } from '../../../query/syntax/parse';
 import { QueryError } from '../../../query/syntax/query';
+import type { Config } from '../../../settings/parse-config';
 import type { EventStore } from '../../../store/event-store';
 import { memoizeLast } from '../../computation';
 import { hasCaughtUp, overMatches, type Context, type Job, type Matches, type Scene } from '../../scene';

@@ -1,6 +1,6 @@
 import { FACETS, type Facet } from '../../../../query/facets';
 import type { Selection } from '../../../../query/searcher';
-import { findValues } from '../../../../query/spelling/speller';
+import { findValues } from '../../../../query/spelling/nearest';
 import { memoizeLast } from '../../../computation';
 import type { ListWindow, Movable, Scene } from '../../../scene';
 import { stateSlice, type State } from '../../../state';
