@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startBadLink } from '../support/bad-link';
 import { buildProgram } from '../support/build-program';
-import { KEYS, PROGRAM, Session, shellQuote } from '../support/pty';
+import { KLOUPE } from '../support/installed';
+import { KEYS, Session, shellQuote } from '../support/pty';
 import { sample } from '../support/shared';
 import { hasSsh, startSshd } from '../support/sshd';
 
@@ -87,7 +88,7 @@ describe.skipIf(!hasSsh)('over OpenSSH, on a 64 kbit/s link with a 300 ms round 
   });
 
   test('the explorer opens a log, takes a query, follows a resize and quits', async () => {
-    const { session } = await connect(commandOf(PROGRAM, sample('incident.log')));
+    const { session } = await connect([...KLOUPE, sample('incident.log')].map(shellQuote).join(' '));
     await session.waitFor(/severity/i);
     session.press('/\x1b[200~"failing open"\n\x1b[201~\r');
     session.resize(140, 30);

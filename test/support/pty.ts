@@ -1,10 +1,8 @@
 import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { readSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-
-export const PROGRAM = resolve(import.meta.dirname, '../../dist/kloupe.mjs');
+import { KLOUPE } from './installed';
 
 export const KEYS = {
   enter: '\r',
@@ -44,9 +42,9 @@ const running = new Set<Session>();
 
 /** Runs the built program in a pseudo-terminal, with an emulator to show what a user would see. */
 export async function launch(args: string[], options: LaunchOptions = {}) {
-  const command = [options.program ?? PROGRAM, ...args];
-  if (options.shell === undefined) return new Session(process.execPath, command, options);
-  const kloupe = `kloupe() { ${[process.execPath, ...command].map(shellQuote).join(' ')} "$@"; }`;
+  const command = [...(options.program ? [process.execPath, options.program] : KLOUPE), ...args];
+  if (options.shell === undefined) return new Session(command[0], command.slice(1), options);
+  const kloupe = `kloupe() { ${command.map(shellQuote).join(' ')} "$@"; }`;
   return new Session('bash', ['-c', `${kloupe}; ${options.shell}`], options);
 }
 
