@@ -3,7 +3,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PROGRAM, Session } from '../test/support/pty';
+import { PROGRAM } from '../test/support/installed';
+import { Session } from '../test/support/pty';
 import type { Bench } from './bench';
 
 const PATIENCE_MS = 60_000;

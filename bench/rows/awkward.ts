@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROGRAM } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { sample } from '../../test/support/shared';
 import { agree, type Result, type Row } from '../bench';
 import { run } from '../programs';

@@ -1,7 +1,8 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KEYS, PROGRAM, Session } from '../../test/support/pty';
+import { KEYS, Session } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { median, medians, sizeName, type Bench, type Row } from '../bench';
 import { warm } from '../programs';
 import { ProbedExplorer, showsEvents, timeWhen, untilQuiet } from '../screen';

@@ -1,4 +1,4 @@
-import { PROGRAM } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { agree, medians, sizeName, type Bench, type Result, type Row } from '../bench';
 import { EVENT_STARTS, FORMS, type Form } from '../forms';
 import { run, warm } from '../programs';

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { klog, scratchFolder } from '../support/inputs';
-import { ctrl, launch, PROGRAM } from '../support/pty';
+import { ctrl, launch } from '../support/pty';
+import { PROGRAM } from '../support/installed';
 import { sample } from '../support/shared';
 
 const LOG = readFileSync(sample('incident.log'), 'utf8');

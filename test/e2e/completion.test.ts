@@ -3,7 +3,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../support/inputs';
-import { ctrl, PROGRAM, Session } from '../support/pty';
+import { ctrl, Session } from '../support/pty';
+import { PROGRAM } from '../support/installed';
 
 const SHELLS = [
   { shell: 'bash', args: ['--norc', '--noprofile'], setUp: 'true' },

@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, describe, expect, test } from 'vitest';
-import { PROGRAM, Session } from '../support/pty';
+import { PROGRAM } from '../support/installed';
+import { Session } from '../support/pty';
 import { sample } from '../support/shared';
 
 const ROOT = resolve(import.meta.dirname, '../..');

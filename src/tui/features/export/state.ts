@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
-import { EXPORT_FORMATS, formatForPath } from '../../../export';
+import { EXPORT_FORMATS, formatForPath, TABLE_FORMATS, type Format } from '../../../export/formats/format';
 import { NO_ROWS, type Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
-import type { Format } from '../../../parse/formats/format';
 import { includeTraces } from '../../../query/edit';
 import type { Selection } from '../../../query/searcher';
 import { plural } from '../../../text/numbers';

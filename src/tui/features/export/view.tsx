@@ -1,6 +1,6 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
-import type { Format } from '../../../parse/formats/format';
+import type { Format } from '../../../export/formats/format';
 import { plural } from '../../../text/numbers';
 import { span } from '../../../text/styled';
 import { HEADING, PROBLEM } from '../../../text/styles';

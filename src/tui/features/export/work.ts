@@ -1,11 +1,10 @@
 import { homedir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ExportFormat } from '../../../export/formats/format';
+import { isNote, type ExportFormat, type Format, type TableFormat } from '../../../export/formats/format';
 import { FileExistsError, writeExport } from '../../../export/write-file';
 import { UserError } from '../../../model/errors';
 import { includesRow, indexAtOrAfter } from '../../../model/rows';
 import type { Task } from '../../../model/task';
-import type { Format } from '../../../parse/formats/format';
 import type { EventStore } from '../../../store/event-store';
 import { escapeControls } from '../../../text/escape';
 import { plural } from '../../../text/numbers';

@@ -1,4 +1,5 @@
 import { DAY, HOUR, MILLISECOND, MINUTE, SECOND } from '../../../model/time';
+import { stats } from '../../../reports/stats';
 import { formatDuration } from '../../../text/duration';
 import { toOneLine } from '../../../text/escape';
 import { goBack, type Change, type State } from '../../state';
