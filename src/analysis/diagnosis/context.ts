@@ -12,7 +12,7 @@ import type { SpanIndex } from '../spans';
 import type { Thresholds } from './catalogue/rule';
 import { SAME_MOMENT, type Standing, type Stretch } from './episode';
 import type { Lifecycle } from './lifecycle';
-import type { Lines } from './lines';
+import { isRecord, type Lines } from './lines';
 
 export interface Context {
   readonly store: EventStore;
@@ -34,13 +34,11 @@ export interface ProgramLog extends TimeSpan {
   readonly records: number;
 }
 
-const NO_RECORDS = ['plain', 'banner', 'manifest'];
-
 export function* readProgramLogs(store: EventStore, patterns: PatternIndex, rows: Rows): Task<ProgramLog[]> {
   const components = new Map(store.allTraits.map((traits, id) => [traits, patterns.components[id]!]));
   const groups = yield* aggregate(store, rows, [({ input }) => serverOf(input), (traits) => components.get(traits)!], {
     extremes: true,
-    subtotals: [({ format }) => !NO_RECORDS.includes(format), ({ format }) => format !== 'banner'],
+    subtotals: [({ format }) => isRecord(format), ({ format }) => format !== 'banner'],
   });
   return groups.map(({ values: [server, component], first = NaN, last = NaN, subtotals }) => ({
     server: server!,

@@ -119,7 +119,9 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   const timed = roots.filter(({ start }) => !Number.isNaN(start));
   const episodes = splitAtGaps(timed, SECOND).map(spanOf);
   const ongoing = roots.some(
-    (root) => isOngoing(context, { ...root, end: root.activeUntil ?? root.end }) && root.standing !== 'routine',
+    (root) =>
+      isOngoing(context, { ...root, end: (root.standing === 'alarm' && root.activeUntil) || root.end }) &&
+      root.standing !== 'routine',
   );
   const severity = severityOf(context, trees, episodes, ongoing);
   const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
@@ -129,7 +131,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
     kind: head.kind,
     severity,
     label: head.label,
-    title: `${sick ? `Only ${sick.name}: ` : ''}${title}${severity === 'info' ? whyHarmless(head, roots, ongoing) : ''}`,
+    title: `${sick ? `Only ${sick.name}: ` : ''}${title}${severity === 'info' ? whyHarmless(head, roots, episodes, ongoing) : ''}`,
     effects: [...new Set(effects)].slice(0, MOST_EFFECTS),
     details: [
       ...new Set(sentencesOf([sick?.detail, ...alongside, ...(sick ? [] : roots.map(({ note }) => note)), ...details])),
@@ -227,22 +229,34 @@ function severityOf(
   return isOldBlip && !hasDeath ? 'warning' : 'error';
 }
 
-/** What goes wrong in a workload, or for one client, harms less than the same in the control plane. */
-const LESSER_COMPONENTS = ['workload', 'client', 'aggregated-api'];
+/** The more that depends on a component, the more its trouble harms. Others weigh 1. */
+const WEIGHTS: Readonly<Record<string, number>> = {
+  etcd: 4,
+  host: 4,
+  apiserver: 2,
+  workload: 0.5,
+  client: 0.5,
+  'aggregated-api': 0.5,
+};
 
 /** How long, how many, and whether it still goes on. Roots and logarithms keep any one of these from outweighing the others. */
 function harmOf({ episodes, findings, ongoing, component, kind, effects }: Incident, trees: readonly Tree[]): number {
-  const weight = kind === 'error-burst' ? 1 / 16 : LESSER_COMPONENTS.includes(component) ? 1 / 2 : 1;
+  const weight = kind === 'error-burst' ? 1 / 16 : (WEIGHTS[component] ?? 1);
   const hasDeath = trees.flatMap(alarmsOf).some(({ activeUntil }) => activeUntil !== undefined);
   const howLong = Math.sqrt(activeTime(episodes) / SECOND + 5);
   const howMany = Math.log2(findings.reduce((sum, { count }) => sum + count, 1)) * Math.sqrt(1 + effects.length);
   return weight * howLong * howMany * (hasDeath ? 2 : 1) * (ongoing ? 1.5 : 1);
 }
 
-function whyHarmless({ kind }: Topic, roots: readonly Episode[], ongoing: boolean): string {
+function whyHarmless(
+  { kind }: Topic,
+  roots: readonly Episode[],
+  episodes: readonly TimeSpan[],
+  ongoing: boolean,
+): string {
   if (kind === 'restart' || kind === 'shutdown') return '';
   if (roots.every(({ standing }) => standing === 'alarm')) return '';
-  const time = activeTime(roots);
+  const time = activeTime(episodes);
   return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}; it cleared)`;
 }
 

@@ -30,7 +30,8 @@ const STOPPING =
   /^(Shutting down (kubernetes service endpoint reconciler|DynamicServingCertificateController)|(\S+ )?Received (signal|SIGTERM|terminated signal|interrupt signal)|\[graceful-termination\] (shutdown event|apiserver is exiting)|Stopped listening on \*|Requested to terminate|Shutdown request received|shutdown check failed|command failed: finished without leader elect)/i;
 
 /** systemd logs these for the programs of its host. */
-const ASKED_BY_SYSTEMD = /^(Stopping .*(kube|k3s|rke2|k0s|etcd)|System is (rebooting|powering down))/i;
+const ASKED_BY_SYSTEMD = /^(Stopping |System is (rebooting|powering down))/;
+const NAMES_A_UNIT = /Stopping (?!libcontainer).*(kube|k3s|rke2|k0s|etcd)|System is /i;
 
 const UNITS = ['apiserver', 'controller-manager', 'scheduler', 'etcd', 'kubelet', 'k3s'];
 
@@ -132,7 +133,9 @@ export function* readLifecycle(store: EventStore, groups: readonly LineGroup[]):
   const rowsOf = (some: readonly LineGroup[]): Task<Rows> => inTimeOrder(store, concatRows(some));
   const saying = (some: readonly LineGroup[], words: RegExp): LineGroup[] =>
     some.filter(({ pattern }) => words.test(pattern.template));
-  const ofSystemd = saying(groups, ASKED_BY_SYSTEMD).filter(({ component }) => component === 'systemd');
+  const ofSystemd = saying(groups, ASKED_BY_SYSTEMD)
+    .filter(({ component }) => component === 'systemd')
+    .map((group) => ({ ...group, rows: group.rows.filter((row) => NAMES_A_UNIT.test(store.text(row))) }));
   const servers: Server[] = [];
   const phases: Phase[] = [];
   for (const [name, own] of groupBy(groups, ({ input }) => serverOf(input))) {

@@ -8,7 +8,7 @@ import type { Task } from '../../model/task';
 import { runWithin } from '../../query/match/regex';
 import type { EventStore } from '../../store/event-store';
 import { sortedOrder } from '../collections';
-import { isPlatform } from '../patterns/components';
+import { isKubernetes, isPlatform } from '../patterns/components';
 import type { Pattern, PatternIndex } from '../patterns/patterns';
 import { isAudit, maskMessage, messageWithCause } from '../patterns/template';
 import { capturesIn, type MessageRule } from './catalogue/rule';
@@ -53,9 +53,10 @@ export interface Wanted {
   keeps(pattern: Pattern, format: string): boolean;
 }
 
-/** In JSON, klog writes a fatal line as info, so the commonest are known by their words. */
+/** In JSON, klog writes a fatal line as info, so the commonest are known by their words.
+ * What kubectl says when it loses a log is not the program's. */
 const LAST_WORDS =
-  /^(command failed|Error: |error: |Error creating leases|Error starting controllers|Error building controller context|PostStartHook \S+ failed|Unable to perform initial IP allocation|Failed to run kubelet|Failed to start ContainerManager|Failed to load kubelet config file)|leader ?election lost/i;
+  /^(command failed|error: (?!http2|unexpected EOF|You must be logged in|read tcp|stream error)|Error creating leases|Error starting controllers|Error building controller context|PostStartHook \S+ failed|Unable to perform initial IP allocation|Failed to run kubelet|Failed to start ContainerManager|Failed to load kubelet config file)|leader ?election lost/i;
 
 /** After this many lines of a group, one in `SAMPLE_EVERY` is read, and the others are taken to be like it. */
 const READ_IN_FULL = 500;
@@ -65,6 +66,11 @@ const MAX_VARIANTS = 200;
 const READS_PER_PAUSE = 32;
 const OWN_RULES_BATCH = 256;
 const OWN_RULES_LIMIT_MS = 400;
+
+/** Whether a format is that of a log's records, and not of what lies between them. */
+export function isRecord(format: string): boolean {
+  return !['plain', 'banner', 'manifest'].includes(format);
+}
 
 /** A list of rows that grows. */
 class RowList {
@@ -142,8 +148,9 @@ class LineReader {
   ) {
     this.isIgnored = new Uint8Array(patterns.all.length);
     const { components } = patterns;
+    const inputs = store.allTraits.flatMap(({ input }, id) => (isPlatform(components[id]!) ? input : []));
     this.platformInputs = new Set(
-      store.allTraits.flatMap(({ input }, id) => (isPlatform(components[id]!) ? input : [])),
+      store.allTraits.some(({ format }, id) => isRecord(format) && isKubernetes(components[id]!)) ? inputs : [],
     );
   }
 

@@ -51,6 +51,11 @@ export function isPlatform(component: string): boolean {
   return component !== '' && component !== 'minikube';
 }
 
+/** Beside these, the logs of other programs are a workload's. */
+export function isKubernetes(component: string): boolean {
+  return isPlatform(component) && !['systemd', 'kernel', 'runtime'].includes(component);
+}
+
 /** The kubelet numbers and rotates the files of one container. */
 export function serverOf(input: string): string {
   return input.replace(/(^|\/)\d+\.log(\.[\w.-]+)?$/, '');

@@ -12,7 +12,7 @@ const FORBIDDEN = {
   component: 'client',
   severity: 'warning',
   captures: [/cannot (?<action>\w+ (?:resource |path )?"?[\w./-]+"?)/],
-  causes: ['cache-sync', 'leader-election', 'lease-lost', 'exit'],
+  causes: OF_NO_API,
   label: 'forbidden',
   title: 'RBAC denies {subject}: forbidden to {action}',
   advice: 'Check its bindings with kubectl auth can-i --list --as={subject}.',

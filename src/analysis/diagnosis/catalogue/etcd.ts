@@ -262,10 +262,14 @@ export const ETCD: readonly CatalogueEntry[] = [
     kind: 'etcd-unreachable',
     match: [
       /^(?!.*(operation was canceled|context canceled|\.sock\b|unix)).*addrConn\.(create|reset)Transport failed/,
+      /kine\.sock\S*: connect: |sql: database is closed|^watch chan error.*malformed header: missing HTTP content-type/,
       /etcd cluster is unavailable or misconfigured|dial tcp \S+:2379: (?!operation was)/,
       /error creating storage factory|Unable to create storage backend|Failed to (test|check) (data store|etcd|local etcd)/i,
     ],
-    captures: [/(?:dial tcp|->|Addr\W+|connect to \{(?:https?:\/\/)?) ?(?<subject>[\w.[\]:-]+:\d+)/],
+    captures: [
+      /(?:dial tcp|->|Addr\W+|connect to \{(?:https?:\/\/)?) ?(?<subject>[\w.[\]:-]+:\d+)/,
+      /(?<socket>kine\.sock)/,
+    ],
     component: 'etcd',
     severity: 'error',
     minimum: 3,
@@ -274,7 +278,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     causes: OF_SLOW_STORAGE,
     includes: ['etcd-restart'],
     label: 'etcd down',
-    title: 'Cannot connect to etcd[ at {subject}][: {cause}]',
+    title: 'Cannot connect to etcd[ at {subject}][ (the datastore at {socket})][: {cause}]',
     advice: 'Check that etcd runs and listens at that address, and that the certificates on both sides are valid.',
     upstream: 'grpc-go clientconn.go; kubernetes pkg/controlplane/instance.go',
     examples: [
@@ -306,6 +310,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     component: 'etcd',
     severity: 'error',
     minimum: 4,
+    recurs: 5,
     grace: 30,
     causes: OF_SLOW_STORAGE.filter((kind) => kind !== 'storage-stall' && kind !== 'etcd-errors'),
     label: 'etcd errors',

@@ -3,7 +3,7 @@
 import { DEATHS, effectsOfAbsence, OF_SICK_MEMBER, OF_SICK_NODE } from './mechanisms';
 import type { CatalogueEntry } from './rule';
 
-const PLATFORM = String.raw`(?:kube[\w-]*|etcd|k3s[\w-]*|rke2[\w-]*|k0s\w*|containerd|dockerd?|crio|snap\.microk8s[\w.-]*)`;
+const PLATFORM = String.raw`(?:\w*kube[\w-]*|etcd|k3s[\w-]*|rke2[\w-]*|k0s\w*|containerd|dockerd?|crio|snap\.microk8s[\w.-]*)`;
 const OF_SICK_HOST = [...OF_SICK_MEMBER, ...OF_SICK_NODE, 'apiserver-unreachable', 'runtime-down', 'image-pull'];
 
 export const HOST: readonly CatalogueEntry[] = [
@@ -105,6 +105,8 @@ export const HOST: readonly CatalogueEntry[] = [
     in: ['kernel'],
     component: 'host',
     severity: 'error',
+    // A virtual disk that is detached logs these too, all at once.
+    lasts: 60,
     causes: [...OF_SICK_HOST, 'etcd-disk'],
     label: 'disk errors',
     title: 'The kernel reports disk trouble: {why}',
@@ -158,7 +160,7 @@ export const HOST: readonly CatalogueEntry[] = [
     kind: 'proxy-failing',
     match: [/Failed to (execute iptables-restore|ensure (that )?\w* ?chain)/],
     component: 'kube-proxy',
-    severity: 'error',
+    severity: 'warning',
     lasts: 120,
     label: 'kube-proxy',
     title: 'kube-proxy cannot write its iptables rules, so Services go stale',

@@ -57,13 +57,17 @@ export const KUBELET: readonly CatalogueEntry[] = [
     ...OF_POD,
     kind: 'pod-config',
     match: [
-      /with CreateContainerConfigError: "?(?<why>.{1,160}?)"?( pod=|$)/,
-      /start failed.*CreateContainerConfigError: (?<why>.{1,160}?)( pod=|$)/,
-      /with (?<why>(RunContainerError|CreateContainerError|InvalidImageName): .{1,200}?)( pod=|$)/,
+      /(with|\):) (CreateContainerConfigError|CreateContainerError|RunContainerError|InvalidImageName|PostStartHookError)/,
+    ],
+    captures: [
+      ...OF_POD.captures,
+      /ConfigError: "?(?<why>.{1,160}?)"?( pod=|$)/,
+      /(?<why>InvalidImageName).*?image (tag|name) "(?<image>[^"]+)"/,
+      /: (?<why>(exec: "[^"]+": )?[^:]{1,120}?)(: unknown)?"?( pod=|$)/,
     ],
     lasts: 40,
     label: 'pod config',
-    title: 'Pod[ {subject}] cannot start: {why}',
+    title: 'A container cannot start: {why}[ {image}][, in {subject}]',
     advice: "Create what the pod refers to, or correct the pod's spec.",
     upstream: 'kubernetes pkg/kubelet/kuberuntime/kuberuntime_container.go',
     examples: [
@@ -79,7 +83,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     ],
     captures: [
       ...OF_POD.captures,
-      /(?:pulling image|Container image|unpack image|pull access denied for|manifest for) "?(?<image>[^\s",]+)/,
+      /(?:pulling image|Container image|unpack image|pull access denied for|manifest for) "?(?<image>[^\s",@]+)/,
       /(?<why>pull access denied|manifest unknown|not found|toomanyrequests|unauthorized|no such host|not present with pull policy of Never|x509: [a-z ]+)/,
     ],
     lasts: 60,
@@ -160,6 +164,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     match: [
       /(?<why>PLEG is not healthy: pleg was last seen active|container runtime is down)/,
       /(?<why>(ListPodSandbox|ListContainers|Status|Version)\b.* from runtime service failed)/,
+      /dial unix \S*(?<why>(containerd|crio|docker|dockerd|dockershim)\.sock: connect: [a-z ]+)/,
     ],
     component: 'runtime',
     severity: 'error',

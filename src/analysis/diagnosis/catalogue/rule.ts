@@ -48,6 +48,8 @@ export interface Mechanism {
 export interface Thresholds {
   /** Fewer lines than this within a minute count only as an effect of something else. */
   readonly minimum?: number;
+  /** This many episodes count, however few lines each has. */
+  readonly recurs?: number;
   /** Seconds. What is over sooner is `info`; a quarter of this is enough if the log ends first. */
   readonly lasts?: number;
   /** Seconds. It is routine during a shutdown, and for this long after a start. */

@@ -49,7 +49,7 @@ function judgeExit(context: Context, stretch: Stretch, server: Server, { symptom
   const { lifecycle, store } = context;
   const { rows, start, end } = stretch;
   if (rows.length > 2) return 'alarm';
-  if (server.isBystander) return 'brief';
+  if (server.isBystander) return server.exits.length > 2 ? 'alarm' : 'brief';
   const wasStopping = lifecycle.between(server.stops, start - 30 * SECOND, start - SECOND / 100).length > 0;
   if (symptom === 'exit' && wasStopping && lifecycle.excuses(stretch, rows[0]!, 0)) return 'routine';
   // A client that starts before the apiserver gives up, and is started again.
@@ -201,7 +201,10 @@ const RESTART_WORDS: Readonly<Record<Manner, readonly [how: string, advice: stri
 function mechanismOfAbsence({ component }: Server): Mechanism {
   return component === 'etcd'
     ? { symptom: 'etcd-restart' }
-    : { symptom: 'restart', causes: effectsOfAbsence(component) };
+    : {
+        symptom: 'restart',
+        causes: effectsOfAbsence(component).filter((kind) => kind !== 'exit' || component !== 'k3s'),
+      };
 }
 
 function restartTopic(context: Context, server: Server, manner: Manner): Topic {

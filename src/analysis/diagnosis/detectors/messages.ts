@@ -46,9 +46,11 @@ export function* findMessages(context: Context, sightings: readonly Sighting[]):
       : Math.max(8, Math.min((rule.lasts ?? 0) / 5, LONGEST_BACK_OFF)) * SECOND;
     const episodes: MessageEpisode[] = [];
     for (const { rows, subject, isBystander } of own) {
-      for (const stretch of stretchesOf(context.store, rows, shortestBreak)) {
+      const stretches = stretchesOf(context.store, rows, shortestBreak);
+      const recurs = !isBystander && stretches.length >= (rule.recurs ?? Infinity);
+      for (const stretch of stretches) {
         // A workload that exits once is back in seconds.
-        const thresholds = rule.onExit && isBystander ? { minimum: 3 } : rule;
+        const thresholds = rule.onExit && isBystander ? { minimum: 3 } : recurs ? { ...rule, minimum: 1 } : rule;
         const standing = judge(context, stretch, thresholds, isBystander && !rule.onExit);
         const subjects = [[subject, stretch.rows.length] as const];
         episodes.push({ ...stretch, topic, severity: rule.severity, standing, subjects });

@@ -156,7 +156,7 @@ function requestsTopic(context: Context, isLarge: boolean): Topic {
     symptom: isLarge ? 'etcd-large-reads' : 'etcd-slow',
     incident: isLarge ? 'large reads' : 'storage',
     label: 'etcd slow',
-    causes: isLarge ? ['storage-stall', ...OF_SLOW_API] : OF_SLOW_API,
+    causes: isLarge ? ['storage-stall', ...OF_SLOW_API] : [...OF_SLOW_API, 'list-storm'],
     describe(episodes) {
       const rows = concatRows(episodes);
       const requests = requestLines(context, rows);

@@ -14,7 +14,7 @@ import { listNames, programsOf, quoteRow, SAMPLE, typicalRow } from '../wording'
 
 /** Words that are bad news even once, and at any level. */
 const GRAVE =
-  /\b(is corrupt|corrupted|data loss|deadlock detected|input\/output error|cannot allocate memory|certificate has expired|segfault at|database disk image is malformed)\b/i;
+  /\b(is corrupt|corrupted(?! or uncleanly)|data loss|deadlock detected|input\/output error|cannot allocate memory|certificate has expired|database disk image is malformed)\b/i;
 
 export function mayBeUnknownFault({ severity, template, isNoise }: Pattern): boolean {
   return !isNoise && !template.startsWith('Trace ') && (isAtLeast(severity, 'error') || GRAVE.test(template));
