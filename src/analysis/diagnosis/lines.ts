@@ -204,7 +204,7 @@ class LineReader {
     const { input, format, isRequest } = this.store.traits(row);
     const component = this.patterns.componentAt(row);
     const isExit = pattern.severity === 'fatal' || (!isRequest && LAST_WORDS.test(pattern.template));
-    const isBystander = this.platformInputs.size > 0 && !this.platformInputs.has(input);
+    const isBystander = this.platformInputs.size > 0 && component !== 'minikube' && !this.platformInputs.has(input);
     const group = { pattern, input, component, format, isBystander, isExit, rows: new Uint32Array(0) };
     const open: OpenGroup = { group, list: new RowList(), variants: new Map() };
     if (!isClaimed && !isExit && !this.wanted.keeps(pattern, format) && !this.mayMatch(open, row)) {
@@ -230,7 +230,9 @@ class LineReader {
       const matches = (rule: MessageRule): boolean => rule.match.some((match) => match.test(line));
       variants.set(
         detach(variant),
-        this.wanted.rules.filter((rule) => (group.isExit || !rule.onExit) && matches(rule)),
+        this.wanted.rules.filter(
+          (rule) => (group.isExit || !rule.onExit) && (!group.pattern.isNoise || rule.readsNoise) && matches(rule),
+        ),
       );
       this.reads += READS_PER_PAUSE / 8;
     }

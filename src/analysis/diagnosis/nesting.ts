@@ -53,7 +53,9 @@ export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map
 /** A few lines explain a death if it quotes them, or if they say that a server was not there. They explain nothing else. */
 function isEnough(cause: Episode, effect: Episode): boolean {
   const symptom = symptomOf(effect.topic);
-  if (cause.standing === 'alarm') return true;
+  // What any start brings is no effect of a slow disk, but an absent server is the very reason for it.
+  const isAbsence = cause.activeUntil !== undefined || cause.topic.kind.endsWith('-unreachable');
+  if (cause.standing === 'alarm') return effect.standing !== 'routine' || isAbsence || symptom.endsWith('restart');
   if (cause.standing !== 'weak') return symptom !== 'restart';
   const isQuoted = symptom.startsWith('exit:');
   return effect.standing === 'alarm' && (isQuoted || (symptom === 'exit' && cause.topic.kind.endsWith('-unreachable')));

@@ -248,6 +248,21 @@ export const APISERVER: readonly CatalogueEntry[] = [
     ],
   },
   {
+    kind: 'namespace-stuck',
+    match: [/deletion of namespace (?<subject>\S+) failed: (?<why>unexpected items still remain|some content remains)/],
+    component: 'workload',
+    severity: 'warning',
+    lasts: 600,
+    label: 'namespace',
+    title: 'Namespace {subject} cannot be deleted: {why}',
+    advice: 'List what is left in it, and look for finalizers whose controller is gone, or pods on a dead node.',
+    upstream: 'kubernetes pkg/controller/namespace/deletion/namespaced_resources_deleter.go',
+    examples: [
+      'deletion of namespace shop failed: unexpected items still remain in namespace: shop',
+      'Namespace has been deleted',
+    ],
+  },
+  {
     kind: 'aggregated-api',
     match: [
       /^(?!.*has been modified).*failed with: (failing or missing response|bad status)/,
@@ -358,6 +373,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'watch-churn',
     symptom: 'compacted',
+    readsNoise: true,
     match: [/^watch chan error: .*required revision has been compacted/],
     component: 'etcd',
     severity: 'info',
@@ -388,6 +404,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'health-check',
     symptom: 'not-ready',
+    readsNoise: true,
     incident: 'not-ready',
     match: [
       /^(?!.*\[-\]etcd).*\[-\](?<subject>\S+) failed: (not finished|(?<why>\d+ informers not started yet: \[[^\]]{0,80}\]))/,

@@ -247,6 +247,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     match: [/addrConn\.createTransport failed.*->(?<subject>\S+:\d+): use of closed network connection/],
     component: 'etcd',
     severity: 'error',
+    readsNoise: true,
     minimum: Infinity,
     causes: ['exit'],
     label: 'etcd down',

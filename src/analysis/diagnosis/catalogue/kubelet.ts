@@ -7,7 +7,10 @@ const ON_NODE = { in: ['kubelet'], component: 'kubelet', severity: 'warning' } a
 const OF_POD = {
   ...ON_NODE,
   component: 'workload',
-  captures: [/ pod=(?<subject>[\w.-]+\/[\w.-]+)/, /(?<subject>[a-z\d][a-z\d.-]*_[a-z\d-]+)\([\da-f-]{20,}\)/],
+  captures: [
+    / pod=(?<subject>[\w.-]+\/[\w.-]+)/,
+    /(?<=["( ])(?<!in pod )(?<subject>[a-z\d][a-z\d.-]*_[a-z\d-]+)\([\da-f-]{20,}\)/,
+  ],
 } as const;
 
 const CRASH_LOOP = {
@@ -78,7 +81,9 @@ export const KUBELET: readonly CatalogueEntry[] = [
   {
     ...OF_POD,
     kind: 'image-pull',
+    in: ['kubelet', 'runtime'],
     match: [
+      /^(Not continuing with pull|Attempting next endpoint for pull|Handler for POST \S+\/images\/create returned error|PullImage "\S+" failed)/,
       /(with|:) (ImagePullBackOff|ErrImagePull|ErrImageNeverPull)|^PullImage .*from image service failed|^(Failed to pull|Pull) image/,
     ],
     captures: [
@@ -163,7 +168,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'runtime-down',
     match: [
       /(?<why>PLEG is not healthy: pleg was last seen active|container runtime is down)/,
-      /(?<why>(ListPodSandbox|ListContainers|Status|Version)\b.* from runtime service failed)/,
+      /^(?<why>(ListPodSandbox|ListContainers|Status|Version)\b.* from runtime service failed)/,
       /dial unix \S*(?<why>(containerd|crio|docker|dockerd|dockershim)\.sock: connect: [a-z ]+)/,
     ],
     component: 'runtime',

@@ -13,6 +13,8 @@ export interface MessageRule extends Mechanism, Thresholds {
   readonly captures?: readonly RegExp[];
   /** The components whose logs it applies to, besides those that are unknown. By default, all. */
   readonly in?: readonly string[];
+  /** It also reads what `is:noise` selects, which is harmless only for a while. */
+  readonly readsNoise?: true;
   /** It applies only to a program's last words. */
   readonly onExit?: true;
   /** Where the cause lies. By default, the component that logged it. */

@@ -171,6 +171,7 @@ function judgeRestart(context: Context, server: Server, { rows }: Stretch, manne
   if (manner === 'crashed') return 'weak';
   if (manner === 'orderly') return rows.length >= MANY_RESTARTS ? 'alarm' : 'routine';
   if (rows.length > 1) return 'alarm';
+  if (server.component === 'kube-proxy') return 'weak';
   // A tool that gathers logs keeps the end of each container's, and a host that reboots cuts a log short.
   const hasBanner = context.lines.groups.some(
     ({ format, input }) => format === 'banner' && (serverOf(input) === server.name || !input.includes('/')),
