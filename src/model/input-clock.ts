@@ -14,7 +14,7 @@ export interface InputClock {
   /** The year of the latest event, while it is only a guess. */
   readonly assumedYear: number | undefined;
   /** The zone of the log's own clock, once it is known to be other than UTC. It can change as the log is read. */
-  readonly shownZone: (Zone & Micros) | undefined;
+  readonly shownZone: Zone | undefined;
   /** Whether it has given times without a zone, and nothing in the log has shown which zone they are in. */
   readonly isZoneAssumed: boolean;
   /** The offset that the log has shown for its own clock, or else the one that its times print, unless that is zero. */

@@ -90,6 +90,20 @@ test('a section names the lines up to the next', () => {
   ]);
 });
 
+test('minikube may put bullets only before a banner and the line after it', () => {
+  const section = (name, first) => ['* ', `* ==> ${name} <==`, `* ${first}`, B];
+
+  expect(named(...section('Last Start', 'Log of the start'), ...section('etcd [4f1c]', A))).toEqual([
+    ['test.log', '* '],
+    ['Last Start', '==> Last Start <=='],
+    ['Last Start', 'Log of the start'],
+    ['Last Start', B],
+    ['etcd', '==> etcd [4f1c] <=='],
+    ['etcd', A],
+    ['etcd', B],
+  ]);
+});
+
 describe('a CloudWatch document', () => {
   const entries = [...TRACE, klogLine('界')].map((message) => ({ timestamp: 1715273345700, message }));
   const batch = (logEvents) => JSON.stringify({ messageType: 'DATA_MESSAGE', logStream: 'api', logEvents });

@@ -95,7 +95,7 @@ describe('the zone', () => {
   ])('of 16:49:05 in an envelope of %s is %d hours', (stamp, hours, time) => {
     const { store } = parse(`${stamp} stderr F ${on('0509')}`);
 
-    expect([store.zoneOffset / HOUR, timesIn(store)]).toEqual([hours, [time]]);
+    expect([store.zone / HOUR, timesIn(store)]).toEqual([hours, [time]]);
   });
 
   test("is the user's when given, and leaves times that state their own alone", () => {

@@ -14,7 +14,7 @@ export function openParser(options = {}) {
   const keep = (batch) => {
     for (const correction of clock.takeCorrections()) if (store.count > 0) store.correctTimes([inner], correction);
     if (batch) store.appendRun(inner, batch, 0, batch.count);
-    store.zoneOffset = clock.shownZone ?? options.zone ?? 0;
+    store.zone = clock.shownZone ?? options.zone ?? 0;
   };
   const parser = {
     clock,

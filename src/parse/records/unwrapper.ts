@@ -3,7 +3,7 @@ import { MAX_ENVELOPES, MAX_EVENT_BYTES } from '../../model/limits';
 import { type ParseContext, prefixSkipped } from '../context';
 import { envelopesFor } from '../envelopes';
 import type { Heading, Unwrapped } from '../envelopes/envelope';
-import { UnknownPrefixes } from '../envelopes/pastes';
+import { margin, UnknownPrefixes } from '../envelopes/pastes';
 import { fallbackFormatOf, formatOf } from '../formats';
 import { banner, manifest, sectionAfter } from '../formats/banner';
 import type { Format } from '../formats/format';
@@ -55,6 +55,7 @@ export class Unwrapper {
   /** The fewest envelopes in which a klog line has come. */
   private klogDepth = Infinity;
   private isFenced = false;
+  private hasBullets = false;
   private readonly unknownPrefixes = new UnknownPrefixes();
   /** Until klog is seen without one. From then on, what stands before a header is a message that quotes it. */
   private mayHaveUnknownPrefix = true;
@@ -123,6 +124,11 @@ export class Unwrapper {
   }
 
   private peel(text: ByteString, depth: number): Unwrapped | undefined {
+    // Some versions of minikube put a bullet before each banner and the line after it, and before no others.
+    if (text.startsWith('*') && (this.hasBullets ||= banner.starts(text.slice(2)))) {
+      const inner = margin.unwrap(text);
+      if (inner) return inner;
+    }
     for (const envelope of envelopesFor(text)) {
       const inner = envelope.wrapsWholeInput && this.klogDepth <= depth ? undefined : envelope.unwrap(text);
       if (inner === undefined) continue;

@@ -41,8 +41,8 @@ export class Clock implements InputClock {
     return this.isYearKnown || Number.isNaN(this.year) ? undefined : this.year;
   }
 
-  get shownZone(): (Zone & Micros) | undefined {
-    return this.zone.shown as Micros | undefined;
+  get shownZone(): Zone | undefined {
+    return this.zone.shown;
   }
 
   get isZoneAssumed(): boolean {
