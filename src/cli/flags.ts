@@ -4,7 +4,8 @@ import { NAMED_FIELDS } from '../model/fields';
 import { UserError } from '../model/errors';
 import { SEVERITIES } from '../model/severity';
 import { HOUR, MILLISECOND, MINUTE, type Micros, type Zone, isZoneName } from '../model/time';
-import { addTerm, fieldTerm } from '../query/edit';
+import { addTerm } from '../query/edit';
+import { quote } from '../query/syntax/query';
 import { parseQuery } from '../query/syntax/parse';
 import { parseDuration } from '../text/duration';
 import { listChoices } from '../text/numbers';
@@ -188,7 +189,7 @@ function buildQuery(flags: GivenFlags): string {
 function anyOf(field: string, values: readonly string[]): string[] {
   if (values.length === 0) return [];
   const toTerm = (value: string): string => {
-    if (/[\s"()|]/.test(value)) return fieldTerm(field, value);
+    if (/[\s"()|]/.test(value)) return `${field}:${quote(value)}`;
     return /^[<>]/.test(value) ? field + value : `${field}:${value}`;
   };
   const lists = values.map((value) => value.trim().replace(/\s*,\s*/g, ','));

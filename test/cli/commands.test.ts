@@ -51,11 +51,11 @@ describe('export', () => {
     expect(stderr).toContain('Nothing matches in incident.log: severity:fatal leaves none');
   });
 
-  test('suggests a fuzzy search but does not make one unasked', async () => {
+  test('suggests another word but does not search for it unasked', async () => {
     const [plain, fuzzy] = [await kloupe([INCIDENT, '-q', 'webhok']), await kloupe([INCIDENT, '-q', '~webhok'])];
 
     expect([plain.code, plain.stdout]).toEqual([1, '']);
-    expect(plain.stderr).toContain("Try '~webhok' (webhook).");
+    expect(plain.stderr).toContain('Try webhook.');
     expect(fuzzy.stdout).toBe((await kloupe([INCIDENT, '-q', 'webhook'])).stdout);
     expect(fuzzy.stderr).toContain('Searched for webhook in place of webhok.');
   });
@@ -98,7 +98,7 @@ describe('traces', () => {
     const name = 'long-'.repeat(30);
     const stdin = traceBlock({ name });
 
-    expect(linesOf((await kloupe(['traces'], { stdin })).stdout)[1]).toMatch(/^(?=.{80}$).*long.*… +etcd \d+% +63$/);
+    expect(linesOf((await kloupe(['traces'], { stdin })).stdout)[1]).toMatch(/^(?=.{80}$).*long.*… +\d+% in etcd +63$/);
     expect((await kloupe(['traces', '--wide'], { stdin })).stdout).toContain(name);
   });
 });

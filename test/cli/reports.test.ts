@@ -215,8 +215,8 @@ describe('findings', () => {
   test.each([
     [[INCIDENT], 0],
     [[INCIDENT, '--fail-on', 'error'], 1],
-    [[INCIDENT, '--fail-on', 'error', '--until', '10:00:12'], 0],
-    [[INCIDENT, '--fail-on', 'warning', '--until', '10:00:12'], 1],
+    [[INCIDENT, '--fail-on', 'error', '--until', '10:00:18'], 0],
+    [[INCIDENT, '--fail-on', 'warning', '--until', '10:00:18'], 1],
     [[HEALTHY, '--fail-on', 'warning'], 0],
   ])('%j exits %i', async (args, code) => {
     expect((await kloupe(['findings', ...args])).code).toBe(code);

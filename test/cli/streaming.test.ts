@@ -75,12 +75,12 @@ describe('a log larger than the memory limit', () => {
     expect([code, stderr]).toEqual([1, expect.stringContaining('severity:error leaves none of 120,000 events')]);
   });
 
-  test('streams from a pipe, unless the query needs all of it', async () => {
+  test('comes from a pipe too, even if the query needs all of it', async () => {
     const streamed = await kloupe(['export', ...FLAGS, '-q', 'webhook'], { stdin: log });
     const held = await kloupe(['export', ...FLAGS, '-q', '~webhok'], { stdin: log });
 
     expect(streamed.stdout).toBe(lines(5, EVENTS - 5));
-    expect(held).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('--max-memory') });
+    expect(held.stdout).toBe(streamed.stdout);
   });
 });
 
@@ -88,9 +88,10 @@ describe('a pipe that stays open', () => {
   test('is passed on as it comes, with the context that is owed', async () => {
     const stdin = new PassThrough();
     const { stdout, exited } = start(['export', '-q', '/event 2$/', '-C1'], { stdin });
-    stdin.write(klog(0, 3));
+    // The newest event waits, since more of its lines may come.
+    stdin.write(klog(0, 4));
     await expect.poll(() => stdout().toString()).toBe(klog(1, 3));
-    stdin.end(klog(3, 6));
+    stdin.end(klog(4, 6));
 
     expect([await exited, stdout().toString()]).toEqual([0, klog(1, 4)]);
   });

@@ -89,7 +89,7 @@ describe('log text', () => {
   };
   const tagsOf = (format, text) => {
     const log =
-      klogLine(`x ${text}\n${text}`, 'F') + traceBlock({ agent: text, name: text, step: text.replaceAll('"', '') });
+      klogLine(`x ${text}\n${text}`, 'F') + traceBlock({ agent: text, name: text, step: text.replace(/["\\]/g, 'x') });
     const request = { title: text, query: `${text}\n${text}`, marks: [{ row: 0, note: `${text} x\n${text}` }] };
     const page = renderers[format](exported(storeOf(log, { input: text }), format, request).toString());
     return page.match(/<[^>]*>/g).filter((tag) => !/^<\/?code>/.test(tag));
