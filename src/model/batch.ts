@@ -7,6 +7,7 @@ const SPACE = 0x20;
 /**
  * How an event's text follows from its raw bytes. A number between `None` and `Opaque` means that each line loses its
  * carriage return and its first `wrapping - Lines` words: three for CRI, one for `kubectl logs --timestamps`.
+ * Empty lines at the end go too.
  */
 export const enum Wrapping {
   /** The text is the raw bytes. */
@@ -52,14 +53,17 @@ export function unwrap(
   at: number,
 ): number {
   if (wrapping === Wrapping.None) return at + source.copy(target, at, start, end);
+  const first = at;
   for (;;) {
     const newline = source.indexOf(NEWLINE, start);
     const lineEnd = newline < 0 || newline > end ? end : newline;
     const textEnd = source[lineEnd - 1] === RETURN ? Math.max(start, lineEnd - 1) : lineEnd;
     for (let words = wrapping - Wrapping.Lines; words > 0 && start < textEnd;) if (source[start++] === SPACE) words--;
     at += source.copy(target, at, start, textEnd);
-    if (lineEnd === end) return at;
+    if (lineEnd === end) break;
     target[at++] = NEWLINE;
     start = lineEnd + 1;
   }
+  while (at > first && target[at - 1] === NEWLINE) at--;
+  return at;
 }

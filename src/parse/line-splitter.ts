@@ -2,13 +2,14 @@ import type { ByteString } from '../model/byte-string';
 import { MAX_EVENT_BYTES, MAX_EXPORTED_LINE_BYTES } from '../model/limits';
 import { withPlainSpaces } from './syntax/bytes';
 import { mayBeExported } from './records/exported-event';
-import type { FastLane } from './fast/fast-lane';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
 import { type ParseContext, eventSplit, lineBreaksRestored } from './context';
 import type { LineStage } from './stages/stage';
 
 /** Cuts chunks into lines, and puts back the line breaks of a flattened log as it streams past. */
 export class LineSplitter {
+  /** Of the next line. Whoever reads lines in its place adds them. */
+  number = 1;
   /** The unfinished line, or what is left of it once it is known to be flattened. */
   private pending: ByteString = '';
   private isJudged = false;
@@ -19,11 +20,9 @@ export class LineSplitter {
   private unsearched: ByteString = '';
   private longest = MAX_EVENT_BYTES;
   private hasFlattenedLines = false;
-  private number = 1;
 
   constructor(
     private readonly next: Pick<LineStage, 'add'>,
-    private readonly lane: FastLane,
     private readonly reading: ParseContext,
   ) {}
 
@@ -32,15 +31,15 @@ export class LineSplitter {
     return this.pending + this.unsearched;
   }
 
+  /** Whether it holds nothing, and would pass an ordinary line on as it is. */
+  get isIdle(): boolean {
+    return this.pending === '' && !this.isJudged && !this.hasFlattenedLines;
+  }
+
   write(chunk: ByteString): void {
     let start = 0;
-    this.lane.startChunk(chunk);
     for (;;) {
       const isLineStart = this.pending === '' && !this.isJudged;
-      if (isLineStart && !this.hasFlattenedLines) {
-        start = this.lane.read(start, this.number);
-        this.number += this.lane.lineCount;
-      }
       const end = chunk.indexOf('\n', start);
       if (end < 0) break;
       const text = chunk.slice(start, end);

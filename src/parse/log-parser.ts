@@ -1,66 +1,120 @@
 import type { EventBatch } from '../model/batch';
 import type { InputClock } from '../model/input-clock';
+import { MAX_EVENT_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
-import { FastLane } from './fast/fast-lane';
 import { GeneralParser, type GeneralParserOptions } from './general-parser';
 import { LineSplitter } from './line-splitter';
+import { WINDOW_BYTES } from './scanner/assembly/interface';
 import { BatchBuilder } from './scanner/batch-builder';
 import { InputWindow } from './scanner/input-window';
+import { Scanner } from './scanner/scanner';
 
 export type ParserOptions = GeneralParserOptions;
 
-/** An event that began further back than this is not looked for in the input. */
-const HISTORY_BYTES = 256 * 1024;
+/** The scanner waits for the rest of a record up to this size, and reads it again from its start. */
+const MAX_WAITING_BYTES = 64 * 1024;
+/** Strings of this size die in the young generation. */
+const STRING_BYTES = 64 * 1024;
 
 /**
- * Reads one input: bytes in, and a batch of the events that they complete out.
+ * Reads one input: bytes in, and a batch of the events that they complete out. The scanner takes what runs of records
+ * it can, and the general parser everything between them.
  *
- *     chunks → LineSplitter → GeneralParser → BatchBuilder
- *                    └────────── FastLane ─────────┘
+ *     chunks ─┬─ Scanner ──────────────────────┬─ BatchBuilder
+ *             └─ LineSplitter → GeneralParser ─┘
  */
 export class LogParser {
   readonly clock: InputClock;
   private readonly window = new InputWindow();
   private readonly batch = new BatchBuilder(this.window);
+  private readonly scanner = Scanner.create(this.batch);
   private readonly general: GeneralParser;
   private readonly splitter: LineSplitter;
+  /** The offset of the first byte that neither has read. */
+  private position = 0;
 
   constructor(options: ParserOptions, notice: (notice: Notice) => void) {
-    const general = (this.general = new GeneralParser(options, {
+    this.general = new GeneralParser(options, {
       event: (event) => this.batch.add(event),
       correctTimes: (correction) => this.batch.correctTimes(correction),
       notice,
-    }));
-    this.clock = general.clock;
-    this.splitter = new LineSplitter(general, new FastLane(general.indexer, () => general.drain()), general.indexer);
+    });
+    this.clock = this.general.clock;
+    this.splitter = new LineSplitter(this.general, this.general.indexer);
   }
 
   /** A chunk may be cut at any byte, and may follow `end` when a file has grown. */
   write(chunk: Buffer): EventBatch {
-    const { window, batch } = this;
-    const text = chunk.toString('latin1');
-    if (window.end === 0) this.general.lookAheadForYear(text);
-    window.append(chunk, Math.max(batch.nextOffset, window.end - HISTORY_BYTES));
-    return this.collect(() => this.splitter.write(text));
+    const { window, scanner } = this;
+    if (window.end === 0) this.general.lookAheadForYear(chunk.toString('latin1', 0, STRING_BYTES));
+    return this.collect(chunk, () => {
+      if (!scanner) return this.readGenerally(window.end);
+      for (let end = this.position; end < window.end;) {
+        end = Math.min(window.end, this.position + WINDOW_BYTES);
+        this.readWith(scanner, end);
+      }
+    });
   }
 
   /** The input is idle: releases what is complete, and keeps half lines and open traces. */
   flush(): EventBatch {
-    return this.collect(() => this.general.flush(this.splitter.halfLine));
+    return this.collect(Buffer.alloc(0), () => {
+      this.readGenerally(this.window.end);
+      this.general.flush(this.splitter.halfLine);
+    });
   }
 
   end(): EventBatch {
-    return this.collect(() => {
+    return this.collect(Buffer.alloc(0), () => {
+      this.readGenerally(this.window.end);
       this.splitter.end();
       this.general.end();
       this.batch.nextOffset = this.window.end;
     });
   }
 
-  private collect(parse: () => void): EventBatch {
-    this.batch.clear();
+  private collect(chunk: Buffer, parse: () => void): EventBatch {
+    const { window, batch } = this;
+    window.advance(chunk);
+    batch.clear();
     parse();
-    this.batch.close();
-    return this.batch;
+    batch.close();
+    // Records that the general parser still holds are looked for in the window when they come.
+    window.keep(Math.min(this.position, Math.max(batch.nextOffset, window.end - MAX_EVENT_BYTES)));
+    return batch;
+  }
+
+  private readWith(scanner: Scanner, end: number): void {
+    const { splitter, general } = this;
+    scanner.open(this.window, this.position, end);
+    while (this.position < end) {
+      if (splitter.isIdle && scanner.startsRecord(this.position) && general.drain()) {
+        const run = scanner.scan(this.position, splitter.number);
+        this.position = run.end;
+        splitter.number += run.lineCount;
+        if (run.isCutOff && end - run.end <= MAX_WAITING_BYTES) return;
+      }
+      if (splitter.isIdle && scanner.startsGoroutine(this.position)) this.readStack(scanner);
+      else this.readGenerally(scanner.findNextStart(this.position));
+    }
+  }
+
+  /** The general parser decides where a dump's first line belongs, and is given the thousands after it in one piece. */
+  private readStack(scanner: Scanner): void {
+    this.readGenerally(scanner.nextLine(this.position));
+    const { end, lineCount, text } = scanner.scanStack(this.position);
+    if (end === this.position) return;
+    const raw = text.length === end - 1 - this.position ? text : this.window.text(this.position, end - 1);
+    if (!this.splitter.isIdle || !this.general.extend(raw, text, lineCount)) return this.readGenerally(end);
+    this.position = end;
+    this.splitter.number += lineCount;
+  }
+
+  private readGenerally(end: number): void {
+    while (this.position < end) {
+      const start = this.position;
+      this.position = Math.min(end, start + STRING_BYTES);
+      this.splitter.write(this.window.text(start, this.position));
+    }
   }
 }

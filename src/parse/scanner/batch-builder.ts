@@ -5,6 +5,9 @@ import { correctTime, type TimeCorrection } from '../../model/input-clock';
 import type { InputWindow } from './input-window';
 
 const FIRST_CAPACITY = 64;
+const COLUMN_NAMES = ['traitsIds', 'times', 'durations', 'inputLines', 'offsets', 'lengths', 'wrappings'] as const;
+
+export type Columns = Pick<EventBatch, (typeof COLUMN_NAMES)[number]>;
 
 /** Collects events into columns, which it uses again for every batch. */
 export class BatchBuilder implements EventBatch {
@@ -21,22 +24,29 @@ export class BatchBuilder implements EventBatch {
   nextOffset = 0;
   private readonly traitsIdsByKey = new Map<string, number>();
   private isOpen = false;
-  private events: ParsedEvent[] = [];
+  /** The general parser's, by row. The text of other rows is in the window. */
+  private readonly events = new Map<number, ParsedEvent>();
 
   constructor(private readonly window: InputWindow) {}
 
   raw(index: number): Buffer {
-    const { raw, text } = this.events[index]!;
-    return Buffer.from(raw ?? text, 'latin1');
+    const event = this.events.get(index);
+    if (event) return Buffer.from(event.raw ?? event.text, 'latin1');
+    return this.window.bytes(this.offsets[index]!, this.offsets[index]! + this.lengths[index]!);
   }
 
   text(index: number): Buffer {
-    return Buffer.from(this.events[index]!.text, 'latin1');
+    const event = this.events.get(index);
+    if (event) return Buffer.from(event.text, 'latin1');
+    const [raw, wrapping] = [this.raw(index), this.wrappings[index] as Wrapping];
+    if (wrapping === Wrapping.None) return raw;
+    const text = Buffer.allocUnsafe(raw.length);
+    return text.subarray(0, unwrap(raw, 0, raw.length, wrapping, text, 0));
   }
 
   clear(): void {
     this.count = 0;
-    this.events = [];
+    this.events.clear();
     this.isOpen = true;
   }
 
@@ -49,15 +59,25 @@ export class BatchBuilder implements EventBatch {
     this.reserve(1);
     const index = this.count++;
     const raw = event.raw ?? event.text;
-    this.events[index] = event;
+    const offset = this.nextOffset;
+    this.events.set(index, event);
     this.traitsIds[index] = this.traitsIdOf(event);
     this.times[index] = event.time;
     this.durations[index] = event.durationMs;
     this.inputLines[index] = event.inputLine;
-    this.offsets[index] = this.window.holdsAt(this.nextOffset, raw) ? this.nextOffset : NaN;
+    this.offsets[index] = this.window.text(offset, offset + raw.length) === raw ? offset : NaN;
     this.lengths[index] = raw.length;
     this.wrappings[index] = event.raw === undefined ? Wrapping.None : wrappingOf(raw, event.text);
     this.nextOffset += raw.length + 1;
+  }
+
+  /** Adds the scanner's rows, after which the input goes on at `nextOffset`. */
+  addRows(columns: Columns, count: number, nextOffset: number): void {
+    this.nextOffset = nextOffset;
+    if (count === 0) return;
+    this.reserve(count);
+    for (const name of COLUMN_NAMES) this[name].set(columns[name].subarray(0, count), this.count);
+    this.count += count;
   }
 
   correctTimes(correction: TimeCorrection): void {

@@ -1,26 +1,47 @@
 import type { ByteString } from '../../model/byte-string';
 
-/** The most recent bytes of an input, addressed by their offset in it. */
-export class InputWindow {
-  /** The offsets of the first byte held, and of the next to come. */
-  start = 0;
-  end = 0;
-  private bytes = Buffer.alloc(0);
+interface Piece {
+  readonly offset: number;
+  readonly bytes: Buffer;
+}
 
-  /** Bytes before `keepFrom` are given up. */
-  append(chunk: Buffer, keepFrom: number): void {
-    const start = Math.min(Math.max(keepFrom, this.start), this.end);
-    const kept = this.bytes.subarray(start - this.start, this.end - this.start);
-    const length = kept.length + chunk.length;
-    if (length > this.bytes.length) this.bytes = Buffer.allocUnsafeSlow(2 * length);
-    this.bytes.set(kept);
-    this.bytes.set(chunk, kept.length);
-    this.start = start;
-    this.end = start + length;
+/** The latest chunk of an input, and what is still needed of earlier ones, addressed by offset in the input. */
+export class InputWindow {
+  /** The offset of the next byte to come. */
+  end = 0;
+  private pieces: Piece[] = [];
+  private kept: Piece[] = [];
+
+  /** The chunk is only borrowed. Of earlier bytes, those that `keep` was last asked for remain. */
+  advance(chunk: Buffer): void {
+    this.pieces = [...this.kept, { offset: this.end, bytes: chunk }];
+    this.end += chunk.length;
   }
 
-  holdsAt(offset: number, text: ByteString): boolean {
-    const at = offset - this.start;
-    return at >= 0 && offset + text.length <= this.end && this.bytes.toString('latin1', at, at + text.length) === text;
+  /** Saves the bytes from `offset` on, before the chunk is used again. */
+  keep(offset: number): void {
+    const { offset: chunkOffset, bytes } = this.pieces.at(-1)!;
+    const start = Math.max(offset, chunkOffset);
+    this.kept = this.kept.filter((piece) => piece.offset + piece.bytes.length > offset);
+    if (start < this.end) this.kept.push({ offset: start, bytes: Buffer.from(bytes.subarray(start - chunkOffset)) });
+  }
+
+  /** The parts of a range, as far as they are held. */
+  parts(start: number, end: number): Buffer[] {
+    return this.pieces
+      .filter(({ offset, bytes }) => offset < end && offset + bytes.length > start)
+      .map(({ offset, bytes }) => bytes.subarray(Math.max(0, start - offset), end - offset));
+  }
+
+  bytes(start: number, end: number): Buffer {
+    const { offset, bytes } = this.pieces.at(-1)!;
+    return start >= offset ? bytes.subarray(start - offset, end - offset) : Buffer.concat(this.parts(start, end));
+  }
+
+  text(start: number, end: number): ByteString {
+    const { offset, bytes } = this.pieces.at(-1)!;
+    return start >= offset
+      ? bytes.toString('latin1', start - offset, end - offset)
+      : this.bytes(start, end).toString('latin1');
   }
 }

@@ -1,0 +1,221 @@
+// Reads runs of ordinary records from a window of the input into columns. ../scanner.ts is the caller, and says how it
+// works with the general parser. Positions given and returned are addresses in this module's memory.
+
+import { Byte, find, matches } from './bytes';
+import { Dialect, MAX_ROWS, Role, Stop, WINDOW_BYTES } from './interface';
+import { readAudit, readKlogJson } from './json';
+import { readKlog } from './klog';
+import {
+  addContinuations,
+  addLine,
+  beginLines,
+  Continuation,
+  endsInBlankLine,
+  Format,
+  Heading,
+  Lines,
+  readHeading,
+  SUSPICIOUS_LENGTH,
+  unwrap,
+} from './lines';
+import { beginRecord, doubt, mix, record } from './record';
+import { hashOfKey, setRole, setTraits, traitsSlotOf } from './tables';
+import { skipTraceId } from './trace';
+
+/** As `Wrapping` in model/batch.ts. */
+const enum Wrapping {
+  None = 0,
+  Lines = 1,
+  Cri = 4,
+}
+
+export const WINDOW = memory.data(WINDOW_BYTES + 64, 16);
+export const TRAITS_IDS = memory.data(4 * MAX_ROWS, 8);
+export const TIMES = memory.data(8 * MAX_ROWS, 8);
+export const DURATIONS = memory.data(8 * MAX_ROWS, 8);
+export const INPUT_LINES = memory.data(4 * MAX_ROWS, 8);
+export const OFFSETS = memory.data(8 * MAX_ROWS, 8);
+export const LENGTHS = memory.data(4 * MAX_ROWS, 8);
+export const WRAPPINGS = memory.data(MAX_ROWS, 8);
+
+const heading = changetype<Heading>(memory.data(offsetof<Heading>(), 8));
+const lines = changetype<Lines>(memory.data(offsetof<Lines>(), 8));
+
+let windowEnd = WINDOW;
+/** The input's offset of address 0. */
+let origin: f64 = 0;
+/** Keeps the signatures of inputs apart, since each has its own traits ids. */
+let seed: u64 = 0;
+
+/** The minute of the record that the general parser read last, when that began, and the date of the last trace in it. */
+let knownMinute: u64 = 0;
+let minuteStart: f64 = 0;
+let knownTraceDate: u64 = 0;
+
+let rows: u32 = 0;
+let linesRead: u32 = 0;
+let stop = Stop.Full;
+
+/** The key is in the window. */
+export function defineKey(dialect: Dialect, length: usize, role: Role): void {
+  setRole(hashOfKey(dialect, WINDOW, WINDOW + length), role);
+}
+
+/** The window has been filled from the input's `offset`. */
+export function open(inputNumber: u32, offset: f64, length: usize): void {
+  seed = mix(1, inputNumber);
+  origin = offset - <f64>WINDOW;
+  windowEnd = WINDOW + length;
+  store<u8>(windowEnd, 0);
+  forgetTime();
+}
+
+export function forgetTime(): void {
+  knownMinute = knownTraceDate = 0;
+}
+
+export function startsRecord(at: usize): bool {
+  readHeading(heading, at, windowEnd);
+  return heading.format != Format.Unknown;
+}
+
+export function startsGoroutine(at: usize): bool {
+  return !startsRecord(at) && matches(heading.text, 'goroutine #');
+}
+
+/** The first line after the one at `at` that starts a record or a goroutine's stack, or else the window's end. */
+export function findNextStart(at: usize): usize {
+  do at = nextLine(at);
+  while (at < windowEnd && !startsRecord(at) && !matches(heading.text, 'goroutine #'));
+  return at;
+}
+
+export function nextLine(at: usize): usize {
+  return min(find(at, windowEnd, Byte.Newline) + 1, windowEnd);
+}
+
+/** Fills the columns from the record that starts at `at`, and returns where the first that it did not take starts. */
+export function scan(at: usize, lineNumber: u32): usize {
+  linesRead = 0;
+  readHeading(heading, at, windowEnd);
+  for (rows = 0; rows < <u32>MAX_ROWS; rows++) {
+    if (!addRow(at, lineNumber + linesRead)) return at;
+    linesRead += lines.count;
+    at = lines.next;
+  }
+  stop = Stop.Full;
+  return at;
+}
+
+/** Expects the record's heading, and leaves the next one's. */
+function addRow(start: usize, lineNumber: u32): bool {
+  const wrapping = readRecord(start);
+  if (record.isUnsure) {
+    const isCutOff = find(lines.next, windowEnd, Byte.Newline) == windowEnd;
+    stop = isCutOff ? Stop.Incomplete : Stop.Unsure;
+    return false;
+  }
+  const slot = traitsSlotOf(record.signature);
+  if (slot.key == 0 || record.minute != knownMinute || (record.traceDate != 0 && record.traceDate != knownTraceDate)) {
+    stop = Stop.New;
+    return false;
+  }
+  store<u32>(TRAITS_IDS + 4 * rows, slot.value);
+  store<f64>(TIMES + 8 * rows, minuteStart + record.sinceMinute);
+  store<f64>(DURATIONS + 8 * rows, slot.hasDuration ? record.durationMs : NaN);
+  store<u32>(INPUT_LINES + 4 * rows, lineNumber);
+  store<f64>(OFFSETS + 8 * rows, origin + <f64>start);
+  store<u32>(LENGTHS + 4 * rows, <u32>(lines.next - 1 - start));
+  store<u8>(WRAPPINGS + rows, wrapping);
+  return true;
+}
+
+function readRecord(start: usize): Wrapping {
+  const format = heading.format;
+  const hasPrefix = heading.text != start;
+  const headerLength = heading.message - heading.text;
+  beginRecord(seed + format);
+  record.minute = mix(heading.envelope, format);
+  if (!findLines(start, format)) {
+    doubt();
+    return Wrapping.None;
+  }
+  const wrapping = hasPrefix
+    ? Wrapping.Cri
+    : lines.textEnd + 1 == lines.next && !lines.hasReturn
+      ? Wrapping.None
+      : Wrapping.Lines;
+  if (format == Format.Klog) {
+    unwrap(lines);
+    if (lines.count > 1 && endsInBlankLine(lines)) doubt();
+    readKlog(lines.text, lines.text + headerLength, lines.textEnd, lines.count);
+  } else if (lines.hasTab) doubt();
+  else if (format == Format.KlogJson) readKlogJson(lines.text, lines.textEnd);
+  else readAudit(lines.text, lines.textEnd);
+  return wrapping;
+}
+
+/**
+ * A record counts as found only if another of its kind follows. So the general parser sees the last record before
+ * anything else, which may belong to it or take its time.
+ */
+function findLines(start: usize, format: Format): bool {
+  const hasPrefix = heading.text != start;
+  beginLines(lines, start, heading.text);
+  // Valid JSON is never a flattened log.
+  if (!addLine(lines, heading.text, format == Format.Klog ? SUSPICIOUS_LENGTH : WINDOW_BYTES)) return false;
+  const message = heading.message;
+  readHeading(heading, lines.next, windowEnd);
+  if (heading.format == Format.Unknown && format == Format.Klog) {
+    addContinuations(lines, windowEnd, skipTraceId(message) ? Continuation.Trace : Continuation.Message);
+    readHeading(heading, lines.next, windowEnd);
+  }
+  return heading.format == format && hasPrefix == (heading.text != lines.next);
+}
+
+/** What the general parser made of the record at which the last scan stopped as new. */
+export function learn(traitsId: u32, time: f64, durationMs: f64): void {
+  if (isNaN(durationMs) || durationMs == record.durationMs) setTraits(record.signature, traitsId, !isNaN(durationMs));
+  if (record.traceDate != 0 || record.minute != knownMinute) knownTraceDate = record.traceDate;
+  knownMinute = record.minute;
+  minuteStart = time - record.sinceMinute;
+}
+
+/** Finds the lines of a stack dump from `at`, and unwraps them. Returns the end of the last that is not empty. */
+export function scanStack(at: usize): usize {
+  readHeading(heading, at, windowEnd);
+  beginLines(lines, at, heading.text);
+  addContinuations(lines, windowEnd, Continuation.Stack);
+  const end = nextLine(lines.textEnd);
+  linesRead = lines.count;
+  for (let empty = end; empty < lines.next; empty = nextLine(empty)) linesRead--;
+  if (lines.textEnd == lines.text) return at;
+  unwrap(lines);
+  return endsInBlankLine(lines) ? at : end;
+}
+
+export function rowCount(): u32 {
+  return rows;
+}
+
+export function lineCount(): u32 {
+  return linesRead;
+}
+
+export function reasonForStop(): Stop {
+  return stop;
+}
+
+/** Of the record at which the last scan stopped. */
+export function recordEnd(): usize {
+  return lines.next - 1;
+}
+
+/** Of the last stack dump. */
+export function textStart(): usize {
+  return lines.text;
+}
+
+export function textEnd(): usize {
+  return lines.textEnd;
+}

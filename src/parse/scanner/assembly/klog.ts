@@ -1,0 +1,110 @@
+// klog's text format: the header, and the messages that formats/klog.ts and formats/access-line.ts tell apart.
+
+import {
+  Byte,
+  byteAt,
+  closingQuote,
+  find,
+  findEither,
+  isDigit,
+  isOneOf,
+  isUpper,
+  matches,
+  NOWHERE,
+  skip,
+  skipDigits,
+  skipSpaces,
+  skipWord,
+  startsWith,
+} from './bytes';
+import { readPairs } from './pairs';
+import { doubt, hashOf, record, sign, signNumber } from './record';
+import { endOfToken, signPhrases, signUri } from './subject';
+import { sinceMinute } from './time';
+import { readTrace } from './trace';
+import { PHRASE_REACH, readDuration } from './values';
+
+/** Where the parts of `I0509 16:49:05.636100       1 server.go:148] ` start. */
+const enum Header {
+  Month = 1,
+  Day = 3,
+  MinuteEnd = 11,
+  Second = 12,
+  ProcessId = 22,
+  Source = 30,
+}
+
+const STATUS = ' resp=###';
+
+/** Just after a header of the standard width. Squeezed spaces are a sign of lost line breaks. */
+export function skipKlogHeader(start: usize, end: usize): usize {
+  if (!isOneOf(byteAt(start), 'IWEF') || !inline.always(matches(start + Header.Month, '#### ##:##:##.###### ')))
+    return NOWHERE;
+  if (byteAt(start + Header.Month) > Byte.Zero + 1 || byteAt(start + Header.Day) > Byte.Zero + 3) return NOWHERE;
+  const source = start + Header.Source;
+  if (!isDigit(byteAt(source - 2)) || skipDigits(skipSpaces(start + Header.ProcessId)) != source - 1) return NOWHERE;
+  let colon = source;
+  while (byteAt(colon) > Byte.Space && byteAt(colon) != Byte.Colon && byteAt(colon) != Byte.CloseBracket) colon++;
+  const bracket = skipDigits(colon + 1);
+  const hasSource = byteAt(source - 1) == Byte.Space && colon > source && byteAt(colon) == Byte.Colon;
+  return hasSource && bracket > colon + 1 && bracket < end ? inline.always(skip(bracket, '] ')) : NOWHERE;
+}
+
+export function readKlog(start: usize, message: usize, end: usize, lineCount: u32): void {
+  record.minute = hashOf(record.minute, start + Header.Month, start + Header.MinuteEnd);
+  record.sinceMinute = sinceMinute(start + Header.Second);
+  signNumber(byteAt(start));
+  sign(start + Header.Source, message);
+
+  const pairs = skip(message, '"HTTP" ');
+  const method = skip(pairs ? pairs : message, 'verb="');
+  const uri = method ? skip(skipWord(method), '" URI="') : NOWHERE;
+  if (uri) {
+    sign(message, uri);
+    if (pairs && lineCount == 1 && readUsualAccess(uri, end)) return;
+    readPairs(pairs ? pairs : message, end);
+    if (isNaN(record.durationMs)) doubt();
+  } else if (startsWith(message, 'Trace[') || startsWith(message, 'Trace "')) readTrace(message, end);
+  else if (!readPrintfAccess(message, end)) readMessage(message, end);
+}
+
+/** Nine tenths of a verbose log. What stands between the latency and the status is not read. */
+function readUsualAccess(uri: usize, end: usize): bool {
+  const uriEnd = inline.always(findEither(uri, end, Byte.Quote, Byte.Backslash));
+  const latency = skip(uriEnd, '" latency="');
+  const status = end - STATUS.length;
+  if (!latency || !inline.always(matches(status, STATUS))) return false;
+  const latencyEnd = inline.always(find(latency, status, Byte.Quote));
+  if (latencyEnd == status) return false;
+  signUri(uri, uriEnd, true);
+  sign(status, end);
+  readDuration(latency, latencyEnd);
+  return true;
+}
+
+/** `GET /api/v1/nodes: (12.5ms) 200 [agent address]`, through Kubernetes 1.17. */
+function readPrintfAccess(start: usize, end: usize): bool {
+  let space = start;
+  while (isUpper(byteAt(space))) space++;
+  if (space == start || !startsWith(space, ' /')) return false;
+  const colon = endOfToken(space + 1, end) - 1;
+  const latency = skip(colon, ': (');
+  if (!latency) {
+    // Where the URI ends is unclear if it has a quote or a backslash.
+    if (colon + 1 < end && byteAt(colon + 1) > Byte.Space) doubt();
+    return false;
+  }
+  const close = find(latency, end, Byte.CloseParenthesis);
+  if (space - start < 3 || space - start > 7 || !(matches(close, ') #') || startsWith(close, ') hijacked'))) doubt();
+  else sign(close, skipWord(close + 2));
+  sign(start, space);
+  signUri(space + 1, colon, true);
+  readDuration(latency, close);
+  return true;
+}
+
+function readMessage(start: usize, end: usize): void {
+  const close = byteAt(start) == Byte.Quote ? closingQuote(start, end) : end;
+  if (close < end) readPairs(close + 1, end);
+  signPhrases(start, min(start + PHRASE_REACH, end));
+}

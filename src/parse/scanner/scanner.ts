@@ -1,0 +1,159 @@
+import wasm from '#wasm/scanner';
+import type { ByteString } from '../../model/byte-string';
+import { MAX_ROWS, Stop } from './assembly/interface';
+import type { BatchBuilder, Columns } from './batch-builder';
+import type { InputWindow } from './input-window';
+import { KEY_ROLES } from './keys';
+
+type Address = number;
+type Region = 'WINDOW' | 'TRAITS_IDS' | 'TIMES' | 'DURATIONS' | 'INPUT_LINES' | 'OFFSETS' | 'LENGTHS' | 'WRAPPINGS';
+
+/** See assembly/index.ts. */
+interface Exports extends Record<Region, { readonly value: Address }> {
+  readonly memory: WebAssembly.Memory;
+  defineKey(dialect: number, length: number, role: number): void;
+  open(inputNumber: number, offset: number, length: number): void;
+  startsRecord(at: Address): 0 | 1;
+  startsGoroutine(at: Address): 0 | 1;
+  findNextStart(at: Address): Address;
+  nextLine(at: Address): Address;
+  scan(at: Address, lineNumber: number): Address;
+  scanStack(at: Address): Address;
+  learn(traitsId: number, time: number, durationMs: number): void;
+  forgetTime(): void;
+  rowCount(): number;
+  lineCount(): number;
+  reasonForStop(): Stop;
+  recordEnd(): Address;
+  textStart(): Address;
+  textEnd(): Address;
+}
+
+/** One instance serves every input: between windows it keeps only its table of signatures. */
+interface Instance {
+  readonly exports: Exports;
+  readonly memory: Buffer;
+  readonly window: Address;
+  readonly columns: Columns;
+}
+
+let shared: Instance | undefined;
+let inputCount = 0;
+
+function instantiate(): Instance {
+  const exports = new WebAssembly.Instance(new WebAssembly.Module(wasm)).exports as Exports;
+  const { buffer } = exports.memory;
+  const [memory, window] = [Buffer.from(buffer), exports.WINDOW.value];
+  for (const [dialect, roles] of KEY_ROLES) {
+    for (const [role, keys] of roles)
+      for (const key of keys) exports.defineKey(dialect, memory.write(key, window), role);
+  }
+  const columns = {
+    traitsIds: new Uint32Array(buffer, exports.TRAITS_IDS.value, MAX_ROWS),
+    times: new Float64Array(buffer, exports.TIMES.value, MAX_ROWS),
+    durations: new Float64Array(buffer, exports.DURATIONS.value, MAX_ROWS),
+    inputLines: new Uint32Array(buffer, exports.INPUT_LINES.value, MAX_ROWS),
+    offsets: new Float64Array(buffer, exports.OFFSETS.value, MAX_ROWS),
+    lengths: new Uint32Array(buffer, exports.LENGTHS.value, MAX_ROWS),
+    wrappings: new Uint8Array(buffer, exports.WRAPPINGS.value, MAX_ROWS),
+  };
+  return { exports, memory, window, columns };
+}
+
+export interface Run {
+  /** The offset after it. */
+  readonly end: number;
+  readonly lineCount: number;
+}
+
+/**
+ * Reads runs of klog, klog JSON and audit records, bare or as CRI writes them, in WebAssembly. It stops at a record
+ * unless it has seen the general parser read one with the same signature, and one of the same minute. Positions are
+ * offsets in the input.
+ */
+export class Scanner {
+  private readonly inputNumber = ++inputCount;
+  private readonly exports: Exports;
+  /** The offset that address 0 stands for. */
+  private origin = 0;
+  /** The record at which the last scan stopped, if there is something to learn from it, and the row that it will get. */
+  private lesson: { readonly row: number; readonly offset: number; readonly length: number } | undefined;
+
+  private constructor(
+    private readonly instance: Instance,
+    private readonly batch: BatchBuilder,
+  ) {
+    this.exports = instance.exports;
+  }
+
+  /** Undefined where WebAssembly cannot run: under `--jitless` or `ulimit -v`, or on a processor without SIMD. */
+  static create(batch: BatchBuilder): Scanner | undefined {
+    try {
+      return new Scanner((shared ??= instantiate()), batch);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Takes a copy of up to `WINDOW_BYTES`, to which the other methods refer. */
+  open(window: InputWindow, start: number, end: number): void {
+    let address = this.instance.window;
+    this.origin = start - address;
+    for (const part of window.parts(start, end)) {
+      this.instance.memory.set(part, address);
+      address += part.length;
+    }
+    this.exports.open(this.inputNumber, start, end - start);
+    this.lesson = undefined;
+  }
+
+  startsRecord(offset: number): boolean {
+    return this.exports.startsRecord(offset - this.origin) === 1;
+  }
+
+  startsGoroutine(offset: number): boolean {
+    return this.exports.startsGoroutine(offset - this.origin) === 1;
+  }
+
+  /** The next line that starts a record or a goroutine's stack, or the end of the window. */
+  findNextStart(offset: number): number {
+    return this.exports.findNextStart(offset - this.origin) + this.origin;
+  }
+
+  nextLine(offset: number): number {
+    return this.exports.nextLine(offset - this.origin) + this.origin;
+  }
+
+  /** Adds the records from `offset` to the batch. `isCutOff` says that the next one needs more input. */
+  scan(offset: number, lineNumber: number): Run & { readonly isCutOff: boolean } {
+    const { exports, batch, origin } = this;
+    this.learn();
+    let [at, lineCount] = [offset - origin, 0];
+    do {
+      at = exports.scan(at, lineNumber + lineCount);
+      lineCount += exports.lineCount();
+      batch.addRows(this.instance.columns, exports.rowCount(), at + origin);
+    } while (exports.reasonForStop() === Stop.Full);
+    const stop = exports.reasonForStop();
+    if (stop === Stop.New) this.lesson = { row: batch.count, offset: at + origin, length: exports.recordEnd() - at };
+    return { end: at + origin, lineCount, isCutOff: stop === Stop.Incomplete };
+  }
+
+  /** The lines of a stack dump from `offset`, which may be none, with their text. */
+  scanStack(offset: number): Run & { readonly text: ByteString } {
+    const { exports } = this;
+    const end = exports.scanStack(offset - this.origin) + this.origin;
+    const text = this.instance.memory.toString('latin1', exports.textStart(), exports.textEnd());
+    return { end, lineCount: exports.lineCount(), text };
+  }
+
+  /** Anything else that the general parser has read meanwhile may have changed its clock. */
+  private learn(): void {
+    const { batch, lesson } = this;
+    const row = batch.count - 1;
+    this.lesson = undefined;
+    if (lesson?.row === row && lesson.offset === batch.offsets[row] && lesson.length === batch.lengths[row]) {
+      this.exports.learn(batch.traitsIds[row]!, batch.times[row]!, batch.durations[row]!);
+    } else this.exports.forgetTime();
+  }
+}

@@ -1,0 +1,110 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hasSharedLogs, sample, SHARED_LOGS } from '../support/shared';
+import { OPENING, WRAPPERS } from './scanner-records';
+import { emptyResult, read, readInSteps, readWithoutScanner } from './scanner-support';
+
+const HEADER = 'I0509 16:49:05.636100       1 a.go:12] ';
+const STACK = 'goroutine 7 [running]:\nmain.run(0x1)\n\tmain.go:1 +0x2\n';
+
+const logOf = (texts, wrap = WRAPPERS.bare) =>
+  [...OPENING, ...texts]
+    .flatMap((text) => text.split('\n'))
+    .map((line) => `${wrap(line)}\n`)
+    .join('');
+
+const RECORDS = {
+  messages: (n) => `${HEADER}"Synced" pod="shop/web-${n}" attempt=${n}`,
+  'access lines': (n) =>
+    `${HEADER}"HTTP" verb="GET" URI="/api/v1/namespaces/n${n}/pods/p${n}" latency="${n}µs" resp=200`,
+  'access lines with a stack': (n) =>
+    `${HEADER}"HTTP" verb="GET" URI="/api/v1/nodes/n${n}" latency="${n}s" resp=500 statusStack=<\n\tx\n >`,
+  'access lines of 1.18': (n) =>
+    `${HEADER}verb="GET" URI="/api/v1/nodes/n${n}" latency=${n}ms resp=200 UserAgent="a": `,
+  'access lines of 1.17': (n) => `${HEADER}GET /api/v1/nodes/n${n}: (${n}ms) 500\n${STACK}\n [a b]`,
+  traces: (n) =>
+    `${HEADER}Trace[${n}]: "Get" url:/api/v1/nodes/n${n} (09-May-2026 16:49:04.100) (total time: ${n}ms):\nTrace[${n}]: [${n}ms] [1ms] END`,
+  'traces of 1.18': (n) =>
+    `${HEADER}Trace[${n}]: "Get" url:/api/v1/nodes/n${n} (started: 2026-05-09 16:49:04.1 +0000 UTC) (total time: ${n}ms):\nTrace[${n}]: [1s] [1s] Read`,
+  'stack dumps': (n) => `${HEADER}Observed a panic ${n}\n${STACK}`,
+  'klog JSON': (n) =>
+    `{"ts":1778345345636.${n},"caller":"a.go:1","msg":"HTTP","v":3,"verb":"GET","URI":"/api/v1/nodes/n${n}","latency":"${n}ms","resp":200}`,
+  'audit events': (n) =>
+    `{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"${n}","stage":"ResponseComplete","requestURI":"/api/v1/nodes/n${n}","verb":"get","objectRef":{"resource":"nodes","name":"n${n}"},"requestReceivedTimestamp":"2026-05-09T16:49:04.100001Z","stageTimestamp":"2026-05-09T16:49:05.${100000 + n}Z"}`,
+};
+
+const many = (record, count = 200) => Array.from({ length: count }, (_, n) => record(n));
+
+test.each(Object.keys(RECORDS))('%s are scanned, bare or wrapped, and can be read back by offset', (kind) => {
+  for (const wrap of Object.values(WRAPPERS)) {
+    const log = logOf(many(RECORDS[kind]), wrap);
+    const { events, readBack, generalCount } = read(log);
+
+    expect(events).toEqual(readWithoutScanner(log).events);
+    expect(readBack).toEqual(events.map(({ text }) => text));
+    expect(generalCount).toBeLessThan(OPENING.length + 5);
+  }
+});
+
+test('a chunk larger than the window, a dump larger than a chunk and a full table of signatures change nothing', () => {
+  const sources = many((n) => `I0509 16:49:05.636100       1 a.go:${n >> 1}] x`, 40_000);
+  const log = logOf([
+    `SIGQUIT: quit\n\n${`${STACK}\n`.repeat(3000)}rax 0x0`,
+    ...sources,
+    ...many(() => `${HEADER}x`, 9000),
+  ]);
+  const expected = JSON.stringify(readWithoutScanner(log).events);
+
+  for (const chunkBytes of [50_000, log.length]) {
+    const { events, readBack } = read(log, chunkBytes);
+    expect(JSON.stringify(events) === expected).toBe(true);
+    expect(readBack.includes(undefined)).toBe(false);
+  }
+});
+
+test('inputs that are read in turn keep their own traits and clocks', () => {
+  const logs = [logOf(many(RECORDS.messages)), logOf([`${HEADER}first`, ...many(RECORDS.messages)])];
+  const options = [{ input: 'a' }, { input: 'b', year: 2020 }];
+  const results = logs.map(emptyResult);
+  const readers = logs.map((log, index) => readInSteps(Buffer.from(log), 2000, results[index], options[index]));
+  while (readers.map((reader) => reader.next().done).includes(false));
+
+  expect(results.map(({ events }) => events)).toEqual(
+    logs.map((log, index) => readWithoutScanner(log, 2000, options[index]).events),
+  );
+});
+
+test('text behind other prefixes can be read back too, unless it is in JSON or its lines mingle with others', () => {
+  const lines = [`${HEADER}one`, '\tmore', `${HEADER}two`];
+  const prefixed = lines.map((line) => `[pod/a/c] 2026-05-09T16:49:05.6368Z ${line}`);
+  const docker = lines.map((line) => JSON.stringify({ log: `${line}\n`, stream: 'stderr' }));
+
+  expect(read(prefixed.join('\n'), 7).readBack).toEqual([`${lines[0]}\n${lines[1]}`, lines[2]]);
+  expect(read(docker.join('\n')).readBack).toEqual([undefined, undefined]);
+  expect(read(prefixed.toSpliced(1, 0, `[pod/b/c] ${lines[0]}`).join('\n')).readBack).toEqual([
+    undefined,
+    undefined,
+    lines[2],
+  ]);
+});
+
+test('the sample gives the same events with the scanner and without', () => {
+  const log = readFileSync(sample('incident.log'));
+
+  expect(read(log).events).toEqual(readWithoutScanner(log).events);
+});
+
+test
+  .skipIf(!hasSharedLogs)
+  .each([
+    'v1.18-text-v3-stalls/apiserver.log',
+    'v1.22-text-v3-stalls/controller-manager.log',
+    'v1.29-text-faults/audit.log',
+    'v1.31-json-v3-faults/apiserver.log',
+    'v1.34-text-v3-faults/apiserver.log',
+  ])('so does %s', (path) => {
+  const log = readFileSync(join(SHARED_LOGS, 'captured', path));
+
+  expect(read(log).events).toEqual(readWithoutScanner(log).events);
+});
