@@ -34,6 +34,8 @@ export interface EventBatch {
   /** Of the raw bytes, which have no final newline. */
   readonly lengths: Uint32Array;
   readonly wrappings: Uint8Array;
+  /** Indexes of events that have gained lines since `flush` gave them. Each replaces the one with its `inputLine`. */
+  readonly replacing?: readonly number[];
   /** The input's own bytes, envelopes included. */
   raw(index: number): Buffer;
   /** What the program wrote. */
@@ -52,18 +54,25 @@ export function unwrap(
   target: Buffer,
   at: number,
 ): number {
-  if (wrapping === Wrapping.None) return at + source.copy(target, at, start, end);
+  if (wrapping === Wrapping.None) return copy(source, start, end, target, at);
   const first = at;
   for (;;) {
     const newline = source.indexOf(NEWLINE, start);
     const lineEnd = newline < 0 || newline > end ? end : newline;
     const textEnd = source[lineEnd - 1] === RETURN ? Math.max(start, lineEnd - 1) : lineEnd;
     for (let words = wrapping - Wrapping.Lines; words > 0 && start < textEnd;) if (source[start++] === SPACE) words--;
-    at += source.copy(target, at, start, textEnd);
+    at = copy(source, start, textEnd, target, at);
     if (lineEnd === end) break;
     target[at++] = NEWLINE;
     start = lineEnd + 1;
   }
   while (at > first && target[at - 1] === NEWLINE) at--;
   return at;
+}
+
+/** `Buffer.copy` makes a view for each call, which costs more than moving a line. */
+function copy(source: Buffer, start: number, end: number, target: Buffer, at: number): number {
+  if (source === target) target.copyWithin(at, start, end);
+  else source.copy(target, at, start, end);
+  return at + end - start;
 }

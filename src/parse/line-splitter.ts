@@ -1,4 +1,5 @@
 import type { ByteString } from '../model/byte-string';
+import type { ParsedEvent } from '../model/event';
 import { MAX_EVENT_BYTES, MAX_EXPORTED_LINE_BYTES } from '../model/limits';
 import { withPlainSpaces } from './syntax/bytes';
 import { mayBeExported } from './records/exported-event';
@@ -19,6 +20,8 @@ export class LineSplitter {
   private searched: ByteString = '';
   private unsearched: ByteString = '';
   private longest = MAX_EVENT_BYTES;
+  /** The line number of each piece of an overlong line that has not come back as an event. */
+  private readonly cutLines: number[] = [];
   private hasFlattenedLines = false;
 
   constructor(
@@ -26,9 +29,9 @@ export class LineSplitter {
     private readonly reading: ParseContext,
   ) {}
 
-  /** The start of a line whose end has not come. */
-  get halfLine(): ByteString {
-    return this.pending + this.unsearched;
+  /** Of a line whose end has not come. */
+  get heldBytes(): number {
+    return this.pending.length + this.unsearched.length;
   }
 
   /** Whether it holds nothing, and would pass an ordinary line on as it is. */
@@ -52,7 +55,15 @@ export class LineSplitter {
   }
 
   end(): void {
-    if (this.halfLine !== '') this.extend('', true);
+    if (this.heldBytes > 0) this.extend('', true);
+  }
+
+  /** Such a piece is too long to share its event with another line. */
+  markIfCut(event: ParsedEvent): ParsedEvent {
+    if (this.cutLines.length === 0 || (event.raw ?? event.text).length < MAX_EVENT_BYTES) return event;
+    event.isCut = this.cutLines[0] === event.inputLine;
+    if (event.isCut) this.cutLines.shift();
+    return event;
   }
 
   private isSuspicious(line: ByteString): boolean {
@@ -97,6 +108,7 @@ export class LineSplitter {
     this.pending += text;
     while (this.pending.length > this.longest) {
       this.reading.notify(eventSplit);
+      this.cutLines.push(this.number);
       this.next.add(this.pending.slice(0, this.longest), this.number);
       this.pending = this.pending.slice(this.longest);
     }

@@ -4,7 +4,7 @@ import { MAX_EVENT_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
 import { GeneralParser, type GeneralParserOptions } from './general-parser';
 import { LineSplitter } from './line-splitter';
-import { WINDOW_BYTES } from './scanner/assembly/interface';
+import { WINDOW_BYTES } from '../query/match/text';
 import { BatchBuilder } from './scanner/batch-builder';
 import { InputWindow } from './scanner/input-window';
 import { Scanner } from './scanner/scanner';
@@ -35,8 +35,12 @@ export class LogParser {
 
   constructor(options: ParserOptions, notice: (notice: Notice) => void) {
     this.general = new GeneralParser(options, {
-      event: (event) => this.batch.add(event),
-      correctTimes: (correction) => this.batch.correctTimes(correction),
+      event: (event) => this.batch.add(this.splitter.markIfCut(event)),
+      replace: (event) => this.batch.replace(event),
+      correctTimes: (correction) => {
+        this.batch.correctTimes(correction);
+        this.scanner?.forgetTime();
+      },
       notice,
     });
     this.clock = this.general.clock;
@@ -56,11 +60,12 @@ export class LogParser {
     });
   }
 
-  /** The input is idle: releases what is complete, and keeps half lines and open traces. */
+  /** The input is idle: gives every record as far as its whole lines have come. */
   flush(): EventBatch {
     return this.collect(Buffer.alloc(0), () => {
       this.readGenerally(this.window.end);
-      this.general.flush(this.splitter.halfLine);
+      this.general.flush();
+      this.batch.nextOffset = this.window.end - this.splitter.heldBytes;
     });
   }
 
@@ -94,12 +99,12 @@ export class LogParser {
         splitter.number += run.lineCount;
         if (run.isCutOff && end - run.end <= MAX_WAITING_BYTES) return;
       }
-      if (splitter.isIdle && scanner.startsGoroutine(this.position)) this.readStack(scanner);
+      if (splitter.isIdle && scanner.mayBeInStack(this.position)) this.readStack(scanner);
       else this.readGenerally(scanner.findNextStart(this.position));
     }
   }
 
-  /** The general parser decides where a dump's first line belongs, and is given the thousands after it in one piece. */
+  /** The general parser decides where one line of a dump belongs, and is given the thousands after it in one piece. */
   private readStack(scanner: Scanner): void {
     this.readGenerally(scanner.nextLine(this.position));
     const { end, lineCount, text } = scanner.scanStack(this.position);

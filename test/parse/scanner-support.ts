@@ -1,7 +1,7 @@
 import { vi } from 'vitest';
 import { unwrap, Wrapping } from '../../src/model/batch';
 import { correctTime } from '../../src/model/input-clock';
-import { BatchParser } from '../../src/parse/log-parser';
+import { LogParser } from '../../src/parse/log-parser';
 import { BatchBuilder } from '../../src/parse/scanner/batch-builder';
 import { Scanner } from '../../src/parse/scanner/scanner';
 
@@ -16,7 +16,7 @@ function readBack(input, offset, length, wrapping) {
 
 /** Reads an input a chunk at a time, through one buffer that is used again, as a file is. */
 export function* readInSteps(input, chunkBytes, result, options = {}) {
-  const parser = new BatchParser({ input: 'a.log', modified: MODIFIED, ...options }, ({ kind }) =>
+  const parser = new LogParser({ input: 'a.log', modified: MODIFIED, ...options }, ({ kind }) =>
     result.notices.push(kind),
   );
   const take = (batch) => {

@@ -9,10 +9,36 @@ const COLUMN_NAMES = ['traitsIds', 'times', 'durations', 'inputLines', 'offsets'
 
 export type Columns = Pick<EventBatch, (typeof COLUMN_NAMES)[number]>;
 
+/** Gives each distinct combination of traits a small number. */
+class TraitsInterner {
+  readonly all: Traits[] = [];
+  private readonly idsByKey = new Map<string, number>();
+  /** By a rough hash. Comparing with the last such event costs a fifth of making a key. */
+  private readonly recentIds = new Map<number, number>();
+
+  idOf(event: Traits): number {
+    const hash = event.line + 31 * (event.status + 31 * (event.resource.length + 31 * event.verb.length));
+    const recent = this.recentIds.get(hash);
+    if (recent !== undefined && TRAIT_KEYS.every((key) => event[key] === this.all[recent]![key])) return recent;
+    const values = TRAIT_KEYS.map((key) => event[key]);
+    const key = values.join('\0');
+    const id = this.idsByKey.get(key) ?? this.add(key, values);
+    this.recentIds.set(hash, id);
+    return id;
+  }
+
+  private add(key: string, values: readonly unknown[]): number {
+    const entries = values.map((value, at) => [TRAIT_KEYS[at], typeof value === 'string' ? intern(value) : value]);
+    this.idsByKey.set(key, this.all.length);
+    return this.all.push(Object.fromEntries(entries) as Traits) - 1;
+  }
+}
+
 /** Collects events into columns, which it uses again for every batch. */
 export class BatchBuilder implements EventBatch {
   count = 0;
-  readonly traits: Traits[] = [];
+  private readonly interner = new TraitsInterner();
+  readonly traits = this.interner.all;
   traitsIds = new Uint32Array(FIRST_CAPACITY);
   times = new Float64Array(FIRST_CAPACITY);
   durations = new Float64Array(FIRST_CAPACITY);
@@ -22,21 +48,21 @@ export class BatchBuilder implements EventBatch {
   wrappings = new Uint8Array(FIRST_CAPACITY);
   /** Every byte belongs to an event, so the next one starts where the lengths so far add up to, unless lines mingle. */
   nextOffset = 0;
-  private readonly traitsIdsByKey = new Map<string, number>();
+  replacing: number[] = [];
   private isOpen = false;
   /** The general parser's, by row. The text of other rows is in the window. */
-  private readonly events = new Map<number, ParsedEvent>();
+  private events: (ParsedEvent | undefined)[] = [];
 
   constructor(private readonly window: InputWindow) {}
 
   raw(index: number): Buffer {
-    const event = this.events.get(index);
+    const event = this.events[index];
     if (event) return Buffer.from(event.raw ?? event.text, 'latin1');
     return this.window.bytes(this.offsets[index]!, this.offsets[index]! + this.lengths[index]!);
   }
 
   text(index: number): Buffer {
-    const event = this.events.get(index);
+    const event = this.events[index];
     if (event) return Buffer.from(event.text, 'latin1');
     const [raw, wrapping] = [this.raw(index), this.wrappings[index] as Wrapping];
     if (wrapping === Wrapping.None) return raw;
@@ -46,7 +72,8 @@ export class BatchBuilder implements EventBatch {
 
   clear(): void {
     this.count = 0;
-    this.events.clear();
+    this.events = [];
+    this.replacing = [];
     this.isOpen = true;
   }
 
@@ -56,19 +83,15 @@ export class BatchBuilder implements EventBatch {
   }
 
   add(event: ParsedEvent): void {
-    this.reserve(1);
-    const index = this.count++;
     const raw = event.raw ?? event.text;
     const offset = this.nextOffset;
-    this.events.set(index, event);
-    this.traitsIds[index] = this.traitsIdOf(event);
-    this.times[index] = event.time;
-    this.durations[index] = event.durationMs;
-    this.inputLines[index] = event.inputLine;
-    this.offsets[index] = this.window.text(offset, offset + raw.length) === raw ? offset : NaN;
-    this.lengths[index] = raw.length;
-    this.wrappings[index] = event.raw === undefined ? Wrapping.None : wrappingOf(raw, event.text);
-    this.nextOffset += raw.length + 1;
+    this.addRow(event, this.window.holds(offset, raw) ? offset : NaN);
+    this.nextOffset += raw.length + (event.isCut ? 0 : 1);
+  }
+
+  replace(event: ParsedEvent): void {
+    this.replacing.push(this.count);
+    this.addRow(event, NaN);
   }
 
   /** Adds the scanner's rows, after which the input goes on at `nextOffset`. */
@@ -82,19 +105,24 @@ export class BatchBuilder implements EventBatch {
 
   correctTimes(correction: TimeCorrection): void {
     if (!this.isOpen) return;
-    for (let index = 0; index < this.count; index++) this.times[index] = correctTime(this.times[index]!, correction);
+    for (let index = 0; index < this.count; index++) {
+      const { isLocalTime } = this.traits[this.traitsIds[index]!]!;
+      this.times[index] = correctTime(this.times[index]!, correction, isLocalTime);
+    }
   }
 
-  private traitsIdOf(event: ParsedEvent): number {
-    const values = TRAIT_KEYS.map((key) => event[key]);
-    const key = values.join('\0');
-    let id = this.traitsIdsByKey.get(key);
-    if (id === undefined) {
-      const kept = values.map((value, index) => [TRAIT_KEYS[index], typeof value === 'string' ? intern(value) : value]);
-      id = this.traits.push(Object.fromEntries(kept) as Traits) - 1;
-      this.traitsIdsByKey.set(key, id);
-    }
-    return id;
+  private addRow(event: ParsedEvent, offset: number): void {
+    this.reserve(1);
+    const index = this.count++;
+    const raw = event.raw ?? event.text;
+    this.events[index] = event;
+    this.traitsIds[index] = this.interner.idOf(event);
+    this.times[index] = event.time;
+    this.durations[index] = event.durationMs;
+    this.inputLines[index] = event.inputLine;
+    this.offsets[index] = offset;
+    this.lengths[index] = raw.length;
+    this.wrappings[index] = event.raw === undefined ? Wrapping.None : wrappingOf(raw, event.text);
   }
 
   private reserve(more: number): void {
@@ -120,6 +148,8 @@ function copyInto<Column extends { set(values: ArrayLike<number>): void }>(
 
 /** The first line suggests a wrapping, which must then give the whole text. */
 function wrappingOf(raw: ByteString, text: ByteString): Wrapping {
+  // A stack dump may be megabytes long, and mostly differs from its text only by an empty line at the end.
+  if (raw.length === text.length + 1 && raw.endsWith('\n') && !raw.includes('\r')) return Wrapping.Lines;
   const [rawLine, line] = [firstLine(raw).replace(/\r$/, ''), firstLine(text)];
   if (!rawLine.endsWith(line)) return Wrapping.Opaque;
   const words = rawLine.slice(0, rawLine.length - line.length).split(' ');
@@ -132,5 +162,6 @@ function wrappingOf(raw: ByteString, text: ByteString): Wrapping {
 }
 
 function firstLine(text: ByteString): ByteString {
-  return text.split('\n', 1)[0]!;
+  const end = text.indexOf('\n');
+  return end < 0 ? text : text.slice(0, end);
 }

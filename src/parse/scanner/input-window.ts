@@ -44,4 +44,12 @@ export class InputWindow {
       ? bytes.toString('latin1', start - offset, end - offset)
       : this.bytes(start, end).toString('latin1');
   }
+
+  /** Compares a part at a time, since the text may be megabytes long. */
+  holds(offset: number, text: ByteString): boolean {
+    if (offset >= this.pieces.at(-1)!.offset) return this.text(offset, offset + text.length) === text;
+    let at = 0;
+    const isNext = (part: Buffer): boolean => part.toString('latin1') === text.slice(at, (at += part.length));
+    return this.parts(offset, offset + text.length).every(isNext) && at === text.length;
+  }
 }

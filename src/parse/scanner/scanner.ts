@@ -14,7 +14,7 @@ interface Exports extends Record<Region, { readonly value: Address }> {
   defineKey(dialect: number, length: number, role: number): void;
   open(inputNumber: number, offset: number, length: number): void;
   startsRecord(at: Address): 0 | 1;
-  startsGoroutine(at: Address): 0 | 1;
+  mayBeInStack(at: Address): 0 | 1;
   findNextStart(at: Address): Address;
   nextLine(at: Address): Address;
   scan(at: Address, lineNumber: number): Address;
@@ -78,6 +78,8 @@ export class Scanner {
   private origin = 0;
   /** The record at which the last scan stopped, if there is something to learn from it, and the row that it will get. */
   private lesson: { readonly row: number; readonly offset: number; readonly length: number } | undefined;
+  /** A scan that goes on from here has missed nothing. */
+  private cutOffAt = NaN;
 
   private constructor(
     private readonly instance: Instance,
@@ -111,11 +113,11 @@ export class Scanner {
     return this.exports.startsRecord(offset - this.origin) === 1;
   }
 
-  startsGoroutine(offset: number): boolean {
-    return this.exports.startsGoroutine(offset - this.origin) === 1;
+  mayBeInStack(offset: number): boolean {
+    return this.exports.mayBeInStack(offset - this.origin) === 1;
   }
 
-  /** The next line that starts a record or a goroutine's stack, or the end of the window. */
+  /** The next line that starts a record or may be within a stack dump, or the end of the window. */
   findNextStart(offset: number): number {
     return this.exports.findNextStart(offset - this.origin) + this.origin;
   }
@@ -127,7 +129,7 @@ export class Scanner {
   /** Adds the records from `offset` to the batch. `isCutOff` says that the next one needs more input. */
   scan(offset: number, lineNumber: number): Run & { readonly isCutOff: boolean } {
     const { exports, batch, origin } = this;
-    this.learn();
+    if (offset !== this.cutOffAt) this.learn();
     let [at, lineCount] = [offset - origin, 0];
     do {
       at = exports.scan(at, lineNumber + lineCount);
@@ -136,6 +138,7 @@ export class Scanner {
     } while (exports.reasonForStop() === Stop.Full);
     const stop = exports.reasonForStop();
     if (stop === Stop.New) this.lesson = { row: batch.count, offset: at + origin, length: exports.recordEnd() - at };
+    this.cutOffAt = stop === Stop.Incomplete ? at + origin : NaN;
     return { end: at + origin, lineCount, isCutOff: stop === Stop.Incomplete };
   }
 
@@ -147,6 +150,11 @@ export class Scanner {
     return { end, lineCount: exports.lineCount(), text };
   }
 
+  /** For when the input's clock has changed. */
+  forgetTime(): void {
+    this.exports.forgetTime();
+  }
+
   /** Anything else that the general parser has read meanwhile may have changed its clock. */
   private learn(): void {
     const { batch, lesson } = this;
@@ -154,6 +162,6 @@ export class Scanner {
     this.lesson = undefined;
     if (lesson?.row === row && lesson.offset === batch.offsets[row] && lesson.length === batch.lengths[row]) {
       this.exports.learn(batch.traitsIds[row]!, batch.times[row]!, batch.durations[row]!);
-    } else this.exports.forgetTime();
+    } else this.forgetTime();
   }
 }

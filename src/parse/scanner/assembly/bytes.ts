@@ -87,6 +87,10 @@ export function lanesWith(bytes: v128, byte: i32): v128 {
   return i8x16.eq(bytes, i8x16.splat(<i8>byte));
 }
 
+export function lanesWithDigits(bytes: v128): v128 {
+  return i8x16.le_u(i8x16.sub(bytes, i8x16.splat(<i8>Byte.Zero)), i8x16.splat(9));
+}
+
 export function find(at: usize, end: usize, byte: i32): usize {
   const wanted = i8x16.splat(<i8>byte);
   for (; at < end; at += 16) {
@@ -144,8 +148,7 @@ export function matches(at: usize, pattern: string): bool {
   for (let index: usize = 0; index < length; index += 16) {
     const bytes = v128.load(at + index);
     const wanted = bytesOf(pattern, index);
-    const digits = i8x16.le_u(i8x16.sub(bytes, i8x16.splat(<i8>Byte.Zero)), i8x16.splat(9));
-    const fits = v128.bitselect(digits, i8x16.eq(bytes, wanted), lanesWith(wanted, Byte.Hash));
+    const fits = v128.bitselect(lanesWithDigits(bytes), i8x16.eq(bytes, wanted), lanesWith(wanted, Byte.Hash));
     if (!areFirstLanesSet(fits, length - index)) return false;
   }
   return true;

@@ -1,7 +1,7 @@
 // Reads runs of ordinary records from a window of the input into columns. ../scanner.ts is the caller, and says how it
 // works with the general parser. Positions given and returned are addresses in this module's memory.
 
-import { Byte, find, matches } from './bytes';
+import { Byte, byteAt, find, matches } from './bytes';
 import { Dialect, MAX_ROWS, Role, Stop, WINDOW_BYTES } from './interface';
 import { readAudit, readKlogJson } from './json';
 import { readKlog } from './klog';
@@ -63,11 +63,11 @@ export function defineKey(dialect: Dialect, length: usize, role: Role): void {
 
 /** The window has been filled from the input's `offset`. */
 export function open(inputNumber: u32, offset: f64, length: usize): void {
+  if (seed != mix(1, inputNumber)) forgetTime();
   seed = mix(1, inputNumber);
   origin = offset - <f64>WINDOW;
   windowEnd = WINDOW + length;
   store<u8>(windowEnd, 0);
-  forgetTime();
 }
 
 export function forgetTime(): void {
@@ -79,14 +79,18 @@ export function startsRecord(at: usize): bool {
   return heading.format != Format.Unknown;
 }
 
-export function startsGoroutine(at: usize): bool {
-  return !startsRecord(at) && matches(heading.text, 'goroutine #');
+export function mayBeInStack(at: usize): bool {
+  return !startsRecord(at) && isInStack(heading.text);
 }
 
-/** The first line after the one at `at` that starts a record or a goroutine's stack, or else the window's end. */
+function isInStack(text: usize): bool {
+  return byteAt(text) == Byte.Tab || matches(text, 'goroutine #');
+}
+
+/** The first line after the one at `at` that starts a record or may be within a stack dump, or else the window's end. */
 export function findNextStart(at: usize): usize {
   do at = nextLine(at);
-  while (at < windowEnd && !startsRecord(at) && !matches(heading.text, 'goroutine #'));
+  while (at < windowEnd && !startsRecord(at) && !isInStack(heading.text));
   return at;
 }
 

@@ -6,14 +6,14 @@ import {
   closingQuote,
   find,
   findEither,
-  isDigit,
+  lanesWith,
+  lanesWithDigits,
   isOneOf,
   isUpper,
   matches,
   NOWHERE,
   skip,
   skipDigits,
-  skipSpaces,
   skipWord,
   startsWith,
 } from './bytes';
@@ -41,13 +41,32 @@ export function skipKlogHeader(start: usize, end: usize): usize {
   if (!isOneOf(byteAt(start), 'IWEF') || !inline.always(matches(start + Header.Month, '#### ##:##:##.###### ')))
     return NOWHERE;
   if (byteAt(start + Header.Month) > Byte.Zero + 1 || byteAt(start + Header.Day) > Byte.Zero + 3) return NOWHERE;
+  if (!isProcessId(start + Header.ProcessId)) return NOWHERE;
   const source = start + Header.Source;
-  if (!isDigit(byteAt(source - 2)) || skipDigits(skipSpaces(start + Header.ProcessId)) != source - 1) return NOWHERE;
-  let colon = source;
-  while (byteAt(colon) > Byte.Space && byteAt(colon) != Byte.Colon && byteAt(colon) != Byte.CloseBracket) colon++;
+  const colon = endOfFileName(source);
   const bracket = skipDigits(colon + 1);
-  const hasSource = byteAt(source - 1) == Byte.Space && colon > source && byteAt(colon) == Byte.Colon;
+  const hasSource = colon > source && byteAt(colon) == Byte.Colon;
   return hasSource && bracket > colon + 1 && bracket < end ? inline.always(skip(bracket, '] ')) : NOWHERE;
+}
+
+/** Digits, padded with spaces to seven columns, and a space. */
+function isProcessId(at: usize): bool {
+  const bytes = v128.load(at);
+  const spaces = i8x16.bitmask(lanesWith(bytes, Byte.Space)) & 0xff;
+  const digits = i8x16.bitmask(lanesWithDigits(bytes)) & 0xff;
+  const padding = (1 << ctz(digits)) - 1;
+  return digits != 0 && spaces == (padding | 0x80) && digits == (0x7f ^ padding);
+}
+
+/** At a colon, a bracket, white space or a byte that is not ASCII. */
+function endOfFileName(at: usize): usize {
+  let hits = 0;
+  for (; hits == 0; at += 16) {
+    const bytes = v128.load(at);
+    const marks = v128.or(lanesWith(bytes, Byte.Colon), lanesWith(bytes, Byte.CloseBracket));
+    hits = i8x16.bitmask(v128.or(marks, i8x16.le_s(bytes, i8x16.splat(<i8>Byte.Space))));
+  }
+  return at - 16 + ctz(hits);
 }
 
 export function readKlog(start: usize, message: usize, end: usize, lineCount: u32): void {

@@ -117,24 +117,21 @@ export function addContinuations(lines: Lines, end: usize, kind: Continuation): 
   for (;;) {
     const text = hasPrefix ? skipPrefix(lines.next) : lines.next;
     if (hasPrefix && text == lines.next) return;
-    if (!continues(text, end, kind) || !addLine(lines, text, SUSPICIOUS_LENGTH)) return;
+    if (!continues(lines, text, end, kind) || !addLine(lines, text, SUSPICIOUS_LENGTH)) return;
   }
 }
 
-function continues(text: usize, end: usize, kind: Continuation): bool {
+function continues(lines: Lines, text: usize, end: usize, kind: Continuation): bool {
   const first = byteAt(text);
   if (first == Byte.Newline || first == Byte.Return) return true;
   if (kind == Continuation.Trace) return startsWith(text, 'Trace[');
-  if (first == Byte.Tab) return true;
-  if (isLower(first) && isStackLine(text, end)) return true;
+  if (first == Byte.Tab || (isLower(first) && isStackLine(text, end))) return true;
   if (kind == Continuation.Stack) return false;
-  // The rest of a health check's report, and of an access line with a stack.
-  return (
-    first == Byte.Space ||
-    startsWith(text, '[+]') ||
-    startsWith(text, '[-]') ||
-    startsWith(text, 'logging error output: ')
-  );
+  if (first == Byte.Space) return true;
+  // Other text may have been written later, or after a fatal error by the next process.
+  const isOneWrite = text == lines.next || memory.compare(lines.start, lines.next, CRI_SECOND_END) == 0;
+  if (!isOneWrite || startsWith(lines.text, 'F')) return false;
+  return startsWith(text, '[+]') || startsWith(text, '[-]') || startsWith(text, 'logging error output: ');
 }
 
 /** `goroutine 7 [running]:`, `net/http.(*conn).serve(0xc0001)` or `created by main.run`. */
