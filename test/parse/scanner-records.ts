@@ -201,9 +201,9 @@ export const records = fc
   .array(fc.oneof(runOf(klog), runOf(klog), runOf(klogJson), runOf(audit)), { minLength: 1, maxLength: 2 })
   .map((runs) => runs.flat());
 
-/** Enough lines in order for the parser to see that the log is not newest first. */
+/** The general parser judges an input by this many lines, before the scanner may take any. */
 export const OPENING = Array.from(
-  { length: 30 },
+  { length: 300 },
   (_, index) => `I0509 16:49:00.${100000 + index}       1 a.go:1] Starting`,
 );
 

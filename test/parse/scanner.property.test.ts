@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { assert, expect, test } from 'vitest';
 import { runs } from './logs';
 import { OPENING, records, WRAPPERS } from './scanner-records';
 import { read, readWithoutScanner } from './scanner-support';
@@ -39,12 +40,12 @@ test('the scanner gives the events and notices that the general parser alone giv
       const expected = readWithoutScanner(text, chunkBytes, options);
 
       scanned.events.forEach((event, row) => {
-        expect(event).toEqual(expected.events[row]);
-        expect(scanned.readBack[row] ?? event.text).toBe(event.text);
+        if (!isDeepStrictEqual(event, expected.events[row])) expect(event).toEqual(expected.events[row]);
+        if (scanned.readBack[row] !== undefined) assert.equal(scanned.readBack[row], event.text);
       });
       expect([scanned.events.length, scanned.notices]).toEqual([expected.events.length, expected.notices]);
-      all += scanned.events.length;
-      general += scanned.generalCount;
+      all += scanned.events.length - OPENING.length;
+      general += scanned.generalCount - OPENING.length;
     }),
     runs(150, 50),
   );

@@ -48,11 +48,12 @@ test.each(Object.keys(RECORDS))('%s are scanned, bare or wrapped, and can be rea
 });
 
 test('a chunk larger than the window, a dump larger than a chunk and a full table of signatures change nothing', () => {
-  const sources = many((n) => `I0509 16:49:05.636100       1 a.go:${n >> 1}] x`, 40_000);
+  const sources = many((n) => `I0509 16:49:05.636100       1 a.go:${n}] x`, 17_000);
   const log = logOf([
     `SIGQUIT: quit\n\n${`${STACK}\n`.repeat(3000)}rax 0x0`,
     ...sources,
-    ...many(() => `${HEADER}x`, 9000),
+    ...sources.slice(-100),
+    ...many(() => `${HEADER}x`, 12_000),
   ]);
   const expected = JSON.stringify(readWithoutScanner(log).events);
 

@@ -122,7 +122,7 @@ export class BatchBuilder implements EventBatch {
     this.inputLines[index] = event.inputLine;
     this.offsets[index] = offset;
     this.lengths[index] = raw.length;
-    this.wrappings[index] = event.raw === undefined ? Wrapping.None : wrappingOf(raw, event.text);
+    this.wrappings[index] = raw === event.text ? Wrapping.None : wrappingOf(raw, event.text);
   }
 
   private reserve(more: number): void {
@@ -148,8 +148,6 @@ function copyInto<Column extends { set(values: ArrayLike<number>): void }>(
 
 /** The first line suggests a wrapping, which must then give the whole text. */
 function wrappingOf(raw: ByteString, text: ByteString): Wrapping {
-  // A stack dump may be megabytes long, and mostly differs from its text only by an empty line at the end.
-  if (raw.length === text.length + 1 && raw.endsWith('\n') && !raw.includes('\r')) return Wrapping.Lines;
   const [rawLine, line] = [firstLine(raw).replace(/\r$/, ''), firstLine(text)];
   if (!rawLine.endsWith(line)) return Wrapping.Opaque;
   const words = rawLine.slice(0, rawLine.length - line.length).split(' ');
