@@ -1,16 +1,18 @@
-// What every row of the benchmark is given, and what it gives back.
+// What every row of the benchmark is given, what it gives back, and how it runs and times programs.
 
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Corpus } from './corpus';
-import type { Peer } from './programs';
+import type { Kind, Log } from './corpus';
+
+export const PEERS = ['lnav', 'rg', 'fzf'] as const;
 
 export interface Bench {
-  readonly corpus: Corpus;
-  /** Megabytes. */
-  readonly sizes: { readonly small: number; readonly main: number; readonly large: number };
+  /** In the page cache, so that the first program to be timed does not pay for the disk. */
+  log(kind: Kind, megabytes: number): Log;
   readonly runs: number;
-  /** The path of each peer that is installed. */
-  readonly peers: Partial<Record<Peer, string>>;
+  /** The version of each peer that is installed. */
+  readonly peers: Partial<Record<(typeof PEERS)[number], string>>;
   /** An empty folder that is removed afterwards. */
   readonly home: string;
 }
@@ -18,16 +20,27 @@ export interface Bench {
 export interface Result {
   readonly measure: string;
   readonly value: number;
-  readonly unit: 'ms' | 'ms/MB' | 'MB' | 'bytes';
+  readonly unit: 'ms' | 'MB' | 'bytes';
   /** What the value is divided by. The amount is undefined if that is a peer which is not installed. */
-  readonly against?: { readonly name: string; readonly amount: number | undefined };
+  readonly against?: readonly [name: string, amount: number | undefined];
   /** The most that the ratio may be, or without `against`, the value. */
   readonly limit?: number;
 }
 
-export interface Row {
-  readonly name: string;
-  measure(bench: Bench): Promise<Result[]>;
+export type Row = (bench: Bench) => Promise<Result[]>;
+
+/** A bare environment, so that no one's configuration or Node options count for or against a program. */
+export function run(program: string, args: string[], { home, stdin }: { home: string; stdin?: string }) {
+  const input = stdin === undefined ? 'ignore' : openSync(stdin, 'r');
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
+  const start = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(program, args, { env, stdio: [input], maxBuffer: Infinity });
+  const ms = performance.now() - start;
+  if (input !== 'ignore') closeSync(input);
+  // Status 1 is how a search says that nothing matched.
+  const hasRun = status === 0 || (status === 1 && stderr.length === 0);
+  if (!hasRun) throw new Error(`${program} ${args.join(' ')} failed: ${error?.message ?? stderr}`);
+  return { ms, output: stdout.toString('latin1') };
 }
 
 /** By nearest rank. */
@@ -49,11 +62,8 @@ export async function medians(
   return values.map(median);
 }
 
-/** A fast wrong answer is worth nothing, so a disagreement ends the benchmark. */
+/** A fast wrong answer is worth nothing, so a disagreement fails the row. */
 export function agree(question: string, ours: unknown, theirs: unknown): void {
   if (isDeepStrictEqual(ours, theirs)) return;
   throw new Error(`The answers differ on ${question}: ${JSON.stringify(ours)} against ${JSON.stringify(theirs)}`);
 }
-
-export const sizeName = (megabytes: number): string =>
-  megabytes < 1000 ? `${megabytes} MB` : `${megabytes / 1000} GB`;

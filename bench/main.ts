@@ -1,67 +1,99 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { cpus, loadavg, tmpdir, totalmem } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import yargs from 'yargs';
-import { formatBytes } from '../src/text/numbers';
+import { formatCount } from '../src/text/numbers';
 import { closeSessions } from '../test/support/pty';
-import { sample, SHARED_LOGS } from '../test/support/shared';
-import { sizeName, type Bench, type Result } from './bench';
+import { hasSharedLogs } from '../test/support/shared';
+import { PEERS, type Bench, type Result, type Row } from './bench';
 import { Corpus } from './corpus';
-import { findOnPath, PEERS, run } from './programs';
-import { ROWS } from './rows';
-import { cellsOf, markdownTable } from './table';
+import { awkward } from './rows/awkward';
+import { faults, flattened, forms, large, summary, traces } from './rows/commands';
+import { bytes, firstScreen, heap, memory, wholeLoad } from './rows/explorer';
+import { keys } from './rows/keys';
+import { field, regex, typo, word } from './rows/search';
 
-const UNDER_LOAD = join(SHARED_LOGS, 'captured/v1.34-text-v4-load/apiserver.log');
+const USUAL_ROWS: Record<string, Row> = {
+  summary,
+  explorer: wholeLoad,
+  large,
+  faults,
+  forms,
+  flattened,
+  traces,
+  memory: (bench) => memory(bench, 1000, 300),
+  word,
+  field,
+  regex,
+  typo,
+  'first-screen': firstScreen,
+  keys,
+  bytes,
+};
+const ROWS: Record<string, Row> = { ...USUAL_ROWS, '10gb': (bench) => memory(bench, 10_000, 1600), heap, awkward };
 
 const options = yargs(process.argv.slice(2))
   .scriptName('npm run bench --')
   .options({
-    row: { array: true, choices: ROWS.map(({ name }) => name), describe: 'Measure only these' },
-    size: { type: 'number', describe: 'Use this many megabytes, and a tenth of it, in place of 20, 200 and 1,000' },
-    runs: { type: 'number', default: 5, describe: 'Runs to take a median of' },
-    template: { type: 'string', describe: 'The recorded klog file that the corpus repeats' },
-    cache: { type: 'string', default: join(tmpdir(), 'kloupe-bench'), describe: 'Where the corpus is kept' },
+    row: { array: true, choices: Object.keys(ROWS), default: Object.keys(USUAL_ROWS), describe: 'What to measure' },
+    runs: { type: 'number', default: 7, describe: 'Runs to take a median of' },
+    scale: { type: 'number', default: 1, describe: 'Multiply the size of every log by this, for a quick trial' },
+    cache: { type: 'string', default: join(tmpdir(), 'kloupe-bench'), describe: 'Where the logs are kept' },
   })
-  .check(({ size = 1, runs }) => (size > 0 && runs >= 1) || '--size and --runs take a positive number')
+  .check(({ scale, runs }) => (scale > 0 && runs >= 1) || '--scale and --runs take a positive number')
   .version(false)
   .strict()
   .parseSync();
 
-const template = options.template ?? (existsSync(UNDER_LOAD) ? UNDER_LOAD : sample('incident.log'));
-const { size } = options;
+const corpus = new Corpus(options.cache);
+const versionOf = (name: string): string | undefined =>
+  spawnSync(name, [name === 'lnav' ? '-V' : '--version'], { encoding: 'utf8' }).stdout?.match(/\S*\d\S*/)?.[0];
+
 const bench: Bench = {
-  corpus: new Corpus(template, options.cache),
-  sizes: size ? { small: size / 10, main: size, large: size } : { small: 20, main: 200, large: 1000 },
+  log(kind, megabytes) {
+    const log = corpus.log(kind, megabytes * options.scale);
+    spawnSync('cat', [log.path], { stdio: 'ignore' });
+    return log;
+  },
   runs: options.runs,
-  peers: Object.fromEntries(PEERS.map((name) => [name, findOnPath(name)])),
+  peers: Object.fromEntries(PEERS.map((name) => [name, versionOf(name)])),
   home: mkdtempSync(join(tmpdir(), 'kloupe-bench-home-')),
 };
 
-function describeRun(): string {
-  const peers = PEERS.map((name) => {
-    const path = bench.peers[name];
-    const version = path && run(path, [name === 'lnav' ? '-V' : '--version'], bench).output.match(/\S*\d\S*/)?.[0];
-    return `${name} ${version ?? 'not installed'}`;
-  });
-  return [
-    `- Machine: ${cpus().length} x ${cpus()[0].model}, ${formatBytes(totalmem())}, ${process.platform}; load ${loadavg()[0].toFixed(1)} at the start`,
-    `- Programs: Node ${process.versions.node}, ${peers.join(', ')}`,
-    `- Corpus: ${basename(dirname(template))}/${basename(template)} repeated; plain klog at ${sizeName(bench.sizes.main)} unless a row says otherwise`,
-  ].join('\n');
+const round = (value: number): string =>
+  Math.abs(value) >= 100 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(3)));
+
+function cellsOf({ measure, value, unit, against, limit }: Result): string[] {
+  const [name, amount] = against ?? ['', 1];
+  const target = limit === undefined ? '' : `≤ ${round(limit)}${against ? '' : ` ${unit}`}`;
+  const measured = [measure, `${round(value)} ${unit}`];
+  if (amount === undefined) return [...measured, `${name}: not installed`, '', target, 'skipped'];
+  const verdict = limit === undefined ? '' : value / amount <= limit ? 'yes' : '**no**';
+  const comparison = against ? [`${name}: ${round(amount)} ${unit}`, round(value / amount)] : ['', ''];
+  return [...measured, ...comparison, target, verdict];
 }
 
+const print = (cells: readonly string[]): void => console.log(`| ${cells.join(' | ')} |`);
+
 try {
-  const description = describeRun();
-  const results: Result[] = [];
-  for (const row of ROWS.filter(({ name }) => options.row?.includes(name) ?? true)) {
-    const start = performance.now();
-    const measured = await row.measure(bench);
-    console.error(`${row.name} (${Math.round((performance.now() - start) / 1000)} s)`);
-    for (const result of measured) console.error(`  ${cellsOf(result).filter(Boolean).join('; ')}`);
-    results.push(...measured);
+  const peers = PEERS.map((name) => `${name} ${bench.peers[name] ?? 'not installed'}`).join(', ');
+  console.log(`- ${cpus().length} x ${cpus()[0].model}, ${process.platform}, load ${loadavg()[0].toFixed(1)}`);
+  console.log(`- Node ${process.versions.node}, ${peers}`);
+  console.log(
+    `- Logs made from ${hasSharedLogs ? 'the recordings' : 'the sample'}, at ${options.scale} times the stated size\n`,
+  );
+  print(['Measure', 'kloupe', 'Against', 'Ratio', 'Target', 'Met']);
+  print(Array(6).fill('---'));
+  for (const name of options.row) {
+    try {
+      for (const result of await ROWS[name](bench)) print(cellsOf(result));
+    } catch (error) {
+      console.error(`The row ${name} failed.`, error);
+      process.exitCode = 1;
+    }
+    await closeSessions();
   }
-  console.log(`\n${description}\n\n${markdownTable(results)}`);
 } finally {
-  await closeSessions();
   rmSync(bench.home, { recursive: true });
 }

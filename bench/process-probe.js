@@ -1,12 +1,12 @@
-// Loaded into the explorer with --import, so that the benchmark can ask about it without the program knowing.
+// Loaded into the program with --import, so that the benchmark can ask about it without its knowing.
 
 import { renameSync, writeFileSync } from 'node:fs';
 import process from 'node:process';
 
-const path = process.env.PROBE_FILE;
+const path = `${process.env.HOME}/probe.json`;
 let ownMicros = 0;
 
-process.on('SIGUSR2', () => {
+function writeReport() {
   const { user, system } = process.cpuUsage();
   globalThis.gc?.();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -20,4 +20,6 @@ process.on('SIGUSR2', () => {
   renameSync(`${path}.part`, path);
   const own = process.cpuUsage({ user, system });
   ownMicros += own.user + own.system;
-});
+}
+
+process.on('SIGUSR2', writeReport).on('exit', writeReport);

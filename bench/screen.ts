@@ -7,8 +7,8 @@ import { PROGRAM } from '../test/support/installed';
 import { Session } from '../test/support/pty';
 import type { Bench } from './bench';
 
-const PATIENCE_MS = 60_000;
-const PROBE = join(import.meta.dirname, 'process-probe.js');
+const PATIENCE_MS = 180_000;
+export const PROBE = join(import.meta.dirname, 'process-probe.js');
 
 export interface Size {
   readonly columns: number;
@@ -39,28 +39,41 @@ export function showsEvents(screen: string): boolean {
   return screen.split('\n').filter((line) => /\d\d:\d\d:\d\d\.\d{3}/.test(line)).length >= 5;
 }
 
+export const isLoaded = (screen: string): boolean => showsEvents(screen) && !screen.split('\n')[0].includes('loading');
+
+export const isDiagnosed = (screen: string): boolean => isLoaded(screen) && /FINDINGS.*\n (?!Looking)/.test(screen);
+
 export async function untilQuiet(session: Session, quietMs: number): Promise<void> {
   for (let length = -1; length !== session.output.length; await sleep(quietMs)) length = session.output.length;
 }
 
+/** The probe's latest report, if it has made one since the last call. */
+export function takeReport({ home }: Bench): { heapBytes: number; peakBytes: number; cpuMs: number } | undefined {
+  const path = join(home, 'probe.json');
+  const report = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
+  if (report) rmSync(path);
+  return report;
+}
+
 /** The built explorer, with a probe in its process. */
 export class ProbedExplorer extends Session {
-  private readonly reportFile: string;
-
-  constructor({ home }: Bench, file: string, size: Size, nodeFlags: string[] = []) {
-    const reportFile = join(home, 'probe.json');
-    const env = { HOME: home, PROBE_FILE: reportFile };
-    super(process.execPath, [...nodeFlags, '--import', PROBE, PROGRAM, file], { ...size, env });
-    this.reportFile = reportFile;
+  constructor(
+    private readonly bench: Bench,
+    file: string,
+    size: Size,
+    nodeFlags: string[] = [],
+  ) {
+    super(process.execPath, [...nodeFlags, '--import', PROBE, PROGRAM, file], { ...size, env: { HOME: bench.home } });
   }
 
-  async report(): Promise<{ heapBytes: number; peakBytes: number; cpuMs: number }> {
-    rmSync(this.reportFile, { force: true });
+  async report() {
+    takeReport(this.bench);
     this.pty.kill('SIGUSR2');
-    for (const deadline = performance.now() + PATIENCE_MS; !existsSync(this.reportFile); await sleep(5)) {
-      if (performance.now() > deadline) throw new Error(`The explorer does not answer:\n${this.screen()}`);
+    for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(5)) {
+      const report = takeReport(this.bench);
+      if (report) return report;
     }
-    return JSON.parse(readFileSync(this.reportFile, 'utf8'));
+    throw new Error(`The explorer does not answer:\n${this.screen()}`);
   }
 
   /** Until loading and all background work are over. */

@@ -1,9 +1,8 @@
 // Loads a log and times queries on it. It is bundled as the program is, and runs in a process of its own.
 
 import { runToEnd } from '../src/model/task';
-import { toggleValue } from '../src/query/edit';
 import { Searcher } from '../src/query/searcher';
-import { EventStore } from '../src/store/event-store';
+import type { EventStore } from '../src/store/event-store';
 import { openLog } from '../src/workspace/load';
 
 export interface Question {
@@ -22,9 +21,7 @@ export interface Answer {
 export interface Request {
   readonly file: string;
   readonly runs: number;
-  readonly questions?: readonly Question[];
-  /** Times toggles among this many events instead. */
-  readonly toggleAmong?: number;
+  readonly questions: readonly Question[];
 }
 
 function timed<Value>(work: () => Value): [ms: number, value: Value] {
@@ -54,30 +51,7 @@ function ask(store: EventStore, { query, linePattern, isMisspelt }: Question, ru
   };
 }
 
-/** A toggle reads no text, so the log's events are repeated without it. */
-function timeToggles(log: EventStore, events: number): { ms: number; selected: number; counted: number }[] {
-  const store = new EventStore(() => undefined, { keepText: false });
-  const templates = log.allTraits.map((traits) => ({
-    ...traits,
-    time: 0,
-    durationMs: NaN,
-    inputLine: 1,
-    text: '',
-    raw: undefined,
-  }));
-  for (let row = 0; row < events; row++) store.append(templates[log.traitsId(row % log.count)]);
-  const searcher = new Searcher(store);
-  const { facets } = runToEnd(searcher.select(''));
-  return (['severity', 'source', 'resource'] as const).flatMap((facet) =>
-    facets[facet].slice(0, 5).map(({ value, count }) => {
-      const [ms, { rows }] = timed(() => runToEnd(searcher.select(toggleValue('', facet, value))));
-      return { ms, selected: rows.length, counted: count };
-    }),
-  );
-}
-
-const { file, runs, questions, toggleAmong }: Request = JSON.parse(process.argv[2]);
+const { file, runs, questions }: Request = JSON.parse(process.argv[2]);
 const load = await openLog({ inputs: [file] });
 await load.finished;
-const reply = toggleAmong ? timeToggles(load.store, toggleAmong) : questions.map((each) => ask(load.store, each, runs));
-console.log(JSON.stringify(reply));
+console.log(JSON.stringify(questions.map((each) => ask(load.store, each, runs))));

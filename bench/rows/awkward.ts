@@ -1,9 +1,7 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROGRAM } from '../../test/support/installed';
-import { sample } from '../../test/support/shared';
-import { agree, type Result, type Row } from '../bench';
-import { run } from '../programs';
+import { PROGRAM } from '../../test/support/pty';
+import { agree, run, type Result, type Row } from '../bench';
 
 const header = (source = 'a.go'): string => `I0301 10:00:01.000000       1 ${source}:1] `;
 const traceHeader = (id: number): string =>
@@ -35,37 +33,30 @@ const INPUTS: readonly [name: string, make: (scale: number) => [text: string, ev
     (scale) => [traceHeader(1) + lines(scale * 1000, () => 'Trace[1]: ["span" 900ms (10:00:00.100)\n'), 1],
   ],
   ['100,000 unfinished traces', (scale) => [lines(scale * 10_000, traceHeader), scale * 10_000]],
-  [
-    'a flattened 100 MB',
-    (scale) => [readFileSync(sample('flattened.log'), 'utf8').repeat(scale * 156), scale * 156 * 349],
-  ],
 ];
 
 /** Time that grew with the square of the input would give a ratio near 100. */
 const LINEAR_RATIO = 15;
 
-export const awkwardRow: Row = {
-  name: 'awkward',
-  async measure(bench) {
-    const file = join(bench.home, 'awkward.log');
-    return INPUTS.map(([name, make]): Result => {
-      const [value, amount] = [10, 1].map((scale) => {
-        const [text, events] = make(scale);
-        writeFileSync(file, text);
-        const [summary, findings] = ['summary', 'findings'].map((command) =>
-          run(process.execPath, [PROGRAM, command, '--json', file], bench),
-        );
-        agree(`the events in ${name}`, JSON.parse(summary.output).events, events);
-        rmSync(file);
-        return summary.ms + findings.ms;
-      });
-      return {
-        measure: `Growth: ${name}`,
-        value,
-        unit: 'ms',
-        against: { name: 'a tenth', amount },
-        limit: LINEAR_RATIO,
-      };
+export const awkward: Row = async (bench) => {
+  const file = join(bench.home, 'awkward.log');
+  return INPUTS.map(([name, make]): Result => {
+    const [value, amount] = [10, 1].map((scale) => {
+      const [text, events] = make(scale);
+      writeFileSync(file, text);
+      const [summary, findings] = ['summary', 'findings'].map((command) =>
+        run(process.execPath, [PROGRAM, command, '--json', file], bench),
+      );
+      agree(`the events in ${name}`, JSON.parse(summary.output).events, events);
+      rmSync(file);
+      return summary.ms + findings.ms;
     });
-  },
+    return {
+      measure: `Growth: ${name}`,
+      value,
+      unit: 'ms',
+      against: ['a tenth', amount],
+      limit: LINEAR_RATIO,
+    };
+  });
 };

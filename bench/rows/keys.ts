@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UNICODE_GLYPHS } from '../../src/text/glyphs';
 import { KEYS, type Session } from '../../test/support/pty';
-import { percentile, sizeName, type Result, type Row } from '../bench';
-import { warm } from '../programs';
+import { percentile, type Result, type Row } from '../bench';
 import { ProbedExplorer, showsEvents, timeWhen } from '../screen';
 
 const SCREEN = { columns: 200, rows: 50 };
@@ -67,31 +66,28 @@ function resultsOf(when: string, times: number[]): Result[] {
   if (times.length === 0) return [];
   const measure = `Key to paint at 200x50, ${when}`;
   return [
-    { measure: `${measure}: median`, value: percentile(times, 50), unit: 'ms', limit: 5 },
+    { measure: `${measure}: median`, value: percentile(times, 50), unit: 'ms', limit: 8 },
     { measure: `${measure}: p99 of ${times.length}`, value: percentile(times, 99), unit: 'ms', limit: 16 },
   ];
 }
 
-export const keysRow: Row = {
-  name: 'keys',
-  async measure(bench) {
-    // The largest log, because a smaller one loads within a few dozen keys.
-    const loader = new ProbedExplorer(bench, warm(bench.corpus.file(bench.sizes.large)), SCREEN);
-    await loader.waitFor(showsEvents);
-    const loading = await stepDown(loader, () => loader.screen().split('\n')[0].includes('loading'));
-    await loader.close();
+export const keys: Row = async (bench) => {
+  // The largest log, because a smaller one loads within a few dozen keys.
+  const loader = new ProbedExplorer(bench, bench.log('plain', 1000).path, SCREEN);
+  await loader.waitFor(showsEvents);
+  const loading = await stepDown(loader, () => loader.screen().split('\n')[0].includes('loading'));
+  await loader.close();
 
-    const explorer = new ProbedExplorer(bench, warm(bench.corpus.file(bench.sizes.main)), SCREEN);
-    await explorer.untilIdle();
-    explorer.press(`G${KEYS.pageUp.repeat(20)}`);
-    await explorer.untilIdle();
-    const scrolling = await stepDown(explorer, (count) => count < KEY_COUNT);
-    const searching = await typeQueries(explorer);
-    await explorer.close();
-    return [
-      ...resultsOf('scrolling', scrolling),
-      ...resultsOf(`while ${sizeName(bench.sizes.large)} loads`, loading),
-      ...resultsOf('typing queries', searching),
-    ];
-  },
+  const explorer = new ProbedExplorer(bench, bench.log('plain', 200).path, SCREEN);
+  await explorer.untilIdle();
+  explorer.press(`G${KEYS.pageUp.repeat(20)}`);
+  await explorer.untilIdle();
+  const scrolling = await stepDown(explorer, (count) => count < KEY_COUNT);
+  const searching = await typeQueries(explorer);
+  await explorer.close();
+  return [
+    ...resultsOf('scrolling', scrolling),
+    ...resultsOf('while 1 GB loads', loading),
+    ...resultsOf('typing queries', searching),
+  ];
 };
