@@ -5,12 +5,18 @@ import { withPlainSpaces } from './syntax/bytes';
 import { mayBeExported } from './records/exported-event';
 import { EVIDENCE_BYTES, isSqueezed, LOST_BREAK_REACH, lostBreaksIn, SUSPICIOUS_LENGTH } from './flattened';
 import { type ParseContext, eventSplit, lineBreaksRestored } from './context';
-import type { LineStage } from './stages/stage';
+
+export interface LineReceiver {
+  add(line: ByteString, number: number): void;
+  /** Lines that were cut out of the flattened line `number`. */
+  addRestored(lines: readonly ByteString[], number: number): void;
+}
 
 /** Cuts chunks into lines, and puts back the line breaks of a flattened log as it streams past. */
 export class LineSplitter {
   /** Of the next line. Whoever reads lines in its place adds them. */
   number = 1;
+  hasFlattenedLines = false;
   /** The unfinished line, or what is left of it once it is known to be flattened. */
   private pending: ByteString = '';
   private isJudged = false;
@@ -22,11 +28,10 @@ export class LineSplitter {
   private longest = MAX_EVENT_BYTES;
   /** The line number of each piece of an overlong line that has not come back as an event. */
   private readonly cutLines: number[] = [];
-  private hasFlattenedLines = false;
 
   constructor(
-    private readonly next: Pick<LineStage, 'add'>,
-    private readonly reading: ParseContext,
+    private readonly next: LineReceiver,
+    private readonly context: ParseContext,
   ) {}
 
   /** Of a line whose end has not come. */
@@ -89,15 +94,21 @@ export class LineSplitter {
     const text = this.searched + withPlainSpaces(this.unsearched + more);
     let start = this.searched.length;
     const settled = isEnd ? text.length : Math.max(start, text.length - LOST_BREAK_REACH);
-    for (;;) {
+    const lines: ByteString[] = [];
+    // A lost break is one character, so the search ends just after it.
+    for (
       lostBreak.lastIndex = start;
-      const index = lostBreak.exec(text)?.index ?? settled;
-      if (index >= settled) break;
+      lostBreak.test(text) && lostBreak.lastIndex <= settled;
+      start = lostBreak.lastIndex
+    ) {
+      lines.push(text.slice(start, lostBreak.lastIndex - 1));
+    }
+    if (lines.length > 0) {
       this.hasFlattenedLines = true;
-      this.reading.notify(lineBreaksRestored);
-      this.append(text.slice(start, index));
+      this.context.notify(lineBreaksRestored);
+      this.append(lines.shift()!);
       this.release();
-      start = index + 1;
+      if (lines.length > 0) this.next.addRestored(lines, this.number);
     }
     this.append(text.slice(start, settled));
     this.searched = text.slice(Math.max(0, settled - LOST_BREAK_REACH), settled);
@@ -107,7 +118,7 @@ export class LineSplitter {
   private append(text: ByteString): void {
     this.pending += text;
     while (this.pending.length > this.longest) {
-      this.reading.notify(eventSplit);
+      this.context.notify(eventSplit);
       this.cutLines.push(this.number);
       this.next.add(this.pending.slice(0, this.longest), this.number);
       this.pending = this.pending.slice(this.longest);

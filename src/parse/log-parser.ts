@@ -1,4 +1,5 @@
 import type { EventBatch } from '../model/batch';
+import type { ByteString } from '../model/byte-string';
 import type { InputClock } from '../model/input-clock';
 import { MAX_EVENT_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
@@ -44,7 +45,13 @@ export class LogParser {
       notice,
     });
     this.clock = this.general.clock;
-    this.splitter = new LineSplitter(this.general, this.general.indexer);
+    this.splitter = new LineSplitter(
+      {
+        add: (line, number) => this.general.add(line, number),
+        addRestored: (lines, number) => this.readRestored(lines, number),
+      },
+      this.general.indexer,
+    );
   }
 
   /** A chunk may be cut at any byte, and may follow `end` when a file has grown. */
@@ -93,6 +100,7 @@ export class LogParser {
     const { splitter, general } = this;
     scanner.open(this.window, this.position, end);
     while (this.position < end) {
+      if (splitter.hasFlattenedLines) return this.readGenerally(end);
       if (splitter.isIdle && scanner.startsRecord(this.position) && general.drain()) {
         const run = scanner.scan(this.position, splitter.number);
         this.position = run.end;
@@ -107,12 +115,26 @@ export class LogParser {
   /** The general parser decides where one line of a dump belongs, and is given the thousands after it in one piece. */
   private readStack(scanner: Scanner): void {
     this.readGenerally(scanner.nextLine(this.position));
+    if (!this.splitter.isIdle) return;
     const { end, lineCount, text } = scanner.scanStack(this.position);
     if (end === this.position) return;
     const raw = text.length === end - 1 - this.position ? text : this.window.text(this.position, end - 1);
-    if (!this.splitter.isIdle || !this.general.extend(raw, text, lineCount)) return this.readGenerally(end);
+    if (!this.general.extend(raw, text, lineCount)) return this.readGenerally(end);
     this.position = end;
     this.splitter.number += lineCount;
+  }
+
+  /** The lines of a flattened log are scanned once the splitter has found them. */
+  private readRestored(lines: readonly ByteString[], number: number): void {
+    const { scanner, general } = this;
+    if (!scanner) return lines.forEach((line) => general.add(line, number));
+    const text = `${lines.join('\n')}\n`;
+    scanner.openRestored(text);
+    for (let at = 0, end; at < text.length; at = end) {
+      if (scanner.startsRecord(at) && general.drain()) at = scanner.scan(at, number).end;
+      end = scanner.findNextStart(at);
+      for (const line of text.slice(at, end - 1).split('\n')) general.add(line, number);
+    }
   }
 
   private readGenerally(end: number): void {

@@ -16,8 +16,8 @@ function damage(text, [place, junk, length]) {
 }
 
 const log = fc
-  .tuple(records, fc.constantFrom(...Object.values(WRAPPERS)), fc.array(edit, { maxLength: 60 }))
-  .map(([texts, wrap, edits]) => {
+  .tuple(records, fc.constantFrom(...Object.values(WRAPPERS)), fc.array(edit, { maxLength: 60 }), fc.nat(5))
+  .map(([texts, wrap, edits, isNotFlattened]) => {
     const wrapped = (text) => text.split('\n').map(wrap).join('\n');
     // A damaged copy follows its original, whose traits the scanner has just learnt and must not give it by mistake.
     const copies = texts
@@ -27,7 +27,8 @@ const log = fc
         text,
         ...edits.slice(2 * index, 2 * index + 2).flatMap((each) => [damage(text, each), text, text]),
       ]);
-    return `${[...OPENING.map(wrapped), ...copies].join('\n')}\n`;
+    const text = `${[...OPENING.map(wrapped), ...copies].join('\n')}\n`;
+    return isNotFlattened ? text : text.replace(/[ \t\r\n]+/g, ' ');
   });
 
 const options = fc.constantFrom({}, {}, { year: 2024 }, { zone: 'Europe/Berlin' });

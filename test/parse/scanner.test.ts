@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { MAX_EVENT_BYTES } from '../../src/model/limits';
 import { hasSharedLogs, sample, SHARED_LOGS } from '../support/shared';
 import { OPENING, WRAPPERS } from './scanner-records';
 import { emptyResult, read, readInSteps, readWithoutScanner } from './scanner-support';
@@ -62,6 +63,20 @@ test('a chunk larger than the window, a dump larger than a chunk and a full tabl
     expect(JSON.stringify(events) === expected).toBe(true);
     expect(readBack.includes(undefined)).toBe(false);
   }
+});
+
+test('a flattened log is scanned once its line breaks are restored', () => {
+  const log = logOf([...many(RECORDS.traces), ...many(RECORDS['access lines'])]).replace(/\s+/g, ' ');
+  const { events, generalCount } = read(log);
+
+  expect(events).toEqual(readWithoutScanner(log).events);
+  expect(generalCount).toBeLessThan(OPENING.length + 20);
+});
+
+test('the pieces of an overlong line are marked, all but the last', () => {
+  const { events } = read(logOf([`${HEADER}${'x'.repeat(MAX_EVENT_BYTES)}`, `${HEADER}next`]));
+
+  expect(events.slice(-4).map(({ isCut }) => isCut)).toEqual([false, true, false, false]);
 });
 
 test('inputs that are read in turn keep their own traits and clocks', () => {

@@ -50,29 +50,29 @@ export class BatchBuilder implements EventBatch {
   nextOffset = 0;
   replacing: number[] = [];
   private isOpen = false;
-  /** The general parser's, by row. The text of other rows is in the window. */
-  private events: (ParsedEvent | undefined)[] = [];
+  /** By row, where the window may not have the bytes, and where they do not give the text. */
+  private raws: (ByteString | undefined)[] = [];
+  private texts: (ByteString | undefined)[] = [];
 
   constructor(private readonly window: InputWindow) {}
 
   raw(index: number): Buffer {
-    const event = this.events[index];
-    if (event) return Buffer.from(event.raw ?? event.text, 'latin1');
-    return this.window.bytes(this.offsets[index]!, this.offsets[index]! + this.lengths[index]!);
+    const [raw, offset] = [this.raws[index], this.offsets[index]!];
+    return raw === undefined ? this.window.bytes(offset, offset + this.lengths[index]!) : Buffer.from(raw, 'latin1');
   }
 
   text(index: number): Buffer {
-    const event = this.events[index];
-    if (event) return Buffer.from(event.text, 'latin1');
-    const [raw, wrapping] = [this.raw(index), this.wrappings[index] as Wrapping];
-    if (wrapping === Wrapping.None) return raw;
-    const text = Buffer.allocUnsafe(raw.length);
-    return text.subarray(0, unwrap(raw, 0, raw.length, wrapping, text, 0));
+    const wrapping: Wrapping = this.wrappings[index]!;
+    if (wrapping === Wrapping.None) return this.raw(index);
+    if (wrapping === Wrapping.Opaque) return Buffer.from(this.texts[index]!, 'latin1');
+    const bytes = Buffer.from(this.raw(index));
+    return bytes.subarray(0, unwrap(bytes, 0, bytes.length, wrapping, bytes, 0));
   }
 
   clear(): void {
     this.count = 0;
-    this.events = [];
+    this.raws = [];
+    this.texts = [];
     this.replacing = [];
     this.isOpen = true;
   }
@@ -83,24 +83,29 @@ export class BatchBuilder implements EventBatch {
   }
 
   add(event: ParsedEvent): void {
-    const raw = event.raw ?? event.text;
-    const offset = this.nextOffset;
-    this.addRow(event, this.window.holds(offset, raw) ? offset : NaN);
-    this.nextOffset += raw.length + (event.isCut ? 0 : 1);
+    this.locate(this.addRow(event));
+    if (event.isCut) this.nextOffset--;
   }
 
   replace(event: ParsedEvent): void {
-    this.replacing.push(this.count);
-    this.addRow(event, NaN);
+    this.replacing.push(this.addRow(event));
   }
 
-  /** Adds the scanner's rows, after which the input goes on at `nextOffset`. */
-  addRows(columns: Columns, count: number, nextOffset: number): void {
-    this.nextOffset = nextOffset;
+  /** The scanner's. */
+  addRows(columns: Columns, count: number): void {
     if (count === 0) return;
     this.reserve(count);
     for (const name of COLUMN_NAMES) this[name].set(columns[name].subarray(0, count), this.count);
     this.count += count;
+  }
+
+  /** For the last rows, if they were scanned in lines restored from one flattened line, and not in the input itself. */
+  locateRestored(count: number, restored: ByteString, inputLine: number): void {
+    for (let index = this.count - count; index < this.count; index++) {
+      this.raws[index] = restored.slice(this.offsets[index], this.offsets[index]! + this.lengths[index]!);
+      this.inputLines[index] = inputLine;
+      this.locate(index);
+    }
   }
 
   correctTimes(correction: TimeCorrection): void {
@@ -111,18 +116,27 @@ export class BatchBuilder implements EventBatch {
     }
   }
 
-  private addRow(event: ParsedEvent, offset: number): void {
+  private addRow(event: ParsedEvent): number {
+    const { text, raw = text } = event;
+    const wrapping = raw === text ? Wrapping.None : wrappingOf(raw, text);
     this.reserve(1);
     const index = this.count++;
-    const raw = event.raw ?? event.text;
-    this.events[index] = event;
+    this.raws[index] = raw;
+    if (wrapping === Wrapping.Opaque) this.texts[index] = text;
     this.traitsIds[index] = this.interner.idOf(event);
     this.times[index] = event.time;
     this.durations[index] = event.durationMs;
     this.inputLines[index] = event.inputLine;
-    this.offsets[index] = offset;
+    this.offsets[index] = NaN;
     this.lengths[index] = raw.length;
-    this.wrappings[index] = raw === event.text ? Wrapping.None : wrappingOf(raw, event.text);
+    this.wrappings[index] = wrapping;
+    return index;
+  }
+
+  private locate(index: number): void {
+    const raw = this.raws[index]!;
+    this.offsets[index] = this.window.holds(this.nextOffset, raw) ? this.nextOffset : NaN;
+    this.nextOffset += raw.length + 1;
   }
 
   private reserve(more: number): void {

@@ -12,7 +12,7 @@ type Region = 'WINDOW' | 'TRAITS_IDS' | 'TIMES' | 'DURATIONS' | 'INPUT_LINES' | 
 interface Exports extends Record<Region, { readonly value: Address }> {
   readonly memory: WebAssembly.Memory;
   defineKey(dialect: number, length: number, role: number): void;
-  open(inputNumber: number, offset: number, length: number): void;
+  open(inputNumber: number, offset: number, length: number, isRestored: boolean): void;
   startsRecord(at: Address): 0 | 1;
   mayBeInStack(at: Address): 0 | 1;
   findNextStart(at: Address): Address;
@@ -77,7 +77,8 @@ export class Scanner {
   /** The offset that address 0 stands for. */
   private origin = 0;
   /** The record at which the last scan stopped, if there is something to learn from it, and the row that it will get. */
-  private lesson: { readonly row: number; readonly offset: number; readonly length: number } | undefined;
+  private lesson: { readonly row: number; readonly length: number } | undefined;
+  private restored: ByteString | undefined;
   /** A scan that goes on from here has missed nothing. */
   private cutOffAt = NaN;
 
@@ -105,8 +106,18 @@ export class Scanner {
       this.instance.memory.set(part, address);
       address += part.length;
     }
-    this.exports.open(this.inputNumber, start, end - start);
+    this.exports.open(this.inputNumber, start, end - start, false);
+    this.lesson = this.restored = undefined;
+  }
+
+  /** The same for lines that were restored from a flattened one. Positions are then indexes in the text. */
+  openRestored(text: ByteString): void {
+    const { memory, window } = this.instance;
+    this.origin = -window;
+    this.exports.open(this.inputNumber, 0, memory.write(text, window, 'latin1'), true);
+    this.restored = text;
     this.lesson = undefined;
+    this.cutOffAt = NaN;
   }
 
   startsRecord(offset: number): boolean {
@@ -134,10 +145,13 @@ export class Scanner {
     do {
       at = exports.scan(at, lineNumber + lineCount);
       lineCount += exports.lineCount();
-      batch.addRows(this.instance.columns, exports.rowCount(), at + origin);
+      const count = exports.rowCount();
+      batch.addRows(this.instance.columns, count);
+      if (this.restored === undefined) batch.nextOffset = at + origin;
+      else batch.locateRestored(count, this.restored, lineNumber);
     } while (exports.reasonForStop() === Stop.Full);
     const stop = exports.reasonForStop();
-    if (stop === Stop.New) this.lesson = { row: batch.count, offset: at + origin, length: exports.recordEnd() - at };
+    if (stop === Stop.New) this.lesson = { row: batch.count, length: exports.recordEnd() - at };
     this.cutOffAt = stop === Stop.Incomplete ? at + origin : NaN;
     return { end: at + origin, lineCount, isCutOff: stop === Stop.Incomplete };
   }
@@ -160,7 +174,7 @@ export class Scanner {
     const { batch, lesson } = this;
     const row = batch.count - 1;
     this.lesson = undefined;
-    if (lesson?.row === row && lesson.offset === batch.offsets[row] && lesson.length === batch.lengths[row]) {
+    if (lesson?.row === row && lesson.length === batch.lengths[row]) {
       this.exports.learn(batch.traitsIds[row]!, batch.times[row]!, batch.durations[row]!);
     } else this.forgetTime();
   }

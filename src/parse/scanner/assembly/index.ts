@@ -42,6 +42,8 @@ const heading = changetype<Heading>(memory.data(offsetof<Heading>(), 8));
 const lines = changetype<Lines>(memory.data(offsetof<Lines>(), 8));
 
 let windowEnd = WINDOW;
+/** Whether its lines were restored from a flattened one. */
+let isWindowRestored = false;
 /** The input's offset of address 0. */
 let origin: f64 = 0;
 /** Keeps the signatures of inputs apart, since each has its own traits ids. */
@@ -62,7 +64,8 @@ export function defineKey(dialect: Dialect, length: usize, role: Role): void {
 }
 
 /** The window has been filled from the input's `offset`. */
-export function open(inputNumber: u32, offset: f64, length: usize): void {
+export function open(inputNumber: u32, offset: f64, length: usize, isRestored: bool): void {
+  isWindowRestored = isRestored;
   if (seed != mix(1, inputNumber)) forgetTime();
   seed = mix(1, inputNumber);
   origin = offset - <f64>WINDOW;
@@ -74,8 +77,12 @@ export function forgetTime(): void {
   knownMinute = knownTraceDate = 0;
 }
 
+function lookAt(line: usize): void {
+  readHeading(heading, line, windowEnd, isWindowRestored);
+}
+
 export function startsRecord(at: usize): bool {
-  readHeading(heading, at, windowEnd);
+  lookAt(at);
   return heading.format != Format.Unknown;
 }
 
@@ -101,7 +108,7 @@ export function nextLine(at: usize): usize {
 /** Fills the columns from the record that starts at `at`, and returns where the first that it did not take starts. */
 export function scan(at: usize, lineNumber: u32): usize {
   linesRead = 0;
-  readHeading(heading, at, windowEnd);
+  lookAt(at);
   for (rows = 0; rows < <u32>MAX_ROWS; rows++) {
     if (!addRow(at, lineNumber + linesRead)) return at;
     linesRead += lines.count;
@@ -169,10 +176,10 @@ function findLines(start: usize, format: Format): bool {
   // Valid JSON is never a flattened log.
   if (!addLine(lines, heading.text, format == Format.Klog ? SUSPICIOUS_LENGTH : WINDOW_BYTES)) return false;
   const message = heading.message;
-  readHeading(heading, lines.next, windowEnd);
+  lookAt(lines.next);
   if (heading.format == Format.Unknown && format == Format.Klog) {
     addContinuations(lines, windowEnd, skipTraceId(message) ? Continuation.Trace : Continuation.Message);
-    readHeading(heading, lines.next, windowEnd);
+    lookAt(lines.next);
   }
   return heading.format == format && hasPrefix == (heading.text != lines.next);
 }
@@ -187,7 +194,7 @@ export function learn(traitsId: u32, time: f64, durationMs: f64): void {
 
 /** Finds the lines of a stack dump from `at`, and unwraps them. Returns the end of the last that is not empty. */
 export function scanStack(at: usize): usize {
-  readHeading(heading, at, windowEnd);
+  lookAt(at);
   beginLines(lines, at, heading.text);
   addContinuations(lines, windowEnd, Continuation.Stack);
   const end = nextLine(lines.textEnd);

@@ -36,13 +36,17 @@ const enum Header {
 
 const STATUS = ' resp=###';
 
-/** Just after a header of the standard width. Squeezed spaces are a sign of lost line breaks. */
-export function skipKlogHeader(start: usize, end: usize): usize {
+/** Squeezed spaces are a sign of lost line breaks, unless those have been restored. */
+export function skipKlogHeader(start: usize, end: usize, mayBeSqueezed: bool): usize {
   if (!isOneOf(byteAt(start), 'IWEF') || !inline.always(matches(start + Header.Month, '#### ##:##:##.###### ')))
     return NOWHERE;
   if (byteAt(start + Header.Month) > Byte.Zero + 1 || byteAt(start + Header.Day) > Byte.Zero + 3) return NOWHERE;
-  if (!isProcessId(start + Header.ProcessId)) return NOWHERE;
-  const source = start + Header.Source;
+  const processId = start + Header.ProcessId;
+  let source = start + Header.Source;
+  if (!isPaddedProcessId(processId)) {
+    source = skipDigits(processId) + 1;
+    if (!mayBeSqueezed || source == processId + 1 || byteAt(source - 1) != Byte.Space) return NOWHERE;
+  }
   const colon = endOfFileName(source);
   const bracket = skipDigits(colon + 1);
   const hasSource = colon > source && byteAt(colon) == Byte.Colon;
@@ -50,7 +54,7 @@ export function skipKlogHeader(start: usize, end: usize): usize {
 }
 
 /** Digits, padded with spaces to seven columns, and a space. */
-function isProcessId(at: usize): bool {
+function isPaddedProcessId(at: usize): bool {
   const bytes = v128.load(at);
   const spaces = i8x16.bitmask(lanesWith(bytes, Byte.Space)) & 0xff;
   const digits = i8x16.bitmask(lanesWithDigits(bytes)) & 0xff;
@@ -73,7 +77,7 @@ export function readKlog(start: usize, message: usize, end: usize, lineCount: u3
   record.minute = hashOf(record.minute, start + Header.Month, start + Header.MinuteEnd);
   record.sinceMinute = sinceMinute(start + Header.Second);
   signNumber(byteAt(start));
-  sign(start + Header.Source, message);
+  sign(start + Header.ProcessId, message);
 
   const pairs = skip(message, '"HTTP" ');
   const method = skip(pairs ? pairs : message, 'verb="');

@@ -65,13 +65,13 @@ export function skipPrefix(start: usize): usize {
   return space && byteAt(space) == Byte.Space ? space + 1 : start;
 }
 
-export function readHeading(heading: Heading, start: usize, end: usize): void {
+export function readHeading(heading: Heading, start: usize, end: usize, isRestored: bool): void {
   const text = (heading.text = skipPrefix(start));
   heading.envelope = text == start ? 0 : hashOfEnvelope(start, text);
   if (byteAt(text) == Byte.OpenBrace) {
     heading.format = startsKlogJson(text) ? Format.KlogJson : startsAudit(text) ? Format.Audit : Format.Unknown;
   } else {
-    heading.message = skipKlogHeader(text, end);
+    heading.message = skipKlogHeader(text, end, isRestored);
     heading.format = heading.message ? Format.Klog : Format.Unknown;
   }
 }
