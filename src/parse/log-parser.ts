@@ -5,7 +5,7 @@ import { MAX_EVENT_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
 import { GeneralParser, type GeneralParserOptions } from './general-parser';
 import { LineSplitter } from './line-splitter';
-import { WINDOW_BYTES } from '../query/match/text';
+import { MAX_SCAN_BYTES } from './scanner/assembly/interface';
 import { BatchBuilder } from './scanner/batch-builder';
 import { InputWindow } from './scanner/input-window';
 import { Scanner } from './scanner/scanner';
@@ -61,7 +61,7 @@ export class LogParser {
     return this.collect(chunk, () => {
       if (!scanner) return this.readGenerally(window.end);
       for (let end = this.position; end < window.end;) {
-        end = Math.min(window.end, this.position + WINDOW_BYTES);
+        end = Math.min(window.end, this.position + MAX_SCAN_BYTES);
         this.readWith(scanner, end);
       }
     });

@@ -98,7 +98,7 @@ export class Scanner {
     }
   }
 
-  /** Takes a copy of up to `WINDOW_BYTES`, to which the other methods refer. */
+  /** Takes a copy of up to `MAX_SCAN_BYTES`, to which the other methods refer. */
   open(window: InputWindow, start: number, end: number): void {
     let address = this.instance.window;
     this.origin = start - address;

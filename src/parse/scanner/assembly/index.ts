@@ -2,7 +2,7 @@
 // works with the general parser. Positions given and returned are addresses in this module's memory.
 
 import { Byte, byteAt, find, matches } from './bytes';
-import { Dialect, MAX_ROWS, Role, Stop, WINDOW_BYTES } from './interface';
+import { Dialect, MAX_ROWS, Role, Stop, MAX_SCAN_BYTES } from './interface';
 import { readAudit, readKlogJson } from './json';
 import { readKlog } from './klog';
 import {
@@ -29,7 +29,7 @@ const enum Wrapping {
   Cri = 4,
 }
 
-export const WINDOW = memory.data(WINDOW_BYTES + 64, 16);
+export const WINDOW = memory.data(MAX_SCAN_BYTES + 64, 16);
 export const TRAITS_IDS = memory.data(4 * MAX_ROWS, 8);
 export const TIMES = memory.data(8 * MAX_ROWS, 8);
 export const DURATIONS = memory.data(8 * MAX_ROWS, 8);
@@ -174,7 +174,7 @@ function findLines(start: usize, format: Format): bool {
   const hasPrefix = heading.text != start;
   beginLines(lines, start, heading.text);
   // Valid JSON is never a flattened log.
-  if (!addLine(lines, heading.text, format == Format.Klog ? SUSPICIOUS_LENGTH : WINDOW_BYTES)) return false;
+  if (!addLine(lines, heading.text, format == Format.Klog ? SUSPICIOUS_LENGTH : MAX_SCAN_BYTES)) return false;
   const message = heading.message;
   lookAt(lines.next);
   if (heading.format == Format.Unknown && format == Format.Klog) {

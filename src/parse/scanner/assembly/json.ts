@@ -2,7 +2,7 @@
 // Each `skip` function returns where its value ends, or NOWHERE if it is invalid or has white space.
 
 import { Byte, byteAt, findEither, isDigit, isOneOf, NOWHERE, skip, skipDigits, startsWith } from './bytes';
-import { Dialect, Role, WINDOW_BYTES } from './interface';
+import { Dialect, Role, MAX_SCAN_BYTES } from './interface';
 import { doubt, record, sign, signNumber } from './record';
 import { readEpochTime } from './time';
 import { readTrace } from './trace';
@@ -13,7 +13,7 @@ const KLOG_START = '{"ts":';
 const AUDIT_START = '{"kind":"Event","apiVersion":"audit.k8s.io/';
 /** `"HTTP\n"` fits. */
 const SHORT_MESSAGE: usize = 8;
-const UNESCAPED = memory.data(WINDOW_BYTES + 64, 16);
+const UNESCAPED = memory.data(MAX_SCAN_BYTES + 64, 16);
 
 export function startsKlogJson(at: usize): bool {
   return startsWith(at, KLOG_START) && isDigit(byteAt(at + KLOG_START.length));

@@ -1,7 +1,7 @@
 // Lines: their CRI prefix, their end, and whether they start a record or go on with one.
 
 import { Byte, byteAt, findEither, isDigit, isLower, matches, NOWHERE, skip, skipDigits, startsWith } from './bytes';
-import { WINDOW_BYTES } from './interface';
+import { MAX_SCAN_BYTES } from './interface';
 import { startsAudit, startsKlogJson } from './json';
 import { skipKlogHeader } from './klog';
 import { hashOf } from './record';
@@ -51,7 +51,7 @@ export class Lines {
   hasTab: bool;
 }
 
-const UNWRAPPED = memory.data(WINDOW_BYTES + 64, 16);
+const UNWRAPPED = memory.data(MAX_SCAN_BYTES + 64, 16);
 
 /** Just after `2026-05-09T16:49:05.6368Z stderr F `, or `start` if the line has no such prefix. */
 export function skipPrefix(start: usize): usize {
