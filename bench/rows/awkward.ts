@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROGRAM } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { agree, run, type Result, type Row } from '../bench';
 
 const header = (source = 'a.go'): string => `I0301 10:00:01.000000       1 ${source}:1] `;

@@ -1,6 +1,6 @@
 // Whole commands, from the start of the process to its end.
 
-import { PROGRAM } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { agree, medians, run, type Bench, type Result, type Row } from '../bench';
 import type { Kind, Log } from '../corpus';
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KEYS, PROGRAM, Session } from '../../test/support/pty';
+import { KEYS, Session } from '../../test/support/pty';
+import { PROGRAM } from '../../test/support/installed';
 import { median, medians, run, type Bench, type Result, type Row } from '../bench';
 import { isDiagnosed, isLoaded, PROBE, ProbedExplorer, showsEvents, takeReport, timeWhen, untilQuiet } from '../screen';
 import { lnavCounter } from './commands';
