@@ -29,8 +29,6 @@ export interface Invocation {
   readonly caseFile?: CaseFile;
   /** Those that were opened. A store may read from its files until the command ends, so they are closed only then. */
   readonly loads: Load[];
-  /** Every command, with the explorer last. */
-  readonly commands: readonly Command[];
 }
 
 /** Help, completions and the check of flags all come from this. */

@@ -64,7 +64,7 @@ export class MatchStream {
     const { options, out } = this.invocation;
     const { load } = this.paced!;
     const { store } = load;
-    const { searcher, patterns } = workspaceOf(load, this.invocation);
+    const { searcher, patterns } = await workspaceOf(load, this.invocation);
     const context = new Context(options.context);
     const kept = Math.max(options.context, load.following ? KEPT_FOR_LATE_LINES : 0);
     let from: Row = 0;

@@ -3,7 +3,8 @@ import { UserError } from '../model/errors';
 import { findValues } from '../query/spelling/nearest';
 import { listChoices } from '../text/numbers';
 import { commandLine, flagGroups, flagsOf, readsLogs, type Arguments, type Command } from './command';
-import { COMMANDS, explore } from './commands';
+import { COMMANDS } from './commands';
+import { explore } from './commands/explore';
 import { entriesOf, FLAGS, type FlagName, type Flags } from './flags';
 
 declare module 'yargs' {

@@ -1,5 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
+import { PatternIndex } from '../analysis/patterns/patterns';
+import { rowRange } from '../model/rows';
 import { isInput } from '../export/write-file';
 import { UserError } from '../model/errors';
 import { runToEnd } from '../model/task';
@@ -8,7 +10,7 @@ import type { NoteRequest } from '../export/note';
 import { quoteForShell } from '../text/escape';
 import { plural } from '../text/numbers';
 import { openLog, type Load, type LoadOptions } from '../workspace/load';
-import { createWorkspace, type Workspace } from '../workspace/workspace';
+import type { Workspace } from '../workspace/workspace';
 import type { Command, Invocation } from './command';
 import { sourceWords, type Options } from './flags';
 import type { Host, Printer } from './printer';
@@ -88,7 +90,8 @@ export function refuseOutputAsInput(load: Load, { file }: Printer): void {
     throw new UserError('The output is redirected to one of the inputs. Choose another file.');
 }
 
-export function workspaceOf({ store }: Load, { config }: Invocation): Workspace {
+export async function workspaceOf({ store }: Load, { config }: Invocation): Promise<Workspace> {
+  const { createWorkspace } = await import('../workspace/workspace');
   return createWorkspace(store, { queries: config.queries, rules: config.rules });
 }
 
@@ -98,22 +101,27 @@ export async function readSlice(
   load: Load,
   query = invocation.options.query,
 ): Promise<LoadedSlice> {
-  const { out, config } = invocation;
+  const { out, config, caseFile } = invocation;
   const stopFollowing = (): void => load.setFollowing(false);
   if (load.following) {
     process.once('SIGINT', stopFollowing);
     out.note(`Following ${load.title}. Ctrl-C ends it and gives the report.`);
   } else out.progress.watch(load);
   await load.finished.finally(() => process.off('SIGINT', stopFollowing));
-  const { title, notices } = load;
+  const { store, title, notices } = load;
   for (const { text } of notices) out.note(text);
-  const workspace = workspaceOf(load, invocation);
+  const log = { load, store, query, title, notices, rules: config.rules };
+  if (query === '' && !caseFile && store.count > 0) {
+    // With nothing to search for, the command starts without the searcher and its word lists.
+    return { ...log, patterns: new PatternIndex(store), rows: rowRange(store.firstRow, store.endRow) };
+  }
+  const workspace = await workspaceOf(load, invocation);
   const marks = await findMarks(invocation, workspace);
   const selection = out.progress.run('Searching', workspace.searcher.select(query, { facets: false }));
   for (const sentence of remarksOn(selection)) out.note(sentence);
   const { rows } = selection;
   if (rows.length === 0) out.note(whyEmpty(load, workspace.searcher, selection));
-  return { ...workspace, ...marks, load, rows, query, title, notices, rules: config.rules };
+  return { ...workspace, ...marks, ...log, rows };
 }
 
 async function findMarks(

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parseArguments } from '../../src/cli/run';
 import { flagsOf } from '../../src/cli/command';
-import { COMMANDS, explore } from '../../src/cli/commands';
+import { COMMANDS } from '../../src/cli/commands';
+import { explore } from '../../src/cli/commands/explore';
 import { parseWithYargs } from '../../src/cli/parser';
 import { HOUR, MINUTE } from '../../src/model/time';
 import { kloupe, linesOf, optionsOf } from '../support/cli';

@@ -4,24 +4,27 @@ import { quoteForShell } from '../../text/escape';
 import { EXIT, flagsOf, readsLogs, type Command } from '../command';
 import { entriesOf, FLAGS, type Flag, type FlagName } from '../flags';
 
-export const completion: Command = {
-  name: 'completion',
-  operands: '[bash|zsh]',
-  description: 'print the completion script for bash or zsh',
-  flags: {},
-  examples: [
-    ['In ~/.bashrc', 'eval "$(kloupe completion bash)"'],
-    ['In ~/.zshrc, after compinit', 'eval "$(kloupe completion zsh)"'],
-  ],
-  async run({ options, host, out, commands }) {
-    const [shell = basename(host.env.SHELL ?? '') === 'zsh' ? 'zsh' : 'bash', ...others] = options.operands;
-    if ((shell !== 'bash' && shell !== 'zsh') || others.length > 0) {
-      throw new UserError(`There are no completions for "${options.operands.join(' ')}". Use bash or zsh.`);
-    }
-    await out.data((shell === 'bash' ? bashScript : zshScript)(commands));
-    return EXIT.done;
-  },
-};
+export function completionCommand(others: readonly Command[], explore: Command): Command {
+  const completion: Command = {
+    name: 'completion',
+    operands: '[bash|zsh]',
+    description: 'print the completion script for bash or zsh',
+    flags: {},
+    examples: [
+      ['In ~/.bashrc', 'eval "$(kloupe completion bash)"'],
+      ['In ~/.zshrc, after compinit', 'eval "$(kloupe completion zsh)"'],
+    ],
+    async run({ options, host, out }) {
+      const [shell = basename(host.env.SHELL ?? '') === 'zsh' ? 'zsh' : 'bash', ...extra] = options.operands;
+      if ((shell !== 'bash' && shell !== 'zsh') || extra.length > 0) {
+        throw new UserError(`There are no completions for "${options.operands.join(' ')}". Use bash or zsh.`);
+      }
+      await out.data((shell === 'bash' ? bashScript : zshScript)([...others, completion, explore]));
+      return EXIT.done;
+    },
+  };
+  return completion;
+}
 
 // The scripts hold all that they need, so a Tab never waits for Node to start. `commands` includes the explorer.
 

@@ -1,9 +1,11 @@
 import { REPORTS } from '../../reports';
 import type { Command } from '../command';
-import { completion } from './completion';
+import { completionCommand } from './completion';
+import { explore } from './explore';
 import { exportEvents } from './export';
 import { reportCommand } from './report';
 
-export { explore } from './explore';
+const READERS = [...REPORTS.map(reportCommand), exportEvents];
 
-export const COMMANDS: readonly Command[] = [...REPORTS.map(reportCommand), exportEvents, completion];
+/** Those that have a name. */
+export const COMMANDS: readonly Command[] = [...READERS, completionCommand(READERS, explore)];

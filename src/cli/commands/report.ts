@@ -1,8 +1,7 @@
-import { readProgramLogs } from '../../analysis/diagnosis/context';
-import { rowRange } from '../../model/rows';
-import { runToEnd } from '../../model/task';
 import { UserError } from '../../model/errors';
+import { rowRange } from '../../model/rows';
 import { isAtLeast, type Severity } from '../../model/severity';
+import { runToEnd } from '../../model/task';
 import { withoutWindow } from '../../query/edit';
 import { columnsFor, inOrder, type Report, type Slice, type Table } from '../../reports/report';
 import { jsonArrayPieces } from '../../text/json';
@@ -59,19 +58,22 @@ async function runReport(report: Report, command: Command, invocation: Invocatio
   const threshold = options.value('fail-on') as Severity | undefined;
   if (!threshold) return EXIT.done;
   if (table.items.some((item) => isAtLeast(report.severityOf!(item), threshold))) return EXIT.flagged;
-  const doubt =
-    slice.rows.length === 0 && slice.store.count > 0
-      ? 'the query leaves no events'
-      : (whyUnread(slice) ?? (baseline && whyUnread(baseline)));
-  if (doubt) throw new UserError(`--fail-on cannot pass: ${doubt}.`);
+  await requireJudged(slice);
+  if (baseline) await requireJudged(baseline);
+  if (slice.rows.length === 0) throw new UserError('--fail-on cannot pass: the query leaves no events.');
   return EXIT.done;
 }
 
-function whyUnread({ store, patterns, title, notices = [] }: Slice): string | undefined {
-  if (store.count === 0) return `${title} is empty`;
+/** A gate must not pass on a log that it could not read. */
+async function requireJudged({ store, patterns, title, notices = [] }: Slice): Promise<void> {
+  const { readProgramLogs } = await import('../../analysis/diagnosis/context');
   const logs = runToEnd(readProgramLogs(store, patterns, rowRange(store.firstRow, store.endRow)));
-  if (logs.every(({ records }) => records === 0)) return `${title} holds no log record that kloupe recognises`;
-  return notices.some(({ kind }) => MISSING_INPUT.includes(kind)) ? `part of ${title} could not be read` : undefined;
+  const doubt = [
+    notices.some(({ kind }) => MISSING_INPUT.includes(kind)) && `part of ${title} could not be read`,
+    store.count === 0 && `${title} is empty`,
+    logs.every(({ records }) => records === 0) && `${title} holds no log record that kloupe recognises`,
+  ].find(Boolean);
+  if (doubt) throw new UserError(`--fail-on cannot pass: ${doubt}.`);
 }
 
 async function print(table: Table, slice: Slice, { options, out }: Invocation): Promise<void> {
