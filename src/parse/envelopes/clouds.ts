@@ -75,7 +75,7 @@ export const azure: Envelope = {
   },
 };
 
-/** An entry of Google Cloud Logging. Its Kubernetes audit entries are a format, `cloud-audit`. */
+/** An entry of Google Cloud Logging. Its Kubernetes audit entries are a format, `audit-cloud`. */
 export const googleCloud: Envelope = {
   name: 'google-cloud',
   examples: [

@@ -10,7 +10,7 @@ const TOTAL_LATENCY = 'apiserver.latency.k8s.io/total';
 
 /** A Kubernetes audit event that a cloud has rewritten: Google's AuditLog, and the rows of Azure's AKSAudit table. */
 export const cloudAudit: Format = {
-  name: 'cloud-audit',
+  name: 'audit-cloud',
   examples: [
     '{"protoPayload":{"methodName":"io.k8s.core.v1.pods.list","resourceName":"core/v1/pods"},"timestamp":"2026-05-09T16:49:05Z"}',
     '{"AuditId":"a1","Stage":"ResponseComplete","RequestUri":"/api/v1/pods","Verb":"list"}',

@@ -7,6 +7,7 @@ import type { Subject } from '../kubernetes/request';
 
 /** One way in which programs write a record. */
 export interface Format {
+  /** Those of audit events start with `audit`, and those of klog's records with `klog`. */
   readonly name: string;
   /** First lines that this format must be the one to claim. */
   readonly examples: readonly string[];

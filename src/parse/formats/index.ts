@@ -7,7 +7,7 @@ import { cloudAudit } from './cloud-audit';
 import type { Format } from './format';
 import { klog, klogMessage } from './klog';
 import { klogJson } from './klog-json';
-import { kloupeCsv } from './kloupe-csv';
+import { auditCsv, kloupeCsv } from './kloupe-csv';
 import { json, logfmt, zapConsole } from './structured';
 import { commandError, crash, dated, etcdText, plain } from './text';
 import { traceTail } from './trace';
@@ -17,6 +17,7 @@ export const FORMATS: readonly Format[] = [
   klog,
   traceTail,
   klogJson,
+  auditCsv,
   kloupeCsv,
   zapConsole,
   etcdText,

@@ -10,6 +10,7 @@ import { describeMessage, type Format } from './format';
 import { decodeTrace, idOfTraceHeader, indexTrace } from './trace';
 
 export const CSV_SCHEMA = 'kloupe-csv';
+const AUDIT_STAGE = /\\"stage\\":\\"(?:Re[a-zA-Z]+|Panic)\\"/;
 const DETAILS = EXPORTED_FIELDS.filter(({ storage }) => storage === 'detail').map(({ key }) => key);
 
 /** A row of kloupe's own CSV, as the CSV reader gives it. It holds an event's fields, but not its text or its steps. */
@@ -50,6 +51,16 @@ export const kloupeCsv: Format = {
         : { ...describeMessage(message, fields, undefined), uri: uriOf(fields) };
     return { ...details, ...Object.fromEntries(DETAILS.filter(cell).map((key) => [key, cell(key)])) };
   },
+};
+
+/** Such a row that was an audit event. */
+export const auditCsv: Format = {
+  ...kloupeCsv,
+  name: 'audit-csv',
+  examples: [
+    `{"schema":"${CSV_SCHEMA}","message":"list /api/v1/pods","fields":"{\\"stage\\":\\"ResponseComplete\\"}"}`,
+  ],
+  starts: (line) => kloupeCsv.starts(line) && AUDIT_STAGE.test(line),
 };
 
 const uriOf = (fields: Fields): string | undefined => firstOf(fields, ['URI', 'requestURI', 'uri']);
