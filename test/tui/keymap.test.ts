@@ -3,10 +3,8 @@ import { expect, test } from 'vitest';
 import { KEY_SECTIONS, PROMPTS, VIEWS } from '../../src/tui/shell/keymap';
 import { keyLabels } from '../../src/tui/widgets/text';
 
-const groups = [
-  ...KEY_SECTIONS.map(({ bindings }) => bindings),
-  ...VIEWS.flatMap(({ areas }) => areas.map(({ keys }) => keys)),
-];
+const everywhere = KEY_SECTIONS.slice(0, 3).flatMap(({ bindings }) => bindings);
+const groups = [everywhere, ...[...VIEWS.flatMap(({ areas }) => areas), ...PROMPTS].map(({ keys }) => keys)];
 
 test('no group of keys binds a key twice', () => {
   for (const bindings of groups) {
@@ -16,7 +14,7 @@ test('no group of keys binds a key twice', () => {
 });
 
 test('no action needs a key that screen, tmux or flow control takes', () => {
-  const bindings = [...groups.flat(), ...PROMPTS.flatMap(({ keys }) => keys)];
+  const bindings = [...groups.flat(), ...KEY_SECTIONS.flatMap(({ bindings }) => bindings)];
 
   expect(bindings.filter(({ keys }) => keys.every((key) => /^ctrl-[absq]$/.test(key)))).toEqual([]);
 });

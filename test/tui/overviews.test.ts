@@ -31,17 +31,19 @@ test('text that is no log is not called healthy', async () => {
   expect((await explore(logFile('dear diary\n'))).screen()).toContain('No log record was recognised');
 });
 
-test('Enter on an incident lists its evidence, and Esc comes back to it', async () => {
-  const { press, query, cursorLine } = await incident();
+test.each(['f', 'fjj'])(
+  'Enter on the incident at %s lists as many events as it promised, and Esc comes back',
+  async (keys) => {
+    const { press, query, cursorLine } = await incident();
 
-  await press('fj');
-  const line = cursorLine();
+    const promised = Number(/Evidence: (\d+) event/.exec(await press(keys))[1]);
+    const line = cursorLine();
 
-  expect(listedCount(await press('<enter>'))).toBeGreaterThan(0);
-  expect(query()).not.toBe('');
-  await press('<escape>');
-  expect([cursorLine(), query()]).toEqual([line, '']);
-});
+    expect(listedCount(await press('<enter>'))).toBe(promised);
+    await press('<escape>');
+    expect([cursorLine(), query()]).toEqual([line, '']);
+  },
+);
 
 test('o puts the incidents in order of time', async () => {
   const times = (await (await incident({ rows: 80 })).press('fo')).match(/(?<=^.[EWI] [a-z -]+)\d\d:\d\d:\d\d/gm);

@@ -16,7 +16,7 @@ I0301 10:00:09.000000       1 trace.go:236] Trace[3]: "List" audit-id:a3,resourc
 const open = (options = {}) => explore(logFile(LOG), options);
 
 test('a trace is one row that says what it was and where its time went', async () => {
-  expect((await open()).screen()).toMatch(/10:00:02\.000 I +2\.00s Patch +pods\/web\/status +etcd \d+%/);
+  expect((await open()).screen()).toMatch(/10:00:02\.000 I +2\.00s Patch +pods\/web\/status +\d+% in etcd/);
 });
 
 test('s and Enter, arriving together, open the slowest trace on its largest step', async () => {
@@ -47,7 +47,7 @@ test('a trace in flight can be opened, and Esc retraces the way', async () => {
 
 test('t goes through the traces in the order of the list that was left', async () => {
   expect(await (await open()).press('s<enter>t')).toContain('Trace[3]');
-  expect(await (await open()).press('<enter>t')).toContain('Trace[2]');
+  expect(await (await open()).press('g<enter>t')).toContain('Trace[2]');
 });
 
 test('a cut-off trace is shown as incomplete', async () => {
@@ -78,7 +78,7 @@ test('another event opens to its message and fields, and r shows the text of the
 test('a tall screen previews a trace as a waterfall, and another event as its fields', async () => {
   const { press } = await open({ columns: 160, rows: 45 });
 
-  expect(await press('j')).toMatch(/^ +Txn call completed +1900 \| +#+/m);
+  expect(await press('gj')).toMatch(/^ +Txn call completed +1900 \| +#+/m);
   expect(await press('j')).toMatch(/^ +auditID +a2\n +reason +too slow$/m);
 });
 

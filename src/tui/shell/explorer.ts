@@ -11,11 +11,12 @@ import { pinsFrom } from '../features/fields/pins';
 import { startOnEvidence } from '../features/incidents/state';
 import { locateMarksJob, watchCaseFile } from '../features/marks/case-file';
 import { watchLoad } from '../features/notices/state';
-import { HIDE_CONFIGURED, namedQueries, selectionJob, vocabularyJob } from '../features/search/state';
+import { HIDE_CONFIGURED, mistakeIn, namedQueries, selectionJob, vocabularyJob } from '../features/search/state';
 import { matchingRows, type Context, type Launch, type Scene, type ShownEvent, type Watcher } from '../scene';
 import {
   AT_END,
   initialState,
+  refuse,
   STAY_AT_END,
   topScreen,
   type Change,
@@ -36,12 +37,16 @@ const CACHED_EVENTS = 400;
 
 type Display = Pick<Terminal, 'columns' | 'rows' | 'unicode'> & Shell['display'];
 
-function startingState({ query, config, caseFile, load }: Launch): State {
+function startingState({ query: given, config, caseFile, load }: Launch): State {
+  // Only a case file's query can have a mistake that the command has not refused.
+  const mistake = mistakeIn(given);
+  const query = mistake ? '' : given;
   const hides = config.hide.length > 0 && !hasTerm(query, HIDE_CONFIGURED);
   return {
     ...initialState(hides ? toggleTerm(query, HIDE_CONFIGURED) : query),
     ...(caseFile && { pinned: pinsFrom(caseFile.contents) }),
     ...(load.following && STAY_AT_END),
+    ...(mistake && refuse(`The query ${given} is not applied. ${mistake.message}`)),
   };
 }
 

@@ -61,7 +61,7 @@ export function eventsLayout(scene: Scene): EventsLayout {
   const isNarrow = columns < WIDTH_FOR_PANES;
   const paneHasFocus = state.focus !== 'events' && !isPicking;
   const usualWidth = isNarrow || state.hidesPanes ? 0 : clamp(Math.floor(columns / 5), 19, 32);
-  const panesWidth = !paneHasFocus ? usualWidth : isNarrow ? columns : clamp(Math.floor(columns * 0.38), 19, 48);
+  const panesWidth = !paneHasFocus ? usualWidth : isNarrow ? columns : clamp(Math.floor(columns * 0.36), 19, 48);
   const hasHeading = middleHeight > 2;
   return {
     timelineHeight,

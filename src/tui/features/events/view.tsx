@@ -5,7 +5,7 @@ import { hasTerm } from '../../../query/edit';
 import { toOneLine } from '../../../text/escape';
 import { formatCount } from '../../../text/numbers';
 import { plainText, restyle, span, type Line, type Span } from '../../../text/styled';
-import { HEADING, NOTICE, QUIET } from '../../../text/styles';
+import { HEADING, KEY, NOTICE, QUIET } from '../../../text/styles';
 import { memoizeLast } from '../../computation';
 import { matchingRows, type Scene, type SceneProps, type ShownEvent, type View } from '../../scene';
 import { AT_END } from '../../state';
@@ -83,7 +83,16 @@ function ListHeading({ scene }: SceneProps): ReactElement {
     state.showsRaw && 'raw',
     state.sideways > 0 && `column ${state.sideways + 1}`,
   ].filter(Boolean);
-  const end = modes.length > 0 ? [span(modes.join(', '), NOTICE)] : [];
+  const { top, height } = eventList.window(scene);
+  const showsNoise = listedRows(scene)
+    .subarray(top, top + height)
+    .some((row) => isRoutine(scene, row));
+  const end =
+    modes.length > 0
+      ? [span(modes.join(', '), NOTICE)]
+      : showsNoise && !state.prompt
+        ? [span('Z', KEY), span(' hides the faint rows', QUIET)]
+        : [];
   return (
     <Heading
       width={eventsLayout(scene).listWidth}

@@ -60,9 +60,12 @@ export function drawTitle(incident: Incident, { store, columns, widths }: Sheet)
   const isInSome = inputs.length > 0 && inputs.length < inputLabels(store).size;
   const where = isInSome ? ` (in ${listFirst(inputs, 2, (input) => inputLabel(store, input))})` : '';
   const text = toOneLine(title + where);
-  const [first = ''] = wrap(text, Math.max(1, columns - 1 - lineWidth(head)));
-  const rest = text.slice(first.length);
-  return [[...head, span(first)], ...(rest ? wrapText(rest, columns - 1, undefined, INDENT - 1) : [])];
+  const indent = lineWidth(head);
+  const [first = '', ...aligned] = wrap(text, Math.max(1, columns - 1 - indent));
+  // The rest stands under the title's start, unless that would take more rows.
+  const rest = (by: number): Line[] =>
+    aligned.length > 0 ? wrapText(text.slice(first.length), columns - 1, undefined, by) : [];
+  return [[...head, span(first)], ...rest(rest(INDENT + 1).length < aligned.length ? INDENT + 1 : indent)];
 }
 
 export function drawParagraph(label: string, text: string, { columns }: Sheet, style?: Style): Line[] {

@@ -9,13 +9,13 @@ import { hasCaughtUp, type Context, type Job, type Watcher } from '../../scene';
 import { AT_END, topScreen } from '../../state';
 import { isLoss } from '../notices/state';
 import { choicesOf, sliceOf } from '../reports/state';
-import { revisionOf, withoutHiding } from '../search/state';
+import { mistakeIn, revisionOf, withoutHiding } from '../search/state';
 
 /** The incidents are on the first screen, and make room once the user has set about filtering. */
 export function showsTopIncidents({ state: { query, focus, screens, prompt }, launch }: Context): boolean {
   const filter = withoutHiding(query);
   return (
-    (filter === '' || filter === withoutHiding(launch.query)) &&
+    (filter === '' || (!mistakeIn(launch.query) && filter === withoutHiding(launch.query))) &&
     focus === 'events' &&
     screens.length === 1 &&
     prompt?.name !== 'query'

@@ -1,16 +1,15 @@
 import type { ReactElement } from 'react';
 import type { Incident } from '../../../analysis/diagnosis/incidents';
-import { addTerm } from '../../../query/edit';
+import { addTerm, fieldTerm } from '../../../query/edit';
 import { incidents, paragraphsOf } from '../../../reports/incidents';
 import { clockOf } from '../../../reports/report';
-import type { EventStore } from '../../../store/event-store';
 import { toOneLine } from '../../../text/escape';
 import { formatCount, listFirst, plural } from '../../../text/numbers';
 import { span, type Line } from '../../../text/styled';
 import { HEADING, NOTICE, QUIET } from '../../../text/styles';
 import { truncate } from '../../../text/width';
 import type { Binding, Scene, SceneProps, View } from '../../scene';
-import { changeTopScreen, showEvents } from '../../state';
+import { changeTopScreen, showEvents, type State } from '../../state';
 import { Heading, Lines } from '../../widgets/components';
 import { detailsKey, scrolledDetails, windowAt } from '../../widgets/list';
 import { asCursor, gutter, wrapText } from '../../widgets/text';
@@ -48,16 +47,17 @@ export function TopIncidents({ scene, height }: SceneProps & { readonly height: 
   );
 }
 
-function drawDetails(incident: Incident, store: EventStore, sheet: Sheet): Line[] {
-  const { evidence, query } = incident;
+/** Within a filter, an incident is not one of the whole log's, and only its cause can be asked for. */
+function evidenceQuery({ query }: State, incident: Incident): string {
+  const filter = withoutHiding(query);
+  return filter === '' ? fieldTerm('incident', incident.id) : addTerm(filter, incident.query);
+}
+
+function drawDetails({ state, store }: Scene, incident: Incident, sheet: Sheet): Line[] {
+  const shown = withoutHiding(state.query) === '' ? 'them' : 'those of the cause';
   return [
     ...paragraphsOf(incident, clockOf(store)).flatMap(([label, text]) => drawParagraph(label, text, sheet)),
-    ...drawParagraph(
-      'Evidence: ',
-      `${plural(evidence.length, 'event')}; Enter shows those of the cause: ${query}`,
-      sheet,
-      QUIET,
-    ),
+    ...drawParagraph('Evidence: ', `${plural(incident.evidence.length, 'event')}; Enter shows ${shown}.`, sheet, QUIET),
   ];
 }
 
@@ -82,7 +82,7 @@ function pageOf(scene: Scene): Record<'before' | 'selected' | 'after', Line[]> {
 
   const [first, ...rest] = drawTitle(items[index]!, sheet);
   const title = [[gutter(scene, true), ...first!], ...indented(rest)].map((line) => asCursor(scene, line, columns));
-  const selected = [...title, ...indented(drawDetails(items[index]!, store, sheet))];
+  const selected = [...title, ...indented(drawDetails(scene, items[index]!, sheet))];
   // As a part of the last incident, the closing lines can always be scrolled to.
   if (index === items.length - 1) return { before, selected: [...selected, ...coverage], after: [] };
   return { before, selected, after: [[], ...indented(closed(index + 1, index + bodyHeight)), ...coverage] };
@@ -119,11 +119,11 @@ const showIncidentEvidence: Binding = {
   description: 'Show the events behind this row',
   whyNot: (scene) => (selectedIncident(scene) ? undefined : 'There is no incident.'),
   run: (scene) => {
-    const { query, firstRow } = selectedIncident(scene)!;
+    const incident = selectedIncident(scene)!;
     return {
-      ...showEvents(scene.state, addTerm(withoutHiding(scene.state.query), query)),
-      cursor: firstRow,
-      cursorLine: Infinity,
+      ...showEvents(scene.state, evidenceQuery(scene.state, incident)),
+      cursor: incident.firstRow,
+      cursorLine: 3,
     };
   },
 };

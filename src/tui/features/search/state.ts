@@ -79,14 +79,16 @@ export const suggestionsJob: Job<Suggestion[], Suggestion[]> = ({
   workspace: { searcher },
 }) => {
   const { text, caret } = searchState.get(state).choice?.typed ?? state.prompt!.editor;
-  if (text === '') return undefined;
   return {
     key: `${caret} ${text}`,
     source: hasCaughtUp(load),
     *run(onPartial) {
-      const found = yield* searcher.suggestions(text, caret, (some) => onPartial([...some]));
       const offers = selection.current?.rows.length === 0 ? yield* searcher.offers(selection.current) : [];
-      const all = [...found, ...offers].filter((each) => each.text.trim() !== text.trim());
+      const found = yield* searcher.suggestions(text, caret, (some) => onPartial([...some]));
+      // After a space, the term that left nothing matters more than the next one.
+      const all = (/\s$/.test(text) ? [...offers, ...found] : [...found, ...offers]).filter(
+        (each) => each.text.trim() !== text.trim(),
+      );
       return all.filter((each, index) => all.findIndex((other) => other.text.trim() === each.text.trim()) === index);
     },
   };
@@ -97,7 +99,7 @@ export function suggestionsOf({ state, results }: Context): readonly Suggestion[
   const { choice, recalled } = searchState.get(state);
   if (choice) return choice.suggestions;
   const { partial, value = [] } = results.of(suggestionsJob);
-  return recalled > 0 || state.prompt!.editor.text === '' ? [] : (partial ?? value);
+  return recalled > 0 ? [] : (partial ?? value);
 }
 
 /** The log's words are gathered in the background, so that the first typo is corrected at once. */
