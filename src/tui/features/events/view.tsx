@@ -91,7 +91,7 @@ function ListHeading({ scene }: SceneProps): ReactElement {
     modes.length > 0
       ? [span(modes.join(', '), NOTICE)]
       : showsNoise && !state.prompt
-        ? [span('Z', KEY), span(' hides the faint rows', QUIET)]
+        ? [span('Z', KEY), span(' hides noise', QUIET)]
         : [];
   return (
     <Heading

@@ -19,6 +19,7 @@ import { incidentsJob } from './state';
 const INCIDENTS_MEASURED = 100;
 const WIDTH_FOR_TIME = 60;
 const INDENT = 3;
+const ROOMY_SUMMARY = 8;
 
 /** What incidents are drawn for. Lines are `columns - 1` cells, leaving room for the gutter. */
 export interface Sheet {
@@ -61,11 +62,22 @@ export function drawTitle(incident: Incident, { store, columns, widths }: Sheet)
   const where = isInSome ? ` (in ${listFirst(inputs, 2, (input) => inputLabel(store, input))})` : '';
   const text = toOneLine(title + where);
   const indent = lineWidth(head);
-  const [first = '', ...aligned] = wrap(text, Math.max(1, columns - 1 - indent));
+  const [first = ''] = wrapAtSpaces(text, columns - 1 - indent);
+  const restAt = (by: number): Line[] =>
+    wrapAtSpaces(text.slice(first.length), columns - 1 - by).map((part) => [span(' '.repeat(by) + part.trimEnd())]);
   // The rest stands under the title's start, unless that would take more rows.
-  const rest = (by: number): Line[] =>
-    aligned.length > 0 ? wrapText(text.slice(first.length), columns - 1, undefined, by) : [];
-  return [[...head, span(first)], ...rest(rest(INDENT + 1).length < aligned.length ? INDENT + 1 : indent)];
+  const [aligned, wide] = [restAt(indent), restAt(INDENT + 1)];
+  return [[...head, span(first.trimEnd())], ...(wide.length < aligned.length ? wide : aligned)];
+}
+
+/** The names to act on are long, and must stay whole to be read and copied. */
+function wrapAtSpaces(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.match(/\S+ *| +/g) ?? []) {
+    if (lines.length > 0 && textWidth(lines.at(-1) + word.trimEnd()) <= width) lines.push(lines.pop() + word);
+    else lines.push(...wrap(word, Math.max(2, width)));
+  }
+  return lines;
 }
 
 export function drawParagraph(label: string, text: string, { columns }: Sheet, style?: Style): Line[] {
@@ -100,7 +112,13 @@ interface Summary {
 const fitIncidents = memoizeLast(
   (table: Table<Incident>, store: EventStore, columns: number, height: number): Summary => {
     const verdict = drawVerdict(table, columns);
-    const coverage = drawCoverage(table, columns, verdict.length > 0 ? undefined : QUIET);
+    // Beside an incident, a small screen says only what was read, and leaves what such logs cannot show to `f`.
+    const isBrief = verdict.length === 0 && height < ROOMY_SUMMARY;
+    const coverage = drawCoverage(
+      isBrief ? { ...table, notes: table.notes?.slice(0, 1) } : table,
+      columns,
+      verdict.length > 0 ? undefined : QUIET,
+    );
     const candidates = table.items.slice(0, height);
     const sheet = sheetFor(candidates, store, columns);
     const [titles, effects] = [
@@ -133,7 +151,8 @@ const fitIncidents = memoizeLast(
       take(...serious);
       take(coverage);
       effects.forEach((each, index) => taken.has(titles[index]!) && take(...each));
-      take(...advice);
+      take(...titles);
+      if (!isBrief) take(...advice);
     }
     take(...titles);
 

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import type { Incident } from '../../../analysis/diagnosis/incidents';
-import { addTerm, fieldTerm } from '../../../query/edit';
+import { addTerm } from '../../../query/edit';
 import { incidents, paragraphsOf } from '../../../reports/incidents';
 import { clockOf } from '../../../reports/report';
 import { toOneLine } from '../../../text/escape';
@@ -50,7 +50,7 @@ export function TopIncidents({ scene, height }: SceneProps & { readonly height: 
 /** Within a filter, an incident is not one of the whole log's, and only its cause can be asked for. */
 function evidenceQuery({ query }: State, incident: Incident): string {
   const filter = withoutHiding(query);
-  return filter === '' ? fieldTerm('incident', incident.id) : addTerm(filter, incident.query);
+  return filter === '' ? `incident:${incident.id}` : addTerm(filter, incident.query);
 }
 
 function drawDetails({ state, store }: Scene, incident: Incident, sheet: Sheet): Line[] {
