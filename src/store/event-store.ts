@@ -1,11 +1,11 @@
 import { Wrapping, type EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import type { EventDecoder, LogEvent, ParsedEvent, Traits } from '../model/event';
+import type { EventDecoder, EventDetails, LogEvent, ParsedEvent, Traits } from '../model/event';
 import { NO_FIELDS } from '../model/fields';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
-import { MILLISECOND, offsetAt, type Micros, type TimeSpan, type Zone } from '../model/time';
+import { MILLISECOND, type Micros, type TimeSpan, type Zone } from '../model/time';
 import { BLOCK_BITS, BLOCK_ROWS, type Block, type BlockRange, type BlockRows, type TraitsId } from './block';
 import type { Spool } from './byte-sources';
 import { Segment, type SegmentContext } from './segment';
@@ -59,14 +59,6 @@ export class EventStore {
     this.context = { keepText, spool, onTextLost, table: new TraitsTable(), unmeasured: new Set(), hasLostText: false };
   }
 
-  get zoneOffset(): Micros {
-    return offsetAt(this.segments[0]?.earliest ?? 0, this.zone);
-  }
-
-  set zoneOffset(offset: Micros) {
-    this.zone = offset;
-  }
-
   get count(): number {
     return this.endRow - this.firstRow;
   }
@@ -92,7 +84,7 @@ export class EventStore {
 
   /** Adds the events `from` up to `to` of a batch. One that has come before, with fewer lines, keeps its row. */
   appendRun(input: StoreInput, batch: EventBatch, from: number, to: number): void {
-    for (const at of (batch as { replacing?: number[] }).replacing ?? []) {
+    for (const at of batch.replacing ?? []) {
       if (at < from || at >= to) continue;
       this.addRows(input, batch, from, at);
       from = this.extend(input, batch, at) ? at + 1 : at;
@@ -242,20 +234,24 @@ export class EventStore {
     throw new UserError('A file has changed since it was read, and some of its text is lost. Open the log again.');
   }
 
+  /** What is parsed from the text, for a caller that needs no more of the event. */
+  details(row: Row): EventDetails {
+    return this.detailsOf(this.text(row), this.traits(row));
+  }
+
   /** Parses the event's text afresh, at some microseconds a call: loops over a whole log use the columns first. */
   event(row: Row): LogEvent {
     const traits = this.traits(row);
     const text = this.text(row);
     const time = unlessNaN(this.time(row));
     const own = { row, time, durationMs: unlessNaN(this.durationMs(row)), inputLine: this.inputLine(row), text };
-    if (text === LOST_TEXT) return { ...own, ...traits, isTrace: false, message: text, fields: NO_FIELDS };
     // Spreading would cost more than the decoding.
-    return Object.assign(own, traits, this.decode(text, traits));
+    const event = Object.assign(own, traits, this.detailsOf(text, traits));
+    return text === LOST_TEXT ? { ...event, isTrace: false } : event;
   }
 
-  private segmentOf(row: Row): Segment {
-    if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
-    return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
+  private detailsOf(text: string, traits: Traits): EventDetails {
+    return text === LOST_TEXT ? { message: text, fields: NO_FIELDS } : this.decode(text, traits);
   }
 
   private addRows(input: StoreInput, batch: EventBatch, from: number, to: number): void {

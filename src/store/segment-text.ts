@@ -30,6 +30,10 @@ class Locations {
     this.lengths[index] = bytes.length;
   }
 
+  followsOn(index: number): boolean {
+    return this.offsets[index] === this.offsets[index - 1]! + this.lengths[index - 1]! + 1;
+  }
+
   discardBefore(index: number): void {
     this.offsets.fill(0, 0, index);
     this.lengths.fill(0, 0, index);
@@ -52,6 +56,8 @@ export class SegmentText {
   private opaqueTexts: Locations | undefined;
   private readonly wrappings = new Uint8Array(BLOCK_ROWS);
   private hasWrappings = false;
+  /** Whether all the events lie one after another in one place, as nearly all of a single log's do. */
+  private isOneRun = true;
   private lost: Set<number> | undefined;
   private count = 0;
 
@@ -67,16 +73,19 @@ export class SegmentText {
     return this.count * (BYTES_PER_LOCATION + 1) + this.raws.held.byteSize + opaque;
   }
 
-  /** Takes a batch's events `from` up to `to`. Those at offsets from `readableFrom` on can be read from their file. */
-  write(index: number, batch: EventBatch, from: number, to: number, readableFrom: number): void {
+  /** Takes a batch's events `from` up to `to`, and holds those that cannot be read back from `fileBytes`. */
+  write(index: number, batch: EventBatch, from: number, to: number, fileBytes: FileBytes | undefined): void {
     const { raws, wrappings } = this;
     const { offsets, lengths } = batch;
-    if (index < this.count) this.forgetPiece();
+    const readableFrom = fileBytes?.readableFrom ?? Infinity;
+    if (index < this.count) this.rearrange();
+    if (index > 0 && fileBytes !== this.owner.fileBytesAt(0)) this.isOneRun = false;
     for (let at = from; at < to; at++, index++) {
       if (offsets[at]! >= readableFrom) {
         raws.offsets[index] = offsets[at]!;
         raws.lengths[index] = lengths[at]!;
       } else raws.hold(index, batch.raw(at));
+      if (index > 0 && !raws.followsOn(index)) this.isOneRun = false;
       const wrapping: Wrapping = (wrappings[index] = batch.wrappings[at]!);
       if (wrapping === Wrapping.Opaque) (this.opaqueTexts ??= new Locations(this.spool)).hold(index, batch.text(at));
       else if (wrapping !== Wrapping.None) this.hasWrappings = true;
@@ -91,7 +100,7 @@ export class SegmentText {
   discardBefore(index: number): void {
     this.raws.discardBefore(index);
     this.opaqueTexts?.discardBefore(index);
-    this.forgetPiece();
+    this.rearrange();
   }
 
   rawLength(index: number): number {
@@ -104,6 +113,8 @@ export class SegmentText {
   }
 
   text(index: number, encoding: 'utf8' | 'latin1'): string | undefined {
+    const read = this.lost ? undefined : this.pieceWith(index);
+    if (read) return read.bytes.toString(encoding, read.starts[index], read.starts[index + 1]! - 1);
     const locations = this.locationsOfText(index);
     const bytes = this.readOne(locations, index);
     const end = locations.lengths[index]!;
@@ -114,13 +125,15 @@ export class SegmentText {
 
   /** From `first` on, as many events as fit the read buffer, and at least one. A lost event is empty. */
   readPiece(first: number): BlockText {
-    if (piece?.of === this && first >= piece.text.first && first < piece.text.end) return piece.text;
+    const read = this.pieceWith(first);
+    if (read) return read;
     piece = undefined;
     const starts = pieceStarts;
+    const { count, opaqueTexts, raws } = this;
     let end = first;
-    for (starts[first] = 0; end < this.count; end++) {
-      starts[end + 1] = starts[end]! + this.locationsOfText(end).lengths[end]! + 1;
-      if (starts[end + 1]! > READ_BUFFER_BYTES && end > first) break;
+    for (let length = (starts[first] = 0); end < count; starts[++end] = length) {
+      length += (opaqueTexts ? this.locationsOfText(end) : raws).lengths[end]! + 1;
+      if (length > READ_BUFFER_BYTES && end > first) break;
     }
     const bytes = starts[end]! > READ_BUFFER_BYTES ? Buffer.allocUnsafeSlow(starts[end]!) : checksumEngine().readBuffer;
     for (let from = first, to; from < end; from = to) {
@@ -141,7 +154,12 @@ export class SegmentText {
     return piece.text;
   }
 
-  private forgetPiece(): void {
+  private pieceWith(index: number): BlockText | undefined {
+    return piece?.of === this && index >= piece.text.first && index < piece.text.end ? piece.text : undefined;
+  }
+
+  private rearrange(): void {
+    this.isOneRun = false;
     if (piece?.of === this) piece = undefined;
   }
 
@@ -151,11 +169,11 @@ export class SegmentText {
 
   /** The events from `from` that lie one after another in one place, and so take one read. */
   private endOfRun(from: number, end: number): number {
+    if (this.isOneRun && !this.opaqueTexts) return end;
     const locations = this.locationsOfText(from);
-    const { offsets, lengths } = locations;
     const source = this.sourceOf(locations, from);
     let to = from + 1;
-    while (to < end && offsets[to] === offsets[to - 1]! + lengths[to - 1]! + 1) {
+    while (to < end && locations.followsOn(to)) {
       if (this.locationsOfText(to) !== locations || this.sourceOf(locations, to) !== source) break;
       to++;
     }
@@ -177,6 +195,7 @@ export class SegmentText {
   private readEvent(locations: Locations, index: number, target: Buffer, at: number): boolean {
     if (this.read(locations, index, locations.lengths[index]!, target, at)) return true;
     locations.offsets[index] = locations.lengths[index] = 0;
+    this.isOneRun = false;
     (this.lost ??= new Set()).add(index);
     return false;
   }

@@ -58,7 +58,7 @@ export class Segment implements Block, TextOwner {
 
   /** Stores a batch's events `from` up to `to` from `index` on. `ids` turns the batch's traits ids into the store's. */
   write(index: number, input: StoreInput, batch: EventBatch, from: number, to: number, ids: readonly TraitsId[]): void {
-    this.texts?.write(index, batch, from, to, input.fileBytes?.readableFrom ?? Infinity);
+    this.texts?.write(index, batch, from, to, input.fileBytes);
     const { times, durations, traitsIds, inputLines } = batch;
     for (let at = from; at < to; at++, index++) {
       this.setTime(index, times[at]!);

@@ -192,6 +192,7 @@ function copyBatch(batch: EventBatch): EventBatch {
     offsets: batch.offsets.slice(0, count),
     lengths: batch.lengths.slice(0, count),
     wrappings: batch.wrappings.slice(0, count),
+    replacing: batch.replacing,
     raw: (index) => raws[index]!,
     text: (index) => texts[index]!,
   };

@@ -34,7 +34,6 @@ export interface LoadOptions extends Omit<SourceOptions, 'period'> {
    * the limit. Text that is lost from disk gives a notice instead of an error.
    */
   readonly isInteractive?: boolean;
-  readonly keepNewest?: boolean;
   /**
    * Awaited after each slice is stored, so it is back-pressure. A reader that calls `store.discardBefore` is held to no
    * memory limit, and should do so at once when the store `isFull`.
@@ -123,7 +122,7 @@ class Loader implements Load, Progress {
     private readonly maxBytes: number,
   ) {
     this.following = options.follow ?? false;
-    this.isInteractive = options.isInteractive ?? options.keepNewest ?? false;
+    this.isInteractive = options.isInteractive ?? false;
     this.placement = new TextPlacement(this, sources.spool, maxBytes);
     this.store = new EventStore(decodeEvent, {
       keepText: options.keepText,

@@ -147,7 +147,7 @@ export class Merge {
   private checkLateness(feed: Feed): void {
     const { latest } = this.clocks;
     const isLate = latest.feed !== feed && feed.time > -Infinity && feed.time < latest.time - LATE;
-    const isContinuation = (feed.batch as { replacing?: number[] }).replacing?.includes(feed.next);
+    const isContinuation = feed.batch.replacing?.includes(feed.next);
     if (isLate && !isContinuation) this.notices.add(arrivedLate(feed.source.name));
   }
 }

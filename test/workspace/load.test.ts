@@ -68,6 +68,22 @@ test('for a command, a pause in a pipe does not split an event', async () => {
   expect([load.store.count, load.store.raw(1)]).toEqual([2, `${klog(1, 2)}\tfirst frame\n\tsecond frame`]);
 });
 
+test('when a live pipe pauses, what has come is shown, and the rest joins it in its row', async () => {
+  const stdin = new PassThrough();
+  stdin.write(`${klog(0, 2)}\tfirst frame\n`);
+  const load = await waiting({ inputs: ['-'], stdin, follow: true });
+  const { store } = load;
+  await until(load, () => store.count === 2);
+  const [shown, revision] = [store.raw(1), store.timeRevision];
+  store.discardBefore(0);
+  stdin.end(`\tsecond frame\n${klog(2, 3)}`);
+  await load.finished;
+
+  expect(rawOf(store)).toBe(`${klog(0, 2)}\tfirst frame\n\tsecond frame\n${klog(2, 3)}`);
+  expect([store.count, store.timeRevision > revision]).toEqual([3, true]);
+  expect(store.takeExtended()).toEqual([{ row: 1, from: shown.length }]);
+});
+
 test('a missing file is refused by name', async () => {
   const opening = openLog({ inputs: ['no-such.log'] });
 

@@ -4,8 +4,12 @@ import wasm from '#wasm/checksum';
 export const PAGE_BYTES = 16 * 1024;
 /** Room for an ordinary block's text. */
 export const READ_BUFFER_BYTES = 2 * 1024 * 1024;
+/** The module's memory is free from here on. */
+export const SPARE_ADDRESS = READ_BUFFER_BYTES + PAGE_BYTES;
 
 interface Engine {
+  /** Holds `readBuffer`, so that other modules can search it in place. */
+  readonly memory?: WebAssembly.Memory;
   /** Bytes that are read into this buffer are checked where they lie, with no copy. */
   readonly readBuffer: Buffer;
   checksum(bytes: Buffer, start: number, end: number): number;
@@ -29,6 +33,7 @@ function simdEngine(): Engine | undefined {
   const readBuffer = Buffer.from(exports.memory.buffer, 0, READ_BUFFER_BYTES);
   const page = Buffer.from(exports.memory.buffer, READ_BUFFER_BYTES, PAGE_BYTES);
   return {
+    memory: exports.memory,
     readBuffer,
     checksum(bytes, start, end) {
       if (bytes === readBuffer) return exports.checksum(start, end - start);
