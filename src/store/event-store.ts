@@ -254,6 +254,11 @@ export class EventStore {
     return text === LOST_TEXT ? { message: text, fields: NO_FIELDS } : this.decode(text, traits);
   }
 
+  private segmentOf(row: Row): Segment {
+    if (row < this.firstRow) return this.dropped.get(row - (row & INDEX_MASK))!.deref()!;
+    return this.segments[(row - this.firstRow) >>> BLOCK_BITS]!;
+  }
+
   private addRows(input: StoreInput, batch: EventBatch, from: number, to: number): void {
     const ids = this.context.table.idsOf(input, batch, from, to);
     while (from < to) {

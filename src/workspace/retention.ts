@@ -139,7 +139,7 @@ export class Retention {
 
   private placeWindow(): void {
     const { first, latest } = this.clocks;
-    if (first.feed) this.window?.place({ first: first.time, last: latest.time, zone: this.store.zoneOffset });
+    if (first.feed) this.window?.place({ first: first.time, last: latest.time, zone: this.store.zone });
     this.placedFrom = first.time;
   }
 }

@@ -1,5 +1,5 @@
 import type { SourceOptions } from '../input/input';
-import { DAY, MILLISECOND, offsetAt, type Micros, type Zone } from '../model/time';
+import { DAY, MILLISECOND, type Micros, type Zone } from '../model/time';
 import { parseMoment, resolveBound, type Bound, type LogClock, type Moment } from '../query/syntax/times';
 
 /** The values of `--since` and `--until`, as typed. */
@@ -54,7 +54,7 @@ export function periodOf({ since, until }: WindowText = {}, now: Micros, zone: Z
     const moment = text === undefined ? undefined : parseMoment(text);
     // The query counts back from the last event, which must therefore be read.
     if (!moment || (bound === 'until' && moment.kind === 'ago')) return undefined;
-    const time = resolveBound(bound, moment, { first: now, last: now, zone: offsetAt(now, zone) });
+    const time = resolveBound(bound, moment, { first: now, last: now, zone });
     return moment.kind === 'clock' ? time + Math.floor((notAfter - time) / DAY) * DAY : time;
   };
   const start = resolve('since', since, now);
