@@ -132,7 +132,7 @@ class OpenSources implements Sources {
         this.sources.splice(this.sources.indexOf(others[index]!), 1)[0]!.close();
       }
     }
-    if (found.length === 0) throw new UserError(failures.map(({ message }) => message).join('\n'));
+    if (found.length === 0) throw new UserError(failures.map(({ message }) => message).join(' '));
     // What is missing matters more than what was skipped.
     this.notices.unshift(...failures.map(({ message }) => sourceFailed(message)));
     this.add(found.flat());

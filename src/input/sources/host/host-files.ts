@@ -23,6 +23,7 @@ const ENTRY = /^ *(\d+) -\S+ +\d+ +\S+ +\S+ +(\d+) (\w{3}) +(\d+) +(?:(\d\d):(\d
  * A named file comes with those beside it, among which rotation may put its lines.
  */
 const LIST = `
+  export TZ=UTC0; unset QUOTING_STYLE TIME_STYLE LS_BLOCK_SIZE BLOCK_SIZE
   list() {
     IFS=; role=$1
     if [ -e "$2$3" ]; then set -- "$2$3"; else set -- "$2"$3; fi

@@ -59,7 +59,7 @@ class Shell {
     this.process.on('exit', () => setTimeout(() => this.end(lastLine(this.errors)), LAST_WORDS_MS));
     // The newline keeps output that is not compressed from looking as if it were.
     this.process.stdin.write(`
-      LC_ALL=C TZ=UTC0 mark=${this.mark}; export LC_ALL TZ; unset QUOTING_STYLE TIME_STYLE LS_BLOCK_SIZE BLOCK_SIZE CDPATH
+      mark=${this.mark}; export LC_ALL=C
       if ${compresses} && command -v gzip >/dev/null; then pack='gzip -1'; else pack=cat; fi
       reply() {
         printf %s "$mark"
