@@ -1,6 +1,6 @@
 import { reachesOut } from '../input/open-sources';
 import { UserError } from '../model/errors';
-import { includesRow, type Row, type Rows } from '../model/rows';
+import { includesRow, indexAtOrAfter, type Row, type Rows } from '../model/rows';
 import { runToEnd } from '../model/task';
 import { needsAllEvents, needsWholeLog, parseQuery } from '../query/syntax/parse';
 import type { Searcher, Selection } from '../query/searcher';
@@ -21,7 +21,7 @@ const KEPT_FOR_LATE_LINES = 1000;
 const WAIT_FOR_YEAR_MS = 5000;
 
 interface Batch extends Pick<Slice, 'store' | 'patterns' | 'rows'> {
-  /** For each event that was in an earlier batch and has grown since, how many lines it had. */
+  /** For each event that has grown since an earlier batch, how many of its lines were in that. */
   readonly linesWritten: ReadonlyMap<Row, number>;
 }
 
@@ -97,21 +97,17 @@ export class MatchStream {
       const selection = runToEnd(
         searcher.select(query, { from: Math.min(from, ...grown.map(({ row }) => row)), facets: false }),
       );
-      const again = grown.filter(({ row }) => written.includes(row));
-      const earlier = grown
-        .map(({ row }) => row)
-        .filter((row) => written.includes(row) || includesRow(selection.rows, row));
-      const fresh = context.around(
-        selection.rows.filter((row) => row >= from),
-        selection.endRow,
-      );
-      const rows = earlier.length > 0 ? Uint32Array.from([...earlier, ...fresh]) : fresh;
+      const fresh = context.around(selection.rows.subarray(indexAtOrAfter(selection.rows, from)), selection.endRow);
+      // An event that has grown is given again if it was written, and for the first time if it matches only now.
+      const linesWritten = new Map<Row, number>();
+      for (const { row, from: length } of grown) {
+        if (written.includes(row)) linesWritten.set(row, store.raw(row).slice(0, length).split('\n').length);
+        else if (includesRow(selection.rows, row)) linesWritten.set(row, 0);
+      }
+      const rows = linesWritten.size > 0 ? Uint32Array.from([...linesWritten.keys(), ...fresh]) : fresh;
+      written = [...written, ...rows.subarray(-KEPT_FOR_LATE_LINES)].slice(-KEPT_FOR_LATE_LINES);
       from = selection.endRow;
       last = { ...selection, emptiedBy: laterTerm(query, last?.emptiedBy, selection.emptiedBy) };
-      written = [...written, ...rows.subarray(-KEPT_FOR_LATE_LINES)].slice(-KEPT_FOR_LATE_LINES);
-      const linesWritten = new Map(
-        again.map((event) => [event.row, store.raw(event.row).slice(0, event.from).split('\n').length]),
-      );
       if (state !== 'loading') for (const sentence of remarksOn(selection)) out.note(sentence);
       if (rows.length > 0) yield { store, patterns, rows, linesWritten };
       if (state !== 'done') store.discardBefore(from - kept);

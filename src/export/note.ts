@@ -1,14 +1,12 @@
 import type { Incident } from '../analysis/diagnosis/incidents';
-import { summarize, type Counts, type Summary } from '../analysis/summary';
-import { buildTimeline, type Timeline } from '../analysis/timeline';
+import { summarize, type Summary } from '../analysis/summary';
+import { buildTimeline } from '../analysis/timeline';
 import { attribute } from '../analysis/traces/attribution';
 import { describeRequest, slowestTraces } from '../analysis/traces/traces';
-import type { LogEvent } from '../model/event';
 import { includesRow, rowRange, type Row, type Rows } from '../model/rows';
-import { SEVERITIES, SEVERITY_RANK } from '../model/severity';
+import { SEVERITY_RANK } from '../model/severity';
 import type { Task } from '../model/task';
 import { SECOND, type Micros, type TimeSpan } from '../model/time';
-import type { Trace } from '../model/trace';
 import { diagnoseSlice, verdictOf } from '../reports/findings';
 import { paragraphsOf, shortQuery, when } from '../reports/incidents';
 import { clockOf, type LogClock, type Slice } from '../reports/report';
@@ -16,6 +14,7 @@ import { requestOf } from '../reports/traces';
 import { formatDateTime } from '../text/clock';
 import { formatDuration } from '../text/duration';
 import { formatCount, listFirst, plural } from '../text/numbers';
+import type { Excerpt, Fact, Moment, Note, NoteIncident, NoteLimits } from './formats/document';
 import type { EventReader } from './redact/redactor';
 
 const TOP_COUNTS = 5;
@@ -36,70 +35,6 @@ export interface NoteSource {
   /** For text that does not come straight from an event. */
   readonly clean: (text: string) => string;
   readonly isRedacted: boolean;
-}
-
-/** How much a note holds. Lengths are in characters of log text. */
-export interface NoteLimits {
-  readonly incidents: number;
-  readonly traces: number;
-  readonly eventLength: number;
-  readonly evidenceLength: number;
-  readonly eventsLength: number;
-  readonly tableRows: number;
-}
-
-export interface DocumentFormat {
-  readonly limits: NoteLimits;
-  note(note: Note): string;
-  table(table: TableNote): string;
-}
-
-/** A report's table, with the text of its cells. */
-export interface TableNote extends Pick<Note, 'title' | 'facts' | 'limits'> {
-  readonly columns: readonly { readonly title: string; readonly alignRight?: boolean }[];
-  readonly rows: readonly (readonly string[])[];
-}
-
-export interface Excerpt {
-  readonly events: readonly Pick<LogEvent, 'row' | 'severity' | 'text'>[];
-  /** `3 of 19 events`. */
-  readonly caption: string;
-}
-
-export interface NoteIncident extends Pick<Incident, 'severity' | 'component' | 'title' | 'episodes' | 'query'> {
-  readonly when: string;
-  readonly paragraphs: readonly (readonly [label: string, text: string])[];
-  readonly evidence: Excerpt;
-}
-
-/** A line of the timeline: the start of an incident, or a marked event. */
-export interface Moment {
-  readonly time?: Micros;
-  readonly when: string;
-  readonly text: string;
-  /** The marked event's text. */
-  readonly event?: string;
-}
-
-/** What a note says, in any format. All its text is redacted if that was asked for, and none is escaped. */
-export interface Note {
-  readonly title: string;
-  readonly facts: readonly Fact[];
-  /** Said in place of incidents, or before those that need nobody. */
-  readonly verdict?: string;
-  readonly incidents: readonly NoteIncident[];
-  readonly moments: readonly Moment[];
-  readonly chart?: { readonly timeline: Timeline; readonly clock: LogClock };
-  readonly traces: readonly { readonly heading: string; readonly verdict: string; readonly trace: Trace }[];
-  readonly events?: Excerpt;
-  /** What was read, what such logs cannot show, and what the note leaves out. */
-  readonly limits: readonly string[];
-}
-
-export interface Fact {
-  readonly label: string;
-  readonly text: string;
-  readonly isCode?: boolean;
 }
 
 /**
@@ -129,22 +64,7 @@ export function* writeNote(
   const clock = clockOf(store);
 
   const incidents: NoteIncident[] = [];
-  for (const each of shown) {
-    const length = incident ? limits.eventsLength : limits.evidenceLength;
-    const chosen = [
-      each.firstRow,
-      ...(yield* firstOfEachPattern(request, each.evidence)),
-      ...each.evidence.subarray(0, length),
-    ];
-    incidents.push({
-      ...each,
-      title: clean(each.title),
-      query: clean(incident ? each.query : shortQuery(each)),
-      when: when(each, clock),
-      paragraphs: paragraphsOf(each, clock).map(([label, text]) => [label, clean(text)]),
-      evidence: excerpt(source, chosen, each.evidence.length, length, limits.eventLength),
-    });
-  }
+  for (const each of shown) incidents.push(yield* describeIncident(each, request, source, limits));
   const summary = yield* summarize(store, rows);
   const slowest = yield* slowestTraces(store, rows);
   const events = incident ? undefined : yield* chooseEvents(request, source, limits);
@@ -164,16 +84,8 @@ export function* writeNote(
     title:
       (worst ?? (incident && incidents[0]))?.title ??
       `${plural(rows.length, 'event')} of ${clean(namesOf(summary, request))}`,
-    // The query of an incident's evidence is given with the incident.
-    facts: [
-      ...factsOf(
-        request,
-        summary,
-        source,
-        incidents.map(({ query }) => query),
-      ),
-      ...countsOf(summary, clean),
-    ],
+    // An incident's query is printed with its evidence.
+    facts: factsOf(request, summary, source).filter(({ text }) => !incidents.some(({ query }) => query === text)),
     verdict: worst || incident ? undefined : verdict,
     incidents,
     moments: moments.some(({ event }) => event !== undefined) ? moments : [],
@@ -193,6 +105,28 @@ export function* writeNote(
   };
 }
 
+function* describeIncident(
+  incident: Incident,
+  request: NoteRequest,
+  source: NoteSource,
+  limits: NoteLimits,
+): Task<NoteIncident> {
+  const { firstRow, evidence } = incident;
+  const { clean } = source;
+  const clock = clockOf(request.store);
+  // A note on one incident has no other events, so its evidence gets their room.
+  const length = request.incident ? limits.eventsLength : limits.evidenceLength;
+  const wanted = [firstRow, ...(yield* firstOfEachPattern(request, evidence)), ...evidence.subarray(0, length)];
+  return {
+    ...incident,
+    title: clean(incident.title),
+    query: clean(request.incident ? incident.query : shortQuery(incident)),
+    when: when(incident, clock),
+    paragraphs: paragraphsOf(incident, clock).map(([label, text]) => [label, clean(text)]),
+    evidence: excerpt(source, wanted, evidence.length, length, limits.eventLength),
+  };
+}
+
 function isDuring(time: Micros, { span }: Incident): boolean {
   return span !== undefined && time >= span.start && time <= span.end;
 }
@@ -201,47 +135,29 @@ function namesOf({ inputs }: Summary, { title }: Slice): string {
   return inputs.size > 1 ? listFirst([...inputs.keys()], TOP_COUNTS) : ([...inputs.keys()][0] ?? title);
 }
 
-export function factsOf(
-  slice: Slice,
-  summary: Summary,
-  { clean, isRedacted }: NoteSource,
-  givenQueries: readonly string[] = [],
-): Fact[] {
+export function factsOf(slice: Slice, summary: Summary, { clean, isRedacted }: NoteSource): Fact[] {
   const { store, query } = slice;
   const { events, first, last, severity } = summary;
-  const severities = SEVERITIES.filter((name) => severity[name] > 0).reverse();
-  const ofAll = events < store.count ? ` of ${formatCount(store.count)}` : '';
+  const top = (counts: Iterable<readonly [string, number]>): string =>
+    listFirst(
+      [...counts].filter(([, count]) => count > 0),
+      TOP_COUNTS,
+      ([name, count]) => `${name} (${formatCount(count)})`,
+    );
   const time = (at: Micros): string => formatDateTime(at, store.zone, 0);
-  const facts = [
-    { label: 'Log', text: clean(namesOf(summary, slice)) },
-    { label: 'Query', text: givenQueries.includes(clean(query)) ? '' : clean(query), isCode: true },
-    {
-      label: 'Time',
-      text: first === undefined ? '' : `${time(first)} to ${time(last!)}${store.zone === 0 ? ' UTC' : ''}`,
-    },
-    {
-      label: 'Events',
-      text: `${formatCount(events)}${ofAll}: ${severities.map((name) => plural(severity[name], name, name === 'error' || name === 'warning' ? undefined : name)).join(', ')}`,
-    },
-    {
-      label: 'Redacted',
-      text: isRedacted ? 'IP addresses, user names, e-mail addresses and tokens have numbered stand-ins' : '',
-    },
-  ];
-  return facts.filter(({ text }) => text !== '');
-}
-
-function countsOf({ sources, resources }: Summary, clean: NoteSource['clean']): Fact[] {
-  const top = (label: string, counts: Counts): Fact[] =>
-    counts.size === 0
-      ? []
-      : [
-          {
-            label,
-            text: clean(listFirst([...counts], TOP_COUNTS, ([name, count]) => `${name} (${formatCount(count)})`)),
-          },
-        ];
-  return [...top('Source files', sources), ...top('Resources', resources)];
+  const facts = {
+    Log: namesOf(summary, slice),
+    Query: query,
+    Time: first !== undefined && `${time(first)} to ${time(last!)}${store.zone === 0 ? ' UTC' : ''}`,
+    Events: formatCount(events) + (events < store.count ? ` of ${formatCount(store.count)}` : ''),
+    Severity: top(Object.entries(severity).reverse()),
+    'Source files': top(summary.sources),
+    Resources: top(summary.resources),
+    Redacted: isRedacted && 'IP addresses, user names, e-mail addresses and tokens have numbered stand-ins',
+  };
+  return Object.entries(facts).flatMap(([label, text]) =>
+    text ? { label, text: clean(text), isCode: label === 'Query' } : [],
+  );
 }
 
 /** All the events if they fit, and else one for each distinct message that deserves a look. */

@@ -111,9 +111,9 @@ export function when({ span: time, episodes }: Incident, clock: LogClock): strin
   return time ? clock.span(time) : '';
 }
 
-/** For an incident of the whole log. Its own query has some terms for each episode. */
-export function shortQuery({ id, query }: Incident): string {
-  return query.length > LONGEST_QUERY ? `incident:${id}` : query;
+/** For an incident of the whole log. Its own query has some terms for each episode, and leaves out the effects. */
+export function shortQuery({ id, query, effects }: Incident): string {
+  return query.length > LONGEST_QUERY || effects.length > 0 ? `incident:${id}` : query;
 }
 
 /** All that is said of an incident below its title, each paragraph with its label. */

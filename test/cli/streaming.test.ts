@@ -27,12 +27,12 @@ test('context carries over from one batch to the next', () => {
 });
 
 describe('a log larger than the memory limit', () => {
-  const EVENTS = 120_000;
+  const EVENTS = 40_000;
   const line = (n) =>
     klogLine(n).replace('event', `${n === 5 || n === EVENTS - 5 ? 'webhook' : 'padding'}${' .'.repeat(200)} event`);
   const lines = (...numbers) => numbers.map(line).join('');
   const log = Array.from({ length: EVENTS }, (_, n) => line(n)).join('');
-  const FLAGS = ['--max-memory', '40MB', '--year', '2026'];
+  const FLAGS = ['--max-memory', '12MB', '--year', '2026'];
 
   function exportFile(...args) {
     const path = join(scratchFolder(), 'big.log');
@@ -72,7 +72,7 @@ describe('a log larger than the memory limit', () => {
   test('names the term that left nothing of the whole log', async () => {
     const { code, stderr } = await exportFile('-q', '/event 7$/ severity:error');
 
-    expect([code, stderr]).toEqual([1, expect.stringContaining('severity:error leaves none of 120,000 events')]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('severity:error leaves none of 40,000 events')]);
   });
 
   test('comes from a pipe too, even if the query needs all of it', async () => {
@@ -87,13 +87,13 @@ describe('a log larger than the memory limit', () => {
 describe('a pipe that stays open', () => {
   test('is passed on as it comes, with the context that is owed', async () => {
     const stdin = new PassThrough();
-    const { stdout, exited } = start(['export', '-q', '/event 2$/', '-C1'], { stdin });
+    const { stdout, exited } = start(['export', '-q', '/event 302$/', '-C1'], { stdin });
     // The newest event waits, since more of its lines may come.
-    stdin.write(klog(0, 4));
-    await expect.poll(() => stdout().toString()).toBe(klog(1, 3));
-    stdin.end(klog(4, 6));
+    stdin.write(klog(0, 304));
+    await expect.poll(() => stdout().toString()).toBe(klog(301, 303));
+    stdin.end(klog(304, 306));
 
-    expect([await exited, stdout().toString()]).toEqual([0, klog(1, 4)]);
+    expect([await exited, stdout().toString()]).toEqual([0, klog(301, 304)]);
   });
 
   test('with -f, adds a late line to the event that was written', async () => {

@@ -1,15 +1,26 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, copyFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { version } from '../../package.json';
+import { quoteForShell } from '../../src/text/escape';
 import { klog, scratchFolder } from '../support/inputs';
 import { ctrl, launch } from '../support/pty';
-import { PROGRAM } from '../support/installed';
+import { KLOUPE } from '../support/installed';
 import { sample } from '../support/shared';
 
 const LOG = readFileSync(sample('incident.log'), 'utf8');
+
+const START = KLOUPE.map(quoteForShell).join(' ');
 
 let folder;
 beforeEach(() => {
@@ -18,8 +29,8 @@ beforeEach(() => {
 });
 
 function shell(script) {
-  const args = ['--norc', '-c', `set -o pipefail; kloupe() { "$NODE" "$PROGRAM" "$@"; }; ${script}`];
-  const env = { PATH: process.env.PATH, NODE: process.execPath, PROGRAM };
+  const args = ['--norc', '-c', `set -o pipefail; kloupe() { ${START} "$@"; }; ${script}`];
+  const env = { PATH: process.env.PATH };
   return spawnSync('bash', args, { cwd: folder, env, encoding: 'utf8' });
 }
 
@@ -77,7 +88,7 @@ test('redirected output that is cut short is an error', () => {
 });
 
 test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])('an export that gets %s is absent', async (signal) => {
-  const child = spawn(process.execPath, [PROGRAM, 'export', '-o', 'b.log'], { cwd: folder });
+  const child = spawn(KLOUPE[0], [...KLOUPE.slice(1), 'export', '-o', 'b.log'], { cwd: folder });
   child.stdin.write(LOG);
   await expect.poll(() => readdirSync(folder)).toHaveLength(2);
   child.kill(signal);
@@ -117,7 +128,7 @@ test('-o /dev/tty cannot carry an escape sequence', async () => {
 });
 
 test('--fail-on still fails when nobody reads the report', async () => {
-  const child = spawn(process.execPath, [PROGRAM, 'findings', '--fail-on', 'error'], { cwd: folder });
+  const child = spawn(KLOUPE[0], [...KLOUPE.slice(1), 'findings', '--fail-on', 'error'], { cwd: folder });
   child.stdout.destroy();
   child.stdin.end(LOG);
 
@@ -125,7 +136,7 @@ test('--fail-on still fails when nobody reads the report', async () => {
 });
 
 test('a followed folder does not feed on the output', () => {
-  const { status, stderr } = shell('timeout 60 "$NODE" "$PROGRAM" export -f . > b.log');
+  const { status, stderr } = shell(`timeout 60 ${START} export -f . > b.log`);
 
   expect([status, stderr]).toEqual([2, expect.stringContaining('redirected to one of the inputs')]);
   expect(contentOf('b.log').length).toBeLessThanOrEqual(LOG.length);
@@ -149,4 +160,31 @@ test("a path with a later command's name still opens, unless there is other inpu
   expect(shell('kloupe incidents -q Version:').stdout).toMatch(/^I.*Version: v1.*\n$/);
   expect(shell('kloupe incidents a.log').stdout).toContain('policy.shop.example.com');
   expect(shell('kloupe incidents --json < a.log').stdout).toContain('policy.shop.example.com');
+});
+
+/** Puts a program of this name first on the PATH, which records its arguments and fails. */
+function failing(name, status) {
+  writeFileSync(join(folder, name), `#!/bin/sh\necho "$@" >> ${name}.args\necho refused >&2\nexit ${status}\n`, {
+    mode: 0o755,
+  });
+  return 'PATH=$PWD:$PATH';
+}
+
+test('a gate cannot pass while a host is unreachable', () => {
+  copyFileSync(sample('healthy.log'), join(folder, 'b.log'));
+
+  expect(shell(`${failing('ssh', 255)}; kloupe incidents b.log cp1: --fail-on error`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/cp1[^]*--fail-on cannot pass: part of/),
+  });
+});
+
+test('installed as kubectl-kloupe, it asks kubectl unless an input is named', () => {
+  symlinkSync(KLOUPE.at(-1), join(folder, 'kubectl-kloupe'));
+  const plugin = `${failing('kubectl', 1)}; ./kubectl-kloupe`;
+
+  expect(shell(`${plugin} export a.log`).stdout).toBe(LOG);
+  expect(readdirSync(folder)).not.toContain('kubectl.args');
+  expect(shell(`${plugin} summary`).status).toBe(2);
+  expect(contentOf('kubectl.args')).toContain('pods');
 });

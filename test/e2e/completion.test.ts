@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchFolder } from '../support/inputs';
 import { ctrl, Session } from '../support/pty';
-import { PROGRAM } from '../support/installed';
+import { KLOUPE } from '../support/installed';
 
 const SHELLS = [
   { shell: 'bash', args: ['--norc', '--noprofile'], setUp: 'true' },
@@ -28,7 +28,7 @@ describe.each(SHELLS)('$shell', ({ shell, args, setUp }) => {
   test.skipIf(spawnSync(shell, ['--version']).error)('Tab completes commands, flags, values and files', async () => {
     const cwd = scratchFolder();
     mkdirSync(join(cwd, 'bin'));
-    symlinkSync(PROGRAM, join(cwd, 'bin/kloupe'));
+    symlinkSync(KLOUPE.at(-1), join(cwd, 'bin/kloupe'));
     writeFileSync(join(cwd, 'api server.log'), '');
     const PATH = [join(cwd, 'bin'), dirname(process.execPath), process.env.PATH].join(':');
     const session = new Session(shell, args, { cwd, env: { PATH, HOME: cwd } });

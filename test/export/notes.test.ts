@@ -34,7 +34,7 @@ describe('a note', () => {
     const note = noteOn({ query: 'a | b' }, storeOf(klogLine('broken', 'E') + traceBlock()));
 
     expect(note).toContain('- Query: `a | b`');
-    expect(note).toContain('- Events: 2: 1 error, 1 info');
+    expect(note).toContain('- Severity: error (1), info (1)');
     expect(note).toMatch(/Txn call completed +60\dms \| *#+\|/);
     expect(note).toContain(traceBlock());
   });

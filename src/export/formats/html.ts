@@ -5,7 +5,7 @@ import { lookOf } from '../../reports/waterfall';
 import { escapeControls, toOneLine } from '../../text/escape';
 import { ASCII_GLYPHS } from '../../text/glyphs';
 import { formatCount } from '../../text/numbers';
-import type { DocumentFormat, Excerpt, Fact, Moment, Note, NoteIncident } from '../note';
+import type { DocumentFormat, Excerpt, Fact, Moment, Note, NoteIncident } from './document';
 import { STYLE } from './html-style';
 
 /** Text that is already HTML. Whatever else goes into an `h` template is escaped. */

@@ -1,7 +1,7 @@
 import { drawWaterfall } from '../../reports/waterfall';
 import { escapeControls, toOneLine } from '../../text/escape';
 import { ASCII_GLYPHS } from '../../text/glyphs';
-import type { DocumentFormat, Excerpt, Fact, Moment, NoteIncident } from '../note';
+import type { DocumentFormat, Excerpt, Fact, Moment, NoteIncident } from './document';
 
 const BLOCK = { width: 80, cutWidth: 80, glyphs: ASCII_GLYPHS, show: toOneLine };
 
