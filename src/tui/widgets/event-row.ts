@@ -2,6 +2,7 @@ import { countPatterns } from '../../analysis/patterns/patterns';
 import { describeRequest } from '../../analysis/traces/traces';
 import { decodeUtf8 } from '../../model/byte-string';
 import { clamp } from '../../model/clamp';
+import { fieldNamed } from '../../model/fields';
 import { rowRange, type Row } from '../../model/rows';
 import { SEVERITY_LETTER } from '../../model/severity';
 import type { Task } from '../../model/task';
@@ -25,7 +26,8 @@ import { categoryStyle } from './waterfall';
 const WIDTH_FOR_MILLISECONDS = 50;
 const WIDTH_FOR_CLOCK = 30;
 const WIDTH_FOR_SOURCE = 77;
-const WIDTH_FOR_CLIENT = 54;
+const WIDTH_FOR_CLIENT = 48;
+const WIDTH_FOR_TRACE_CLIENT = 72;
 
 const OUTCOME_WIDTH = 15;
 
@@ -49,9 +51,11 @@ export function drawWhenAndWhere(scene: Scene, { time, input }: ShownEvent, widt
 }
 
 const NO_VALUE = '-';
+const SHORT_COLUMN = 7;
 
 /** The pinned columns share a third of the list, or half if there are several. */
-function pinnedColumnWidth({ pinned: { columns } }: State, listWidth: number): number {
+function pinnedColumnWidth({ pinned: { columns } }: State, name: string, listWidth: number): number {
+  if (name === 'verb' || fieldNamed(name)?.type) return SHORT_COLUMN;
   return clamp(Math.floor(listWidth / Math.max(3, 2 * columns.length)) - 1, 4, 36);
 }
 
@@ -68,7 +72,7 @@ export function drawEventRow(scene: Scene, row: Row, width: number, repeats = 1)
   const event = scene.eventAt(row);
   const origin = drawWhenAndWhere(scene, event, width);
   const pinned = state.pinned.columns.map((name) =>
-    column(scene, valueOf(scene.workspace, event, name) || NO_VALUE, pinnedColumnWidth(state, width), PINNED),
+    column(scene, valueOf(scene.workspace, event, name) || NO_VALUE, pinnedColumnWidth(state, name, width), PINNED),
   );
   const start = [
     ...origin,
@@ -124,14 +128,20 @@ function describeCall(scene: Scene, event: ShownEvent, width: number): [left: Li
   ];
   const outcome = outcomeOf(event);
   if (width < 36) return [left, []];
-  if (width < WIDTH_FOR_CLIENT + (event.isTrace ? OUTCOME_WIDTH : 0)) return [left, [outcome]];
+  if (width < (event.isTrace ? WIDTH_FOR_TRACE_CLIENT : WIDTH_FOR_CLIENT)) return [left, [outcome]];
   return [
     left,
     [
-      ...highlight(scene, [column(scene, client, width >= 90 ? 28 : 18, QUIET)]),
+      ...highlight(scene, [clientColumn(scene, client, width >= 90 ? 28 : 18)]),
       { ...outcome, text: padEnd(outcome.text, event.isTrace || width >= 90 ? OUTCOME_WIDTH : 3) },
     ],
   ];
+}
+
+/** The names of Kubernetes' own users differ at their end. */
+function clientColumn(scene: Scene, client: string, width: number): Span {
+  const isCutAtStart = client.startsWith('system:') && client.length > width;
+  return column(scene, isCutAtStart ? scene.glyphs.ellipsis + client.slice(1 - width) : client, width, QUIET);
 }
 
 function outcomeOf({ trace, attribution, status }: ShownEvent): Span {

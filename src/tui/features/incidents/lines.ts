@@ -5,7 +5,7 @@ import { clockOf, type Table } from '../../../reports/report';
 import type { EventStore } from '../../../store/event-store';
 import { formatDuration } from '../../../text/duration';
 import { toOneLine } from '../../../text/escape';
-import { formatCount, listFirst } from '../../../text/numbers';
+import { formatCount } from '../../../text/numbers';
 import { lineWidth, span, type Line, type Style } from '../../../text/styled';
 import { HEADING, NOTICE, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../../../text/styles';
 import { padEnd, textWidth, wrap } from '../../../text/width';
@@ -58,8 +58,9 @@ export function drawTitle(incident: Incident, { store, columns, widths }: Sheet)
       width > 0 ? [span(`${padEnd(toOneLine(cells[at]!), width)} `, at === 0 ? style : QUIET)] : [],
     ),
   ];
-  const isInSome = inputs.length > 0 && inputs.length < inputLabels(store).size;
-  const where = isInSome ? ` (in ${listFirst(inputs, 2, (input) => inputLabel(store, input))})` : '';
+  const isInFew = inputs.length > 0 && inputs.length < Math.min(3, inputLabels(store).size);
+  const isNamed = inputs.every((input) => title.includes(input));
+  const where = isInFew && !isNamed ? ` (in ${inputs.map((input) => inputLabel(store, input)).join(', ')})` : '';
   const text = toOneLine(title + where);
   const indent = lineWidth(head);
   const [first = ''] = wrapAtSpaces(text, columns - 1 - indent);
@@ -98,7 +99,7 @@ export function drawVerdict({ items, whyEmpty = '' }: Table<Incident>, columns: 
 }
 
 /** What was read, and what such logs cannot show. */
-export function drawCoverage({ notes = [] }: Table<Incident>, columns: number, style?: Style): Line[] {
+export function drawCoverage(notes: readonly string[] = [], columns: number, style?: Style): Line[] {
   return notes.length === 0 ? [] : wrapText(notes.join(' '), columns - 1, style);
 }
 
@@ -108,70 +109,55 @@ interface Summary {
   readonly others: readonly Incident[];
 }
 
-/** Fills `height` rows with whole paragraphs, the most telling first: three causes matter more than all of one's effects. */
-const fitIncidents = memoizeLast(
-  (table: Table<Incident>, store: EventStore, columns: number, height: number): Summary => {
-    const verdict = drawVerdict(table, columns);
-    // Beside an incident, a small screen says only what was read, and leaves what such logs cannot show to `f`.
-    const isBrief = verdict.length === 0 && height < ROOMY_SUMMARY;
-    const coverage = drawCoverage(
-      isBrief ? { ...table, notes: table.notes?.slice(0, 1) } : table,
-      columns,
-      verdict.length > 0 ? undefined : QUIET,
-    );
-    const candidates = table.items.slice(0, height);
-    const sheet = sheetFor(candidates, store, columns);
-    const [titles, effects] = [
-      candidates.map((each) => drawTitle(each, sheet)),
-      candidates.map((each) => drawEffects(each, sheet)),
-    ];
-    const advice = candidates
-      .slice(0, 1)
-      .filter((each) => each.advice)
-      .map((each) => drawParagraph('Next: ', each.advice, sheet));
-
-    const taken = new Set<Line[]>();
-    let room = height;
-    const take = (...paragraphs: Line[][]): boolean =>
-      paragraphs.every(
-        (lines) =>
-          taken.has(lines) || (lines.length <= room && Boolean(taken.add(lines)) && (room -= lines.length) >= 0),
-      );
-    // "Nothing wrong" is never said without what was read.
-    for (const lines of verdict.length > 0 ? [verdict, coverage] : titles.slice(0, 1)) {
+/** Takes paragraphs from each list in turn for as long as they fit whole. Those that are `required` need not fit. */
+function fill(height: number, required: readonly Line[][], lists: readonly (readonly Line[][])[]): Set<Line[]> {
+  const taken = new Set(required);
+  let room = height - required.flat().length;
+  for (const list of lists) {
+    for (const lines of list.filter((each) => !taken.has(each))) {
+      if (lines.length > room) break;
       taken.add(lines);
       room -= lines.length;
     }
-    const serious = titles.filter((_, index) => candidates[index]!.severity !== 'info');
-    const [firstEffects = []] = effects;
-    if (verdict.length === 0) {
-      take(...firstEffects.slice(0, 1));
-      take(...serious.slice(0, 3));
-      take(...firstEffects);
-      take(...serious);
-      take(coverage);
-      effects.forEach((each, index) => taken.has(titles[index]!) && take(...each));
-      take(...titles);
-      if (!isBrief) take(...advice);
-    }
-    take(...titles);
+  }
+  return taken;
+}
 
-    const paragraphs = [
-      verdict,
-      ...titles.flatMap((title, index) => [title, ...effects[index]!, ...(index === 0 ? advice : [])]),
-      coverage,
-    ];
-    return {
-      lines: paragraphs.flatMap((lines) => (taken.has(lines) ? lines.map((line) => [span(' '), ...line]) : [])),
-      others: table.items.filter((_, index) => !taken.has(titles[index]!)),
-    };
-  },
-);
+const summarize = memoizeLast((table: Table<Incident>, store: EventStore, columns: number, height: number): Summary => {
+  const candidates = table.items.slice(0, height);
+  const sheet = sheetFor(candidates, store, columns);
+  const titles = candidates.map((each) => drawTitle(each, sheet));
+  const effects = candidates.map((each) => drawEffects(each, sheet));
+  const serious = titles.filter((_, index) => candidates[index]!.severity !== 'info');
+  const isCalm = serious.length === 0;
+  // Beside an incident, a small screen says only what was read, and leaves the advice and the caveats to `f`.
+  const isBrief = !isCalm && height < ROOMY_SUMMARY;
+  const verdict = drawVerdict(table, columns);
+  const coverage = drawCoverage(isBrief ? table.notes?.slice(0, 1) : table.notes, columns, isCalm ? undefined : QUIET);
+  const advice = isCalm || isBrief ? [] : drawParagraph('Next: ', candidates[0]!.advice, sheet);
+
+  // "Nothing wrong" is never said without what was read. And three causes matter more than all the effects of one.
+  const [firstEffects = []] = effects;
+  const mostTelling = [firstEffects.slice(0, 1), serious.slice(0, 3), firstEffects, serious, [coverage]];
+  const taken = isCalm ? fill(height, [verdict, coverage], [titles]) : fill(height, titles.slice(0, 1), mostTelling);
+  const effectsOfShown = effects.filter((_, index) => taken.has(titles[index]!));
+  const shown = isCalm ? taken : fill(height, [...taken], [...effectsOfShown, titles, [advice]]);
+
+  const paragraphs = titles.flatMap((title, index) => [title, ...effects[index]!, index === 0 ? advice : []]);
+  return {
+    lines: [verdict, ...paragraphs, coverage].flatMap((lines) => (shown.has(lines) ? indented(lines) : [])),
+    others: table.items.filter((_, index) => !shown.has(titles[index]!)),
+  };
+});
+
+export function indented(lines: readonly Line[]): Line[] {
+  return lines.map((line) => [span(' '), ...line]);
+}
 
 /** The answer to "what went wrong?", in about a quarter of the screen. */
 export function topIncidentLines({ results, store, columns, rows, glyphs }: Scene): Summary {
   const { current, error } = results.of(incidentsJob);
-  if (current) return fitIncidents(current, store, columns, Math.max(1, Math.floor(rows / 4)));
+  if (current) return summarize(current, store, columns, Math.max(1, Math.floor(rows / 4)));
   return {
     lines: [[error ? span(` ${toOneLine(error.message)}`, PROBLEM) : span(` Looking${glyphs.ellipsis}`, QUIET)]],
     others: [],

@@ -23,6 +23,7 @@ import {
   drawParagraph,
   drawTitle,
   drawVerdict,
+  indented,
   sheetFor,
   topIncidentLines,
   type Sheet,
@@ -71,13 +72,12 @@ function pageOf(scene: Scene): Record<'before' | 'selected' | 'after', Line[]> {
   const { items } = table;
   const index = selectedIndex(scene);
   const sheet = sheetFor(items, store, columns);
-  const indented = (lines: Line[]): Line[] => lines.map((line) => [span(' '), ...line]);
   const closed = (from: number, to: number): Line[] =>
     items
       .slice(Math.max(0, from), to)
       .flatMap((each) => [...drawTitle(each, sheet), ...drawEffects(each, sheet).flat()]);
   const before = indented([...drawVerdict(table, columns), ...closed(index - bodyHeight, index)]);
-  const coverage = indented([[], ...drawCoverage(table, columns)]);
+  const coverage = indented([[], ...drawCoverage(table.notes, columns)]);
   if (items.length === 0) return { before, selected: coverage, after: [] };
 
   const [first, ...rest] = drawTitle(items[index]!, sheet);
