@@ -37,7 +37,13 @@ function closeAll() {
 /** The explorer on real files, drawn by stock Ink in ASCII. */
 export async function explore(inputs, { query = '', columns = 80, rows = 24, unicode = false, ...options } = {}) {
   const paths = [inputs].flat();
-  const load = await openLog({ inputs: paths, follow: options.follow, stdin: options.stdin, isInteractive: true });
+  const load = await openLog({
+    inputs: paths,
+    year: options.year,
+    follow: options.follow,
+    stdin: options.stdin,
+    isInteractive: true,
+  });
   const baseline = options.baseline && (await openLog({ inputs: [options.baseline] }));
   if (!options.follow && !options.stdin) await Promise.all([load.finished, baseline?.finished]);
   const copied = [];

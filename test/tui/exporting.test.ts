@@ -141,7 +141,7 @@ test('x on an incident writes a note on that one, whatever the name ends in', as
   const { press } = await explore(sample('incident.log'));
   const output = join(scratchFolder(), 'ticket');
 
-  expect(await press('fx')).toMatch(/EXPORT this incident, with \d+ events of evidence[^]*incident-incident\.md/);
+  expect(await press('fx')).toMatch(/EXPORT this incident, with \d+ events of evidence[^]*incident-note\.md/);
   expect(await press(`${output}<enter>`)).toContain('Wrote the incident');
 
   expect(readFileSync(output, 'utf8')).toMatch(/^# /);

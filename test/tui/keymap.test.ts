@@ -23,8 +23,8 @@ test('the manual lists the keys that the program has (vitest -u rewrites it)', a
   const path = new URL('../../docs/keys.md', import.meta.url);
   const introduction = readFileSync(path, 'utf8').split('\n## ')[0];
   const tables = KEY_SECTIONS.map(({ title, bindings }) => {
-    const rows = bindings.map((binding) => `|\`${keyLabels(binding).join('` `')}\`|${binding.description}|`);
-    return [`## ${title}`, '', '|Keys|Action|', '|---|---|', ...rows, ''].join('\n');
+    const rows = bindings.map((binding) => `| \`${keyLabels(binding).join('` `')}\` | ${binding.description} |`);
+    return [`## ${title}`, '', '| Keys | Action |', '|---|---|', ...rows, ''].join('\n');
   });
 
   await expect([introduction, ...tables].join('\n')).toMatchFileSnapshot(path.pathname);

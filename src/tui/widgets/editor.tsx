@@ -31,28 +31,32 @@ const wordStart = ({ text, caret }: Editor): number => text.slice(0, caret).trim
 
 type Edit = (editor: Editor) => Editor;
 
-const EDITS: readonly [keys: string[], description: string, edit: Edit][] = [
-  [['left'], 'Left', (editor) => ({ ...editor, caret: before(editor) })],
-  [['right'], 'Right', (editor) => ({ ...editor, caret: after(editor) })],
-  [['home', 'ctrl-a'], 'To the start', (editor) => ({ ...editor, caret: 0 })],
-  [['end', 'ctrl-e'], 'To the end', (editor) => editorOf(editor.text)],
-  [
-    ['backspace'],
-    'Erase the character before the caret',
-    (editor) => replaceRange(editor, before(editor), editor.caret, ''),
-  ],
-  [
-    ['delete'],
-    'Erase the character under the caret',
-    (editor) => replaceRange(editor, editor.caret, after(editor), ''),
-  ],
-  [['ctrl-w'], 'Erase a word', (editor) => replaceRange(editor, wordStart(editor), editor.caret, '')],
-  [['ctrl-u'], 'Erase to the start', (editor) => replaceRange(editor, 0, editor.caret, '')],
-  [['ctrl-k'], 'Erase to the end', (editor) => editorOf(editor.text.slice(0, editor.caret))],
+const erase =
+  (from: (editor: Editor) => number, to: (editor: Editor) => number): Edit =>
+  (editor) =>
+    replaceRange(editor, from(editor), to(editor), '');
+
+const caret = (editor: Editor): number => editor.caret;
+const end = (editor: Editor): number => editor.text.length;
+const moveTo =
+  (place: (editor: Editor) => number): Edit =>
+  (editor) => ({ ...editor, caret: place(editor) });
+
+const EDITS: readonly [description: string, edits: Record<string, Edit>][] = [
+  ['Move the caret', { left: moveTo(before), right: moveTo(after) }],
+  ['To the start', { home: moveTo(() => 0), 'ctrl-a': moveTo(() => 0) }],
+  ['To the end', { end: moveTo(end), 'ctrl-e': moveTo(end) }],
+  ['Erase a character', { backspace: erase(before, caret), delete: erase(caret, after) }],
+  ['Erase a word', { 'ctrl-w': erase(wordStart, caret) }],
+  ['Erase to the start, the end', { 'ctrl-u': erase(() => 0, caret), 'ctrl-k': erase(caret, end) }],
 ];
 
 export function editingKeys(apply: (scene: Scene, edit: Edit) => Change): Binding[] {
-  return EDITS.map(([keys, description, edit]) => ({ keys, description, run: (scene) => apply(scene, edit) }));
+  return EDITS.map(([description, edits]) => ({
+    keys: Object.keys(edits),
+    description,
+    run: (scene, key) => apply(scene, edits[key]!),
+  }));
 }
 
 interface EditorOptions {

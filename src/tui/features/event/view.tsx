@@ -24,7 +24,7 @@ function title(scene: Scene): Line {
     ...(state.marks.has(selected) ? [span(`  ${glyphs.mark} marked`, KEY)] : []),
     ...(state.showsRaw ? [span('  raw', NOTICE)] : []),
   ];
-  if (!trace) return [span(`${severity}  ${sourceLocation(event)}`, HEADING), ...modes];
+  if (!trace) return [span(event.isRequest ? 'request' : `${severity}  ${sourceLocation(event)}`, HEADING), ...modes];
   const slowest = results.of(slowestJob).current;
   const rank = slowest ? slowest.indexOf(selected) + 1 : 0;
   return [

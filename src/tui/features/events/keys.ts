@@ -42,6 +42,7 @@ export const LIST_KEYS: readonly Binding[] = [
     description: 'Scroll left',
     run: ({ state }) => ({ sideways: Math.max(0, state.sideways - SIDEWAYS_STEP) }),
   },
+  PIN_KEY,
 ];
 
 /** These work in the event list, the panes and the timeline alike. */
@@ -78,7 +79,6 @@ export const SHARED_KEYS: readonly Binding[] = [
     description: 'Hide the side panes, or show them',
     run: (scene) => ({ hidesPanes: !scene.state.hidesPanes, ...(focusedFacet(scene) && { focus: 'events' }) }),
   },
-  PIN_KEY,
   nextMarkKey(list),
   ...jumpKeys(list, { e: 'error', t: 'trace' }),
   {

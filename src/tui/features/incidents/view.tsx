@@ -148,7 +148,7 @@ export const incidentsView: View = {
     const incident = selectedIncident(scene);
     if (incident === undefined) return undefined;
     const description = `this incident, with ${plural(incident.evidence.length, 'event')} of evidence`;
-    return { description, fileName: 'incident.md', rows: incident.evidence, incident };
+    return { description, fileName: 'note.md', rows: incident.evidence, incident };
   },
   Body: IncidentsBody,
   areas: [
