@@ -46,7 +46,7 @@ test('the first screen', async () => {
 test('the first screen of a healthy log', async () => {
   expect(await screenAfter('', sample('healthy.log'))).toMatchInlineSnapshot(`
     "
-    healthy.log  v1.29.4  Dec 25  117 events                   year 2026 assumed (i)
+    healthy.log  v1.29.4  Dec 25  117 events
      events    ▁ ▁▁▇   ▄▂       ▁ ▁▁  ▁ ▁                                       ▁ ▁
      warnings    ▁ ▇               ▁
     5 TIME     |09:58:32         |09:58:34        |09:58:36         |09:58:38
@@ -306,7 +306,7 @@ test('counts by user', async () => {
 test('an open request, with a note', async () => {
   expect(await screenAfter('G;the last write<enter><enter>', AUDIT)).toMatchInlineSnapshot(`
     "
-    audit.log › info    ◆ marked
+    audit.log › request  ◆ marked
      ◆ the last write
      UPDATE /apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controll
      er-manager?timeout=5s
@@ -359,7 +359,7 @@ test('the export prompt', async () => {
      Tab     raw  jsonl  csv  markdown  html
      Ctrl-O the whole slice instead
      Ctrl-R [ ] redact addresses, user names and tokens
-     File:  incident-incident.md
+     File:  incident-note.md
     Enter write  Esc cancel
     "
   `);
