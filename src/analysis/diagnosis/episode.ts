@@ -56,8 +56,14 @@ export interface Description {
   readonly subjects?: readonly string[];
   /** Of what the title counts: requests, calls or lines. */
   readonly count: number;
-  /** The events that it rests on, and the query that selects them. */
-  readonly evidence: { readonly query: string; readonly rows: Rows };
+  /** Costs a pass over its lines, which a title alone does not need. */
+  evidence(): Evidence;
+}
+
+/** The events that something rests on, and the query that selects them. */
+export interface Evidence {
+  readonly query: string;
+  readonly rows: Rows;
 }
 
 /** Lines closer than this belong to one occurrence, as a warning and its error do. */
@@ -81,7 +87,8 @@ export function breakFor(between: Float64Array, shortest = SHORTEST_BREAK): { lo
     flood = flood >= SECOND ? 0 : flood + (gap > 0 ? gap : 0);
     return flood >= SECOND ? SECOND : 0;
   };
-  const gaps = between.map(asMoment).filter(Boolean).sort();
+  const sorted = between.map(asMoment).sort();
+  const gaps = sorted.subarray(sorted.lastIndexOf(0) + 1);
   const usualGap = gaps[Math.floor((gaps.length - 1) * 0.75)] ?? 0;
   const byRhythm = Math.min(usualGap * BREAK_IN_USUAL_GAPS, gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP);
   return { usualGap, longestGap: Math.max(byRhythm, shortest, gaps.at(-MAX_EPISODES) ?? 0) };

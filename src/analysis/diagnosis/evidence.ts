@@ -8,10 +8,8 @@ import type { EventStore } from '../../store/event-store';
 import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';
 import { spanOf } from '../spans';
 import type { Context } from './context';
-import { concatRows, type Description } from './episode';
+import { concatRows, type Evidence } from './episode';
 import { indexAtTime } from './lifecycle';
-
-type Evidence = Description['evidence'];
 
 const MOST_NAMES = 4;
 /** No request that is not a watch is logged later than this after it began. */
@@ -51,7 +49,11 @@ export function evidenceOfLines(context: Context, rows: Rows, subjects: readonly
 function within(store: EventStore, rows: Rows, { start, end }: TimeSpan): Rows {
   if (Number.isNaN(start)) return rows;
   const near = rows.subarray(indexAtTime(store, rows, start), indexAtTime(store, rows, end + LONGEST_REQUEST));
-  return near.filter((row) => store.startTime(row) <= end);
+  const later = indexAtTime(store, near, end + 1);
+  const begun = near.subarray(later).filter((row) => store.startTime(row) <= end);
+  return begun.length === 0
+    ? near.subarray(0, later)
+    : concatRows([{ rows: near.subarray(0, later) }, { rows: begun }]);
 }
 
 /** A query that lists more ids than this is no longer one that a person can read. */
@@ -62,12 +64,14 @@ const MOST_EXCLUDED_IDS = 8;
  * too many for that, they stay in the query and so become part of the evidence.
  */
 export function evidenceOfRequests({ store, slow }: Context, requests: readonly SlowRequest[]): Evidence {
-  const records = requests.flatMap((request) => request.records);
+  const records: SlowRecord[] = [];
+  for (const request of requests) for (const record of request.records) records.push(record);
   const span = spanOf(records);
   const own = new Set(requests);
   let others = slow
     .touching(span)
-    .flatMap((request) => (own.has(request) ? [] : request.records))
+    .filter((request) => !own.has(request))
+    .flatMap((request) => request.records)
     .filter(({ start, end }) => start <= span.end && end >= span.start);
   const terms = [SLOW_TERMS];
   const exclusions: [field: string, valueOf: (record: SlowRecord) => string][] = [
@@ -76,16 +80,19 @@ export function evidenceOfRequests({ store, slow }: Context, requests: readonly 
     ['audit', ({ auditId }) => auditId],
     ['trace', ({ traceId }) => traceId],
   ];
-  for (const [field, valueOf] of others.length > 0 ? exclusions : []) {
-    const wanted = new Set(records.map(valueOf)).add('');
-    const values = new Set(others.map(valueOf).filter((value) => !wanted.has(value)));
+  for (const [field, valueOf] of exclusions) {
+    const values = new Set(others.map(valueOf));
+    values.delete('');
+    // Ids are hardly ever shared, so this many cannot become few enough.
+    if (values.size > 10 * MOST_EXCLUDED_IDS) continue;
+    for (const record of values.size > 0 ? records : []) values.delete(valueOf(record));
     if (values.size === 0 || values.size > MOST_EXCLUDED_IDS) continue;
     terms.push(`-${field}:${[...values].map(quoteIfNeeded).join()}`);
     others = others.filter((record) => !values.has(valueOf(record)));
   }
   return {
     query: queryOf(store, span, terms),
-    rows: Uint32Array.from([...records, ...others], ({ row }) => row).sort(),
+    rows: new Uint32Array(records.concat(others).map(({ row }) => row)).sort(),
   };
 }
 

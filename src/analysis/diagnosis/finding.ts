@@ -32,7 +32,9 @@ export interface Finding {
 
 export function findingOf(store: EventStore, episode: Episode): Finding {
   const { topic, start, end, standing } = episode;
-  const { title, details, count, evidence, advice, component, subjects = [] } = topic.describe([episode]);
+  const described = topic.describe([episode]);
+  const { title, details, count, advice, component, subjects = [] } = described;
+  const evidence = described.evidence();
   const inputs = new Set<string>();
   for (const row of evidence.rows) inputs.add(store.traits(row).input);
   return {

@@ -53,7 +53,7 @@ export function* buildIncidents(context: Context, episodes: readonly Episode[]):
     .filter((tree) => isWorthTelling(context, tree));
 
   const ranked: { incident: Incident; harm: number }[] = [];
-  for (const [key, alike] of groupBy(trees, keyOf)) {
+  for (const [key, alike] of groupBy(trees, (tree) => keyOf(context, tree))) {
     const joined = yield* incidentOf(context, key, alike);
     const incident = key === ROUTINE ? asRoutine(joined) : joined;
     ranked.push({ incident, harm: harmOf(incident, alike) });
@@ -67,12 +67,15 @@ function alarmsOf({ root, members }: Tree): Episode[] {
 }
 
 const ROUTINE = 'routine';
+const STORAGE = /storage|etcd-unreachable/;
 
 /** What was routine at a start is not an early episode of a later fault. All of that makes one incident. */
-function keyOf(tree: Tree): string {
+function keyOf(context: Context, tree: Tree): string {
   const { incident, topic, standing } = tree.root;
   const key = incident ?? topic.incident ?? topic.kind;
-  if (standing !== 'routine') return key;
+  const isGrave = alarmsOf(tree).some(({ severity }) => severity === 'error');
+  const sick = isGrave && STORAGE.test(key) && sickServer(context, tree.members);
+  if (standing !== 'routine') return sick ? `${key} of ${sick.name}` : key;
   if (alarmsOf(tree).length > 0) return key === 'restart' ? 'harmful restart' : key;
   return key === 'restart' ? key : ROUTINE;
 }
@@ -125,7 +128,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   );
   const severity = severityOf(context, trees, episodes, ongoing);
   const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
-  const sick = /storage|etcd-unreachable/.test(key) ? sickServer(context, members) : undefined;
+  const sick = STORAGE.test(key) ? sickServer(context, members) : undefined;
   return {
     id: idOf(key.startsWith('exit ') ? exitKey(context, key) : key),
     kind: head.kind,
@@ -143,7 +146,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
     span: episodes.length > 0 ? spanOf(episodes) : undefined,
     episodes,
     ongoing,
-    query: ownQueries.length <= MOST_JOINED_QUERIES ? ownQueries.join(' | ') : evidence.query,
+    query: ownQueries.length <= MOST_JOINED_QUERIES ? ownQueries.join(' | ') : evidence().query,
     evidence: unionOf(findings.map((finding) => finding.evidence)),
     firstRow: firstRowOf(context, own),
     findings,
@@ -200,9 +203,10 @@ function firstRowOf(context: Context, episodes: readonly Episode[]): Row {
 
 export function unionOf(lists: readonly Rows[]): Rows {
   if (lists.length === 1) return lists[0]!;
-  return concatRows(lists.map((rows) => ({ rows })))
-    .sort()
-    .filter((row, at, all) => row !== all[at - 1]);
+  const all = concatRows(lists.map((rows) => ({ rows }))).sort();
+  let count = 0;
+  for (const row of all) if (count === 0 || row !== all[count - 1]) all[count++] = row;
+  return all.subarray(0, count);
 }
 
 function activeTime(episodes: readonly TimeSpan[]): number {
@@ -260,6 +264,9 @@ function whyHarmless(
   return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}; it cleared)`;
 }
 
+/** At the default verbosity, a healthy server can log nothing for minutes. */
+const LONGEST_QUIET = 2 * MINUTE;
+
 /** With several apiservers on one etcd, trouble with storage that only one of them has is that one's own. */
 function sickServer(
   { store, patterns, logs }: Context,
@@ -273,7 +280,9 @@ function sickServer(
     if (from === 'apiserver' || from === 'etcd') shownBy.add(serverOf(store.traits(row).input));
   }
   const { start, end } = spanOf(members);
-  const well = servers.filter((log) => !shownBy.has(log.server) && log.start <= start && log.end >= end);
+  const well = servers.filter(
+    (log) => !shownBy.has(log.server) && log.start <= start && log.end + LONGEST_QUIET >= end,
+  );
   const [name] = shownBy;
   if (shownBy.size > 1 || well.length === 0 || !servers.some(({ server }) => server === name)) return undefined;
   return {

@@ -98,7 +98,7 @@ export class Lifecycle {
    */
   excuses({ start, end }: TimeSpan, row: Row, grace: Micros, component?: string): 'start' | 'stop' | undefined {
     const own = this.serverAt(row);
-    const onset = grace >= PODS_START ? grace / 3 : 10 * SECOND;
+    const onset = grace >= PODS_START ? grace / 3 : 8 * SECOND;
     const phase = this.phases.touching({ start: start - onset, end: start }).find((phase) => {
       const { server, endsInStart } = phase;
       const isFelt = server === own || server.component === component || FELT_BY_ALL.includes(server.component);

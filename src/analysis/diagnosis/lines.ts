@@ -59,8 +59,8 @@ const LAST_WORDS =
   /^(command failed|error: (?!http2|unexpected EOF|You must be logged in|read tcp|stream error)|Error creating leases|Error starting controllers|Error building controller context|PostStartHook \S+ failed|Unable to perform initial IP allocation|Failed to run kubelet|Failed to start ContainerManager|Failed to load kubelet config file)|leader ?election lost/i;
 
 /** After this many lines of a group, one in `SAMPLE_EVERY` is read, and the others are taken to be like it. */
-const READ_IN_FULL = 500;
-const SAMPLE_EVERY = 32;
+const READ_IN_FULL = 200;
+const SAMPLE_EVERY = 64;
 const MAX_SUBJECTS = 200;
 const MAX_VARIANTS = 200;
 const READS_PER_PAUSE = 32;
@@ -331,5 +331,5 @@ export function lineOf(event: LogEvent): string {
 export function* inTimeOrder(store: EventStore, rows: Rows): Task<Rows> {
   const timeOf = (row: Row): number => store.time(row) || 0;
   if (rows.every((row, at) => at === 0 || timeOf(rows[at - 1]!) <= timeOf(row))) return rows;
-  return (yield* sortedOrder(Float64Array.from(rows, timeOf))).map((at) => rows[at]!);
+  return (yield* sortedOrder(new Float64Array(rows).map(timeOf))).map((at) => rows[at]!);
 }

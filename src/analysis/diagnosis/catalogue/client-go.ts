@@ -38,8 +38,8 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
   {
     ...FORBIDDEN,
     match: [/^(?!The watchlist).*forbidden: User "(?<subject>system:(?!node:)[^"]+)" cannot /],
-    minimum: 15,
-    lasts: 4,
+    minimum: 10,
+    lasts: 2,
     grace: 20,
     examples: [
       'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group ""',

@@ -88,7 +88,7 @@ function exitTopic(context: Context, { pattern, rule, format }: LineGroup, serve
               : 'Read its last words and the errors just before them.',
         component: server.component,
         count: rows.length,
-        evidence: evidenceOfLines(context, rows),
+        evidence: () => evidenceOfLines(context, rows),
       };
     },
   };
@@ -240,7 +240,7 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
         advice,
         component: server.component,
         count: starts.length,
-        evidence: evidenceOfLines(context, concatRows([{ rows: stops }, { rows: starts }])),
+        evidence: () => evidenceOfLines(context, concatRows([{ rows: stops }, { rows: starts }])),
       };
     },
   };
@@ -267,7 +267,7 @@ function lastShutdown(context: Context, server: Server): Episode[] {
       advice: "If nobody meant to stop it, check the kubelet's log for a failed liveness probe or a changed manifest.",
       component: server.component,
       count: 1,
-      evidence: evidenceOfLines(context, rows),
+      evidence: () => evidenceOfLines(context, rows),
     }),
   };
   const { start, end } = last!;

@@ -115,7 +115,7 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     ([, count]) => count,
   );
   const subjectNames = subjects.map(([name]) => name);
-  const events = sampleOf(rows, SAMPLE).map((row) => store.event(row));
+  const events = sampleOf(rows, episodes.length > 1 ? SAMPLE : SAMPLE / 4).map((row) => store.event(row));
   const lines = events.map(lineOf);
   const captures = lines.map((line) => capturesIn(rule, line) ?? {});
   // A detail such as an image must be that of the subject which is named first.
@@ -131,9 +131,8 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
   };
   const fill = (text: string): string =>
     fillIn(text, (name) => (name in known ? known[name] : (commonest(ofFirst, name) ?? commonest(captures, name))));
-  const requests = sampleOf(rows, 4 * SAMPLE).filter(
-    (row) => store.traits(row).isRequest || isAudit(store.traits(row)),
-  );
+  const isRequest = (row: number): boolean => store.traits(row).isRequest || isAudit(store.traits(row));
+  const requests = sampleOf(rows.filter(isRequest), events.length);
   const clients = tallyOf(requests, (row) => clientOf(store.event(row))).map(([name]) => name);
   const unnamed = clients.filter((client) => !subjectNames.includes(client));
   const repeats = rule.onExit && rows.length > programs.length && rows.length > 1 ? ` (${times(rows.length)})` : '';
@@ -149,7 +148,7 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     component: rule.component ?? patterns.componentAt(rows[0]!),
     subjects: rule.component === 'client' && subjects.length === 0 ? clients : subjectNames,
     count: rows.length,
-    evidence: evidenceOfLines(context, rows, subjectNames),
+    evidence: () => evidenceOfLines(context, rows, subjectNames),
   };
 }
 

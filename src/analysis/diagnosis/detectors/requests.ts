@@ -97,7 +97,7 @@ function slowWebhooks(context: Context): RequestEpisode[] {
       label: isAudit ? 'audit slow' : 'webhook slow',
       incident: `webhook ${name}`,
       symptom: `webhook-slow ${name}`,
-      causes: name === '' ? [] : ['webhook-slow '],
+      causes: name === '' ? [] : ['webhook-slow ', 'handler-timeout'],
       describe(episodes) {
         const requests = episodes.flatMap((episode) => episode.requests);
         const times = timesOf(requests);
@@ -115,7 +115,7 @@ function slowWebhooks(context: Context): RequestEpisode[] {
           component: isAudit ? 'audit' : 'webhook',
           subjects: name === '' || isAudit ? [] : [name],
           count: times.length,
-          evidence: evidenceOfRequests(context, requests),
+          evidence: () => evidenceOfRequests(context, requests),
         };
       },
     };
@@ -153,7 +153,7 @@ function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Request
           "See which webhooks match these resources. The apiserver's traces name the slow one; from 1.31 they need -v=2.",
         component: 'webhook',
         count: requests.length,
-        evidence: evidenceOfRequests(context, requests),
+        evidence: () => evidenceOfRequests(context, requests),
       };
     },
   };
@@ -199,7 +199,7 @@ function listStorms(context: Context, served: readonly SlowRequest[]): RequestEp
           component: 'client',
           subjects: [client],
           count: requests.length,
-          evidence: evidenceOfRequests(context, requests),
+          evidence: () => evidenceOfRequests(context, requests),
         };
       },
     };
@@ -232,7 +232,7 @@ function unexplained(context: Context, left: readonly SlowRequest[]): RequestEpi
         advice: 'Open the slowest one. Look for lists without a limit, slow clients, and time spent in the queue.',
         component: 'apiserver',
         count: requests.length,
-        evidence: evidenceOfRequests(context, requests),
+        evidence: () => evidenceOfRequests(context, requests),
       };
     },
   };

@@ -57,6 +57,7 @@ function describe(context: Context, episodes: readonly RequestEpisode[]): Descri
       shown > 0
         ? `The log shows ${formatCount(shown)} of them waiting for etcd.`
         : 'Inferred from unrelated requests that ended together; the log does not show where they waited.',
+      'An apiserver that is paused or short of CPU looks the same in its own log.',
       leaseWarning(episodes),
       failed > 0 && `${plural(failed, 'request')} ended with a server error.`,
       ...whoWaited(requests),
@@ -64,7 +65,7 @@ function describe(context: Context, episodes: readonly RequestEpisode[]): Descri
     advice: "Check etcd's disk latency, CPU and network, and the apiserver's CPU: its log cannot tell them apart.",
     component: 'etcd',
     count: requests.length,
-    evidence: evidenceOfRequests(context, all),
+    evidence: () => evidenceOfRequests(context, all),
   };
 }
 

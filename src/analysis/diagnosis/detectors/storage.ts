@@ -2,7 +2,7 @@
 
 import type { Row, Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
-import { MINUTE, SECOND, type TimeSpan } from '../../../model/time';
+import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
 import { formatDuration, parseDuration } from '../../../text/duration';
 import { formatBytes, plural } from '../../../text/numbers';
 import { tallyOf } from '../../collections';
@@ -13,8 +13,8 @@ import type { MessageRule } from '../catalogue/rule';
 import { isExcerpt, type Context } from '../context';
 import { concatRows, sampleOf, stretchesOf, type Episode, type Standing, type Topic } from '../episode';
 import { evidenceOfLines } from '../evidence';
-import { inTimeOrder, lineOf, type Sighting } from '../lines';
-import { formatTime, listNames, programAt, programsOf, SAMPLE } from '../wording';
+import { clientOf, inTimeOrder, lineOf, type Sighting } from '../lines';
+import { formatTime, listCounts, listNames, programAt, programsOf, SAMPLE } from '../wording';
 
 const READ_BY_CODE = {
   kind: 'etcd-slow',
@@ -121,7 +121,7 @@ function diskTopic(context: Context): Topic {
         component: 'etcd',
         subjects: members,
         count: rows.length,
-        evidence: evidenceOfLines(context, rows),
+        evidence: () => evidenceOfLines(context, rows),
       };
     },
   };
@@ -149,6 +149,18 @@ function slowestStep({ store, patterns }: Context, rows: Rows): string | undefin
   return step && `In etcd's traces the time goes mostly to "${step}"${meaning ? `: ${meaning}` : ''}.`;
 }
 
+const MOST_ROWS_AROUND = 20_000;
+
+/** etcd does not know for whom it reads, but an access line or an audit event of the same time does. */
+function listersOf({ store }: Context, reads: Rows, resource = ''): [string, number][] {
+  const lists: Row[] = [];
+  for (let row = reads[0]!; row < Math.min(reads.at(-1)!, reads[0]! + MOST_ROWS_AROUND); row++) {
+    const traits = store.traits(row);
+    if (traits.isRequest && traits.verb === 'list' && traits.resource === resource) lists.push(row);
+  }
+  return tallyOf(lists.slice(0, 4 * SAMPLE), (row) => clientOf(store.event(row)));
+}
+
 function requestsTopic(context: Context, isLarge: boolean): Topic {
   const { store } = context;
   return {
@@ -167,6 +179,7 @@ function requestsTopic(context: Context, isLarge: boolean): Topic {
       const resources = tallyOf(sampleOf(requests, 8 * SAMPLE), (row) => store.traits(row).resource).map(
         ([name]) => name,
       );
+      const listers = isLarge ? listersOf(context, requests, resources[0]) : [];
       const who = lineOf(store.event(requests[0]!)).startsWith('Slow SQL') ? 'The datastore' : 'etcd';
       const figures = `${plural(requests.length, isLarge ? 'slow read' : 'slow request')}${worstMs ? `, worst ${formatDuration(worstMs)}` : ''}`;
       return {
@@ -174,14 +187,18 @@ function requestsTopic(context: Context, isLarge: boolean): Topic {
           ? `Large lists of ${listNames(resources, 2)} slowed etcd: ${figures}, up to ${formatBytes(largeReads(context, rows).bytes)} each`
           : `${who} was slow: ${figures}`,
         effect: `${who} logged ${figures}`,
-        details: [slowestStep(context, rows), !isLarge && resources.length > 0 && `Mostly on ${listNames(resources)}.`],
+        details: [
+          listers.length > 0 && `Listed meanwhile by ${listCounts(listers)}.`,
+          slowestStep(context, rows),
+          !isLarge && resources.length > 0 && `Mostly on ${listNames(resources)}.`,
+        ],
         advice: isLarge
           ? "Find the client that lists them, in the audit log or the apiserver's traces, and have it watch or page."
           : 'With no slow sync logged, suspect a starved CPU or a busy host as much as the disk.',
         component: 'etcd',
-        subjects: membersOf(context, rows),
+        subjects: isLarge ? listers.slice(0, 1).map(([client]) => client) : membersOf(context, rows),
         count: requests.length,
-        evidence: evidenceOfLines(context, rows),
+        evidence: () => evidenceOfLines(context, rows),
       };
     },
   };
@@ -198,7 +215,8 @@ const STUTTERS = 4;
  */
 export function weighEtcdSilence(context: Context, episodes: readonly Episode[]): Episode[] {
   const { patterns, logs, lines } = context;
-  const isFromEtcd = ({ rows }: Episode): boolean => patterns.componentAt(rows[0]!) === 'etcd';
+  const isFromEtcd = ({ rows, standing, topic }: Episode): boolean =>
+    patterns.componentAt(rows[0]!) === 'etcd' && (standing !== 'weak' || topic.kind === 'etcd-slow');
   const complaints = new SpanIndex(episodes.filter(isFromEtcd).sort((a, b) => a.start - b.start));
   // A tool that gathers logs keeps only the end of each container's.
   if (lines.groups.some(({ format, pattern }) => format === 'banner' && pattern.template.startsWith('==>')))
@@ -210,10 +228,10 @@ export function weighEtcdSilence(context: Context, episodes: readonly Episode[])
   for (const episode of unconfirmed) {
     episode.incident = 'unconfirmed storage';
     episode.note =
-      "etcd's own log shows nothing slow then: etcd was frozen or cut off, or the apiserver paused or short of CPU.";
+      "etcd's own log shows nothing slow then: etcd was frozen or cut off, or the apiserver paused or starved.";
   }
   const short = unconfirmed.filter(({ topic, start, end }) => topic.kind === 'storage-stall' && end - start < NEAR / 2);
-  const stutters = splitAtGaps(short, NEAR / 3).filter((stalls) => stalls.length >= STUTTERS);
+  const stutters = splitAtGaps(short, NEAR * 0.6).filter((stalls) => stalls.length >= STUTTERS);
   const topic = stutters[0] && starvedTopic(stutters[0][0]!.topic);
   const starved = new Set(stutters.flat());
   return episodes.map((episode) =>
@@ -235,7 +253,7 @@ function starvedTopic(stall: Topic): Topic {
         title: described.title.replace('Storage stalled', 'The apiserver stalled, probably short of CPU'),
         details: [
           "It stalled again and again while etcd's own log shows nothing slow. The network to etcd can do the same.",
-          ...described.details.slice(1),
+          ...described.details.slice(2),
         ],
         advice: "Check the apiserver's CPU limit and throttling, and the load and steal time of its host.",
         component: 'apiserver',
@@ -246,6 +264,7 @@ function starvedTopic(stall: Topic): Topic {
 
 const SHORTEST_FREEZE = 4 * SECOND;
 const MOST_ROWS_BACK = 500;
+const BUSY_LINES = 30;
 
 /**
  * A server that waits for storage times its requests out when they are due. One that was frozen does so all at once,
@@ -264,13 +283,11 @@ export function findFreezes(context: Context, episodes: readonly Episode[]): Epi
       const longest = Math.max(...some.map(({ start, end }) => end - start));
       return {
         title: `${programAt(context, rows[0]!) || 'apiserver'} froze: silent for ${formatTime(longest)}, then it timed requests out all at once`,
-        details: [
-          'Its clients had given up before it noticed, so the apiserver was paused rather than waiting for etcd.',
-        ],
+        details: ['Had it been waiting for etcd, it would have timed each request out when that was due.'],
         advice: 'Look for a paused or migrated virtual machine, swapping, or a CPU limit on the apiserver.',
         component: 'apiserver',
         count: some.length,
-        evidence: evidenceOfLines(context, rows),
+        evidence: () => evidenceOfLines(context, rows),
       };
     },
   };
@@ -280,18 +297,29 @@ export function findFreezes(context: Context, episodes: readonly Episode[]): Epi
     if (first === undefined || burst.end - store.time(first) > SECOND / 2) return [];
     const thaw = store.time(first) - SECOND / 4;
     const server = serverOf(store.traits(first).input);
-    let start = thaw;
+    let [start, lastBefore] = [thaw, first];
     for (let row = first; row >= Math.max(store.firstRow, first - MOST_ROWS_BACK) && start >= thaw; row--) {
       if (serverOf(store.traits(row).input) === server || patterns.componentAt(row) === 'audit')
-        start = store.time(row);
+        [start, lastBefore] = [store.time(row), row];
     }
     const gaveUp = givenUp.find(
       (client) => client.start > start && client.start < thaw && thaw - client.start < MINUTE,
     );
-    if (!gaveUp || thaw - start < SHORTEST_FREEZE) return [];
+    // A log with a line for every request needs no witness. A stall would not have silenced it.
+    const wasBusy =
+      burst.rows.every((row) => !(store.durationMs(row) >= SHORTEST_FREEZE / MILLISECOND)) &&
+      lastBefore - BUSY_LINES >= store.firstRow &&
+      start - store.time(lastBefore - BUSY_LINES) < SHORTEST_FREEZE;
+    if (!(gaveUp || wasBusy) || thaw - start < SHORTEST_FREEZE) return [];
     // A quiet log was silent for longer than the server was frozen. Clients wait about five seconds.
     return [
-      { ...burst, start: Math.max(start, gaveUp.start - 6 * SECOND), topic, severity: 'error', standing: 'alarm' },
+      {
+        ...burst,
+        start: gaveUp ? Math.max(start, gaveUp.start - 6 * SECOND) : start,
+        topic,
+        severity: 'error',
+        standing: 'alarm',
+      },
     ];
   });
 }

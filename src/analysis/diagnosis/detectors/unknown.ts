@@ -99,7 +99,7 @@ function topicOf(context: Context, component: string): Topic {
         component,
         subjects: sources.slice(0, 1),
         count: rows.length,
-        evidence: evidenceOfLines(context, rows),
+        evidence: () => evidenceOfLines(context, rows),
       };
     },
   };

@@ -110,7 +110,10 @@ function describe(context: Context, name: string, rows: Rows): Description {
   const causes = causesOf(context, calls);
   const causeNames = causes.map(([cause]) => cause);
   const facts = [plural(calls.length, 'call'), listNames(causeNames, 2)].filter(Boolean).join(', ');
-  const audited = sampleOf(rows, 4 * SAMPLE).filter((row) => isAudit(store.traits(row)));
+  const audited = sampleOf(
+    rows.filter((row) => isAudit(store.traits(row))),
+    SAMPLE / 4,
+  );
   const clients = [
     ...tallyOf(audited, (row) => clientOf(store.event(row))).map(([client]) => client),
     ...programsOf(
@@ -133,6 +136,6 @@ function describe(context: Context, name: string, rows: Rows): Description {
     component: 'webhook',
     subjects: [name],
     count: calls.length,
-    evidence: evidenceOfLines(context, rows),
+    evidence: () => evidenceOfLines(context, rows),
   };
 }
