@@ -65,8 +65,13 @@ export function isOngoing({ end }: Context, stretch: Stretch): boolean {
 const EXCERPT_SHARE = 0.3;
 const EXCERPT_EVENTS = 200;
 
-export function isExcerpt({ store, lifecycle }: Context, { rows }: Stretch): boolean {
-  return store.count <= EXCERPT_EVENTS && rows.length >= store.count * EXCERPT_SHARE && !lifecycle.hasLandmarks;
+export function isExcerpt(context: Context, stretch: Stretch): boolean {
+  const { store, lifecycle } = context;
+  const { rows, end } = stretch;
+  if (store.count > EXCERPT_EVENTS || rows.length < store.count * EXCERPT_SHARE) return false;
+  // The whole log of a quiet program is short too, but it does not end in trouble that a start does not explain.
+  const isStarting = lifecycle.excuses({ start: store.time(rows[0]!), end }, rows[0]!, MINUTE);
+  return !lifecycle.hasLandmarks || (!isStarting && isOngoing(context, stretch) && store.count <= EXCERPT_EVENTS / 5);
 }
 
 /** A workload's complaints must go on for this many seconds to count. */
@@ -114,6 +119,9 @@ export function judge(
 }
 
 function hasMoments(store: EventStore, rows: Rows, count: number): boolean {
-  let seen = 1;
-  return rows.some((row, at) => at > 0 && store.time(row) - store.time(rows[at - 1]!) > SAME_MOMENT && ++seen >= count);
+  let [seen, last] = [0, -Infinity];
+  for (let at = 0; at < rows.length && seen < count; at++) {
+    if (store.time(rows[at]!) - last > SAME_MOMENT) [seen, last] = [seen + 1, store.time(rows[at]!)];
+  }
+  return seen >= count;
 }

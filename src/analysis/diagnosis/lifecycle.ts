@@ -24,7 +24,7 @@ const STARTS: readonly (readonly [words: RegExp, program?: string, source?: stri
 
 /** Printed in a program's first moments. They tell of a start whose first line was cut off. */
 const WARMING =
-  /^(Serving securely on|Generated self-signed cert|Started kubelet|Starting kubelet main sync loop|Successfully registered node|Client rotation is on|successfully acquired lease|(embed: )?ready to serve client requests|Caches are synced for (node_authorizer|autoregister|client-ca|RequestHeaderAuth)|Starting DynamicServingCertificateController|Started (kubelet|Kubernetes|Lightweight Kubernetes)|Linux version )/i;
+  /^(Serving securely on|Generated self-signed cert|Started kubelet|Starting kubelet main sync loop|Successfully registered node|Client rotation is on|successfully acquired lease|(embed: )?ready to serve client requests|Caches are synced for (node_authorizer|autoregister|client-ca|RequestHeaderAuth)|Starting DynamicServingCertificateController|Started (kubelet|Kubernetes|Lightweight Kubernetes)|Initializing eviction metric for zone|Linux version )/i;
 
 const STOPPING =
   /^(Shutting down (kubernetes service endpoint reconciler|DynamicServingCertificateController)|(\S+ )?Received (signal|SIGTERM|terminated signal|interrupt signal)|\[graceful-termination\] (shutdown event|apiserver is exiting)|Stopped listening on \*|Requested to terminate|Shutdown request received|shutdown check failed|command failed: finished without leader elect)/i;
@@ -189,7 +189,10 @@ function addPhases(store: EventStore, server: Server, warming: Rows, phases: Pha
     for (const row of rows) {
       const time = store.time(row);
       const lives = Math.min(nextTime(starts, time + SECOND), nextTime(exits, time)) - time;
-      if (lives >= SHORTEST_RUN) phases.push({ server, start: time - lead, end: time, endsInStart: true });
+      // What came before a death is no part of the start after it.
+      const death = exits[indexAtTime(store, exits, time) - 1];
+      const start = Math.max(time - lead, death === undefined ? -Infinity : store.time(death) + 1);
+      if (lives >= SHORTEST_RUN) phases.push({ server, start, end: time, endsInStart: true });
     }
   };
   addStarts(starts, LEAD);

@@ -50,7 +50,7 @@ export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map
   return parents;
 }
 
-/** A few lines explain a death if it quotes them, or if they say that a server was not there. They explain nothing else. */
+/** A few lines explain a death if it quotes them, or if they say that a server was not there.  */
 function isEnough(cause: Episode, effect: Episode): boolean {
   const symptom = symptomOf(effect.topic);
   // What any start brings is no effect of a slow disk, but an absent server is the very reason for it.
@@ -58,7 +58,11 @@ function isEnough(cause: Episode, effect: Episode): boolean {
   if (cause.standing === 'alarm') return effect.standing !== 'routine' || isAbsence || symptom.endsWith('restart');
   if (cause.standing !== 'weak') return symptom !== 'restart';
   const isQuoted = symptom.startsWith('exit:');
-  return effect.standing === 'alarm' && (isQuoted || (symptom === 'exit' && cause.topic.kind.endsWith('-unreachable')));
+  return (
+    effect.standing === 'alarm' &&
+    (isQuoted ||
+      (['exit', 'lease-lost', 'leader-election'].includes(symptom) && cause.topic.kind.endsWith('-unreachable')))
+  );
 }
 
 /** The more that something can cause, the deeper it lies. */

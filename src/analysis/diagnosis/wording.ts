@@ -88,11 +88,12 @@ export function programsOf(context: Context, rows: Rows): string[] {
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [/service "[^"]*" not found/, 'service not found'],
   [/no endpoints available/, 'no endpoints'],
-  [/certificate has expired/, 'certificate expired'],
+  [/certificate has expired|tls: expired certificate/, 'certificate expired'],
   [/unknown authority/, 'certificate not trusted'],
   [/certificate is (not )?valid for|doesn't contain any IP SANs/, 'certificate is for another name'],
   [/x509|tls: (bad|unknown) certificate/, 'certificate rejected'],
-  [/connection refused/, 'connection refused'],
+  [/does not look like a TLS handshake|HTTP response to HTTPS client/, 'one side does not use TLS'],
+  [/connection refused|actively refused/, 'connection refused'],
   [/no such host|server misbehaving|lookup \S+ on /, 'name lookup failed'],
   [/no route to host|network is unreachable/, 'no route to host'],
   [

@@ -44,7 +44,16 @@ const NOISE: readonly RegExp[] = [
   /^no RequestInfo found in the context|^Error removing old endpoints from kubernetes service: no API server IP/,
   /duplicate metrics collector registration attempted|^Failed to update statusUpdateNeeded field/,
 
-  // A stream of exec, logs or a watch that its client closed.
+  /watch (of \* )?ended with.*(too old resource version|resourceVersion for the provided watch is too old|very short watch)/,
+  /^\[SHOULD NOT HAPPEN\] failed to update managedFields|^initial monitor sync has error/,
+  /^failed to (revoke|apply request).*lease not found|failed to revoke \* \("lease not found|required revision has been compacted$/,
+  /grpc: Server\.processUnaryRPC failed to write status|^(stopping|stopped) (in)?secure grpc server|^check file permission/,
+
+  // Admission doing its job.
+  /^rejected by webhook /,
+
+  // A response, or a stream of exec, logs or a watch, that its client closed.
+  /^apiserver (was unable to write a|received an error).*(http2: stream closed|client disconnected|broken pipe)$/,
   /^(Error on socket receive|Error proxying data from|error encountered while streaming results|error copying from|unable to encode watch object).*(closed|broken pipe|connection reset|EOF|client disconnected)/i,
   /^rejected connection.*(EOF|connection reset by peer)|failed to (receive|send) (watch|lease keepalive) .* gRPC stream/,
 
@@ -55,6 +64,8 @@ const NOISE: readonly RegExp[] = [
   /unable to find data in memory cache|^Unable to read config path|^Failed to get the info of the filesystem|invalid capacity \* on image filesystem/i,
   /^Nameserver limits (were )?exceeded|^Eviction manager: failed to (get HasDedicatedImageFs|check if we have separate container filesystem)/,
   /^(RemoveStaleState|Failed to get RSS|Failed to update stats for container|Partial failure issuing cadvisor|Unable to fetch (container|pod) log stats)/,
+  /^(Failed to (create existing container|process watch event|create summary reader|get (container|cgroup) stats)|failed to collect filesystem stats|Error while processing event)/i,
+  /^(Unable to (get|create|retrieve) .*(stats|cpu|network)|Failed to (reset|clear) quota|while getting AWS credentials|Error getting the current node from lister)/i,
   /^Kube-proxy configuration may be incomplete|nfacct|^Error cleaning up nftables rules/,
 
   // The controller manager and etcd starting up.

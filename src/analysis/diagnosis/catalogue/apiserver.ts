@@ -14,7 +14,7 @@ const UNAUTHENTICATED = {
 export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'konnectivity',
-    match: [/No agent available|failed to find Session for client/],
+    match: [/No agent available|failed to find Session for client|^Failed to connect to proxy/],
     component: 'konnectivity',
     severity: 'error',
     minimum: 3,
@@ -78,6 +78,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
     kind: 'encryption',
     incident: 'kms',
     match: [
+      /addrConn\.createTransport failed.*(kms|encrypt)[\w/.-]*\.sock/i,
       /failed to encrypt data|\[-\]kms-provider\S* failed: (?!reason)|failed to perform status section of the healthz check for KMS/,
     ],
     component: 'kms',
@@ -266,6 +267,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
     kind: 'aggregated-api',
     match: [
       /^(?!.*has been modified).*failed with: (failing or missing response|bad status)/,
+      /couldn't get resource list for \S+: (the server is currently unable|Got empty response)/,
       /loading OpenAPI spec for .* failed|Error updating APIService|failed to download v\d/,
       /unable to retrieve the complete list of server APIs: (?!.*dial tcp)|stale GroupVersion discovery|failed to discover some groups/,
     ],
@@ -285,6 +287,40 @@ export const APISERVER: readonly CatalogueEntry[] = [
     examples: [
       'v1beta1.metrics.k8s.io failed with: failing or missing response from https://10.0.0.7:443/apis: EOF',
       'Adding GroupVersion metrics.k8s.io v1beta1 to ResourceManager',
+    ],
+  },
+  {
+    kind: 'kubelet-unreachable',
+    match: [
+      /error dialing backend: /i,
+      /"?https:\/\/(?<subject>[^/\s]+:10250)\/(containerLogs|exec|attach|portForward)\//,
+    ],
+    captures: [/dial tcp (?<subject>\S+:\d+)/],
+    component: 'kubelet',
+    severity: 'warning',
+    minimum: 2,
+    lasts: 60,
+    label: 'no kubelet',
+    title: 'The apiserver cannot reach the kubelet[ at {subject}], so logs and exec fail[: {cause}]',
+    advice:
+      "Check that the node is up, that port 10250 is open to the control plane, and the kubelet's serving certificate.",
+    upstream: 'kubernetes/apimachinery pkg/util/proxy/upgradeaware.go',
+    examples: ['error dialing backend: dial tcp 10.0.0.5:10250: i/o timeout', 'Connecting to backend proxy'],
+  },
+  {
+    kind: 'service-address',
+    match: [
+      /the (?<what>cluster IP|port) .*?for service (?<subject>\S+) (?<why>is not within the [\w ]+|was assigned to multiple services)/,
+    ],
+    component: 'apiserver',
+    severity: 'warning',
+    label: 'service IP',
+    title: 'The {what} of Service {subject} {why}',
+    advice: 'Create the Service again. Check that all apiservers have the same address and port ranges.',
+    upstream: 'kubernetes pkg/registry/core/service/ipallocator/controller/repair.go',
+    examples: [
+      'the cluster IP [IPv4]:10.1.0.9 for service web/shop is not within the service CIDR 10.96.0.0/12; please recreate',
+      'allocated clusterIPs for service web/shop',
     ],
   },
   {
@@ -356,7 +392,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   },
   {
     kind: 'revision-behind',
-    match: [/^(?!Error getting keys).*Too large resource version/],
+    match: [/^(?!Error getting keys).*(Too large resource version|required revision is a future revision)/],
     component: 'apiserver',
     severity: 'warning',
     minimum: 2,

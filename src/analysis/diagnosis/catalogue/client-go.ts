@@ -171,6 +171,23 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
     examples: ['Get "https://10.0.0.1:6443/api/v1/pods": net/http: TLS handshake timeout', 'request timeout is 32s'],
   },
   {
+    kind: 'certificate',
+    incident: 'other-certificate',
+    match: [/x509: (?<why>[^:("]*[^:(" ])/],
+    captures: [/https:\/\/(?<subject>[^/\s"]+)/],
+    severity: 'warning',
+    minimum: 2,
+    lasts: 120,
+    label: 'certificate',
+    title: '{program} rejects a certificate[ of {subject}]: {why}',
+    advice: "Check the certificate's dates against the host's clock, its names, and the CA bundle after a rotation.",
+    upstream: 'golang crypto/x509/verify.go',
+    examples: [
+      'Get "https://registry.example.com/v2/": x509: certificate signed by unknown authority',
+      'No x509 certificates provided',
+    ],
+  },
+  {
     kind: 'api-missing',
     match: [/failed to (list|watch) (?<subject>\*?[\w.]+): the server could not find the requested resource/i],
     component: 'client',

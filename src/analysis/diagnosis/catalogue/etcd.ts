@@ -16,7 +16,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     match: [
       /freepages: failed to get all reachable pages|page \d+ already freed|invalid (freelist )?page( type)?\b/,
       /(wal|walpb|snap): (crc mismatch|max entry size limit exceeded|file not found)|failed to read WAL, cannot be repaired/,
-      /failed to recover v3 backend from snapshot|recovering backend from snapshot error|database file .* does not match/,
+      /failed to recover v3 backend from snapshot|recovering backend from snapshot error|failed to find database snapshot file/,
       /tocommit\(\d+\) is out of range|assertion failed: Page expected to be/,
     ],
     component: 'etcd',
@@ -70,6 +70,23 @@ export const ETCD: readonly CatalogueEntry[] = [
   },
   {
     kind: 'etcd-errors',
+    incident: 'list-too-large',
+    symptom: 'too-large',
+    match: [/failed to list (?<subject>\S+): .*message larger than max/i],
+    component: 'etcd',
+    severity: 'error',
+    causes: ['cache-not-ready', 'watch-churn', 'server-errors', 'not-ready'],
+    label: 'too large',
+    title: 'The list of all {subject} is too large for one answer from etcd',
+    advice: 'Delete objects of that kind, with etcdctl if need be, and find what creates so many.',
+    upstream: 'grpc-go server.go',
+    examples: [
+      'failed to list *core.Pod: grpc: trying to send message larger than max (2169698338 vs. 2147483647)',
+      'grpc: trying to send message larger than max',
+    ],
+  },
+  {
+    kind: 'etcd-errors',
     incident: 'too-large',
     symptom: 'too-large',
     match: [
@@ -108,6 +125,8 @@ export const ETCD: readonly CatalogueEntry[] = [
       /(?<why>data-dir used by this member must be removed|member has been permanently removed from the cluster)/,
       /(?<why>member \w+ has already been bootstrapped|member count is unequal)/,
       /(?<why>this server is (a )?not a member of the etcd cluster)/,
+      /(?<why>cluster version of remote member is not compatible|cluster cannot be downgraded|invalid downgrade)/,
+      /etcdserver: (?<why>unhealthy cluster|re-configuration failed due to not enough started members)/,
     ],
     component: 'etcd',
     severity: 'error',
@@ -187,7 +206,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     kind: 'certificate',
     incident: 'etcd-tls',
     match: [
-      /rejected connection.*?(?<why>x509: [^:("]+|tls: (bad|expired|unknown) certificate( authority)?|tls: .* does not match any of DNSNames)/,
+      /rejected connection.*?(?<why>x509: [^:("]+|tls: (bad|expired|unknown) certificate( authority)?|tls: .* does not match any of DNSNames|first record does not look like a TLS handshake|client didn't provide a certificate)/,
     ],
     captures: [/(?:remote-addr=|from ")(?<subject>\d[\d.]+):/],
     component: 'etcd',
@@ -262,7 +281,7 @@ export const ETCD: readonly CatalogueEntry[] = [
   {
     kind: 'etcd-unreachable',
     match: [
-      /^(?!.*(operation was canceled|context canceled|\.sock\b|unix)).*addrConn\.(create|reset)Transport failed/,
+      /^(?!.*(operation was canceled|context canceled|\.sock\b|unix|:4317\b)).*addrConn\.(create|reset)Transport failed/,
       /kine\.sock\S*: connect: |sql: database is closed|^watch chan error.*malformed header: missing HTTP content-type/,
       /etcd cluster is unavailable or misconfigured|dial tcp \S+:2379: (?!operation was)/,
       /error creating storage factory|Unable to create storage backend|Failed to (test|check) (data store|etcd|local etcd)/i,
@@ -288,8 +307,21 @@ export const ETCD: readonly CatalogueEntry[] = [
     ],
   },
   {
+    kind: 'start-failed',
+    incident: 'etcd-locked',
+    match: [/db file is flocked by another process|another etcd process is using/],
+    component: 'etcd',
+    severity: 'error',
+    causes: OF_SICK_MEMBER,
+    label: 'etcd locked',
+    title: 'etcd cannot open its database: another process holds it, or it is very slow to load',
+    advice: 'Look for a second etcd on the same data folder with fuser or lsof.',
+    upstream: 'etcd server/storage/backend.go',
+    examples: ['db file is flocked by another process, or taking too long', 'opened backend db'],
+  },
+  {
     kind: 'etcd-compaction',
-    match: [/etcd: endpoint \(.*\) compact failed/],
+    match: [/etcd: endpoint \(.*\) compact failed|^Compact failed: /],
     component: 'etcd',
     severity: 'warning',
     lasts: 600,

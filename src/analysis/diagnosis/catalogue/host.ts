@@ -121,6 +121,10 @@ export const HOST: readonly CatalogueEntry[] = [
         String.raw`^(?<subject>${PLATFORM})\.service: main process exited, (?<how>code=\w+, status=(?!0/|143|15/)\S+)`,
         'i',
       ),
+      new RegExp(
+        String.raw`^(?<subject>${PLATFORM})\.service: (?<how>start operation timed out|Watchdog timeout|Failed at step \w+)`,
+        'i',
+      ),
       new RegExp(String.raw`start request repeated too quickly for (?<subject>${PLATFORM})\.service`, 'i'),
     ],
     in: ['systemd'],
@@ -155,6 +159,25 @@ export const HOST: readonly CatalogueEntry[] = [
       'starting kubernetes: bootstrap data already found and encrypted with different token',
       'Reconciling bootstrap data between datastore and disk',
     ],
+  },
+  {
+    kind: 'health-check',
+    symptom: 'not-ready',
+    incident: 'not-ready',
+    match: [
+      /^Waiting (for (?<subject>API server|etcd server|control-plane node)|to retrieve (?<what>agent|kube-proxy) configuration)/,
+      /^Pod for (?<subject>etcd|kube-apiserver) not synced/,
+    ],
+    in: ['k3s'],
+    severity: 'error',
+    lasts: 400,
+    grace: 400,
+    label: 'not ready',
+    title: '{program} is not ready: it keeps waiting[ for the {subject}][ for its {what} configuration][ ({cause})]',
+    advice:
+      "Read the errors between these lines. On RKE2, also the static pods' logs in /var/log/pods and the kubelet's.",
+    upstream: 'k3s pkg/agent/config/config.go, pkg/util/api.go',
+    examples: ['Waiting for API server to become available', 'Kube API server is now running'],
   },
   {
     kind: 'proxy-failing',

@@ -1,4 +1,4 @@
-import { OF_SICK_NODE } from './mechanisms';
+import { DEATHS, OF_SICK_NODE } from './mechanisms';
 import type { CatalogueEntry } from './rule';
 
 const ON_NODE = { in: ['kubelet'], component: 'kubelet', severity: 'warning' } as const;
@@ -130,7 +130,10 @@ export const KUBELET: readonly CatalogueEntry[] = [
     match: [
       /with (CreatePodSandboxError|KillPodSandboxError)|^(Run|Stop)PodSandbox .*failed|^(Failed to (create|stop) sandbox|CreatePodSandbox for pod)/i,
     ],
-    captures: [/: (?<why>[^:]{8,140}?)"?( pod=|$)/, /pod=(?<pod>\S+)/],
+    captures: [
+      /(?:failed \((?:add|delete)\): |network: |(?=failed to (?:get sandbox|pull) image))(?<why>.{8,140}?)(?:"? pod=|"?$|: (?=failed to))/,
+      /: (?<why>[^:]{8,140}?)"?( pod=|$)/,
+    ],
     minimum: 3,
     lasts: 120,
     grace: 120,
@@ -190,6 +193,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'node-pressure',
     match: [
       /eviction manager: (attempting to reclaim|must evict pod\(s\) to reclaim):? (resourceName=)?(?<subject>[\w-]+)/i,
+      /status is now: NodeHas(?<subject>DiskPressure|InsufficientMemory|InsufficientPID)/,
       /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free)/i,
     ],
     severity: 'error',
@@ -234,6 +238,40 @@ export const KUBELET: readonly CatalogueEntry[] = [
       "Read the kubelet's other errors: it cannot reach the apiserver, is refused by it, or has changed its name.",
     upstream: 'kubernetes pkg/kubelet/kubelet.go',
     examples: ['node "worker-1" not found', 'Successfully registered node worker-1'],
+  },
+  {
+    ...ON_NODE,
+    kind: 'certificate',
+    incident: 'certificate-expired',
+    match: [
+      /existing bootstrap client certificate (in \S+ )?is expired|Current certificate is expired|current client certificate has expired/i,
+    ],
+    severity: 'error',
+    causes: ['unauthorized', 'forbidden', 'node-not-ready', ...DEATHS],
+    label: 'certificate',
+    title: "The kubelet's client certificate has expired",
+    advice: 'Write a new kubelet.conf with kubeadm, or join the node again. Then see why rotation failed.',
+    upstream: 'kubernetes pkg/kubelet/certificate/bootstrap/bootstrap.go',
+    examples: [
+      'part of the existing bootstrap client certificate is expired: 2026-01-01',
+      'Certificate expiration is 2030-01-01',
+    ],
+  },
+  {
+    ...ON_NODE,
+    kind: 'certificate',
+    incident: 'kubelet-serving',
+    match: [/no serving certificate available for the kubelet/],
+    lasts: 240,
+    causes: ['kubelet-unreachable'],
+    label: 'certificate',
+    title: 'The kubelet has no serving certificate, so logs, exec and metrics fail',
+    advice: 'Its request waits for approval: see kubectl get csr.',
+    upstream: 'kubernetes pkg/kubelet/kubelet.go',
+    examples: [
+      'http: TLS handshake error from 10.0.0.1:4000: no serving certificate available for the kubelet',
+      'Rotating certificates',
+    ],
   },
   {
     ...ON_NODE,

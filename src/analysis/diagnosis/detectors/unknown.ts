@@ -2,7 +2,7 @@
 
 import { isAtLeast } from '../../../model/severity';
 import type { Task } from '../../../model/task';
-import { MINUTE } from '../../../model/time';
+import { MINUTE, SECOND } from '../../../model/time';
 import { plural } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { Pattern } from '../../patterns/patterns';
@@ -14,10 +14,23 @@ import { listNames, programsOf, quoteRow, SAMPLE, typicalRow } from '../wording'
 
 /** Words that are bad news even once, and at any level. */
 const GRAVE =
-  /\b(is corrupt|corrupted(?! or uncleanly)|data loss|deadlock detected|input\/output error|cannot allocate memory|certificate has expired|database disk image is malformed)\b/i;
+  /\b(is corrupt|corrupted(?! or uncleanly)|data loss|deadlock detected|input\/output error|cannot allocate memory|certificate has expired|database disk image is malformed|corrupt object)\b/i;
 
-export function mayBeUnknownFault({ severity, template, isNoise }: Pattern): boolean {
-  return !isNoise && !template.startsWith('Trace ') && (isAtLeast(severity, 'error') || GRAVE.test(template));
+const FAILURE =
+  /\b(fail(s|ed|ure)?|unable|cannot|can't|could not|refused|denied|rejected|timed out|exceeded|mismatch)\b/i;
+
+function isError({ severity, template }: Pattern): boolean {
+  return isAtLeast(severity, 'error') || GRAVE.test(template);
+}
+
+/** A warning counts only in an excerpt: whole logs have too many that never stop and never matter. */
+export function mayBeUnknownFault(pattern: Pattern): boolean {
+  const { severity, template, isNoise } = pattern;
+  return (
+    !isNoise &&
+    !template.startsWith('Trace ') &&
+    (isError(pattern) || (severity === 'warning' && FAILURE.test(template)))
+  );
 }
 
 const BURST = 5;
@@ -47,7 +60,7 @@ export function* findUnknownErrors(context: Context): Task<Episode[]> {
     if (!topics.has(component)) topics.set(component, topicOf(context, component));
     const rows = lines.selected(yield* inTimeOrder(store, concatRows(groups)));
     for (const stretch of stretchesOf(store, rows)) {
-      const standing = standingOf(context, stretch, GRAVE.test(pattern.template));
+      const standing = standingOf(context, stretch, pattern);
       if (standing !== 'weak')
         episodes.push({ ...stretch, topic: topics.get(component)!, severity: 'warning', standing });
     }
@@ -61,13 +74,16 @@ function siteOf({ store }: Context, { component, pattern, rows }: LineGroup): st
   return `${component} ${source}:${line} ${pattern.template.slice(0, source ? 12 : 40)}`;
 }
 
-function standingOf(context: Context, stretch: Stretch, isGrave: boolean): Standing {
+function standingOf(context: Context, stretch: Stretch, pattern: Pattern): Standing {
   const { rows, start, end } = stretch;
-  if (isGrave || (rows.length > 1 && isExcerpt(context, stretch))) return 'alarm';
+  if (GRAVE.test(pattern.template)) return 'alarm';
+  if (isExcerpt(context, stretch))
+    return context.lifecycle.excuses(stretch, rows[0]!, GRACE_SECONDS * SECOND) ? 'weak' : 'alarm';
+  if (!isError(pattern)) return 'weak';
   const needed = isOngoing(context, stretch) ? PERSISTENT / 2 : 2 * PERSISTENT;
   const persists = rows.length >= Math.max(PERSISTENT_LINES, (end - start) / (2 * MINUTE)) && end - start >= needed;
   const standing = judge(context, stretch, { minimum: persists ? 1 : BURST, grace: GRACE_SECONDS });
-  if (standing !== 'alarm' || isExcerpt(context, stretch)) return 'weak';
+  if (standing !== 'alarm') return 'weak';
   return persists || rows.length >= FLOOD ? 'alarm' : 'brief';
 }
 

@@ -57,7 +57,11 @@ export function* findFailingWebhooks(context: Context, sightings: readonly Sight
       kind: 'webhook-failing',
       label: 'webhook',
       incident: `failing ${subject}`,
-      causes: ['server-errors', `webhook-slow ${subject}`, 'webhook-slow '],
+      causes: [
+        `webhook-slow ${subject}`,
+        'webhook-slow ',
+        ...(policyOf(context, rows) === 'open' ? [] : ['server-errors']),
+      ],
       describe: (some) => describe(context, subject, concatRows(some)),
     };
     const timesOut = causesOf(context, rows).some(([cause]) => cause === 'timed out');
