@@ -27,7 +27,7 @@ export interface InputClock {
   takeCorrections(): TimeCorrection[];
 }
 
-export function correctTime(time: Micros, correction: TimeCorrection, isLocalTime = false): Micros {
+export function correctTime(time: Micros, correction: TimeCorrection, isLocalTime: boolean): Micros {
   if (correction.kind === 'zone') return isLocalTime ? time + correction.by : time;
   if (correction.kind === 'first-time') return correction.time;
   return addYears(time + correction.zone, correction.years) - correction.zone;

@@ -78,7 +78,7 @@ export class GeneralParser {
   }
 
   /** The input is idle: shows what has come. An event that grows later is replaced. */
-  flush(_halfLine?: string): void {
+  flush(): void {
     for (const stage of this.stages) stage.flush();
     this.reader.flush();
     this.indexer.reportDoubts(Math.max(this.lineCount, LINES_TO_JUDGE));

@@ -39,8 +39,7 @@ export function formatDateTime(time: Micros, zone: Zone, decimals = 3): string {
 }
 
 /** `+08:00`. */
-export function formatZone(zone: Zone): string {
-  const offset = offsetAt(0, zone);
+export function formatZone(offset: Micros): string {
   return (offset < 0 ? '-' : '+') + formatClock(Math.abs(offset), 0, 0).slice(0, 5);
 }
 

@@ -14,7 +14,7 @@ export interface EventSink {
   /** The event is a fresh object, which the sink may keep. */
   event(event: ParsedEvent): void;
   /** A late line has joined the latest event that has this `input` and `inputLine`. That event keeps its time. */
-  replace?(event: ParsedEvent): void;
+  replace(event: ParsedEvent): void;
   /** Each kind comes at most once. */
   notice(notice: Notice): void;
   /** For the events that have not left the parser yet. The clock keeps it for those that have. */
@@ -73,16 +73,6 @@ export class Indexer implements ParseContext {
     record.previewedLines = record.lineCount;
   }
 
-  newEvent({ name }: { name: string }, text: string, inputLine: number): ParsedEvent {
-    return { ...BLANK_EVENT, input: this.input, format: name, inputLine, text, isLocalTime: true };
-  }
-
-  emit(event: ParsedEvent): void {
-    this.lastTime = event.time;
-    this.isLastLocal = true;
-    this.sink.event(event);
-  }
-
   notify(notice: (input: string) => Notice): void {
     if (this.notified.has(notice)) return;
     this.notified.add(notice);
@@ -100,7 +90,8 @@ export class Indexer implements ParseContext {
   private readonly zoneNotice = (input: string): Notice => zoneInferred(input, this.clock.zone.inferred!);
 
   private pass(record: LogRecord, context: ParseContext, exported?: ExportedEvent): void {
-    const { first, format, text, raw, previewedLines } = record;
+    const { first, format, text, previewedLines } = record;
+    const raw = exported ? (exported.raw === text ? undefined : exported.raw) : record.raw;
     const event = { ...BLANK_EVENT, format: format.name, inputLine: exported?.inputLine ?? first.number, text, raw };
     event.input = exported?.input ?? (first.stream === '' ? this.input : decodeUtf8(first.stream));
     if (first.heading) Object.assign(event, first.heading);
@@ -118,7 +109,7 @@ export class Indexer implements ParseContext {
     if (hasTime && this.hasEvents && Number.isNaN(this.lastTime))
       this.clock.correct({ kind: 'first-time', time: event.time });
     if (!hasTime) event.time = this.lastTime;
-    if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace?.(event);
+    if (previewedLines > 0) return previewedLines === record.lineCount ? undefined : this.sink.replace(event);
     this.lastTime = event.time;
     this.isLastLocal = event.isLocalTime;
     this.hasEvents = true;

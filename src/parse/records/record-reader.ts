@@ -55,7 +55,6 @@ export class RecordReader {
       if (isBlank(line)) record.addBlank(line);
       else record.add(line);
     }
-    record.raw = exported.raw === record.text ? undefined : exported.raw;
     this.indexer.add(record, exported);
   }
 

@@ -16,8 +16,6 @@ const SHELL_TRACE = /^\+{1,3} [\w/[]/;
 /** The lines of one event, while more may come. */
 export class LogRecord {
   text: ByteString;
-  /** Undefined while it is the same as `text`. */
-  raw: ByteString | undefined;
   lineCount = 1;
   /** How many lines it had when it was last shown before its end, or 0. */
   previewedLines = 0;
@@ -27,6 +25,8 @@ export class LogRecord {
   isLatest = true;
   hasDump = false;
   readonly isTrace: boolean;
+  /** Undefined while no line has had anything taken off. */
+  private wrapped: ByteString | undefined;
   private lastLine: ByteString;
   private hasManyLines = false;
   /** Blank lines count as text only if more text follows them. */
@@ -37,11 +37,16 @@ export class LogRecord {
     readonly format: Format,
   ) {
     this.text = this.lastLine = first.text;
-    this.raw = first.raw === first.text ? undefined : first.raw;
+    this.wrapped = first.raw === first.text ? undefined : first.raw;
     const traceId = format.traceId?.(first.text);
     this.isTrace = traceId !== undefined;
     this.openTraceId = this.isTrace && !endsTrace(first.text) ? traceId : undefined;
     this.hasDump = startsStack(first.text);
+  }
+
+  /** Undefined if it is the same as `text`. */
+  get raw(): ByteString | undefined {
+    return this.wrapped ?? (this.blanks === '' ? undefined : this.text + this.blanks);
   }
 
   get mayLackEnd(): boolean {
@@ -56,12 +61,13 @@ export class LogRecord {
 
   hasRoomFor(lines: Line, count = 1): boolean {
     return (
-      (this.raw ?? this.text).length + lines.raw.length < MAX_EVENT_BYTES && this.lineCount + count <= MAX_EVENT_LINES
+      (this.wrapped?.length ?? this.text.length + this.blanks.length) + lines.raw.length < MAX_EVENT_BYTES &&
+      this.lineCount + count <= MAX_EVENT_LINES
     );
   }
 
   add(lines: Line, count = 1): void {
-    if (this.raw !== undefined || lines.raw !== lines.text) this.addRaw(lines.raw);
+    this.addRaw(lines);
     this.text += `${this.blanks}\n${lines.text}`;
     this.blanks = '';
     this.lastLine = lines.text;
@@ -72,7 +78,7 @@ export class LogRecord {
   }
 
   addBlank(line: Line): void {
-    this.addRaw(line.raw);
+    this.addRaw(line);
     this.lineCount++;
     this.blanks += `\n${line.text}`;
   }
@@ -98,7 +104,7 @@ export class LogRecord {
     return stamp !== undefined && start !== undefined && stamp.time - start.time > LONGEST_WRITE;
   }
 
-  private addRaw(raw: ByteString): void {
-    this.raw = `${this.raw ?? this.text}\n${raw}`;
+  private addRaw({ raw, text }: Line): void {
+    if (this.wrapped !== undefined || raw !== text) this.wrapped = `${this.raw ?? this.text}\n${raw}`;
   }
 }

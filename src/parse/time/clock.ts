@@ -14,7 +14,7 @@ export interface ClockOptions {
 /** Turns the times that one input prints, which may lack a year and a zone, into UTC. */
 export class Clock implements InputClock {
   /** When the current event's envelope was written. */
-  envelope: Stamp | undefined;
+  private envelope: Stamp | undefined;
   /** No line is later than this, give or take a zone. It stands in for the year until the log states one. */
   latest: Micros;
   /** Whether the last time that a record printed was printed without a zone. */
