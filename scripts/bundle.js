@@ -20,28 +20,45 @@ export const BUNDLE_OPTIONS = {
   write: false,
 };
 
+/** The parser cannot await, so it loads these with `require`. In files of their own, they cost nothing until then. */
+const REQUIRED_LIBRARIES = { yaml: 'yaml', 'csv-parse': 'csv-parse/sync' };
+
 /**
  * Bundles a program with its libraries into `outfile` and a folder `lib` beside it. What is imported with `import()`
  * gets a file of its own there, which Node reads only then.
  */
 export async function bundle(entry, outfile) {
   const lib = join(dirname(outfile), 'lib');
-  const { outputFiles, metafile } = await build({
+  const libraries = await build({
+    ...BUNDLE_OPTIONS,
+    entryPoints: REQUIRED_LIBRARIES,
+    conditions: ['require'],
+    format: 'cjs',
+    outdir: lib,
+    outExtension: { '.js': '.cjs' },
+  });
+  const program = await build({
     ...BUNDLE_OPTIONS,
     entryPoints: { main: entry },
     splitting: true,
+    alias: Object.fromEntries(Object.entries(REQUIRED_LIBRARIES).map(([file, name]) => [name, `./${file}.cjs`])),
+    external: Object.keys(REQUIRED_LIBRARIES).map((file) => `./${file}.cjs`),
     outdir: lib,
     outExtension: { '.js': '.mjs' },
     // For the libraries that are CommonJS.
     banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
   });
 
+  const outputFiles = [...libraries.outputFiles, ...program.outputFiles];
   mkdirSync(lib, { recursive: true });
   for (const { path, contents } of outputFiles) replaceFile(path, contents);
-  replaceFile(join(dirname(outfile), 'LICENSES.txt'), licenceNotices(ROOT, metafile));
+  replaceFile(
+    join(dirname(outfile), 'LICENSES.txt'),
+    licenceNotices(ROOT, { ...libraries.metafile.outputs, ...program.metafile.outputs }),
+  );
   replaceFile(outfile, readFileSync(join(import.meta.dirname, 'bin.js')), 0o755);
   const current = outputFiles.map(({ path }) => basename(path));
-  for (const name of readdirSync(lib)) if (name.endsWith('.mjs') && !current.includes(name)) rmSync(join(lib, name));
+  for (const name of readdirSync(lib)) if (name.endsWith('js') && !current.includes(name)) rmSync(join(lib, name));
 }
 
 /** Whoever runs the program during a build gets the old file or the new one, never half of one. */

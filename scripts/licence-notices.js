@@ -3,9 +3,9 @@ import { join } from 'node:path';
 
 const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
-/** The licence of kloupe and of each package that esbuild's `metafile` shows in the output. */
-export function licenceNotices(root, metafile) {
-  const files = Object.values(metafile.outputs).flatMap(({ inputs }) =>
+/** The licence of kloupe and of each package in the `outputs` of esbuild's metafile. */
+export function licenceNotices(root, outputs) {
+  const files = Object.values(outputs).flatMap(({ inputs }) =>
     Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0),
   );
   const folders = new Set(files.flatMap((file) => PACKAGE_FOLDER.exec(file) ?? []));
