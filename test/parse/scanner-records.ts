@@ -131,7 +131,10 @@ const klogMessage = fc.oneof(
     .tuple(fc.array(pair, { maxLength: 3 }), oneOf('', ' n=1 o={"a b":[1]} pod=a/b', ' and so on'))
     .map(([pairs, more]) => `"Synced"${quoted(pairs)}${more}`),
   fc
-    .tuple(sentence, oneOf('', '', '\n', '\n[+]ping ok\n[-]etcd failed', '\n \n', '\nError: no'))
+    .tuple(
+      sentence,
+      oneOf('', '', '\n', '\n[+]ping ok\n[-]etcd failed', '\n {\n- "a": 1\n+ \tb: 2', '\n \n', '\nError: no'),
+    )
     .map((parts) => parts.join('')),
   trace,
 );

@@ -1,7 +1,7 @@
 // What the WebAssembly and its caller must agree on. It is both AssemblyScript and TypeScript.
 
-/** The most text that is looked at in one go. */
-export const MAX_SCAN_BYTES = 512 * 1024;
+/** The most text that is looked at in one go: the largest chunk, and a record that waited for it. */
+export const MAX_SCAN_BYTES = 1024 * 1024 + 64 * 1024;
 
 /** The most rows that one scan fills. */
 export const MAX_ROWS = 4096;

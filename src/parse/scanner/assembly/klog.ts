@@ -77,13 +77,12 @@ export function readKlog(start: usize, message: usize, end: usize, lineCount: u3
   record.minute = hashOf(record.minute, start + Header.Month, start + Header.MinuteEnd);
   record.sinceMinute = sinceMinute(start + Header.Second);
   signNumber(byteAt(start));
-  sign(start + Header.ProcessId, message);
 
   const pairs = skip(message, '"HTTP" ');
   const method = skip(pairs ? pairs : message, 'verb="');
   const uri = method ? skip(skipWord(method), '" URI="') : NOWHERE;
+  sign(start + Header.ProcessId, uri ? uri : message);
   if (uri) {
-    sign(message, uri);
     if (pairs && lineCount == 1 && readUsualAccess(uri, end)) return;
     readPairs(pairs ? pairs : message, end);
     if (isNaN(record.durationMs)) doubt();
@@ -100,7 +99,7 @@ function readUsualAccess(uri: usize, end: usize): bool {
   const latencyEnd = inline.always(find(latency, status, Byte.Quote));
   if (latencyEnd == status) return false;
   signUri(uri, uriEnd, true);
-  sign(status, end);
+  signNumber(load<u32>(end - 4));
   readDuration(latency, latencyEnd);
   return true;
 }

@@ -131,7 +131,10 @@ function continues(lines: Lines, text: usize, end: usize, kind: Continuation): b
   // Other text may have been written later, or after a fatal error by the next process.
   const isOneWrite = text == lines.next || memory.compare(lines.start, lines.next, CRI_SECOND_END) == 0;
   if (!isOneWrite || startsWith(lines.text, 'F')) return false;
-  return startsWith(text, '[+]') || startsWith(text, '[-]') || startsWith(text, 'logging error output: ');
+  const isHealthCheck = startsWith(text, '[+]') || startsWith(text, '[-]');
+  const isDiff =
+    (first == Byte.Plus || first == Byte.Minus) && (startsWith(text + 1, ' "') || startsWith(text + 1, ' \t'));
+  return isHealthCheck || isDiff || startsWith(text, 'logging error output: ');
 }
 
 /** `goroutine 7 [running]:`, `net/http.(*conn).serve(0xc0001)` or `created by main.run`. */

@@ -7,6 +7,7 @@ import {
   byteAt,
   find,
   findEither,
+  isLower,
   isUpper,
   isWordByte,
   lanesWith,
@@ -126,10 +127,16 @@ function signPhrase(start: usize, at: usize, end: usize): void {
   const isPath = startsWith(at, '/api/') || startsWith(at, '/apis/');
   if (!isPath && !isTypeName(at) && !startsWith(at - 1, ', Kind=') && !startsWith(at - 1, ', Resource=')) return;
   const word = afterLast(start, at, Byte.Space);
-  sign(word - min(word - start, PHRASE_LEAD), at);
+  let lead = word;
+  while (lead > start && word - lead < PHRASE_LEAD && isLeadByte(byteAt(lead - 1))) lead--;
+  sign(lead, at);
   const tokenEnd = endOfToken(at + 1, end);
   if (isPath) signUri(at, tokenEnd, false);
   else sign(at, tokenEnd);
+}
+
+function isLeadByte(byte: i32): bool {
+  return isLower(byte | 0x20) || byte == Byte.Space || byte == Byte.OpenParenthesis;
 }
 
 /** `*v1.Pod` */
