@@ -52,7 +52,7 @@ export interface LogEvent extends Traits, EventDetails {
 }
 
 /** Undefined if the event lacks the field, and for a field that comes from analysis. */
-export function fieldValue(event: LogEvent, { key, storage }: Field): string | number | Fields | undefined {
+export function fieldValue(event: Partial<LogEvent>, { key, storage }: Field): string | number | Fields | undefined {
   if (key === 'traceId') return event.trace?.id;
   const value = event[key as keyof LogEvent] as string | number | Fields | undefined;
   return storage === 'trait' ? value || undefined : value;

@@ -1,7 +1,7 @@
 // Any field or structured key, by its name: its value in an event, and a key to count by.
 
 import { UserError } from '../model/errors';
-import { fieldValue, type LogEvent, type Traits } from '../model/event';
+import { fieldValue, type EventDetails, type LogEvent, type Traits } from '../model/event';
 import { fieldNamed, NAMED_FIELDS, type NamedField } from '../model/fields';
 import { rowRange, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
@@ -24,15 +24,21 @@ export interface Log {
   readonly patterns?: Classifier;
 }
 
-/** Empty if the event has none. A user agent goes by its first word: the program and its version. */
+/** Empty if the event has none. */
 export function valueOf({ patterns }: Pick<Log, 'patterns'>, event: LogEvent, name: string): string {
   const field = fieldNamed(name);
-  if (!field) return valueOfKey(event.fields, keyNamed(name)) ?? '';
-  if (field.storage === 'analysis') return analysed(patterns, field, event.row);
-  const value = fieldValue(event, field);
-  if (value === undefined) return '';
-  if (field.type === 'duration') return formatDuration(value as number);
-  return field.key === 'agent' ? value.toString().split(' ', 1)[0]! : value.toString();
+  return field?.storage === 'analysis' ? analysed(patterns, field, event.row) : readerOf(name)(event);
+}
+
+/** A user agent goes by its first word: the program and its version. */
+function readerOf(name: string): (event: EventDetails) => string {
+  const [field, key] = [fieldNamed(name), keyNamed(name)];
+  return (event) => {
+    const value = field ? fieldValue(event, field) : valueOfKey(event.fields, key);
+    if (value === undefined) return '';
+    if (field?.type === 'duration') return formatDuration(value as number);
+    return field?.key === 'agent' ? value.toString().split(' ', 1)[0]! : value.toString();
+  };
 }
 
 function analysed(patterns: Classifier | undefined, { key }: NamedField, row: Row): string {
@@ -45,7 +51,7 @@ export function* keysOf(log: Log, names: readonly string[]): Task<Key[]> {
     const field = fieldNamed(name);
     if (field?.storage === 'trait') return (traits) => String(traits[field.key as keyof Traits] || '');
     if (field?.storage === 'analysis') return quickKey((row) => analysed(log.patterns, field, row));
-    if (field?.type !== 'duration') return decodedKey(log, name);
+    if (field?.type !== 'duration') return decodedKey(log.store, name);
     return quickKey((row) => DURATION_RANGES.findLast(({ fromMs }) => log.store.durationMs(row) >= fromMs)?.name ?? '');
   });
 }
@@ -70,15 +76,16 @@ function quickKey(valueAt: (row: Row) => string): ColumnKey {
 const hashColumns = new Map<string, BlockCache<Float64Array>>();
 
 /** Decodes an event once however often it is counted, and keeps only a hash of the value. */
-function decodedKey(log: Log, name: string): ColumnKey {
+function decodedKey(store: EventStore, name: string): ColumnKey {
   const field = fieldNamed(name);
   if (!hashColumns.has(name)) hashColumns.set(name, derivedColumn(Float64Array, NaN));
-  const decoder = new Decoder(log.store, (event) => hashOf(valueOf(log, event, name)), field?.key);
+  const read = readerOf(name);
+  const decoder = new Decoder(store, (details) => hashOf(read(details)), field?.key);
   // Few events name a webhook, and those say so.
   const hint = field && field.key !== 'webhook' ? undefined : textOfKey(keyNamed(name));
   const mayHave = hint && literalMatcher(hint);
   return {
-    valueAt: (row) => valueOf(log, log.store.event(row), name),
+    valueAt: (row) => read(store.details(row)),
     *codesOf(block, rows) {
       const { firstRow } = block;
       const codes = hashColumns.get(name)!.of(block);
@@ -136,7 +143,7 @@ export function fieldNames(log: Log, rows: Rows): string[] {
 export function* checkFields(log: Log, names: readonly string[]): Task<string[]> {
   const { store } = log;
   for (const name of names) {
-    if (fieldNamed(name) || (yield* anyHas(store, decodedKey(log, name)))) continue;
+    if (fieldNamed(name) || (yield* anyHas(store, decodedKey(log.store, name)))) continue;
     const fields = NAMED_FIELDS.map((field) => field.name);
     const all = rowRange(store.firstRow, store.endRow);
     const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);

@@ -1,4 +1,4 @@
-import type { LogEvent } from '../../model/event';
+import type { EventDetails } from '../../model/event';
 import type { FieldKey } from '../../model/fields';
 import type { Task } from '../../model/task';
 import { BLOCK_ROWS } from '../../store/block';
@@ -154,8 +154,8 @@ export class Compiler {
   }
 
   /** `field` is the only one that the test reads, if there is such a field. */
-  private decoded(key: string, test: (event: LogEvent) => boolean, field?: FieldKey): Matcher {
-    const decoder = new Decoder(this.store, (event) => Number(test(event)), field);
+  private decoded(key: string, test: (details: EventDetails) => boolean, field?: FieldKey): Matcher {
+    const decoder = new Decoder(this.store, (details) => Number(test(details)), field);
     return this.cache.remember({
       key,
       cost: COST.decoding,

@@ -1,14 +1,15 @@
 // Decoding an event takes some microseconds, and a large log has a million records of requests. But a field of such a
 // record follows from its traits and a few short excerpts, so records whose excerpts hash alike are decoded only once.
 
-import type { LogEvent, Traits } from '../../model/event';
+import type { EventDetails, Traits } from '../../model/event';
 import type { FieldKey } from '../../model/fields';
 import type { Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { BLOCK_ROWS, type Block } from '../../store/block';
+import type { Block } from '../../store/block';
+import { SPARE_ADDRESS } from '../../store/checksum';
 import type { EventStore } from '../../store/event-store';
 import { PairTable } from '../aggregate';
-import { engineWith, WINDOW_BYTES, WINDOW_START } from './text';
+import { engineFor } from './text';
 
 const DECODED_PER_PAUSE = 64;
 const MAX_REMEMBERED = 200_000;
@@ -79,7 +80,7 @@ export class Decoder {
   /** `field` is the only one that `read` looks at, if there is such a field. */
   constructor(
     private readonly store: EventStore,
-    private readonly read: (event: LogEvent) => number,
+    private readonly read: (details: EventDetails) => number,
     private readonly field?: FieldKey,
   ) {}
 
@@ -100,7 +101,7 @@ export class Decoder {
       const index = rows[at]! - block.firstRow;
       const kind = hashes[at] === NO_HASH ? 0 : seen.numberOf(block.traitsIds[index]!, hashes[at]!);
       if (kind === 0 || results[kind] === undefined) {
-        results[kind] = this.read(this.store.event(rows[at]!));
+        results[kind] = this.read(this.store.details(rows[at]!));
         decoded++;
       }
       numbers[index] = results[kind]!;
@@ -110,32 +111,32 @@ export class Decoder {
 
   /** One for each of the rows. */
   private hashExcerpts(block: Block, rows: Rows): Float64Array {
-    const hashes = new Float64Array(Math.min(rows.length, BLOCK_ROWS)).fill(NO_HASH);
-    if (!this.field || rows.length === 0) return hashes;
+    const hashes = new Float64Array(rows.length).fill(NO_HASH);
+    if (!this.field) return hashes;
     const { traitsIds, firstRow } = block;
-    let text = block.readText(rows[0]! - firstRow);
-    let [windowStart, windowEnd] = [0, 0];
-    for (let at = 0; at < rows.length; at++) {
-      const index = rows[at]! - firstRow;
-      const probes = (this.probesByTraits[traitsIds[index]!] ??= this.probesFor(traitsIds[index]!));
-      const engine = probes.length > 0 && engineWith(this.needles);
-      if (!engine) continue;
-      if (index >= text.end) [text, windowEnd] = [block.readText(index), 0];
-      const start = text.starts[index]!;
-      const end = text.starts[index + 1]!;
-      if (end - start > WINDOW_BYTES) continue;
-      if (end > windowEnd) {
-        [windowStart, windowEnd] = [start, Math.min(start + WINDOW_BYTES, text.bytes.length)];
-        text.bytes.copy(engine.memory, WINDOW_START, windowStart, windowEnd);
+    for (const row of rows)
+      this.probesByTraits[traitsIds[row - firstRow]!] ??= this.probesFor(traitsIds[row - firstRow]!);
+    for (let at = 0; at < rows.length;) {
+      const { bytes, starts, end } = block.readText(rows[at]! - firstRow);
+      const engine = engineFor(bytes, this.needles);
+      const base = bytes.byteOffset;
+      for (let index; at < rows.length && (index = rows[at]! - firstRow) < end; at++) {
+        const probes = this.probesByTraits[traitsIds[index]!]!;
+        let hash = engine && probes.length > 0 ? 0 : NO_HASH;
+        for (let each = 0; each < probes.length && hash !== NO_HASH; each++) {
+          const { address, length, stop, isRequired } = probes[each]!;
+          const mixed = engine!.hashValue(
+            base + starts[index]!,
+            base + starts[index + 1]!,
+            address,
+            length,
+            stop,
+            hash,
+          );
+          hash = isRequired && mixed === hash ? NO_HASH : mixed;
+        }
+        hashes[at] = hash;
       }
-      const shift = WINDOW_START - windowStart;
-      let hash = 0;
-      for (let each = 0; each < probes.length && hash !== NO_HASH; each++) {
-        const { address, length, stop, isRequired } = probes[each]!;
-        const mixed = engine.hashValue(start + shift, end + shift, address, length, stop, hash);
-        hash = isRequired && mixed === hash ? NO_HASH : mixed;
-      }
-      hashes[at] = hash;
     }
     return hashes;
   }
@@ -145,7 +146,12 @@ export class Decoder {
     return excerpts.map(({ start, stop = '"', isRequired = false }) => {
       const needle = Buffer.from(start.toLowerCase());
       if (!this.needles.includes(needle)) this.needles = Buffer.concat([this.needles, needle]);
-      return { address: this.needles.indexOf(needle), length: needle.length, stop: stop.charCodeAt(0), isRequired };
+      return {
+        address: SPARE_ADDRESS + this.needles.indexOf(needle),
+        length: needle.length,
+        stop: stop.charCodeAt(0),
+        isRequired,
+      };
     });
   }
 }

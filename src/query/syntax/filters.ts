@@ -179,7 +179,7 @@ function readText(field: NamedField): Filter['read'] {
     const names = textTest(value);
     return storage === 'trait'
       ? { on: 'traits', test: (traits) => names(String(traits[key as keyof Traits] || '')), names }
-      : { on: 'details', field: key, test: (event) => names(fieldValue(event, field)?.toString()), names };
+      : { on: 'details', field: key, test: (details) => names(fieldValue(details, field)?.toString()), names };
   };
 }
 

@@ -1,7 +1,7 @@
 // The syntax tree of a query, and the helpers that read and rewrite its text.
 
 import { UserError } from '../../model/errors';
-import type { LogEvent, Traits } from '../../model/event';
+import type { EventDetails, Traits } from '../../model/event';
 import type { FieldKey } from '../../model/fields';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
@@ -61,7 +61,7 @@ export type Condition = { names?(paneValue: string): boolean } & (
   | { readonly on: 'traits'; test(traits: Traits): boolean }
   | { readonly on: 'duration'; test(ms: number): boolean }
   | { readonly on: 'time'; readonly bound: Bound; readonly moment: Moment }
-  | { readonly on: 'details'; readonly field?: FieldKey; test(event: LogEvent): boolean }
+  | { readonly on: 'details'; readonly field?: FieldKey; test(details: EventDetails): boolean }
   | {
       readonly on: 'classifier';
       /** Needs no `update`. */

@@ -73,7 +73,7 @@ test('records of like requests are decoded once', () => {
   const store = storeOf(
     Array.from({ length: 500 }, (_, at) => `${lineOf({ ...request, name: `web-${at}` })}\n`).join(''),
   );
-  const decode = vi.spyOn(store, 'event');
+  const decode = vi.spyOn(store, 'details');
 
   expect(rowsOf(store, 'namespace:shop agent:kubelet')).toHaveLength(500);
   expect(decode).toHaveBeenCalledTimes(2);

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { plainFinder, simdFinder, WINDOW_BYTES } from '../../../src/query/match/text';
+import { plainFinder, simdFinder } from '../../../src/query/match/text';
+import { checksumEngine, READ_BUFFER_BYTES } from '../../../src/store/checksum';
 import { storeOfEvents } from '../../support/events';
+import { rowsOf } from '../../support/search';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
 
@@ -18,14 +20,15 @@ test('the SIMD finder and the plain one find the same', () => {
   const piece = fc.oneof(
     text([...ascii, '\xc1', '\xe1', '\n'], { maxLength: 40 }),
     fc.constantFrom('needle', 'NEEDLE'),
-    fc.integer({ min: WINDOW_BYTES - 60, max: WINDOW_BYTES }).map((length) => '.'.repeat(length)),
+    fc.integer({ min: 0, max: 200 }).map((length) => '.'.repeat(length)),
   );
   const needles = fc.oneof(text(ascii, { minLength: 1, maxLength: 4 }), text(ascii, { minLength: 30, maxLength: 60 }));
 
   fc.assert(
     fc.property(needles, fc.array(piece), fc.nat(9), fc.nat(9), fc.nat(9), (needle, pieces, head, tail, skip) => {
       const haystack = pieces.join('').replaceAll('needle', needle).replaceAll('NEEDLE', needle.toUpperCase());
-      const bytes = Buffer.from(haystack, 'latin1');
+      const { readBuffer } = checksumEngine();
+      const bytes = readBuffer.subarray(0, readBuffer.write(haystack, 'latin1'));
       const from = Math.min(head, bytes.length);
       const range = [bytes, from, Math.max(from, bytes.length - tail), skip + 1];
 
@@ -35,22 +38,19 @@ test('the SIMD finder and the plain one find the same', () => {
   );
 });
 
-test('a match is found wherever the edge of a window cuts it', () => {
-  for (let offset = WINDOW_BYTES - 40; offset < WINDOW_BYTES + 5; offset++) {
-    const bytes = Buffer.from(`${'.'.repeat(offset)}Webhook`);
+test('an event too large for the read buffer is searched all the same', () => {
+  const store = storeOfEvents([{ text: 'hook' }, { text: `${'.'.repeat(READ_BUFFER_BYTES)}Webhook` }, { text: 'web' }]);
 
-    expect(hitsOf(simdFinder('webhook'), bytes, 0, bytes.length, 1)).toEqual([offset]);
-  }
+  expect(rowsOf(store, 'hook')).toEqual([0, 1]);
 });
 
 test('searching works without WebAssembly', async () => {
   vi.resetModules();
   vi.stubGlobal('WebAssembly', undefined);
-  const fresh = await import('../../../src/query/match/text');
-  const { rowsOf } = await import('../../support/search');
-  const finder = fresh.simdFinder('hook');
+  const [search, events] = await Promise.all([import('../../support/search'), import('../../support/events')]);
+  const store = events.storeOfEvents([{ text: 'Webhook' }, { text: 'web' }, { text: 'HOOK' }]);
+  const rows = search.rowsOf(store, 'hook');
   vi.unstubAllGlobals();
 
-  expect(finder).toBeUndefined();
-  expect(rowsOf(storeOfEvents([{ text: 'Webhook' }, { text: 'web' }, { text: 'HOOK' }]), 'hook')).toEqual([0, 2]);
+  expect(rows).toEqual([0, 2]);
 });

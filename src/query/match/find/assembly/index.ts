@@ -56,11 +56,10 @@ function isPlainCode(at: i32): bool {
   return (letter >= 0x61 && letter <= 0x7a) || (code >= 0x2d && code <= 0x39 && code != 0x2f) || code == 0x5f;
 }
 
-/** Like `find`, but also stops at a needless escape, `%6f` or `\u006f`, or at what may be one that the text's end cuts. */
+/** Like `find`, but also stops at a needless escape, `%6f` or `\u006f`. */
 export function findOrEscape(at: i32, limit: i32, needle: i32, length: i32): i32 {
   const found = find(at, limit, needle, length);
-  const end = limit + length - 1;
-  for (const last = found < 0 ? end : found; at < last; at += 16) {
+  for (const last = found < 0 ? limit + length - 1 : found; at < last; at += 16) {
     const bytes = v128.load(at);
     const signs = v128.or(i8x16.eq(bytes, i8x16.splat(PERCENT)), i8x16.eq(bytes, i8x16.splat(BACKSLASH)));
     for (let places = i8x16.bitmask(signs); places != 0; places &= places - 1) {
@@ -71,7 +70,7 @@ export function findOrEscape(at: i32, limit: i32, needle: i32, length: i32): i32
         load<u8>(place) == PERCENT
           ? inline.always(isPlainCode(place + 1))
           : isUnicode && inline.always(isPlainCode(place + 4));
-      if (isEscape || place + 6 > end) return place;
+      if (isEscape) return place;
     }
   }
   return found;
