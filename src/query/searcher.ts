@@ -107,11 +107,6 @@ export class Searcher {
     return (yield* this.suggestions(text, culprit.span.end)).filter(({ count }) => count !== undefined).slice(0, 3);
   }
 
-  *suggest(word: string): Task<readonly string[]> {
-    yield* this.buildVocabulary();
-    return (yield* this.speller.spellings(word)).map(({ text }) => text);
-  }
-
   /** Work for idle moments, which a fuzzy search must otherwise do first. */
   buildVocabulary(): Task<void> {
     return this.speller.vocabulary.update(this.store);

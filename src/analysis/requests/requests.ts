@@ -12,8 +12,6 @@ import { requestAround, SLOW_MS, type LinkedTrace } from './slow-requests';
 /** The fields that requests are most often counted by. Any other will do too. */
 export const REQUEST_KEYS = ['resource', 'verb', 'agent', 'user', 'namespace', 'status'] as const;
 
-export type RequestKey = string;
-
 export interface RequestGroup {
   /** What is unknown is left out. */
   readonly key: Partial<Record<string, string>>;
@@ -41,12 +39,11 @@ const HOW_TO_GET_ALL = 'Run the apiserver with -v=3, or load its audit log, to s
 
 /** Counts each request once, however many records it has, and leaves out watches and other long-running requests. */
 export function* groupRequests(
-  source: Log | EventStore,
+  log: Log,
   rows: Rows,
   by: readonly string[],
   { top }: { top?: number } = {},
 ): Task<RequestReport> {
-  const log = ('store' in source ? source : { store: source }) as Log;
   const { store } = log;
   const keys = yield* keysOf(log, by);
   const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
