@@ -78,15 +78,20 @@ export function* suggest(
   onPartial?: (suggestions: readonly Suggestion[]) => void,
 ): Task<Suggestion[]> {
   const suggestions: Suggestion[] = [];
-  const tried = new Set([text]);
+  const tried = new Set<string>();
   for (const tier of yield* candidatesAt(source, text.slice(0, caret))) {
     const counted: Suggestion[] = [];
     for (const { kind, label, replaces, insert } of tier) {
       const head = text.slice(0, caret - replaces) + insert;
       const whole = head + text.slice(caret);
-      if (tried.has(whole) || tried.size > MAX_TRIED || suggestions.length + counted.length === MAX_SUGGESTIONS)
+      if (
+        whole === text ||
+        tried.has(insert) ||
+        tried.size === MAX_TRIED ||
+        suggestions.length + counted.length === MAX_SUGGESTIONS
+      )
         continue;
-      tried.add(whole);
+      tried.add(insert);
       const rows =
         kind === 'field' ? undefined : ((yield* source.rowsOf(whole)) ?? (yield* source.rowsOf(termAtEnd(head))));
       if (kind === 'field' || rows?.length)
