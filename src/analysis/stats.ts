@@ -1,27 +1,15 @@
-import { UserError } from '../model/errors';
 import type { Traits } from '../model/event';
 import type { Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { offsetAt, type Micros, type TimeSpan } from '../model/time';
-import {
-  countGroups,
-  measureGroups,
-  rowsHaving,
-  rowsWith,
-  type ColumnKey,
-  type Group,
-  type Grouping,
-  type Measures,
-} from '../query/aggregate';
+import { largestGroups, type Group } from '../query/aggregate';
 import { keysOf, type Log } from '../query/columns';
 import { intervalTerm, valueTerm } from '../query/edit';
+import { rowsHaving, rowsWith, type ColumnKey } from '../query/grouping';
 import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
 import { formatCount } from '../text/numbers';
 import { timeSpanOf } from './timeline';
-
-/** Each row of a result takes some hundred bytes, while a value that is only counted takes thirty. */
-const MAX_ROWS = 200_000;
 
 export interface StatsOptions {
   /** Counts each interval of this length by itself. */
@@ -63,42 +51,21 @@ export function* countBy(log: Log, rows: Rows, names: readonly string[], options
   const keys = [...(yield* keysOf(log, names)), ...(every ? [intervalKey(store, every)] : [])];
   const counted = yield* rowsHaving(store, rows, keys);
   const span = yield* timeSpanOf(store, counted);
-  const grouping = yield* countGroups(store, counted, keys);
-  const groups = yield* largestGroups(grouping, {
+  const { groups, distinct } = yield* largestGroups(store, counted, keys, {
     top,
     extremes: true,
     percentiles: true,
     histogram: span && buckets ? { span, buckets } : undefined,
   });
-  const rowOf = ({ values, count, first, last, p50Ms, p90Ms, p99Ms, maxMs, histogram }: Group): StatsRow => {
+  const rowOf = ({ values, histogram, ...measured }: Group): StatsRow => {
     const time = every ? Number(values.at(-1)) : undefined;
     const terms = names.map((name, at) => valueTerm(name, values[at]!));
     const query = [...terms, ...(every ? [intervalTerm(time!, time! + every, store)] : [])].join(' ');
     const key = Object.fromEntries(names.map((name, at) => [name, values[at]!]));
-    return {
-      key,
-      time,
-      count,
-      share: count / counted.length,
-      first,
-      last,
-      p50Ms,
-      p90Ms,
-      p99Ms,
-      maxMs,
-      series: histogram,
-      query,
-    };
+    return { ...measured, key, time, share: measured.count / counted.length, series: histogram, query };
   };
   const caveat = yield* caveatFor(store, counted);
-  return { rows: groups.map(rowOf), total: counted.length, distinct: grouping.size, span, caveat };
-}
-
-/** Refuses to list more groups than fit in memory. */
-export function largestGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
-  if (Math.min(grouping.size, measures.top ?? Infinity) <= MAX_ROWS) return measureGroups(grouping, measures);
-  const [size, limit] = [grouping.size, MAX_ROWS].map(formatCount);
-  throw new UserError(`This gives ${size} rows, and at most ${limit} can be listed. Use --top for the largest.`);
+  return { rows: groups.map(rowOf), total: counted.length, distinct, span, caveat };
 }
 
 /** Intervals start at round times on the log's own clock. */

@@ -1,22 +1,18 @@
 // Groups rows by any keys and measures each group. Summaries, panes, requests, patterns and timelines all count here.
 
 import quickselect from 'quickselect';
+import { UserError } from '../model/errors';
 import type { Traits } from '../model/event';
 import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import type { Micros, TimeSpan } from '../model/time';
-import { BLOCK_ROWS, type Block, type TraitsId } from '../store/block';
+import { BLOCK_ROWS, type Block } from '../store/block';
 import type { EventStore } from '../store/event-store';
+import { formatCount } from '../text/numbers';
+import { Grouping, rowsByCodes, type Key } from './grouping';
 
-/** What rows are grouped by. A function of the traits is called once for each combination, not for each row. */
-export type Key = ((traits: Traits) => string) | ColumnKey;
-
-/** Groups by number, so that a value need only become text once for each group that is returned. */
-export interface ColumnKey {
-  /** By index in the block: whole numbers below 2^53 that are equal where the values are, and 0 for none. */
-  codesOf(block: Block, rows: Rows): Task<ArrayLike<number>>;
-  valueAt(row: Row): string;
-}
+/** No more groups than this are held at a time. */
+const MAX_GROUPS = 200_000;
 
 export interface Measures {
   /** Only this many of the largest groups are measured and returned. */
@@ -54,20 +50,53 @@ export function* aggregate(
   keys: readonly Key[],
   measures: Measures = {},
 ): Task<Group[]> {
-  return yield* measureGroups(yield* countGroups(store, rows, keys), measures);
+  return (yield* largestGroups(store, rows, keys, measures)).groups;
 }
 
-/** The first half of `aggregate`, which makes no object for a group. */
-export function* countGroups(store: EventStore, rows: Rows, keys: readonly Key[]): Task<Grouping> {
-  const grouping = new Grouping(store, rows, keys);
-  for (const part of store.scan(rows)) {
-    grouping.count(part.rows, yield* grouping.idsOf(part.block, part.rows));
+/** Also tells how many groups there are without `top`. Refuses to return more of them than fit in memory. */
+export function* largestGroups(
+  store: EventStore,
+  rows: Rows,
+  keys: readonly Key[],
+  measures: Measures,
+): Task<{ groups: Group[]; distinct: number }> {
+  const hasColumns = keys.some((key) => typeof key !== 'function');
+  const whole = yield* countGroups(new Grouping(store, rows, keys), hasColumns ? MAX_GROUPS : Infinity);
+  if (whole) return { groups: yield* measureGroups(whole, measures), distinct: whole.size };
+  const { top = Infinity } = measures;
+  if (top > MAX_GROUPS) {
+    throw new UserError(`This gives more than ${formatCount(MAX_GROUPS)} rows. Use --top for the largest.`);
+  }
+  // The groups are dealt into shares by their codes, and each share is counted exactly, by itself.
+  const shares = Math.ceil(rows.length / MAX_GROUPS);
+  let [groups, distinct]: [Group[], number] = [[], 0];
+  for (let share = 0; share < shares; share++) {
+    const some = yield* rowsByCodes(store, rows, keys, (columns, index) => shareOf(columns, index, shares) === share);
+    const grouping = (yield* countGroups(new Grouping(store, some, keys), Infinity))!;
+    groups = groups.concat(yield* measureGroups(grouping, measures));
+    groups = groups.sort((a, b) => b.count - a.count || a.firstRow - b.firstRow).slice(0, top);
+    distinct += grouping.size;
+  }
+  return { groups, distinct };
+}
+
+function shareOf(columns: readonly ArrayLike<number>[], index: number, shares: number): number {
+  let sum = 0;
+  for (const codes of columns) sum += codes[index]! >>> 0;
+  return sum % shares;
+}
+
+/** Undefined once there are more than `most`. */
+function* countGroups(grouping: Grouping, most: number): Task<Grouping | undefined> {
+  for (const { block, rows } of grouping.store.scan(grouping.rows)) {
+    grouping.count(rows, yield* grouping.idsOf(block, rows));
+    if (grouping.size > most) return undefined;
     yield;
   }
   return grouping;
 }
 
-export function* measureGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
+function* measureGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
   const { store, rows, keys } = grouping;
   const kept = largest(grouping.counts.subarray(0, grouping.size + 1), measures.top ?? Infinity);
   const groups: Group[] = [];
@@ -99,51 +128,6 @@ export function* measureGroups(grouping: Grouping, measures: Measures): Task<Gro
   return groups;
 }
 
-/** Those of the rows whose traits pass the test. */
-export function* rowsWith(store: EventStore, rows: Rows, test: (traits: Traits) => boolean): Task<Rows> {
-  const passes = Uint8Array.from(store.allTraits, (traits) => Number(test(traits)));
-  const found = new Uint32Array(rows.length + 1);
-  let count = 0;
-  for (const { block, rows: some } of store.scan(rows)) {
-    count = keepRows(block, some, passes, found, count);
-    yield;
-  }
-  return found.subarray(0, count);
-}
-
-/** Those of the rows that have a value for every key. */
-export function* rowsHaving(store: EventStore, rows: Rows, keys: readonly Key[]): Task<Rows> {
-  const found = yield* rowsWith(store, rows, (traits) => keys.every((key) => typeof key !== 'function' || key(traits)));
-  let count = found.length;
-  for (const key of keys.filter((each) => typeof each !== 'function')) {
-    const candidates = found.subarray(0, count);
-    count = 0;
-    // The rows that stay are written over those that have been looked at.
-    for (const { block, rows: some } of store.scan(candidates)) {
-      const codes = yield* key.codesOf(block, some);
-      for (let at = 0; at < some.length; at++) if (codes[some[at]! - block.firstRow] !== 0) found[count++] = some[at]!;
-      yield;
-    }
-  }
-  return found.subarray(0, count);
-}
-
-/** Appends the rows whose traits have a 1 in `passes` to the first `count` of `kept`, and returns the new count. */
-export function keepRows(
-  { traitsIds, firstRow }: Block,
-  rows: Rows,
-  passes: Uint8Array,
-  kept: Rows,
-  count: number,
-): number {
-  for (let at = 0; at < rows.length; at++) {
-    // Writing every row and stepping past only the kept ones avoids a branch that cannot be predicted.
-    kept[count] = rows[at]!;
-    count += passes[traitsIds[rows[at]! - firstRow]!]!;
-  }
-  return count;
-}
-
 /** The indexes of the `top` largest counts. */
 function largest(counts: Uint32Array, top: number): number[] {
   const least = top < counts.length ? counts.toSorted()[counts.length - top]! : 0;
@@ -153,119 +137,6 @@ function largest(counts: Uint32Array, top: number): number[] {
     else if (counts[id] === least && least > 0 && equal.length < top) equal.push(id);
   }
   return [...above.sort((a, b) => counts[b]! - counts[a]!), ...equal].slice(0, top);
-}
-
-/** Counts by traits alone, and can go on as a log grows. The panes' counts are sums of these. */
-export class TraitsCounts {
-  /** The traits with a count above zero. */
-  readonly seen: TraitsId[] = [];
-  counts: Uint32Array = new Uint32Array(0);
-
-  constructor(private readonly store: EventStore) {}
-
-  add({ traitsIds, firstRow }: Block, rows: Rows): void {
-    const counts = (this.counts = grown(this.counts, this.store.allTraits.length));
-    for (let at = 0; at < rows.length; at++) {
-      const id = traitsIds[rows[at]! - firstRow]!;
-      if (counts[id]!++ === 0) this.seen.push(id);
-    }
-  }
-}
-
-/** Numbers the distinct combinations of the keys' values, from 1. */
-export class Grouping {
-  counts: Uint32Array = new Uint32Array(0);
-  firstRows: Uint32Array = new Uint32Array(0);
-  size = 0;
-  private readonly traitKeys;
-  private readonly columns;
-  private readonly idsByValues = new Map<string, number>();
-  private idsByTraits: Uint32Array = new Uint32Array(0);
-  private readonly ids = new Uint32Array(BLOCK_ROWS);
-
-  constructor(
-    readonly store: EventStore,
-    readonly rows: Rows,
-    readonly keys: readonly Key[],
-  ) {
-    this.traitKeys = keys.filter((key) => typeof key === 'function');
-    this.columns = keys.filter((key) => typeof key !== 'function').map((key) => ({ key, pairs: new PairTable() }));
-  }
-
-  /** The group of each of the rows. Valid until the next call. */
-  *idsOf(block: Block, rows: Rows): Task<Uint32Array> {
-    const ids = this.ids.subarray(0, rows.length);
-    this.groupByTraits(block, rows, ids);
-    for (const { key, pairs } of this.columns) pairs.refine(ids, yield* key.codesOf(block, rows), rows, block.firstRow);
-    this.size = (this.columns.at(-1)?.pairs ?? this.idsByValues).size;
-    return ids;
-  }
-
-  count(rows: Rows, ids: Uint32Array): void {
-    const counts = (this.counts = grown(this.counts, this.size + 1));
-    const firstRows = (this.firstRows = grown(this.firstRows, this.size + 1));
-    for (let at = 0; at < ids.length; at++) if (counts[ids[at]!]!++ === 0) firstRows[ids[at]!] = rows[at]!;
-  }
-
-  private groupByTraits({ traitsIds, firstRow }: Block, rows: Rows, ids: Uint32Array): void {
-    const known = (this.idsByTraits = grown(this.idsByTraits, this.store.allTraits.length));
-    for (let at = 0; at < rows.length; at++) {
-      const traitsId = traitsIds[rows[at]! - firstRow]!;
-      ids[at] = known[traitsId] ||= this.idOf(this.store.allTraits[traitsId]!);
-    }
-  }
-
-  private idOf(traits: Traits): number {
-    const values = JSON.stringify(this.traitKeys.map((key) => key(traits)));
-    if (!this.idsByValues.has(values)) this.idsByValues.set(values, this.idsByValues.size + 1);
-    return this.idsByValues.get(values)!;
-  }
-}
-
-/** Numbers distinct pairs of an id and a code, from 1. A million take 25 MB, where a Map would take several times that. */
-export class PairTable {
-  size = 0;
-  private slots: Uint32Array = new Uint32Array(1024);
-  private ids: Uint32Array = new Uint32Array(512);
-  private codes = new Float64Array(512);
-
-  numberOf(id: number, code: number): number {
-    const slot = this.slotOf(id, code);
-    if (this.slots[slot] !== 0) return this.slots[slot]!;
-    const number = (this.slots[slot] = ++this.size);
-    this.ids[number] = id;
-    this.codes[number] = code;
-    if (number + 1 === this.ids.length) this.grow();
-    return number;
-  }
-
-  /** Splits the groups of the rows further, by their codes. */
-  refine(ids: Uint32Array, codes: ArrayLike<number>, rows: Rows, firstRow: Row): void {
-    for (let at = 0; at < ids.length; at++) ids[at] = this.numberOf(ids[at]!, codes[rows[at]! - firstRow]!);
-  }
-
-  private slotOf(id: number, code: number): number {
-    const { slots, ids, codes } = this;
-    const last = slots.length - 1;
-    let slot = Math.imul(Math.imul(id, 0x85ebca6b) ^ code, 0x9e3779b1) >>> Math.clz32(last);
-    while (slots[slot] !== 0 && (codes[slots[slot]!] !== code || ids[slots[slot]!] !== id)) slot = (slot + 1) & last;
-    return slot;
-  }
-
-  private grow(): void {
-    const { codes } = this;
-    this.ids = grown(this.ids, codes.length * 2);
-    (this.codes = new Float64Array(codes.length * 2)).set(codes);
-    this.slots = new Uint32Array(codes.length * 4);
-    for (let at = 1; at <= this.size; at++) this.slots[this.slotOf(this.ids[at]!, codes[at]!)] = at;
-  }
-}
-
-function grown(array: Uint32Array, length: number): Uint32Array {
-  if (length <= array.length) return array;
-  const larger = new Uint32Array(Math.max(length, array.length * 2));
-  larger.set(array);
-  return larger;
 }
 
 /** Takes one measure of every group. A group's slot is its index plus one. */

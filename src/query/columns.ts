@@ -10,7 +10,7 @@ import { derivedColumn, type BlockCache } from '../store/block-cache';
 import type { EventStore } from '../store/event-store';
 import { formatDuration } from '../text/duration';
 import { toOneLine } from '../text/escape';
-import type { ColumnKey, Key } from './aggregate';
+import type { ColumnKey, Key } from './grouping';
 import { Decoder, textOfKey } from './match/decoder';
 import { emptyMask, rangeMask, rowsOf, setBit } from './match/mask';
 import { literalMatcher } from './match/text';
@@ -149,7 +149,7 @@ export function* checkFields(log: Log, names: readonly string[]): Task<string[]>
     const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);
     const advice =
       nearest.length > 0
-        ? `Did you mean ${nearest.join(' or ')}?`
+        ? `Did you mean ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(nearest)}?`
         : `Use a structured key, or one of ${fields.join(', ')}.`;
     throw new UserError(toOneLine(`No event has the field "${name}". ${advice}`));
   }

@@ -3,7 +3,8 @@ import { NAMED_FIELDS, type PaneKey } from '../model/fields';
 import type { Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
-import { aggregate, type TraitsCounts } from './aggregate';
+import { aggregate } from './aggregate';
+import { type TraitsCounts } from './grouping';
 import { keysOf, type Log } from './columns';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax/query';
 

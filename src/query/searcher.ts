@@ -3,7 +3,7 @@ import type { Task } from '../model/task';
 import { toRfc3339 } from '../model/time';
 import type { EventStore } from '../store/event-store';
 import { toOneLine } from '../text/escape';
-import { TraitsCounts } from './aggregate';
+import { TraitsCounts } from './grouping';
 import type { Log } from './columns';
 import { belongsToPane, countPinned, FACETS, PaneFilters, type FacetCounts } from './facets';
 import { Compiler, type Analysis } from './match/compile';

@@ -1,10 +1,10 @@
 import { includesRow, type Row, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { countGroups, rowsHaving, rowsWith, type Group, type Key } from '../../query/aggregate';
+import { aggregate, type Group } from '../../query/aggregate';
+import { rowsHaving, rowsWith, type Key } from '../../query/grouping';
 import { keysOf, type Log } from '../../query/columns';
 import { valueTerm } from '../../query/edit';
 import type { EventStore } from '../../store/event-store';
-import { largestGroups } from '../stats';
 import { tracesInFlight } from '../traces/traces';
 import { findRepeats } from './request-records';
 import { requestAround, SLOW_MS, type LinkedTrace } from './slow-requests';
@@ -48,7 +48,7 @@ export function* groupRequests(
   const keys = yield* keysOf(log, by);
   const records = yield* rowsWith(store, rows, ({ isRequest, isLongRunning }) => isRequest && !isLongRunning);
   const requests = yield* oneRecordEach(store, records, keys);
-  const counted = yield* largestGroups(yield* countGroups(store, requests, keys), {
+  const counted = yield* aggregate(store, requests, keys, {
     top,
     percentiles: true,
     subtotals: [({ status }) => status >= 500, ({ status }) => status >= 400 && status < 500, ({ isTrace }) => isTrace],

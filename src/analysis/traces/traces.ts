@@ -2,7 +2,7 @@ import type { LogEvent, Traits } from '../../model/event';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MILLISECOND, type Micros } from '../../model/time';
-import { rowsWith } from '../../query/aggregate';
+import { rowsWith } from '../../query/grouping';
 import type { Block } from '../../store/block';
 import { BlockCache } from '../../store/block-cache';
 import type { EventStore } from '../../store/event-store';

@@ -8,7 +8,7 @@ import type { Task } from '../../model/task';
 import type { Block } from '../../store/block';
 import { SPARE_ADDRESS } from '../../store/checksum';
 import type { EventStore } from '../../store/event-store';
-import { PairTable } from '../aggregate';
+import { PairTable } from '../grouping';
 import { engineFor } from './text';
 
 const DECODED_PER_PAUSE = 64;

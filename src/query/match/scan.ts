@@ -3,7 +3,7 @@ import { indexAtOrAfter, rowRange, type Row, type Rows } from '../../model/rows'
 import type { Task } from '../../model/task';
 import { BLOCK_ROWS, type BlockRange } from '../../store/block';
 import type { EventStore } from '../../store/event-store';
-import { keepRows, type TraitsCounts } from '../aggregate';
+import { keepRows, type TraitsCounts } from '../grouping';
 import { isEmpty, rangeMask, rowsOf, type Mask } from './mask';
 import { allOf, type Matcher } from './matcher';
 
