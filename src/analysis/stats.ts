@@ -1,13 +1,17 @@
+import { UserError } from '../model/errors';
 import type { Traits } from '../model/event';
-import type { Rows } from '../model/rows';
+import { fieldNamed, NAMED_FIELDS } from '../model/fields';
+import { rowRange, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { offsetAt, type Micros, type TimeSpan } from '../model/time';
 import { largestGroups, type Group } from '../query/aggregate';
-import { keysOf, type Log } from '../query/columns';
+import { fieldNames, keysOf, type Log } from '../query/columns';
 import { intervalTerm, valueTerm } from '../query/edit';
 import { rowsHaving, rowsWith, type ColumnKey } from '../query/grouping';
+import { nearestNames } from '../query/spelling/nearest';
 import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
+import { toOneLine } from '../text/escape';
 import { formatCount } from '../text/numbers';
 import { timeSpanOf } from './timeline';
 
@@ -66,6 +70,32 @@ export function* countBy(log: Log, rows: Rows, names: readonly string[], options
   };
   const caveat = yield* caveatFor(store, counted);
   return { rows: groups.map(rowOf), total: counted.length, distinct, span, caveat };
+}
+
+/** Gives each field its full name. Throws for a name that is no field, and no key of any event. */
+export function* checkFields(log: Log, names: readonly string[]): Task<string[]> {
+  const { store } = log;
+  for (const name of names) {
+    if (fieldNamed(name) || (yield* anyHas(log, name))) continue;
+    const fields = NAMED_FIELDS.map((field) => field.name);
+    const all = rowRange(store.firstRow, store.endRow);
+    const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);
+    const advice =
+      nearest.length > 0
+        ? `Did you mean ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(nearest)}?`
+        : `Use a structured key, or one of ${fields.join(', ')}.`;
+    throw new UserError(toOneLine(`No event has the field "${name}". ${advice}`));
+  }
+  return [...new Set(names.map((name) => fieldNamed(name)?.name ?? name))];
+}
+
+function* anyHas(log: Log, name: string): Task<boolean> {
+  const keys = yield* keysOf(log, [name]);
+  for (const { block, start, end } of log.store.blocks()) {
+    const rows = rowRange(block.firstRow + start, block.firstRow + end);
+    if ((yield* rowsHaving(log.store, rows, keys)).length > 0) return true;
+  }
+  return false;
 }
 
 /** Intervals start at round times on the log's own clock. */

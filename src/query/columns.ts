@@ -1,20 +1,17 @@
 // Any field or structured key, by its name: its value in an event, and a key to count by.
 
-import { UserError } from '../model/errors';
 import { fieldValue, type EventDetails, type LogEvent, type Traits } from '../model/event';
 import { fieldNamed, NAMED_FIELDS, type NamedField } from '../model/fields';
-import { rowRange, type Row, type Rows } from '../model/rows';
+import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { BLOCK_ROWS } from '../store/block';
 import { derivedColumn, type BlockCache } from '../store/block-cache';
 import type { EventStore } from '../store/event-store';
 import { formatDuration } from '../text/duration';
-import { toOneLine } from '../text/escape';
 import type { ColumnKey, Key } from './grouping';
 import { Decoder, textOfKey } from './match/decoder';
-import { emptyMask, rangeMask, rowsOf, setBit } from './match/mask';
+import { emptyMask, rowsOf, setBit } from './match/mask';
 import { literalMatcher } from './match/text';
-import { nearestNames } from './spelling/nearest';
 import type { Classifier } from './syntax/query';
 import { DURATION_RANGES, keyName, keyNamed, valueOfKey } from './syntax/values';
 
@@ -137,31 +134,4 @@ export function fieldNames(log: Log, rows: Rows): string[] {
   const keys = [...counts].sort(([, a], [, b]) => b - a).map(([key]) => keyName(key));
   const names = NAMED_FIELDS.map(({ name }) => name);
   return [...names.filter((name) => events.some((event) => valueOf(log, event, name) !== '')), ...keys];
-}
-
-/** Gives each field its full name. Throws for a name that is no field, and no key of any event. */
-export function* checkFields(log: Log, names: readonly string[]): Task<string[]> {
-  const { store } = log;
-  for (const name of names) {
-    if (fieldNamed(name) || (yield* anyHas(store, decodedKey(log.store, name)))) continue;
-    const fields = NAMED_FIELDS.map((field) => field.name);
-    const all = rowRange(store.firstRow, store.endRow);
-    const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);
-    const advice =
-      nearest.length > 0
-        ? `Did you mean ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(nearest)}?`
-        : `Use a structured key, or one of ${fields.join(', ')}.`;
-    throw new UserError(toOneLine(`No event has the field "${name}". ${advice}`));
-  }
-  return [...new Set(names.map((name) => fieldNamed(name)?.name ?? name))];
-}
-
-function* anyHas(store: EventStore, key: ColumnKey): Task<boolean> {
-  for (const { block, start, end } of store.blocks()) {
-    const rows = rowsOf(rangeMask(start, end), block.firstRow);
-    const codes = yield* key.codesOf(block, rows);
-    if (rows.some((row) => codes[row - block.firstRow] !== 0)) return true;
-    yield;
-  }
-  return false;
 }

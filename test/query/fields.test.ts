@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { rowRange } from '../../src/model/rows';
 import { runToEnd } from '../../src/model/task';
-import { checkFields, fieldNames } from '../../src/query/columns';
+import { checkFields } from '../../src/analysis/stats';
+import { fieldNames } from '../../src/query/columns';
 import { excludeValue, hasTerm, objectQuery, onlyValue, toggleTerm, toggleValue } from '../../src/query/edit';
 import { Searcher } from '../../src/query/searcher';
 import { needsAllEvents, parseQuery } from '../../src/query/syntax/parse';
