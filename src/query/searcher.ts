@@ -88,15 +88,16 @@ export class Searcher {
 
   /** Covers the store as it is at the call. The task throws a QueryError for a bad query. */
   select(text: string, options: SelectOptions = {}): Task<Selection> {
-    return explainRunaway(text, this.selectUpTo(this.store.endRow, text, options));
+    return explainRunaway(text, this.selectIn(this.store.snapshot(), text, options));
   }
 
   /** What could be meant by the half-typed term that ends at the caret, best first. `onPartial` sees the list grow. */
   suggestions(text: string, caret: number, onPartial?: (some: readonly Suggestion[]) => void): Task<Suggestion[]> {
     const { log, speller } = this;
     const queryNames = [...(this.options.queries?.keys() ?? [])];
-    const source = { log, speller, queryNames, labels: () => this.labels(), rowsOf: (it: string) => this.rowsOf(it) };
-    return suggest(source, text, caret, onPartial);
+    const snapshot = this.store.snapshot();
+    const rowsOf = (query: string): Task<Rows | undefined> => this.rowsOf(query, snapshot.endRow);
+    return suggest({ log, speller, queryNames, labels: () => this.labels(), rowsOf }, text, caret, onPartial);
   }
 
   /** What would find something in place of the term that emptied a selection. */
@@ -137,7 +138,9 @@ export class Searcher {
     return { expanded, corrections, text, query: parseQuery(text) };
   }
 
-  private *selectUpTo(endRow: Row, text: string, options: SelectOptions): Task<Selection> {
+  /** The snapshot keeps a block readable if the store drops it in mid-search. */
+  private *selectIn(snapshot: EventStore, text: string, options: SelectOptions): Task<Selection> {
+    const { endRow } = snapshot;
     const prepared = yield* this.prepare(text);
     const { expanded, corrections, query } = prepared;
     const from = Math.max(options.from ?? 0, this.store.firstRow);
@@ -161,7 +164,7 @@ export class Searcher {
         corrections.map(({ span, explicit }) => [span, explicit]),
       ),
       rows,
-      endRow,
+      endRow: snapshot.endRow,
       facets,
       corrections: corrections.filter(({ from, to }) => to.join() !== from).map(({ from, to }) => ({ from, to })),
       warnings: unknownInputs(query, this.store),
@@ -194,7 +197,7 @@ export class Searcher {
   }
 
   private scanFor(matcher: Matcher, panes: PaneFilters, from: Row, to: Row): Scan {
-    const key = `${from} ${matcher.key}`;
+    const key = `${from} ${this.store.timeRevision} ${matcher.key}`;
     const last = this.lastScan?.tally.key === key && this.lastScan.tally.nextRow <= to ? this.lastScan : undefined;
     // Until this search finishes, if it ever does, no other may use that scan.
     this.lastScan = undefined;
@@ -238,12 +241,12 @@ export class Searcher {
   }
 
   /** Undefined for a bad query. */
-  private *rowsOf(text: string): Task<Rows | undefined> {
+  private *rowsOf(text: string, end: Row): Task<Rows | undefined> {
     const { store } = this;
-    if (text === '') return rowRange(store.firstRow, store.endRow);
+    if (text === '') return rowRange(store.firstRow, end);
     try {
       const matcher = yield* this.compiler.compile((yield* this.prepare(text)).query, this.readClock());
-      return yield* matchingRows(store, [matcher], store.firstRow, store.endRow);
+      return yield* matchingRows(store, [matcher], store.firstRow, end);
     } catch (error) {
       if (error instanceof QueryError || error instanceof RunawayRegexError) return undefined;
       throw error;

@@ -1,5 +1,5 @@
 import { groupRequests, type RequestGroup } from '../analysis/requests/requests';
-import { checkFields } from '../query/columns';
+import { checkFields } from '../analysis/stats';
 import { formatDuration } from '../text/duration';
 import { formatCount } from '../text/numbers';
 import { span, type Span } from '../text/styled';

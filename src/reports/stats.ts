@@ -1,7 +1,6 @@
-import { countBy, type StatsRow } from '../analysis/stats';
+import { countBy, type StatsRow, checkFields } from '../analysis/stats';
 import { UserError } from '../model/errors';
 import { MINUTE } from '../model/time';
-import { checkFields } from '../query/columns';
 import { drawSparkline } from '../text/bars';
 import { timeJson } from '../text/json';
 import { formatCount, plural } from '../text/numbers';
