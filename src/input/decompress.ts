@@ -27,21 +27,23 @@ const COMPRESSIONS: readonly Compression[] = [
   { signature: /^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, writeBytes: 512, trailerBytes: 4, open: openZstd },
 ];
 const SIGNATURE_BYTES = 4;
+const SAMPLE_BYTES = 1024 * 1024;
 
 export function isCompressed(head: ByteString): boolean {
   return COMPRESSIONS.some(({ signature }) => signature.test(head));
 }
 
-/** Stops a file that was made to fill the disk or the memory. */
-export function checkExpansion(name: string, packedBytes: number, unpackedBytes: number): void {
-  if (unpackedBytes <= EXPANSION_FLOOR_BYTES || unpackedBytes <= packedBytes * MAX_EXPANSION) return;
+/** Stops a file that was made to fill the disk or the memory. If its size is known, a sample tells where it is heading. */
+export function checkExpansion(name: string, packedBytes: number, unpackedBytes: number, size = packedBytes): void {
+  const ratio = unpackedBytes / packedBytes;
+  if (ratio <= MAX_EXPANSION || unpackedBytes < SAMPLE_BYTES || ratio * size <= EXPANSION_FLOOR_BYTES) return;
   throw new UserError(
     `${name} expands to over ${MAX_EXPANSION} times its size, which no log does. If it is one, unpack it yourself.`,
   );
 }
 
 /** Knows gzip and zstd by their first bytes, and passes anything else on as it is. Damage ends it with a notice. */
-export async function* decompress(raw: Chunks, name: string, options: ReadOptions): Chunks {
+export async function* decompress(raw: Chunks, name: string, options: ReadOptions, size?: number): Chunks {
   const [head, chunks] = yield* readSignature(raw, SIGNATURE_BYTES);
   const compression = COMPRESSIONS.find(({ signature }) => signature.test(head));
   if (!compression) return yield* chunks;
@@ -56,10 +58,9 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
     } catch (error) {
       damage = error as Error;
     }
-    for (const bytes of output.splice(0)) {
-      checkExpansion(name, packedBytes, (unpackedBytes += bytes.length));
-      yield* toChunks(bytes, options.chunkBytes);
-    }
+    for (const bytes of output) unpackedBytes += bytes.length;
+    checkExpansion(name, packedBytes, unpackedBytes, size);
+    for (const bytes of output.splice(0)) yield* toChunks(bytes, options.chunkBytes);
     if (damage instanceof UserError) throw damage;
     if (damage) options.notice(damagedArchive(name, damage));
     return !damage;

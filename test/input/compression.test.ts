@@ -51,7 +51,7 @@ describe.each([
 
   check('shows each member of an open pipe as it comes', async () => {
     const stdin = new PassThrough();
-    const load = await waiting({ inputs: ['-'], stdin });
+    const load = await waiting({ inputs: ['-'], stdin, isInteractive: true });
     stdin.write(compress(klog(0, 3)));
     await until(load, () => load.store.count === 3);
     stdin.end(compress(klog(3, 6)));
@@ -93,6 +93,12 @@ describe.each([
       expect(rawOf(load.store).slice(0, 200_000) === LOG.slice(0, 200_000)).toBe(true);
       expect(labelsOf(load)).toContain('damaged archive');
     }
+  });
+
+  check('that would expand without end is refused from its start', async () => {
+    const member = compress('\n'.repeat(20e6));
+
+    await expect(open(Buffer.concat(Array(25).fill(member)))).rejects.toThrow('expands to over 500 times its size');
   });
 
   check('followed by other bytes keeps all but the last of its text, and says so', async () => {

@@ -65,7 +65,7 @@ export class LogFile implements StoredFile {
 
   /** All that an unread file holds, decompressed. */
   content(options: ReadOptions): Chunks {
-    return decompress(this.rest(options), this.path, options);
+    return decompress(this.rest(options), this.path, options, this.stats.size);
   }
 
   /** The start of `content`. The file stays unread. */
