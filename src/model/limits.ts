@@ -19,6 +19,9 @@ export const MAX_EVENT_BYTES = 16 * MEBIBYTE;
 /** So does an event with more lines than this, each of which costs memory however short it is. */
 export const MAX_EVENT_LINES = 1_000_000;
 
+/** An input with more empty lines than this, in long runs, is no log. It would take minutes to reach the memory limit. */
+export const MAX_EMPTY_LINES = 2_500_000;
+
 /** A line of kloupe's own JSONL holds an event's text several times over. */
 export const MAX_EXPORTED_LINE_BYTES = 12 * MAX_EVENT_BYTES;
 

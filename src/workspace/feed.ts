@@ -1,13 +1,18 @@
 import { isPause, type Chunk, type Pause } from '../input/chunks';
 import type { EventBatch } from '../model/batch';
+import { UserError } from '../model/errors';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
+import { MAX_EMPTY_LINES, MAX_EVENT_LINES } from '../model/limits';
 import type { Micros, TimeSpan } from '../model/time';
 import { FileBytes } from '../store/byte-sources';
+import { formatCount } from '../text/numbers';
 import { QUIET_MS, type FeedSource } from './feed-source';
 
 /** Events before an input's first time are held until it is found, so that they are merged with it, up to these limits. */
 const MAX_UNTIMED_EVENTS = 1000;
 const MAX_UNTIMED_BYTES = 1024 * 1024;
+const NEARLY_EMPTY_BYTES = 4;
+const SAMPLE_BYTES = 1024;
 
 /**
  * - `waiting`: a live input that is caught up. The others go ahead without it.
@@ -36,6 +41,7 @@ export class Feed {
   private isFirstTimeLocal: boolean | undefined;
   /** From the first time to the latest one parsed. */
   private elapsed: Micros = NaN;
+  private emptyLines = 0;
   private hasGivenEvents = false;
   private unflushedSince: number | undefined;
   private stopWaiting: (() => void) | undefined;
@@ -138,6 +144,7 @@ export class Feed {
   private add(batch: EventBatch): void {
     this.applyCorrections();
     if (batch.count === 0) return;
+    this.refuseEmptyLines(batch);
     if (this.isFirstTimeLocal === undefined) {
       this.firstTime = batch.times[0]!;
       this.isFirstTimeLocal = Number.isNaN(this.firstTime) ? undefined : isLocalTime(batch, 0);
@@ -148,6 +155,21 @@ export class Feed {
       for (let index = 0; index < batch.count; index++) this.untimed.bytes += batch.lengths[index]!;
     }
     this.batches.push(this.isSeekingTime ? copyBatch(batch) : batch);
+  }
+
+  /** They join one event until it has too many, and an event that long is the first of its batch. */
+  private refuseEmptyLines(batch: EventBatch): void {
+    const length = batch.lengths[0]!;
+    if (length < MAX_EVENT_LINES / 2) return;
+    const linesPerByte =
+      batch
+        .raw(0)
+        .toString('latin1', length - SAMPLE_BYTES)
+        .split('\n').length / SAMPLE_BYTES;
+    if (linesPerByte * NEARLY_EMPTY_BYTES >= 1) this.emptyLines += length * linesPerByte;
+    if (this.emptyLines <= MAX_EMPTY_LINES) return;
+    const limit = formatCount(MAX_EMPTY_LINES);
+    throw new UserError(`${this.source.name} has over ${limit} empty lines, so it is not a log.`);
   }
 
   private catchUp(batch: EventBatch): void {

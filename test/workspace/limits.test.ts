@@ -69,6 +69,12 @@ test.each([
   expect(peak).toBeLessThan(3e6);
 });
 
+test('an archive of nothing but blank lines is refused after the first few million', async () => {
+  const load = await openLog({ inputs: [fileOf(gzipSync(Buffer.alloc(20e6, '\n')))], keepText: false });
+
+  await expect(load.finished).rejects.toThrow('apiserver.log has over 2,500,000 empty lines');
+});
+
 test('a reader that keeps no text is not held to the size of the file', async () => {
   expect((await loaded({ inputs: [fileOf(LOG)], maxBytes, keepText: false })).store.count).toBe(LINES.length);
 });
