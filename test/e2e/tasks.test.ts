@@ -22,7 +22,7 @@ test.each([
   ['the noisiest source file', '', /SOURCE.*\n genericapi\S+ +60/],
   ['everything about leases', '3\r', /EVENTS 16 of 349[^]*resource:leases/],
   ['the slowest request, and where its time went', 's\r', /Get +8014 [^]*About to write a response +8013 /],
-  ['etcd or a webhook, and when', '', /etcd slow 10:00:22.*\n.*webhook +10:00:46.*policy\.shop/],
+  ['etcd or a webhook, and when', '', /etcd slow +10:00:09 3 times[^]*webhook +10:00:46.*policy\.shop/],
   ['a misspelt word', '/webhok', /Failed calling webhook[^]*webhok → webhook/],
   ['one audit id', 't*', /\/ audit:[\da-f-]{36}/],
 ])('%s', async (_task, keys, wanted) => {
@@ -67,7 +67,9 @@ test('which user sends the most requests, and since when', async () => {
 });
 
 test('everything about the object of this event', async () => {
-  expect(await answer([AUDIT], 'gO', '/ object:')).toMatch(/EVENTS \d+ of 75/);
+  expect(await answer([AUDIT], 'GO', /EVENTS \d of 75/)).toMatch(
+    /Update leases\/kube-contr\S+ +kube-controller\S+ +200/,
+  );
 });
 
 test('this incident as a note for a ticket', async () => {

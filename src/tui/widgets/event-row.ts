@@ -138,10 +138,10 @@ function describeCall(scene: Scene, event: ShownEvent, width: number): [left: Li
   ];
 }
 
-/** The names of Kubernetes' own users differ at their end. */
+/** The names of Kubernetes' own users differ in their last part: `system:serviceaccount:shop:deployer`. */
 function clientColumn(scene: Scene, client: string, width: number): Span {
-  const isCutAtStart = client.startsWith('system:') && client.length > width;
-  return column(scene, isCutAtStart ? scene.glyphs.ellipsis + client.slice(1 - width) : client, width, QUIET);
+  const isShortened = client.startsWith('system:') && client.length > width;
+  return column(scene, isShortened ? client.slice(client.lastIndexOf(':') + 1) : client, width, QUIET);
 }
 
 function outcomeOf({ trace, attribution, status }: ShownEvent): Span {

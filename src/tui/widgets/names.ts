@@ -4,34 +4,36 @@ import { toOneLine } from '../../text/escape';
 import { padEnd, sliceCells, textWidth, truncate } from '../../text/width';
 import type { Scene } from '../scene';
 
-const known = new WeakMap<EventStore, { traitsSeen: number; labels: Map<string, string> }>();
+const known = new WeakMap<EventStore['allTraits'], { traitsSeen: number; labels: Map<string, string> }>();
 
-/** Each input's name without the start and end that all share, since a narrow column would show nothing else. */
-export function inputLabels(store: EventStore): ReadonlyMap<string, string> {
-  const entry = known.get(store) ?? { traitsSeen: 0, labels: new Map<string, string>() };
-  known.set(store, entry);
+/** Each input's name without what it shares with all the others, since a narrow column would show nothing else. */
+export function inputLabels({ allTraits }: EventStore): ReadonlyMap<string, string> {
+  const entry = known.get(allTraits) ?? { traitsSeen: 0, labels: new Map<string, string>() };
+  known.set(allTraits, entry);
   const { labels } = entry;
   const before = labels.size;
-  for (; entry.traitsSeen < store.allTraits.length; entry.traitsSeen++) {
-    const { input, format } = store.allTraits[entry.traitsSeen]!;
+  for (; entry.traitsSeen < allTraits.length; entry.traitsSeen++) {
+    const { input, format } = allTraits[entry.traitsSeen]!;
     // The banner above a journal is all that its file has to its own name, and does not make it two inputs.
     if (format !== 'banner' && !labels.has(input)) labels.set(input, input);
   }
   if (labels.size === before || labels.size < 2) return labels;
-
   const names = [...labels.keys()];
-  const shared = (ends: readonly string[], has: (name: string, end: string) => boolean): number =>
-    ends.find((end) => names.every((name) => name.length > end.length && has(name, end)))?.length ?? 0;
-  const cuts = [...names[0]!.matchAll(/[/_. -]/g)].map(({ index }) => index);
-  const prefix = shared(cuts.map((cut) => names[0]!.slice(0, cut + 1)).reverse(), (name, start) =>
-    name.startsWith(start),
+  const stems = names.map((name) => name.replace(/(?<=.)(\.(log|txt|gz|zst|xz))+$/, ''));
+  withoutSharedEnds(new Set(stems).size === names.length ? stems : names).forEach((label, at) =>
+    labels.set(names[at]!, label),
   );
-  const suffix = shared(
-    cuts.map((cut) => names[0]!.slice(cut)),
-    (name, end) => name.slice(prefix + 1).endsWith(end),
-  );
-  for (const name of names) labels.set(name, name.slice(prefix, name.length - suffix));
   return labels;
+}
+
+/** Whole words are taken off both ends, and each name keeps at least one. */
+function withoutSharedEnds(names: readonly string[]): string[] {
+  let words = names.map((name) => name.split(/([/_. -])/));
+  const allShare = (word: number, separator: number): boolean =>
+    words.every((each) => each.length > 2 && [word, separator].every((at) => each.at(at) === words[0]!.at(at)));
+  while (allShare(0, 1)) words = words.map((each) => each.slice(2));
+  while (allShare(-1, -2)) words = words.map((each) => each.slice(0, -2));
+  return words.map((each) => each.join(''));
 }
 
 export function inputLabel(store: EventStore, input: string): string {
