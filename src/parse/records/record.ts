@@ -31,6 +31,8 @@ export class LogRecord {
   private hasManyLines = false;
   /** Blank lines count as text only if more text follows them. */
   private blanks = '';
+  /** Wholly empty lines after those, which are only counted until they are needed. */
+  private emptyLines = 0;
 
   constructor(
     readonly first: Line,
@@ -46,6 +48,7 @@ export class LogRecord {
 
   /** Undefined if it is the same as `text`. */
   get raw(): ByteString | undefined {
+    this.writeEmptyLines();
     return this.wrapped ?? (this.blanks === '' ? undefined : this.text + this.blanks);
   }
 
@@ -61,8 +64,8 @@ export class LogRecord {
 
   hasRoomFor(lines: Line, count = 1): boolean {
     return (
-      (this.wrapped?.length ?? this.text.length + this.blanks.length) + lines.raw.length < MAX_EVENT_BYTES &&
-      this.lineCount + count <= MAX_EVENT_LINES
+      (this.wrapped?.length ?? this.text.length + this.blanks.length) + this.emptyLines + lines.raw.length <
+        MAX_EVENT_BYTES && this.lineCount + count <= MAX_EVENT_LINES
     );
   }
 
@@ -78,9 +81,12 @@ export class LogRecord {
   }
 
   addBlank(line: Line): void {
-    this.addRaw(line);
     this.lineCount++;
-    this.blanks += `\n${line.text}`;
+    if (line.raw === '') this.emptyLines++;
+    else {
+      this.addRaw(line);
+      this.blanks += `\n${line.text}`;
+    }
   }
 
   /** Whether a line that starts no record belongs to this one. A stack dump belongs to whatever is above it. */
@@ -104,7 +110,15 @@ export class LogRecord {
     return stamp !== undefined && start !== undefined && stamp.time - start.time > LONGEST_WRITE;
   }
 
+  private writeEmptyLines(): void {
+    const breaks = '\n'.repeat(this.emptyLines);
+    this.emptyLines = 0;
+    this.blanks += breaks;
+    if (this.wrapped !== undefined) this.wrapped += breaks;
+  }
+
   private addRaw({ raw, text }: Line): void {
+    this.writeEmptyLines();
     if (this.wrapped !== undefined || raw !== text) this.wrapped = `${this.raw ?? this.text}\n${raw}`;
   }
 }

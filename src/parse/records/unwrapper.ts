@@ -82,6 +82,7 @@ export class Unwrapper {
       return this.asPartOfEntry(line);
     }
     this.indent = 0;
+    if (line.text === '') return this.place(line, 0);
     this.hasUnknownPrefix = false;
     let depth = 0;
     for (; (line.format = formatOf(line.text)) === undefined && depth < MAX_ENVELOPES; depth++) {
