@@ -89,7 +89,7 @@ function shareOf(columns: readonly ArrayLike<number>[], index: number, shares: n
 /** Undefined once there are more than `most`. */
 function* countGroups(grouping: Grouping, most: number): Task<Grouping | undefined> {
   for (const { block, rows } of grouping.store.scan(grouping.rows)) {
-    grouping.count(rows, yield* grouping.idsOf(block, rows));
+    grouping.count(block, rows, yield* grouping.idsOf(block, rows));
     if (grouping.size > most) return undefined;
     yield;
   }
@@ -105,19 +105,22 @@ function* measureGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
   for (const id of kept) {
     const firstRow = grouping.firstRows[id]!;
     const values = keys.map((key) => (typeof key === 'function' ? key(store.traits(firstRow)) : key.valueAt(firstRow)));
-    slotOf[id] = groups.push({ values, count: grouping.counts[id]!, firstRow });
+    slotOf[id] = groups.push({
+      values,
+      count: grouping.counts[id]!,
+      firstRow,
+      ...(measures.extremes && grouping.extremesOf(id)),
+    });
     if (groups.length % 128 === 0) yield;
   }
 
   const meters = [
-    measures.extremes && extremesMeter(groups),
     measures.percentiles && percentilesMeter(groups, store),
     measures.histogram && histogramMeter(groups, measures.histogram),
     measures.subtotals && subtotalsMeter(groups, store, measures.subtotals),
   ].filter((meter) => !!meter);
   for (const part of meters.length > 0 ? store.scan(rows) : []) {
-    const slots = yield* grouping.idsOf(part.block, part.rows);
-    for (let at = 0; at < slots.length; at++) slots[at] = slotOf[slots[at]!]!;
+    const slots = renumber(yield* grouping.idsOf(part.block, part.rows), slotOf);
     for (const meter of meters) meter.add(part.block, part.rows, slots);
     yield;
   }
@@ -126,6 +129,12 @@ function* measureGroups(grouping: Grouping, measures: Measures): Task<Group[]> {
     if (index % 128 === 0 || group.count > BLOCK_ROWS) yield;
   }
   return groups;
+}
+
+/** In place. V8 is slow to optimise a loop that stands in a generator. */
+function renumber(ids: Uint32Array, numbers: Uint32Array): Uint32Array {
+  for (let at = 0; at < ids.length; at++) ids[at] = numbers[ids[at]!]!;
+  return ids;
 }
 
 /** The indexes of the `top` largest counts. */
@@ -143,24 +152,6 @@ function largest(counts: Uint32Array, top: number): number[] {
 interface Meter {
   add(block: Block, rows: Rows, slots: Uint32Array): void;
   read(slot: number): Partial<Group>;
-}
-
-function extremesMeter({ length }: readonly Group[]): Meter {
-  const filled = (value: number): Float64Array => new Float64Array(length + 1).fill(value);
-  const [first, last, longest] = [filled(Infinity), filled(-Infinity), filled(-Infinity)];
-  const known = (value: number): number | undefined => (Number.isFinite(value) ? value : undefined);
-  return {
-    add({ times, durations, firstRow }, rows, slots) {
-      for (let at = 0; at < rows.length; at++) {
-        const index = rows[at]! - firstRow;
-        const slot = slots[at]!;
-        if (times[index]! < first[slot]!) first[slot] = times[index]!;
-        if (times[index]! > last[slot]!) last[slot] = times[index]!;
-        if (durations[index]! > longest[slot]!) longest[slot] = durations[index]!;
-      }
-    },
-    read: (slot) => ({ first: known(first[slot]!), last: known(last[slot]!), maxMs: known(longest[slot]!) }),
-  };
 }
 
 /** By nearest rank, over all the durations: each figure is one that the log states. */

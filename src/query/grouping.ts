@@ -3,6 +3,7 @@
 import type { Traits } from '../model/event';
 import type { Row, Rows } from '../model/rows';
 import type { Task } from '../model/task';
+import type { Micros } from '../model/time';
 import { BLOCK_ROWS, type Block, type TraitsId } from '../store/block';
 import type { EventStore } from '../store/event-store';
 
@@ -91,6 +92,8 @@ export class TraitsCounts {
 export class Grouping {
   counts: Uint32Array = new Uint32Array(0);
   firstRows: Uint32Array = new Uint32Array(0);
+  /** Three numbers a group: its latest time, its earliest time negated, and its longest duration. */
+  maxima = new Float64Array(0);
   size = 0;
   private readonly traitKeys;
   private readonly columns;
@@ -116,10 +119,28 @@ export class Grouping {
     return ids;
   }
 
-  count(rows: Rows, ids: Uint32Array): void {
+  count({ times, durations, firstRow }: Block, rows: Rows, ids: Uint32Array): void {
     const counts = (this.counts = grown(this.counts, this.size + 1));
     const firstRows = (this.firstRows = grown(this.firstRows, this.size + 1));
-    for (let at = 0; at < ids.length; at++) if (counts[ids[at]!]!++ === 0) firstRows[ids[at]!] = rows[at]!;
+    const known = this.maxima;
+    if (known.length < 3 * counts.length)
+      (this.maxima = new Float64Array(3 * counts.length).fill(-Infinity)).set(known);
+    const { maxima } = this;
+    for (let at = 0; at < ids.length; at++) {
+      const id = ids[at]!;
+      const index = rows[at]! - firstRow;
+      if (counts[id]!++ === 0) firstRows[id] = rows[at]!;
+      if (times[index]! > maxima[3 * id]!) maxima[3 * id] = times[index]!;
+      if (-times[index]! > maxima[3 * id + 1]!) maxima[3 * id + 1] = -times[index]!;
+      if (durations[index]! > maxima[3 * id + 2]!) maxima[3 * id + 2] = durations[index]!;
+    }
+  }
+
+  extremesOf(id: number): { first?: Micros; last?: Micros; maxMs?: number } {
+    const [last, before, maxMs] = Array.from(this.maxima.subarray(3 * id, 3 * id + 3), (it) =>
+      it > -Infinity ? it : undefined,
+    );
+    return { first: before === undefined ? undefined : -before, last, maxMs };
   }
 
   private groupByTraits({ traitsIds, firstRow }: Block, rows: Rows, ids: Uint32Array): void {

@@ -9,7 +9,7 @@ import type { Block } from '../../store/block';
 import { SPARE_ADDRESS } from '../../store/checksum';
 import type { EventStore } from '../../store/event-store';
 import { PairTable } from '../grouping';
-import { engineFor } from './text';
+import { engineFor, needleOf } from './text';
 
 const DECODED_PER_PAUSE = 64;
 const MAX_REMEMBERED = 200_000;
@@ -144,11 +144,11 @@ export class Decoder {
   private probesFor(traitsId: number): Probe[] {
     const excerpts = excerptsOf(this.field!, this.store.allTraits[traitsId]!) ?? [];
     return excerpts.map(({ start, stop = '"', isRequired = false }) => {
-      const needle = Buffer.from(start.toLowerCase());
+      const needle = needleOf(start);
       if (!this.needles.includes(needle)) this.needles = Buffer.concat([this.needles, needle]);
       return {
         address: SPARE_ADDRESS + this.needles.indexOf(needle),
-        length: needle.length,
+        length: start.length,
         stop: stop.charCodeAt(0),
         isRequired,
       };

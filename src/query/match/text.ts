@@ -93,9 +93,22 @@ export function engineFor(text: Buffer, needles: Uint8Array): Engine | undefined
   return shared;
 }
 
+/** The commonest in control-plane logs first. Any other byte is rarer than these. */
+const BY_FREQUENCY = 'e"at silpo10rn=dfcu.2-4/b:3m5g_9867vhky,xw';
+
+/** ASCII text as the engine takes it. */
+export function needleOf(text: string): Buffer {
+  const lower = text.toLowerCase();
+  const rarity = (at: number): number => BY_FREQUENCY.indexOf(lower[at]!) >>> 0;
+  const [first = 0, ...others] = Array.from(lower.slice(0, 256), (_, at) => at).sort((a, b) => rarity(b) - rarity(a));
+  // Bytes near each other tend to occur together, as in `kube`.
+  const second = others.find((at) => 2 * Math.abs(at - first) >= others.length) ?? first;
+  return Buffer.from([...Buffer.from(lower, 'latin1'), first, second]);
+}
+
 export function simdFinder(text: string, orEscape = false): Finder {
-  const needle = Buffer.from(text.toLowerCase(), 'latin1');
-  const { length } = needle;
+  const needle = needleOf(text);
+  const { length } = text;
   return (bytes, from, to, onHit) => {
     const engine = engineFor(bytes, needle);
     if (!engine) return plainFinder(text, orEscape)(bytes, from, to, onHit);

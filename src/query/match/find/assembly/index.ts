@@ -1,7 +1,7 @@
 // Finds ASCII text in any letter case, 32 places at a time. match/text.ts loads it.
 //
-// The needle is in lower case. Three of its bytes (first, middle, last) are compared with the text at
-// every place, with bit 0x20 set on both sides. That bit is all that tells the cases of a letter apart, so no match is
+// The needle is in lower case, and is followed by the offsets of its two rarest bytes. Those are compared with the text
+// at every place, with bit 0x20 set on both sides. That bit is all that tells the cases of a letter apart, so no match is
 // missed. It also confuses pairs such as [ and {, so each candidate is then checked exactly.
 
 const CASE_BIT: u8 = 0x20;
@@ -15,32 +15,34 @@ function matches(at: i32, needle: i32, length: i32): bool {
   return true;
 }
 
-function folded(at: i32): v128 {
-  return v128.or(v128.load(at), i8x16.splat(CASE_BIT));
-}
-
-/** All ones in each of the 16 places from `at` where the three bytes agree. */
-function candidatesAt(at: i32, length: i32, first: v128, middle: v128, last: v128): v128 {
-  const ends = v128.and(i8x16.eq(first, folded(at)), i8x16.eq(last, folded(at + length - 1)));
-  return v128.and(ends, i8x16.eq(middle, folded(at + (length >> 1))));
+/** All ones in each of 16 places where the text has both bytes. */
+function candidatesAt(first: i32, second: i32, firsts: v128, seconds: v128, caseBits: v128): v128 {
+  const atFirst = i8x16.eq(firsts, v128.or(v128.load(first), caseBits));
+  return v128.and(atFirst, i8x16.eq(seconds, v128.or(v128.load(second), caseBits)));
 }
 
 /** The first match that starts at or after `at` and before `limit`, or -1. It reads up to 32 bytes past the text. */
 export function find(at: i32, limit: i32, needle: i32, length: i32): i32 {
-  const first = i8x16.splat(load<u8>(needle) | CASE_BIT);
-  const middle = i8x16.splat(load<u8>(needle + (length >> 1)) | CASE_BIT);
-  const last = i8x16.splat(load<u8>(needle + length - 1) | CASE_BIT);
-  for (; at < limit; at += 32) {
-    const low = inline.always(candidatesAt(at, length, first, middle, last));
-    const high = inline.always(candidatesAt(at + 16, length, first, middle, last));
-    if (!v128.any_true(v128.or(low, high))) continue;
+  const first: i32 = load<u8>(needle + length);
+  const second: i32 = load<u8>(needle + length + 1);
+  const caseBits = i8x16.splat(CASE_BIT);
+  const firsts = v128.or(v128.load8_splat(needle + first), caseBits);
+  const seconds = v128.or(v128.load8_splat(needle + second), caseBits);
+  while (true) {
+    let low: v128, high: v128;
+    // This loop calls nothing, so its vectors stay in registers.
+    do {
+      if (at >= limit) return -1;
+      low = inline.always(candidatesAt(at + first, at + second, firsts, seconds, caseBits));
+      high = inline.always(candidatesAt(at + first + 16, at + second + 16, firsts, seconds, caseBits));
+      at += 32;
+    } while (!v128.any_true(v128.or(low, high)));
     for (let places = i8x16.bitmask(low) | (i8x16.bitmask(high) << 16); places != 0; places &= places - 1) {
-      const place = at + ctz(places);
+      const place = at - 32 + ctz(places);
       if (place >= limit) return -1;
       if (inline.always(matches(place, needle, length))) return place;
     }
   }
-  return -1;
 }
 
 const QUOTE: u8 = 0x22;
@@ -59,10 +61,13 @@ function isPlainCode(at: i32): bool {
 /** Like `find`, but also stops at a needless escape, `%6f` or `\u006f`. */
 export function findOrEscape(at: i32, limit: i32, needle: i32, length: i32): i32 {
   const found = find(at, limit, needle, length);
-  for (const last = found < 0 ? limit + length - 1 : found; at < last; at += 16) {
-    const bytes = v128.load(at);
-    const signs = v128.or(i8x16.eq(bytes, i8x16.splat(PERCENT)), i8x16.eq(bytes, i8x16.splat(BACKSLASH)));
-    for (let places = i8x16.bitmask(signs); places != 0; places &= places - 1) {
+  const percents = i8x16.splat(PERCENT);
+  const backslashes = i8x16.splat(BACKSLASH);
+  for (const last = found < 0 ? limit + length - 1 : found; at < last; at += 32) {
+    const low = v128.or(i8x16.eq(v128.load(at), percents), i8x16.eq(v128.load(at), backslashes));
+    const high = v128.or(i8x16.eq(v128.load(at, 16), percents), i8x16.eq(v128.load(at, 16), backslashes));
+    if (!v128.any_true(v128.or(low, high))) continue;
+    for (let places = i8x16.bitmask(low) | (i8x16.bitmask(high) << 16); places != 0; places &= places - 1) {
       const place = at + ctz(places);
       if (place >= last) break;
       const isUnicode = load<u8>(place + 1) == 0x75 && load<u16>(place + 2) == 0x3030;
