@@ -111,7 +111,7 @@ export function drawRecap<Item>(items: readonly Item[], columns: readonly Column
 /** The `-q` for a query, broken only between terms, so that it still works when all its lines are pasted. */
 export function breakQuery(query: string, page: Page, indent: number): string[] {
   const flag = page.show(`-q ${quoteForShell(query)}`);
-  const [first, ...others] = /["/\\]/.test(flag) ? [flag] : flag.split(/(?<!^-q) /);
+  const [first, ...others] = /[/\\]/.test(flag) ? [flag] : flag.match(/(?:^-q |"[^"]*"|\S)+/g)!;
   const lines = [first!];
   for (const term of others) {
     const joined = `${lines.at(-1)} ${term}`;

@@ -61,6 +61,12 @@ test.each([
   ],
   ['user="Ada L" then /users/Ada%20L and ADA L', 'user="user-1" then /users/user-1 and user-1'],
   ['system%3Anode%3Acp-1 wrote nodes/cp-1, not cp-10', 'user-1 wrote nodes/user-1, not cp-10'],
+  [
+    'map[Authorization:[token ab] X-Api-Key:[cd] Cookie:[s=ef]]',
+    'map[Authorization:[token token-1] X-Api-Key:[token-2] Cookie:[token-3]]',
+  ],
+  ['curl -s -u ada:pw https://x token\\u003dab', 'curl -s -u token-1 https://x token\\u003dtoken-2'],
+  ['{"kind":"User","apiGroup":"rbac","name":"ada"}', '{"kind":"User","apiGroup":"rbac","name":"user-1"}'],
   ['join abcdef.ghijklmnopqrstuv', 'join token-1'],
   ['join abcdef.0123456789abcdef', 'join token-1'],
   [`key ${RANDOM}= ${'0f'.repeat(16)}`, 'key token-1 token-2'],

@@ -39,9 +39,9 @@ const PASSWORD = raw`${WORD}(?:${PUNCTUATION}{1,8}(?![\w.-]+[=:])${WORD}){0,64}`
 /** A word, and the capitalised words after it. */
 const FULL_NAME = raw`${WORD}(?: [A-Z\xc3-\xdf][^\x00- "\\,;:=&<>(){}[\]]*(?![^\x00- "\\,;&<>(){}[\]])){0,4}`;
 
-const USER_KEY = raw`(?:user(?:[-_]?name)?|${START}(?:as(?==${QUOTE})|usr|sessionName))`;
-const TOKEN_WORD = raw`(?:token|passw(?:or)?d|passphrase|[_-]pass(?![a-z])|pwd|secret|credentials?|(?:api|access|secret|private|certificate)[-_]?key)`;
-const TOKEN_HINT = /token|pass|pwd|secret|credential|key/i;
+const USER_KEY = raw`(?:user(?:[-_]?name| id)?|${START}(?:as(?==${QUOTE})|usr|sessionName))`;
+const TOKEN_WORD = raw`(?:token|passw(?:or)?d|passphrase|(?<![a-z])pass(?![a-z])|pwd|cookie|key[-_](?:base|data)|secret|credentials?|(?:api|access|secret|private|certificate)[-_]?key)`;
+const TOKEN_HINT = /token|pass|pwd|cookie|secret|credential|key/i;
 /** As in a container's environment, written as JSON, YAML or a Go value. */
 const SECRET_NAME = raw`name(?:${QUOTE})?[=:] ?(?:${QUOTE})?[\w.-]{0,64}${TOKEN_WORD}[\w.-]{0,64}(?:${QUOTE})?`;
 const BETWEEN_PAIRS = raw`(?:[,\s]|\\+n){1,64}(?:${QUOTE})?`;
@@ -94,7 +94,7 @@ function keyed(
   const flag = raw`--[\w-]{0,64}(?:${key}${kind === 'user' ? '|(?<=--)as' : ''})(?: +|${QUOTE}, ?(?=${QUOTE}))`;
   return [
     ...valueRules(kind, hint, `${key}(?:${QUOTE}|')? ?(?:=>|[=:]) ?`, undefined, accepts),
-    rule(kind, hint, `${key}(?:[=:]'?|%3D| +=>? +)`, bare, { accepts, hasContext: true }),
+    rule(kind, hint, raw`${key}(?:(?:[=:]|\\+u003d)['(<[]?|%3D|%3A%20| +=>? +)`, bare, { accepts, hasContext: true }),
     // After `key: ` there is usually the rest of a sentence.
     rule(kind, hint, `${key}: `, bare, {
       accepts: (secret) => accepts(secret) && !PROSE.test(secret),
@@ -130,6 +130,13 @@ export function secretRules(): SecretRule[] {
       raw`[\w.-]{1,64}:(?!//)[^\x00- "\\,]{1,256}(?=@(?:(?:tcp[46]?|unix)\(|/|(?!sha\d|v\d)[\w.-]+:\d))`,
     ),
     rule('token', /-----BEGIN/, raw`PRIVATE KEY-----(?:\s|\\+[nr])*`, raw`[\w+/=](?:(?:\s|\\+[nr])*[\w+/=]){16,65536}`),
+    rule(
+      'token',
+      /authorization/i,
+      raw`authorization(?:${QUOTE})?[=:] ?\[?(?:${QUOTE})?(?:bearer|basic|token) `,
+      PASSWORD,
+    ),
+    rule('token', /curl /, raw`curl [^\n]{0,200}?(?:-u|--user) '?`, PASSWORD),
     rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, {
       accepts: (word) => !PROSE.test(word),
       hasContext: true,
@@ -169,6 +176,14 @@ export function secretRules(): SecretRule[] {
       {
         accepts: isPerson,
       },
+    ),
+    // A subject of a role binding.
+    ...valueRules(
+      'user',
+      /"User\\*"/,
+      raw`User${QUOTE},(?:[^{}]{0,64},)? ?${QUOTE}name${QUOTE}: ?`,
+      undefined,
+      isPerson,
     ),
     rule('user', /arn:aws/, '', raw`arn:aws[\w-]*:(?:iam|sts)::\d+:[\w+=.@/-]+`),
     rule(
