@@ -77,8 +77,11 @@ export function* writeNote(
   const worst = incidents.find(({ severity }) => severity !== 'info');
   const verdict =
     others.length > 0 ? 'None of these events is evidence of an incident.' : verdictOf(whole, coverage.hasRecords);
-  const quotes = [events?.events ?? [], marks, ...incidents.map(({ evidence }) => evidence.events)].flat();
-  const quoted = new Set(quotes.map(({ row }) => row).filter((row) => includesRow(rows, row))).size;
+  const proof = incidents.flatMap(({ evidence }) => evidence.events);
+  const isRepeat = events?.events.every(({ text }) => proof.some((event) => event.text === text));
+  const quoted = new Set(
+    [...(events?.events ?? []), ...marks, ...proof].map(({ row }) => row).filter((row) => includesRow(rows, row)),
+  ).size;
 
   return {
     title:
@@ -91,7 +94,7 @@ export function* writeNote(
     moments: moments.some(({ event }) => event !== undefined) ? moments : [],
     chart: timeline && { timeline, clock },
     traces: Array.from(slowest.subarray(0, limits.traces)).flatMap((row) => describeTrace(source, row, clock)),
-    events,
+    events: isRepeat ? undefined : events,
     limits: [
       ...coverage.sentences,
       ...(request.notices ?? []).map(({ text }) => text),

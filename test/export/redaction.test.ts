@@ -132,6 +132,12 @@ test('a finding that shortens a message leaves no half of a secret', () => {
   expect(note).not.toMatch(/secret|example\.com/);
 });
 
+test('a Secret with thousands of keys loses every value', () => {
+  const data = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`k${n}`, `v"}${n}`]));
+
+  expect(redactedMessage(JSON.stringify({ kind: 'Secret', data }))).not.toContain('"v');
+});
+
 test('JSONL does not carry a secret within rawBase64', () => {
   const log = Buffer.from(klogLine('\xff from 10.0.0.7'), 'latin1');
 

@@ -72,6 +72,8 @@ export class KnownSecrets {
 function spellingsOf(kind: SecretRule['kind'], secret: ByteString): { names: string[]; words: string[] } {
   const urlEncoded = secret.replace(/[^\w.~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
   const names = [secret, urlEncoded, secret.replaceAll(' ', '+')];
+  for (let text = secret; /\\["\\]/.test(text); names.push(text)) text = text.replace(/\\(["\\])/g, '$1');
+  if (secret.includes('\\"')) names.push(secret.replace(/\\+"/g, '"'));
   // After `secret=` there is as often an object's name as a password.
   if (kind === 'token') return { names: secret.length < 6 || /^[a-z-]+$/.test(secret) ? [] : names, words: [] };
   const account = /^system:serviceaccount:([^:]+):(.+)/.exec(secret);

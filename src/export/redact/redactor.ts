@@ -71,7 +71,8 @@ export class Redactor {
     // A finding shortens a long message in the middle, and half a secret would not be recognised.
     const whole = text.replace(/(?<![^ ])[^ ]* \.{3} [^ ]*/g, '...');
     const bytes = encodeUtf8(whole);
-    return this.standIns.get(bytes) ?? decodeUtf8(this.known.replace(this.applyRules(bytes, []), true, []));
+    // Known secrets go first: a quotation loses its escapes, after which a rule would miss where a secret ends.
+    return this.standIns.get(bytes) ?? decodeUtf8(this.applyRules(this.known.replace(bytes, true, []), []));
   }
 
   /** An envelope can cut a secret in two, or encode it. If it hides any that the text has, the envelope is dropped. */
@@ -92,12 +93,14 @@ export class Redactor {
   private applyRules(bytes: ByteString, found: string[]): ByteString {
     for (const rule of this.rules) {
       if (!rule.hint.test(bytes)) continue;
-      bytes = bytes.replace(rule.pattern, (match, ...rest: unknown[]) => {
-        const { context, secret } = rest.at(-1) as { context: string; secret: string };
-        if (STAND_IN.test(secret) || rule.accepts?.(secret) === false) return match;
-        found.push(this.standIn(rule, secret));
-        return context + found.at(-1)!;
-      });
+      const apply = (text: ByteString): ByteString =>
+        text.replace(rule.pattern, (match, ...rest: unknown[]) => {
+          const { context, secret } = rest.at(-1) as { context: string; secret: string };
+          if (STAND_IN.test(secret) || rule.accepts?.(secret) === false) return match;
+          found.push(this.standIn(rule, secret));
+          return context + found.at(-1)!;
+        });
+      bytes = rule.within ? bytes.replace(rule.within, apply) : apply(bytes);
     }
     return bytes;
   }

@@ -6,6 +6,8 @@ export interface SecretRule {
   readonly hint: RegExp;
   /** The group `context` stays. The group `secret` ends the match. */
   readonly pattern: RegExp;
+  /** The pattern applies only in the stretches that this matches. */
+  readonly within?: RegExp;
   readonly accepts?: (secret: ByteString) => boolean;
   /** It knows a secret by what stands before it, so the same secret may stand elsewhere unmarked. */
   readonly hasContext: boolean;
@@ -28,7 +30,8 @@ const OPENING_QUOTE = raw`(?<depth>\\{0,15})"`;
 const ESCAPE_WITHIN = raw`\k<depth>\\\k<depth>["\\]`;
 /** In `"no user=","x":1` the quote closes a string. */
 const NOT_CLOSING = raw`(?![,:] ?${QUOTE}|[}\]]+(?:[,"\\\n]|$)| [\w.-]+=)`;
-const IN_QUOTES = raw`${NOT_CLOSING}(?:[^"\\\n]|${ESCAPE_WITHIN}|(?!${ESCAPE_WITHIN})\\+(?!["\\])){1,65536}`;
+const STRING_CHARACTER = raw`(?:[^"\\\n]|${ESCAPE_WITHIN}|(?!${ESCAPE_WITHIN})\\+(?!["\\]))`;
+const IN_QUOTES = `${NOT_CLOSING}${STRING_CHARACTER}{1,65536}`;
 const IN_APOSTROPHES = raw`(?:[^'"\\\n]|\\+(?!["\\])[^\n]|''){1,4096}(?=')`;
 
 const WORD_CHARACTER = raw`[^\x00- "'\\,;&<>(){}[\]]`;
@@ -152,12 +155,12 @@ export function secretRules(): SecretRule[] {
       `${IN_QUOTES}(?=${QUOTE}${BETWEEN_PAIRS}${SECRET_NAME})`,
     ),
     // Every value of a Secret in an audit event's body.
-    rule(
-      'token',
-      /"kind\\*": ?\\*"Secret|"resource":"secrets"/,
-      raw`${QUOTE}: ?${OPENING_QUOTE}(?<="(?:data|stringData)${QUOTE}: ?\{(?:[^{}"]|"[^"]*")*")`,
-      IN_QUOTES,
-    ),
+    rule('token', /"kind\\*": ?\\*"Secret|"resource":"secrets"/, `${QUOTE}: ?${OPENING_QUOTE}`, IN_QUOTES, {
+      within: new RegExp(
+        raw`(?<="(?:data|stringData))${OPENING_QUOTE}: ?\{(?:[ ,:]|\k<depth>"${STRING_CHARACTER}*\k<depth>")*`,
+        'g',
+      ),
+    }),
 
     rule(
       'user',
