@@ -51,29 +51,36 @@ export class KnownSecrets {
     let replaced = '';
     let done = 0;
     for (const { 0: word, index } of lower.matchAll(WORDS)) {
-      const spelling = this.byFirstWord.get(word)?.find(({ text, needsContext }) => {
-        const after = lower.slice(index + text.length, index + text.length + 8);
-        if (index < done || !lower.startsWith(text, index) || LETTER.test(after.charAt(0))) return false;
-        if (!needsContext) return true;
-        return (
-          !WITHIN_A_NAME.test(after) && (isProse || BEFORE_A_NAME.test(lower.slice(Math.max(0, index - 8), index)))
-        );
-      });
-      if (!spelling) continue;
-      found.push(spelling.standIn);
-      replaced += bytes.slice(done, index) + spelling.standIn;
-      done = index + spelling.text.length;
+      for (const { text, standIn, needsContext } of index < done ? [] : (this.byFirstWord.get(word) ?? [])) {
+        const end = matchEnd(lower, index, text);
+        if (end < 0 || LETTER.test(lower.charAt(end))) continue;
+        const [before, after] = [lower.slice(Math.max(0, index - 8), index), lower.slice(end, end + 8)];
+        if (needsContext && (WITHIN_A_NAME.test(after) || !(isProse || BEFORE_A_NAME.test(before)))) continue;
+        found.push(standIn);
+        replaced += bytes.slice(done, index) + standIn;
+        done = end;
+        break;
+      }
     }
     return replaced + bytes.slice(done);
   }
+}
+
+/** Where `text` ends if it stands at `start`, however deeply either is escaped; else -1. */
+function matchEnd(bytes: ByteString, start: number, text: ByteString): number {
+  let at = start;
+  for (const character of text) {
+    if (character === '\\') continue;
+    while (bytes[at] === '\\') at++;
+    if (bytes[at++] !== character) return -1;
+  }
+  return at;
 }
 
 /** `names` are replaced wherever they stand, and `words` only where a name would. */
 function spellingsOf(kind: SecretRule['kind'], secret: ByteString): { names: string[]; words: string[] } {
   const urlEncoded = secret.replace(/[^\w.~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
   const names = [secret, urlEncoded, secret.replaceAll(' ', '+')];
-  for (let text = secret; /\\["\\]/.test(text); names.push(text)) text = text.replace(/\\(["\\])/g, '$1');
-  if (secret.includes('\\"')) names.push(secret.replace(/\\+"/g, '"'));
   // After `secret=` there is as often an object's name as a password.
   if (kind === 'token') return { names: secret.length < 6 || /^[a-z-]+$/.test(secret) ? [] : names, words: [] };
   const account = /^system:serviceaccount:([^:]+):(.+)/.exec(secret);
