@@ -97,7 +97,7 @@ export class Redactor {
         text.replace(rule.pattern, (match, ...rest: unknown[]) => {
           const { context, secret } = rest.at(-1) as { context: string; secret: string };
           if (STAND_IN.test(secret) || rule.accepts?.(secret) === false) return match;
-          found.push(this.standIn(rule, secret));
+          found.push(this.standIn(rule, secret, context));
           return context + found.at(-1)!;
         });
       bytes = rule.within ? bytes.replace(rule.within, apply) : apply(bytes);
@@ -105,14 +105,15 @@ export class Redactor {
     return bytes;
   }
 
-  private standIn({ kind, normalize, hasContext }: SecretRule, secret: ByteString): string {
+  private standIn({ kind, normalize }: SecretRule, secret: ByteString, context: ByteString): string {
     const name = normalize?.(secret) ?? secret;
     // Each level of quoting doubles the backslashes.
     const key = name.replace(/\\+/g, '\\');
     let standIn = this.standIns.get(key);
     if (standIn !== undefined) return standIn;
     this.standIns.set(detach(key), (standIn = `${kind}-${++this.counts[kind]}`));
-    if (hasContext) this.known.add(kind, name, standIn);
+    // What is known by its shape alone will be known again.
+    if (kind === 'user' || context !== '') this.known.add(kind, name, standIn);
     return standIn;
   }
 }

@@ -9,8 +9,6 @@ export interface SecretRule {
   /** The pattern applies only in the stretches that this matches. */
   readonly within?: RegExp;
   readonly accepts?: (secret: ByteString) => boolean;
-  /** It knows a secret by what stands before it, so the same secret may stand elsewhere unmarked. */
-  readonly hasContext: boolean;
   /** Makes two spellings of one thing share a stand-in. */
   readonly normalize?: (secret: ByteString) => string;
 }
@@ -67,7 +65,7 @@ function rule(
   rest: Partial<SecretRule> = {},
 ): SecretRule {
   const pattern = new RegExp(`(?<context>${context})(?<secret>${secret})`, hint.ignoreCase ? 'gi' : 'g');
-  return { kind, hint, pattern, hasContext: kind === 'user', ...rest };
+  return { kind, hint, pattern, ...rest };
 }
 
 /** The value after `lead`: in quotes of either kind, or else `bare`. */
@@ -78,11 +76,10 @@ function valueRules(
   bare: string | undefined,
   accepts: (secret: string) => boolean,
 ): SecretRule[] {
-  const rest = { accepts, hasContext: true };
   return [
-    rule(kind, hint, `${lead}\\[?${OPENING_QUOTE}`, IN_QUOTES, rest),
-    rule(kind, hint, `${lead}'`, IN_APOSTROPHES, rest),
-    ...(bare ? [rule(kind, hint, `${lead}'?`, bare, rest)] : []),
+    rule(kind, hint, `${lead}\\[?${OPENING_QUOTE}`, IN_QUOTES, { accepts }),
+    rule(kind, hint, `${lead}'`, IN_APOSTROPHES, { accepts }),
+    ...(bare ? [rule(kind, hint, `${lead}'?`, bare, { accepts })] : []),
   ];
 }
 
@@ -97,12 +94,9 @@ function keyed(
   const flag = raw`--[\w-]{0,64}(?:${key}${kind === 'user' ? '|(?<=--)as' : ''})(?: +|${QUOTE}, ?(?=${QUOTE}))`;
   return [
     ...valueRules(kind, hint, `${key}(?:${QUOTE}|')? ?(?:=>|[=:]) ?`, undefined, accepts),
-    rule(kind, hint, raw`${key}(?:(?:[=:]|\\+u003d)['(<[]?|%3D|%3A%20| +=>? +)`, bare, { accepts, hasContext: true }),
+    rule(kind, hint, raw`${key}(?:(?:[=:]|\\+u003d)['(<[]?|%3D|%3A%20| +=>? +)`, bare, { accepts }),
     // After `key: ` there is usually the rest of a sentence.
-    rule(kind, hint, `${key}: `, bare, {
-      accepts: (secret) => accepts(secret) && !PROSE.test(secret),
-      hasContext: true,
-    }),
+    rule(kind, hint, `${key}: `, bare, { accepts: (secret) => accepts(secret) && !PROSE.test(secret) }),
     ...valueRules(kind, /--\w/i, flag, bare, (secret) => accepts(secret) && !AFTER_A_FLAG.test(secret)),
   ];
 }
@@ -140,10 +134,7 @@ export function secretRules(): SecretRule[] {
       PASSWORD,
     ),
     rule('token', /curl /, raw`curl [^\n]{0,200}?(?:-u|--user) '?`, PASSWORD),
-    rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, {
-      accepts: (word) => !PROSE.test(word),
-      hasContext: true,
-    }),
+    rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, { accepts: (word) => !PROSE.test(word) }),
     ...valueRules('user', /users? |Info\{/i, raw`(?:${START}users? |DefaultInfo\{Name:)`, undefined, isPerson),
     ...keyed('token', TOKEN_HINT, TOKEN_WORD, PASSWORD, isToken),
     rule('token', /password: /i, 'password: ', raw`[a-z]+\b(?!-\d)`),
@@ -176,9 +167,7 @@ export function secretRules(): SecretRule[] {
       /CN ?=/,
       `${START}CN ?= ?`,
       raw`(?:[^\x00-\x1f"\\,/=]|\\+,){1,64}(?=[,/] ?[A-Z]{1,2} ?=)|${FULL_NAME}`,
-      {
-        accepts: isPerson,
-      },
+      { accepts: isPerson },
     ),
     // A subject of a role binding.
     ...valueRules(
@@ -218,9 +207,7 @@ export function secretRules(): SecretRule[] {
     ),
     // A bootstrap token. An Event's name has the same shape, but ends in the time in hexadecimal.
     rule('token', /\.[a-z\d]{16}\b/, startOf(raw`\w.-`), raw`[a-z\d]{6}\.(?!1[5-9a][\da-f]{14})[a-z\d]{16}\b`),
-    rule('token', MIXED_CASE, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, {
-      accepts: looksRandom,
-    }),
+    rule('token', MIXED_CASE, startOf(raw`\w+/-`), raw`(?!/apis?/)[\w+/-]{32,}={0,2}`, { accepts: looksRandom }),
     rule('token', MIXED_CASE, startOf(raw`\w+-`), raw`[\w+-]{32,}={0,2}`, { accepts: looksRandom }),
     rule('token', /[\da-f]{14}/i, startOf(raw`\da-f`), raw`[\da-f]{32,}`, {
       accepts: (hex) => /\d/.test(hex) && /\D/.test(hex),
