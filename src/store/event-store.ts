@@ -221,14 +221,12 @@ export class EventStore {
     return this.segmentOf(row).inputLines[row & INDEX_MASK]!;
   }
 
-  /** The input's own bytes, envelope included, without the final newline. There is no placeholder for lost ones. */
+  /** The input's own bytes, envelope included, without the final newline. */
   raw(row: Row): ByteString {
-    const raw = this.segmentOf(row).raw(row & INDEX_MASK);
-    if (raw === undefined) this.requireText();
-    return raw!;
+    return this.segmentOf(row).raw(row & INDEX_MASK) ?? LOST_TEXT;
   }
 
-  /** For an export, which is right or fails. Once any text is lost, a search may have missed it. */
+  /** An export calls it after reading and before writing. Once any text is lost, a search may have missed it too. */
   requireText(): void {
     if (!this.context.hasLostText) return;
     throw new UserError('A file has changed since it was read, and some of its text is lost. Open the log again.');

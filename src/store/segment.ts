@@ -60,12 +60,17 @@ export class Segment implements Block, TextOwner {
   write(index: number, input: StoreInput, batch: EventBatch, from: number, to: number, ids: readonly TraitsId[]): void {
     this.texts?.write(index, batch, from, to, input.fileBytes);
     const { times, durations, traitsIds, inputLines } = batch;
+    let { earliest, latest } = this;
     for (let at = from; at < to; at++, index++) {
-      this.setTime(index, times[at]!);
+      const time = (this.times[index] = times[at]!);
+      if (time < earliest) earliest = time;
+      if (time > latest) latest = time;
       this.durations[index] = durations[at]!;
       this.traitsIds[index] = ids[traitsIds[at]!]!;
       this.inputLines[index] = inputLines[at]!;
     }
+    this.earliest = earliest;
+    this.latest = latest;
     this.count = Math.max(this.count, index);
     this.changed();
   }
@@ -83,7 +88,9 @@ export class Segment implements Block, TextOwner {
     for (const derivation of this.values.keys()) if (derivation.dependsOnTimes) this.forget(derivation);
     [this.earliest, this.latest] = [Infinity, -Infinity];
     for (let index = 0; index < this.count; index++) {
-      this.setTime(index, revise(this.times[index]!, this.traitsIds[index]!));
+      const time = (this.times[index] = revise(this.times[index]!, this.traitsIds[index]!));
+      if (time < this.earliest) this.earliest = time;
+      if (time > this.latest) this.latest = time;
     }
   }
 
@@ -148,11 +155,5 @@ export class Segment implements Block, TextOwner {
   private changed(): void {
     if (this.isMeasured) this.context.unmeasured.add(this);
     this.isMeasured = false;
-  }
-
-  private setTime(index: number, time: Micros): void {
-    this.times[index] = time;
-    if (time < this.earliest) this.earliest = time;
-    if (time > this.latest) this.latest = time;
   }
 }

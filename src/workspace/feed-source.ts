@@ -12,6 +12,8 @@ const POLL_MS_PER_INPUT = 5;
 /** The merge holds a parsed chunk of every input, so many inputs get small chunks. */
 const MERGE_BYTES = 8 * 1024 * 1024;
 const MIN_CHUNK_BYTES = 2048;
+/** A command has no keys to answer, and larger chunks load faster. */
+const COMMAND_CHUNK_BYTES = 1024 * 1024;
 
 /** An input that is being read, with its parser. */
 export interface FeedSource extends Input {
@@ -34,7 +36,8 @@ interface SourceSettings extends Pick<ReadOptions, 'isFollowing' | 'count' | 'no
 /** Starts to read the input, at a pace that suits how many there are in all. */
 export function openFeedSource(input: Input, settings: SourceSettings): FeedSource {
   const { inputCount, isInteractive, year, zone, isFollowing, count, notice, canLeave } = settings;
-  const chunkBytes = clamp(Math.floor(MERGE_BYTES / inputCount), MIN_CHUNK_BYTES, CHUNK_BYTES);
+  const largest = isInteractive || input.isPipe ? CHUNK_BYTES : COMMAND_CHUNK_BYTES;
+  const chunkBytes = clamp(Math.floor(MERGE_BYTES / inputCount), MIN_CHUNK_BYTES, largest);
   const patienceMs = inputCount > 1 ? PIPE_PATIENCE_MS : QUIET_MS;
   const pollMs = Math.max(MIN_POLL_MS, inputCount * POLL_MS_PER_INPUT);
   const chunks = input.read({ chunkBytes, patienceMs, pollMs, isFollowing, count, notice });

@@ -86,7 +86,8 @@ test('a window is ignored for a log that fits', async () => {
 });
 
 test('of a file over the limit little but the window is loaded, with a notice', async () => {
-  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00', until: '13:01' } });
+  const window = { since: '13:00', until: '13:01' };
+  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window, isInteractive: true });
 
   expect(select(load, 'since:13:00 until:13:01')).toEqual(LINES.slice(3600, 3720));
   expect(load.store.count).toBeLessThan(LINES.length / 2);

@@ -137,7 +137,7 @@ test('the explorer shows what is left of a truncated file, says what is lost, an
   expect(noticesOf(load).map(({ text }) => text.replaceAll(',', ''))).toEqual([
     `apiserver.log has changed since it was read: the text of at least ${COUNT - left} events is lost from line ${left + 1}. Open it again.`,
   ]);
-  expect(() => load.store.raw(left)).toThrow(UserError);
+  expect(load.store.raw(left)).toBe('(text lost: the file has changed)');
   expect(() => load.store.snapshot().requireText()).toThrow(UserError);
 });
 
