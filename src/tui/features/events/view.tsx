@@ -14,9 +14,9 @@ import { baselinePatternsJob, drawEventRow } from '../../widgets/event-row';
 import { visibleIndexes } from '../../widgets/list';
 import { drawPreview } from '../../widgets/preview';
 import { asCursor, gutter, wrapText } from '../../widgets/text';
-import { incidentsJob, isRoutine } from '../incidents/state';
+import { incidentsJob, isRoutine, showsTopIncidents } from '../incidents/state';
 import { TopIncidents } from '../incidents/view';
-import { HIDE_CONFIGURED, offersJob } from '../search/state';
+import { HIDE_CONFIGURED, HIDE_NOISE, offersJob } from '../search/state';
 import { LIST_KEYS, SHARED_KEYS } from './keys';
 import { eventsLayout } from './layout';
 import { PANE_KEYS } from './panes/keys';
@@ -74,7 +74,9 @@ function ListHeading({ scene }: SceneProps): ReactElement {
   const count = ` ${formatCount(matchingRows(scene).length)}${isPartial ? '+' : ''} of ${formatCount(store.count)}`;
   const hidden = scene.results.of(hiddenCountJob).current;
   const modes = [
-    hidden !== undefined && `${formatCount(hidden)} ${hasTerm(state.query, HIDE_CONFIGURED) ? '' : 'routine '}hidden`,
+    hidden !== undefined &&
+      (hidden > 0 || hasTerm(state.query, HIDE_NOISE)) &&
+      `${formatCount(hidden)} ${hasTerm(state.query, HIDE_CONFIGURED) ? '' : 'routine '}hidden`,
     isLive(scene.load) && describeFollowing(scene),
     listState.get(state).foldsRepeats && !state.showsContext && 'folded',
     state.marks.size > 0 && `${state.marks.size} marked`,
@@ -196,7 +198,7 @@ export const eventsView: View = {
       footer: (scene) => {
         const { state } = scene;
         if (state.showsContext) return ['n', 'enter', '[', 'm', 'x', '/'];
-        const filtered = state.query === '' ? ['f', 's', 'tab'] : ['u', 'c', 'tab'];
+        const filtered = showsTopIncidents(scene) ? ['f', 's', 'tab'] : ['u', 'c', 'tab'];
         // Panes that are out of sight can be found only through the footer.
         const first = eventsLayout(scene).panesWidth === 0 ? ['/', 'enter', 'tab'] : ['/', 'enter'];
         return [

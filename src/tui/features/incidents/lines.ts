@@ -138,7 +138,7 @@ const summarize = memoizeLast((table: Table<Incident>, store: EventStore, column
 
   // "Nothing wrong" is never said without what was read. And three causes matter more than all the effects of one.
   const [firstEffects = []] = effects;
-  const mostTelling = [firstEffects.slice(0, 1), serious.slice(0, 3), firstEffects, serious, [coverage]];
+  const mostTelling = [firstEffects.slice(0, 1), serious.slice(0, 3), firstEffects.slice(0, 3), serious, [coverage]];
   const taken = isCalm ? fill(height, [verdict, coverage], [titles]) : fill(height, titles.slice(0, 1), mostTelling);
   const effectsOfShown = effects.filter((_, index) => taken.has(titles[index]!));
   const shown = isCalm ? taken : fill(height, [...taken], [...effectsOfShown, titles, [advice]]);

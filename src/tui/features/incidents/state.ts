@@ -59,11 +59,11 @@ export function selectedIncident(context: Context): Incident | undefined {
 }
 
 /** Until a key is pressed, the cursor is on the line that best proves the first incident. */
-export const startOnEvidence: Watcher = ({ state, results, load }, hasHadKey) => {
+export const startOnEvidence: Watcher = ({ state, results, load, rows }, hasHadKey) => {
   const first = results.of(incidentsJob).current?.items[0];
   if (hasHadKey || (state.cursor === AT_END && !hasEnded(load)) || !first || first.severity === 'info')
     return undefined;
-  return first.firstRow === state.cursor ? undefined : { cursor: first.firstRow, cursorLine: 1 };
+  return first.firstRow === state.cursor ? undefined : { cursor: first.firstRow, cursorLine: Math.floor(rows / 6) };
 };
 
 /** What `Z` would hide. A message that is usually noise is not, where it is an incident's evidence. */

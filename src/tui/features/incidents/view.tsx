@@ -42,7 +42,13 @@ export function TopIncidents({ scene, height }: SceneProps & { readonly height: 
       : [];
   return (
     <>
-      <Heading width={columns} hotkey="f" name="INCIDENTS" after={[span(count)]} end={also} />
+      <Heading
+        width={columns}
+        hotkey="f"
+        name="INCIDENTS"
+        after={[span(count), span(withoutHiding(scene.state.query) && ' within the filter', NOTICE)]}
+        end={also}
+      />
       <Lines width={columns} height={height - 1} lines={lines} />
     </>
   );

@@ -6,7 +6,7 @@ import { locateMarks, markOf, type Mark } from '../../../settings/marks';
 import { plural } from '../../../text/numbers';
 import type { Job, Watcher } from '../../scene';
 import { refuse, stateSlice, type Change, type State } from '../../state';
-import { keptQuery } from '../search/state';
+import { HIDE_CONFIGURED, keptQuery, withoutTerm } from '../search/state';
 
 const LOST_MARKS_SHOWN = 50;
 
@@ -60,7 +60,8 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
       };
     }
 
-    const query = keptQuery(state);
+    // What the configuration hides is its user's choice, and no part of the case.
+    const query = withoutTerm(keptQuery(state), HIDE_CONFIGURED);
     const now = [query, state.pinned, state.marks];
     if (now.every((value, index) => value === saved[index])) return undefined;
     saved = now;

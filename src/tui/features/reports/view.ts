@@ -2,7 +2,7 @@ import { REQUEST_KEYS } from '../../../analysis/requests/requests';
 import { addTerm, fieldTerm } from '../../../query/edit';
 import { diff } from '../../../reports/diff';
 import { patterns } from '../../../reports/patterns';
-import { columnsFor, inOrder, type Order, type Report, type Table } from '../../../reports/report';
+import { columnsFor, inOrder, ROOMY_WIDTH, type Order, type Report, type Table } from '../../../reports/report';
 import { requests } from '../../../reports/requests';
 import { toOneLine } from '../../../text/escape';
 import type { Glyphs } from '../../../text/glyphs';
@@ -43,7 +43,7 @@ function layOutReport<Item>(table: Table<Item>, glyphs: Glyphs, columns: number)
     columnsFor(table, 'explorer', columns),
     measured,
     page,
-    table.columns.at(-1)!.alignRight ? '  ' : ' ',
+    columns >= ROOMY_WIDTH || table.columns.at(-1)!.alignRight ? '  ' : ' ',
   );
 }
 
@@ -162,7 +162,7 @@ export const requestsView = reportView(requests, {
     {
       keys: ['b'],
       hint: 'group by',
-      description: 'Group by the next field (requests), or by any (counts)',
+      description: 'Group by the next field (requests), or by any (stats)',
       run: ({ state }) => {
         const next = (REQUEST_KEYS.findIndex((key) => key === groupingOf(state)) + 1) % REQUEST_KEYS.length;
         return choose(requests, state, { by: [REQUEST_KEYS[next]!] });

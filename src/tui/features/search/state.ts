@@ -39,12 +39,13 @@ export function namedQueries({ queries, hide }: Config): ReadonlyMap<string, str
   return hide.length === 0 ? queries : new Map([...queries, [HIDE_NAME, hide.map((each) => `(${each})`).join(' | ')]]);
 }
 
+export function withoutTerm(query: string, term: string): string {
+  return hasTerm(query, term) ? toggleTerm(query, term) : query;
+}
+
 /** The query without the terms that only keep routine events out of sight. */
 export function withoutHiding(query: string): string {
-  return [HIDE_NOISE, HIDE_CONFIGURED].reduce(
-    (text, term) => (hasTerm(text, term) ? toggleTerm(text, term) : text),
-    query,
-  );
+  return withoutTerm(withoutTerm(query, HIDE_NOISE), HIDE_CONFIGURED);
 }
 
 /** The query in force, or while one is being typed, the one before it. */

@@ -22,7 +22,6 @@ function askForFields(state: State): Change {
 const tableJob = reportJob(stats);
 
 export const statsView = reportView(stats, {
-  title: 'counts',
   description: 'Count by any field',
   onOpen: askForFields,
   job: (context) => (choicesOf(stats, context.state).by ? tableJob(context) : undefined),
@@ -35,13 +34,13 @@ export const statsView = reportView(stats, {
     {
       keys: ['b'],
       hint: 'count by',
-      description: 'Group by the next field (requests), or by any (counts)',
+      description: 'Group by the next field (requests), or by any (stats)',
       run: ({ state }) => askForFields(state),
     },
     {
       keys: ['e'],
       hint: 'per interval',
-      description: 'Count for each 10 seconds, minute, and so on (counts)',
+      description: 'Count for each 10 seconds, minute, and so on (stats)',
       run: ({ state }) =>
         choose(stats, state, { every: INTERVALS[INTERVALS.indexOf(choicesOf(stats, state).every) + 1] }),
     },
