@@ -53,6 +53,12 @@ export const jsonUnpacked = unpacked('JSON', 'log entries in a JSON document');
 export const yamlUnpacked = unpacked('YAML', 'log entries in YAML');
 export const csvUnpacked = unpacked('CSV', 'log entries as CSV rows');
 
+export const documentCut = (input: string): Notice => ({
+  kind: 'document-cut',
+  label: 'JSON cut off',
+  text: `${input} has a JSON list that is cut off or damaged at its end. Its whole entries are read; the rest is shown as text.`,
+});
+
 export const linesRejoined = (input: string): Notice => ({
   kind: 'lines-rejoined',
   label: 'lines rejoined',

@@ -62,10 +62,14 @@ test('a damaged log never stops the parser, and every byte of it ends up in an e
     fc.asyncProperty(mutatedLog, cutter, async (log, cutsFor) => {
       // The long run takes minutes, and vitest fails a worker that stays silent for one.
       await nextTurn();
-      const { store } = parse(Buffer.from(log, 'latin1'), { cuts: cutsFor(log.length) });
+      const { store, notices } = parse(Buffer.from(log, 'latin1'), { cuts: cutsFor(log.length) });
       const events = eventsIn(store);
 
-      expect(wordsOf(events.map(({ row }) => store.raw(row)).join('\n'))).toBe(wordsOf(log));
+      // Lines that look wrapped are joined, even within a word.
+      const isRejoined = notices.some(({ kind }) => kind === 'lines-rejoined');
+      const partsOf = (text) => wordsOf(isRejoined ? [...text].join(' ') : text);
+
+      expect(partsOf(events.map(({ row }) => store.raw(row)).join('\n'))).toBe(partsOf(log));
       for (const { time, durationMs = 0, line, trace, isTrace } of events) {
         const isSound = Number.isFinite(durationMs) && Number.isInteger(line) && isTrace === (trace !== undefined);
         if (!isSound || (time !== undefined && !/^\d{4}-/.test(toRfc3339(time))))

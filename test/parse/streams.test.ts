@@ -129,6 +129,7 @@ describe('a CloudWatch document', () => {
       '{',
       '"timestamp": 1715273345700,',
     ]);
+    expect(parse(text).notices.map(({ kind }) => kind)).toContain('document-cut');
   });
 
   test('over the limit is refused, with the way out', () => {

@@ -1,7 +1,7 @@
 import type * as Yaml from 'yaml';
 import { decodeUtf8, encodeUtf8, type ByteString } from '../../model/byte-string';
 import { MAX_EVENT_BYTES } from '../../model/limits';
-import { jsonUnpacked, yamlUnpacked, type ParseContext } from '../context';
+import { documentCut, jsonUnpacked, yamlUnpacked, type ParseContext } from '../context';
 import { envelopesFor } from '../envelopes';
 import { fallbackFormatOf, formatOf } from '../formats';
 import { manifest, sectionAfter } from '../formats/banner';
@@ -37,7 +37,8 @@ export class Documents implements LineStage {
   private syntax: 'json' | 'yaml' | undefined;
   /** How many brackets of the JSON are open. */
   private depth = 0;
-  private lastText = '';
+  /** Whether the YAML has shown an entry's first key but not yet its last, since the keys are sorted. */
+  private isWithinEntry = false;
   /** A klog message may quote a document, which is then part of it. */
   private isInKlog = false;
 
@@ -65,13 +66,12 @@ export class Documents implements LineStage {
     if (this.syntax === undefined) return this.addLine(raw, text, number);
     this.held.add(raw, number);
     this.held.checkLimit();
-    this.lastText = text;
+    if (/^(?:insertId|apiVersion|timestamp): /.test(text)) this.isWithinEntry = !text.startsWith('timestamp');
     if (this.syntax === 'json' && (this.depth += depthChange(text.trim())) <= 0) this.end();
   }
 
-  /** Nothing marks the end of a YAML entry, but its keys are sorted. */
   flush(): void {
-    if (this.syntax === 'yaml' && this.lastText.startsWith('timestamp: ')) this.end();
+    if (this.syntax === 'yaml' && !this.isWithinEntry) this.end();
   }
 
   /** What turns out to hold no entries is passed on as it came. */
@@ -101,15 +101,17 @@ export class Documents implements LineStage {
   /** Returns how many of the lines it has read. A list that is cut off gives the entries that are whole. */
   private readJson(texts: readonly ByteString[], lines: readonly HeldLine[]): number {
     const opener = texts.slice(1).find((text) => /^\s*\{$/.test(text));
-    const lastWhole = texts.findLastIndex((text) => text === opener?.replace('{', '},'));
+    const lastWhole = texts.findLastIndex((text) => text.replace(/,$/, '') === opener?.replace('{', '}'));
     const compact = (part: readonly ByteString[]): ByteString =>
       part.map((text) => text.trim().replace(KEY_AND_SPACE, '$1')).join('');
     const whole = compact(texts);
     let entries = entriesIn(whole) ?? (asObject(parseJson(whole)) && isEntry(whole) ? [whole] : undefined);
-    const used = entries ? lines.length : lastWhole + 1;
-    entries ??= entriesIn(compact(texts.slice(0, used)).slice(0, -1) + (whole.startsWith('[') ? ']' : ']}'));
+    const isWhole = entries !== undefined;
+    const used = isWhole ? lines.length : lastWhole + 1;
+    entries ??= entriesIn(compact(texts.slice(0, used)).replace(/,$/, '') + (whole.startsWith('[') ? ']' : ']}'));
     if (!entries) return 0;
     this.context.notify(jsonUnpacked);
+    if (!isWhole) this.context.notify(documentCut);
     const starts = lines.filter((_, index) => index > 0 && texts[index] === opener);
     entries.forEach((entry, index) =>
       this.next(entry, (starts.length === entries.length ? starts[index]! : lines[0]!).number),

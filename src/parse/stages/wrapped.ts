@@ -92,8 +92,8 @@ export class WrappedLines implements LineStage {
 }
 
 /**
- * A message of several lines also has lines that start no record. What shows wrapping is that no line is longer than
- * those before them, whatever they say.
+ * A message of several lines also has lines that start no record. The sign of wrapping is that such lines follow the
+ * longest lines of the log, and that those differ, or stop within quotes.
  */
 function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
   const widths = lines.map(widthOf).sort((a, b) => b - a);
@@ -105,17 +105,17 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
   });
   const endings = (pairs: typeof broken): number =>
     new Set(pairs.map(({ line }) => line.slice(-12).replace(/\d/g, '0'))).size;
+  const heads = broken.filter(({ isStart }) => isStart).length;
   for (const width of new Set(widths.slice(0, MOST_LONGER_LINES + 1))) {
     if (width < NARROWEST || width > WIDEST) continue;
     const full = broken.filter(({ line }) => widthOf(line) === width);
     const cut = broken.filter(({ line, rest }) => jointBetween(line, rest, { width, isByWord: true }) !== undefined);
-    const [heads, cutHeads] = [broken, cut].map((pairs) => pairs.filter(({ isStart }) => isStart).length) as [
-      number,
-      number,
-    ];
+    const cutHeads = cut.filter(({ isStart }) => isStart).length;
     const early = cut.filter(({ line }) => widthOf(line) < width - 1 && !line.endsWith(' '));
     const isCutAtWidth =
-      full.length >= 2 && full.some(({ isStart }) => isStart) && (endings(full) >= 2 || hasOpenQuote(full[0]!.line));
+      full.length >= 2 + widths.indexOf(width) &&
+      full.some(({ isStart }) => isStart) &&
+      (endings(full) >= 2 || hasOpenQuote(full[0]!.line));
     const isCutByWord = cutHeads >= 5 && cutHeads >= 0.8 * heads && (endings(cut) >= 3 || cut[0]!.line.endsWith(' '));
     if (isCutAtWidth || isCutByWord) {
       return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 4 : 0) };
