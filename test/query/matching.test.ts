@@ -4,7 +4,7 @@ import { HOUR } from '../../src/model/time';
 import { setBound } from '../../src/query/edit';
 import { storeOfEvents } from '../support/events';
 import { storeOf } from '../support/parse';
-import { rowsOf } from '../support/search';
+import { rowsOf, select } from '../support/search';
 
 const textsMatching = (texts, query) =>
   rowsOf(storeOfEvents(texts.map((text) => ({ text: encodeUtf8(text) }))), query).map((row) => texts[row]);
@@ -194,4 +194,11 @@ describe('across a change of summer time', () => {
   test('a bound set at an event in the repeated hour starts at that event', () => {
     expect(rowsIn('2026-10-25', (log) => setBound('', 'since', log.time(3), log))).toEqual([3, 4]);
   });
+});
+
+test('the longest phrase is found and highlighted', () => {
+  const text = 'é.'.repeat(14_990);
+  const { rows, highlights } = select(storeOfEvents([{ text: 'x' }, { text: encodeUtf8(text) }]), `"${text}"`);
+
+  expect([[...rows], highlights(text)]).toEqual([[1], [[0, text.length]]]);
 });

@@ -67,6 +67,7 @@ test.each([
   ['since:25:00', '25:00', 'not a time'],
   ['since:2026-02-30', '2026-02-30', 'not a time'],
   ['/a(/', '/a(/', 'unterminated group'],
+  ['x'.repeat(30_001), 'x', 'Search for a part'],
   ['('.repeat(10_000), '(', 'nested'],
 ])('an error points at the mistake and offers a way out: %.20s', (text, culprit, message) => {
   expect(errorIn(text)).toEqual([culprit, expect.stringContaining(message)]);

@@ -98,7 +98,7 @@ test('an event is decoded only if its text could match, and only once', () => {
 
   expect([...runToEnd(searcher.select('name:99')).rows]).toEqual([99]);
   expect([...runToEnd(searcher.select('name:99 | "t 5;"')).rows]).toEqual([5, 99]);
-  expect(decode).toHaveBeenCalledTimes(19);
+  expect(decode).toHaveBeenCalledTimes(10);
 });
 
 test('a slow search shows its first hits before it ends', () => {

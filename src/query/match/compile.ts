@@ -134,7 +134,10 @@ export class Compiler {
           timeMatcher(store, condition.bound, resolveBound(condition.bound, condition.moment, clock)),
         );
       case 'details':
-        return allOf([this.mayHold(value.text), this.decoded(key, condition.test, condition.field)]);
+        return allOf([
+          this.mayHold(value.text, condition.field !== undefined),
+          this.decoded(key, condition.test, condition.field),
+        ]);
       case 'classifier': {
         if (!classifier) throw unavailable();
         if (!condition.isByTraits) yield* classifier.update();
@@ -168,9 +171,10 @@ export class Compiler {
   }
 
   /** Every event that could have this value once it is decoded, found without decoding. */
-  private mayHold(value: string): Matcher {
+  private mayHold(value: string, isName = false): Matcher {
     const plain = value.match(UNESCAPED)?.sort((a, b) => b.length - a.length)[0];
-    return plain === undefined ? allOf([]) : this.cache.remember(literalMatcher(plain, true));
+    if (plain === undefined) return allOf([]);
+    return this.cache.remember(literalMatcher(plain, isName && value.endsWith(plain) ? 'end' : 'inner'));
   }
 }
 

@@ -10,13 +10,16 @@ import { COST, quickMatcher, type Matcher } from './matcher';
 const SHORT_GAP_BYTES = 1024;
 
 /**
- * Finds ASCII text that has no line break, in any letter case, without decoding anything. With `orEscape` it
- * also accepts every event in which an escape could hide the text, and may accept a few more.
+ * How to look for what an event must hold if it has a value once it is decoded. Escapes that could hide the text count as
+ * hits, so the search may accept too much. At the value's `end`, a longer name is no hit.
  */
-export function literalMatcher(text: string, orEscape = false): Matcher {
+type ValuePart = 'inner' | 'end';
+
+/** Finds ASCII text that has no line break, in any letter case, without decoding anything. */
+export function literalMatcher(text: string, part?: ValuePart): Matcher {
   const needle = text.toLowerCase();
-  const find = simdFinder(needle, orEscape);
-  const matcher = quickMatcher(JSON.stringify([needle, orEscape]), COST.bytes, (block, candidates) => {
+  const find = simdFinder(needle, part);
+  const matcher = quickMatcher(JSON.stringify([needle, part]), COST.bytes, (block, candidates) => {
     const found = emptyMask();
     for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
       const { bytes, starts, end: last } = block.readText(next);
@@ -34,7 +37,7 @@ export function literalMatcher(text: string, orEscape = false): Matcher {
     }
     return intersection(found, candidates);
   });
-  return orEscape ? matcher : { ...matcher, needle };
+  return part ? matcher : { ...matcher, needle };
 }
 
 /** Rules out whole blocks for text in other alphabets. */
@@ -56,8 +59,8 @@ export function mayBeNonAscii(): Matcher {
 type Finder = (bytes: Buffer, from: number, to: number, onHit: (offset: number) => number) => void;
 
 /** For text that WebAssembly cannot reach, and the reference that the fast finder is tested against. */
-export function plainFinder(needle: string, orEscape = false): Finder {
-  const regex = new RegExp(escapeRegex(needle) + (orEscape ? '|%[2-7]|\\\\u00' : ''), 'gi');
+export function plainFinder(needle: string, part?: ValuePart): Finder {
+  const regex = new RegExp(escapeRegex(needle) + (part ? '|%[2-7]|\\\\u00' : ''), 'gi');
   return (bytes, from, to, onHit) => {
     const text = bytes.toString('latin1', from, to);
     regex.lastIndex = 0;
@@ -71,7 +74,7 @@ const MAX_NEEDLES_BYTES = 1024;
 interface Engine {
   readonly memory: Uint8Array;
   find(at: number, limit: number, needle: number, length: number): number;
-  findOrEscape: Engine['find'];
+  findValue(at: number, limit: number, needle: number, length: number, mustEnd: boolean): number;
   hashValue(at: number, end: number, needle: number, length: number, stop: number, seed: number): number;
   needles?: Uint8Array;
 }
@@ -106,15 +109,15 @@ export function needleOf(text: string): Buffer {
   return Buffer.from([...Buffer.from(lower, 'latin1'), first, second]);
 }
 
-export function simdFinder(text: string, orEscape = false): Finder {
+export function simdFinder(text: string, part?: ValuePart): Finder {
   const needle = needleOf(text);
   const { length } = text;
   return (bytes, from, to, onHit) => {
     const engine = engineFor(bytes, needle);
-    if (!engine) return plainFinder(text, orEscape)(bytes, from, to, onHit);
-    const find = orEscape ? engine.findOrEscape : engine.find;
+    if (!engine) return plainFinder(text, part)(bytes, from, to, onHit);
+    const find: Engine['findValue'] = part ? engine.findValue : engine.find;
     const base = bytes.byteOffset;
-    for (let hit; (hit = find(base + from, base + to - length + 1, SPARE_ADDRESS, length)) >= 0;)
+    for (let hit; (hit = find(base + from, base + to - length + 1, SPARE_ADDRESS, length, part === 'end')) >= 0;)
       from = onHit(hit - base);
   };
 }

@@ -25,6 +25,8 @@ import { dependsOnEnd } from './times';
 import { keyName, keyNamed } from './values';
 
 const MAX_DEPTH = 50;
+/** Text is highlighted through a regular expression, and V8 refuses one that is a little longer than this. */
+const MAX_TEXT_LENGTH = 30_000;
 
 /** Throws a QueryError that says what is wrong or, in half-typed text, what is missing. */
 export function parseQuery(text: string): Query {
@@ -108,6 +110,9 @@ class Parser {
       return { kind: 'not', operand, span: { start, end: this.position } };
     }
     const term = readTerm(this.text, start);
+    const spans = term.kind === 'field' && !term.literal ? term.values.map(({ span }) => span) : [term.span];
+    if (spans.some((span) => span.end - span.start > MAX_TEXT_LENGTH))
+      this.fail('This term has over 30,000 characters. Search for a part of it.');
     this.position = term.span.end;
     return term;
   }

@@ -58,9 +58,16 @@ function isPlainCode(at: i32): bool {
   return (letter >= 0x61 && letter <= 0x7a) || (code >= 0x2d && code <= 0x39 && code != 0x2f) || code == 0x5f;
 }
 
-/** Like `find`, but also stops at a needless escape, `%6f` or `\u006f`. */
-export function findOrEscape(at: i32, limit: i32, needle: i32, length: i32): i32 {
-  const found = find(at, limit, needle, length);
+function continuesName(byte: u8): bool {
+  const letter = byte | CASE_BIT;
+  return (letter >= 0x61 && letter <= 0x7a) || (byte >= 0x30 && byte <= 0x39) || byte == 0x2d;
+}
+
+/** Like `find`, but also stops at a needless escape: `%6f` or `\u006f`. With `mustEnd`, `web` is not found in `web-0`. */
+export function findValue(at: i32, limit: i32, needle: i32, length: i32, mustEnd: bool): i32 {
+  let found = find(at, limit, needle, length);
+  while (mustEnd && found >= 0 && continuesName(load<u8>(found + length)))
+    found = find(found + 1, limit, needle, length);
   const percents = i8x16.splat(PERCENT);
   const backslashes = i8x16.splat(BACKSLASH);
   for (const last = found < 0 ? limit + length - 1 : found; at < last; at += 32) {
