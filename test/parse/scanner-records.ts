@@ -214,5 +214,6 @@ export const WRAPPERS = {
   bare: (line) => line,
   crlf: (line) => `${line}\r`,
   cri: (line) => `2026-05-09T16:49:05.6368Z stderr F ${line}`,
+  timestamps: (line) => `2026-05-09T16:49:05.636800000Z ${line}`,
   criEast: (line) => `2026-05-09T16:49:05+02:00 stderr F ${line}`,
 };

@@ -67,7 +67,7 @@ export interface Run {
 }
 
 /**
- * Reads runs of klog, klog JSON and audit records, bare or as CRI writes them, in WebAssembly. It stops at a record
+ * Reads runs of klog, klog JSON and audit records, bare or after a timestamp or CRI's prefix, in WebAssembly. It stops at a record
  * unless it has seen the general parser read one with the same signature, and one of the same minute. Positions are
  * offsets in the input.
  */

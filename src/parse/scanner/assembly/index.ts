@@ -14,6 +14,8 @@ import {
   Format,
   Heading,
   Lines,
+  Prefix,
+  prefixOf,
   readHeading,
   SUSPICIOUS_LENGTH,
   unwrap,
@@ -26,7 +28,6 @@ import { skipTraceId } from './trace';
 const enum Wrapping {
   None = 0,
   Lines = 1,
-  Cri = 4,
 }
 
 export const WINDOW = memory.data(MAX_SCAN_BYTES + 64, 16);
@@ -143,7 +144,7 @@ function addRow(start: usize, lineNumber: u32): bool {
 
 function readRecord(start: usize): Wrapping {
   const format = heading.format;
-  const hasPrefix = heading.text != start;
+  const prefix = prefixOf(start, heading.text);
   const headerLength = heading.message - heading.text;
   beginRecord(seed + format);
   record.minute = mix(heading.envelope, format);
@@ -151,11 +152,7 @@ function readRecord(start: usize): Wrapping {
     doubt();
     return Wrapping.None;
   }
-  const wrapping = hasPrefix
-    ? Wrapping.Cri
-    : lines.textEnd + 1 == lines.next && !lines.hasReturn
-      ? Wrapping.None
-      : Wrapping.Lines;
+  const isBare = prefix == Prefix.None && !lines.hasReturn && lines.textEnd + 1 == lines.next;
   if (format == Format.Klog) {
     unwrap(lines);
     if (lines.count > 1 && endsInBlankLine(lines)) doubt();
@@ -163,7 +160,7 @@ function readRecord(start: usize): Wrapping {
   } else if (lines.hasTab) doubt();
   else if (format == Format.KlogJson) readKlogJson(lines.text, lines.textEnd);
   else readAudit(lines.text, lines.textEnd);
-  return wrapping;
+  return isBare ? Wrapping.None : Wrapping.Lines + prefix;
 }
 
 /**
@@ -171,7 +168,7 @@ function readRecord(start: usize): Wrapping {
  * anything else, which may belong to it or take its time.
  */
 function findLines(start: usize, format: Format): bool {
-  const hasPrefix = heading.text != start;
+  const prefix = prefixOf(start, heading.text);
   beginLines(lines, start, heading.text);
   // Valid JSON is never a flattened log.
   if (!addLine(lines, heading.text, format == Format.Klog ? SUSPICIOUS_LENGTH : MAX_SCAN_BYTES)) return false;
@@ -181,7 +178,7 @@ function findLines(start: usize, format: Format): bool {
     addContinuations(lines, windowEnd, skipTraceId(message) ? Continuation.Trace : Continuation.Message);
     lookAt(lines.next);
   }
-  return heading.format == format && hasPrefix == (heading.text != lines.next);
+  return heading.format == format && prefixOf(lines.next, heading.text) == prefix;
 }
 
 /** What the general parser made of the record at which the last scan stopped as new. */

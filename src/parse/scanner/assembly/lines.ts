@@ -1,6 +1,6 @@
-// Lines: their CRI prefix, their end, and whether they start a record or go on with one.
+// Lines: their prefix, their end, and whether they start a record or go on with one.
 
-import { Byte, byteAt, findEither, isDigit, isLower, matches, NOWHERE, skip, skipDigits, startsWith } from './bytes';
+import { Byte, byteAt, findEither, isDigit, isLower, matches, skip, skipDigits, startsWith } from './bytes';
 import { MAX_SCAN_BYTES } from './interface';
 import { startsAudit, startsKlogJson } from './json';
 import { skipKlogHeader } from './klog';
@@ -8,9 +8,23 @@ import { hashOf } from './record';
 
 /** Longer lines of text may be flattened logs, as in flattened.ts. */
 export const SUSPICIOUS_LENGTH: usize = 4096;
-const CRI_MINUTE: usize = 16;
-const CRI_SECOND_END: usize = 19;
-const CRI_MARKS = ' stderr F';
+/** Where the parts of `2026-05-09T16:49:05.6368Z` start. */
+const enum Stamp {
+  Month = 5,
+  Day = 8,
+  MinuteEnd = 16,
+  SecondEnd = 19,
+}
+
+const CRI_MARKS = 'stderr F ';
+
+/** Each is its number of words. */
+export const enum Prefix {
+  None = 0,
+  /** `kubectl logs --timestamps` */
+  Timestamp = 1,
+  Cri = 3,
+}
 
 export const enum Format {
   Unknown,
@@ -53,16 +67,20 @@ export class Lines {
 
 const UNWRAPPED = memory.data(MAX_SCAN_BYTES + 64, 16);
 
-/** Just after `2026-05-09T16:49:05.6368Z stderr F `, or `start` if the line has no such prefix. */
-export function skipPrefix(start: usize): usize {
+/** Just after a timestamp and any `stderr F `, or `start` if the line has no such prefix. */
+function skipPrefix(start: usize): usize {
   if (!isDigit(byteAt(start)) || !matches(start, '20##-##-##T##:##:##')) return start;
-  if (byteAt(start + 5) > Byte.Zero + 1 || byteAt(start + 8) > Byte.Zero + 3) return start;
-  let zone = start + CRI_SECOND_END;
+  if (byteAt(start + Stamp.Month) > Byte.Zero + 1 || byteAt(start + Stamp.Day) > Byte.Zero + 3) return start;
+  let zone = start + Stamp.SecondEnd;
   if (matches(zone, '.#')) zone = min(skipDigits(zone + 1), zone + 10);
   const hasOffset = matches(zone, '+##:##') || matches(zone, '-##:##');
-  const marks = hasOffset ? zone + 6 : skip(zone, 'Z');
-  const space = marks ? skip(marks, CRI_MARKS) : NOWHERE;
-  return space && byteAt(space) == Byte.Space ? space + 1 : start;
+  const space = hasOffset ? zone + 6 : skip(zone, 'Z');
+  if (!space || byteAt(space) != Byte.Space) return start;
+  return max(space + 1, skip(space + 1, CRI_MARKS));
+}
+
+export function prefixOf(start: usize, text: usize): Prefix {
+  return text == start ? Prefix.None : startsWith(text - 2, 'F') ? Prefix.Cri : Prefix.Timestamp;
 }
 
 export function readHeading(heading: Heading, start: usize, end: usize, isRestored: bool): void {
@@ -77,8 +95,8 @@ export function readHeading(heading: Heading, start: usize, end: usize, isRestor
 }
 
 function hashOfEnvelope(start: usize, text: usize): u64 {
-  const zoneEnd = text - 1 - CRI_MARKS.length;
-  return hashOf(hashOf(1, start, start + CRI_MINUTE), zoneEnd - (startsWith(zoneEnd - 1, 'Z') ? 1 : 6), zoneEnd);
+  const zoneEnd = text - 1 - (prefixOf(start, text) == Prefix.Cri ? CRI_MARKS.length : 0);
+  return hashOf(hashOf(1, start, start + Stamp.MinuteEnd), zoneEnd - (startsWith(zoneEnd - 1, 'Z') ? 1 : 6), zoneEnd);
 }
 
 /** The first control character from `at`. The window is followed by one. */
@@ -111,12 +129,12 @@ export function addLine(lines: Lines, text: usize, maxLength: usize): bool {
   return true;
 }
 
-/** Adds lines for as long as they plainly go on with those above, and have a prefix if the first has. */
+/** Adds lines for as long as they plainly go on with those above, and have the first one's kind of prefix. */
 export function addContinuations(lines: Lines, end: usize, kind: Continuation): void {
-  const hasPrefix = lines.text != lines.start;
+  const prefix = prefixOf(lines.start, lines.text);
   for (;;) {
-    const text = hasPrefix ? skipPrefix(lines.next) : lines.next;
-    if (hasPrefix && text == lines.next) return;
+    const text = skipPrefix(lines.next);
+    if (prefixOf(lines.next, text) != prefix) return;
     if (!continues(lines, text, end, kind) || !addLine(lines, text, SUSPICIOUS_LENGTH)) return;
   }
 }
@@ -129,7 +147,7 @@ function continues(lines: Lines, text: usize, end: usize, kind: Continuation): b
   if (kind == Continuation.Stack) return false;
   if (first == Byte.Space) return true;
   // Other text may have been written later, or after a fatal error by the next process.
-  const isOneWrite = text == lines.next || memory.compare(lines.start, lines.next, CRI_SECOND_END) == 0;
+  const isOneWrite = text == lines.next || memory.compare(lines.start, lines.next, Stamp.SecondEnd) == 0;
   if (!isOneWrite || startsWith(lines.text, 'F')) return false;
   const isHealthCheck = startsWith(text, '[+]') || startsWith(text, '[-]');
   const isDiff =
@@ -156,11 +174,10 @@ export function endsInBlankLine(lines: Lines): bool {
 
 /** Leaves only the lines' own text between `text` and `textEnd`. Mostly there is nothing else, and no copy is made. */
 export function unwrap(lines: Lines): void {
-  const hasPrefix = lines.text != lines.start;
-  if (lines.count == 1 || !(hasPrefix || lines.hasReturn)) return;
+  if (lines.count == 1 || (lines.text == lines.start && !lines.hasReturn)) return;
   let target = UNWRAPPED;
   for (let line = lines.start; line < lines.textEnd;) {
-    const text = hasPrefix ? skipPrefix(line) : line;
+    const text = skipPrefix(line);
     const textEnd = findEither(text, lines.textEnd, Byte.Return, Byte.Newline);
     memory.copy(target, text, textEnd - text);
     target += textEnd - text;
