@@ -62,7 +62,7 @@ export function analyse(store) {
     incidents: (query?) => diagnosis(query).incidents,
     alarms: (query?) => diagnosis(query).incidents.filter(({ severity }) => severity !== 'info'),
     counts: (query?) => runToEnd(countPatterns(store, patterns, select(query))),
-    requests: (by, query?) => runToEnd(groupRequests(store, select(query), by)),
+    requests: (by, query?) => runToEnd(groupRequests({ store }, select(query), by)),
   };
 }
 

@@ -77,6 +77,8 @@ export function isExcerpt(context: Context, stretch: Stretch): boolean {
 /** A workload's complaints must go on for this many seconds to count. */
 const BYSTANDER_LASTS = 600;
 
+export const LONG_OVER = 10 * MINUTE;
+
 /** Retries that back off get few, and yet never stop. */
 const ENDLESS = 10 * MINUTE;
 const ENDLESS_LINES = 15;
@@ -84,7 +86,7 @@ const ENDLESS_LINES = 15;
 export function judge(
   context: Context,
   stretch: Stretch,
-  { minimum = 1, lasts = 0, grace, component }: Thresholds & { readonly component?: string },
+  { minimum = 1, lasts = 0, fades = 0, grace, component }: Thresholds & { readonly component?: string },
   isBystander = false,
 ): Standing {
   const { store, lifecycle, logs } = context;
@@ -100,6 +102,7 @@ export function judge(
   // A start that is still failing when the log ends is not known to have gone well.
   const isStuck = excuse === 'start' && goesOn && end - start >= Math.max(8, grace! / 8) * SECOND;
   if (excuse && !isStuck) return 'routine';
+  if (end - start < fades * SECOND && context.end - end > LONG_OVER) return isBystander ? 'weak' : 'brief';
   const needed = (isBystander ? Math.max(lasts, BYSTANDER_LASTS) : lasts) * SECOND;
   if (needed === 0 || Number.isNaN(start)) return 'alarm';
   if (!hasMoments(store, rows, 3)) return 'weak';

@@ -4,11 +4,13 @@ import type { Row, Rows } from '../../model/rows';
 import { SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
 import { MINUTE, SECOND, type TimeSpan } from '../../model/time';
+import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
 import { serverOf } from '../patterns/components';
 import { idOf } from '../patterns/pattern-table';
+import { maskMessage } from '../patterns/template';
 import { spanOf, splitAtGaps } from '../spans';
-import { isOngoing, type Context } from './context';
+import { isOngoing, LONG_OVER, type Context } from './context';
 import { concatRows, sampleOf, type Episode, type Topic } from './episode';
 import { findingOf, sentencesOf, type Finding } from './finding';
 import { nest, reachOf, symptomOf } from './nesting';
@@ -130,7 +132,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
   const sick = STORAGE.test(key) ? sickServer(context, members) : undefined;
   return {
-    id: idOf(key.startsWith('exit ') ? exitKey(context, key) : key),
+    id: idOf(key),
     kind: head.kind,
     severity,
     label: head.label,
@@ -155,12 +157,12 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
 
 function asRoutine(incident: Incident): Incident {
   const { findings } = incident;
-  const labels = [...new Set(findings.map(({ label }) => label))];
+
   return {
     ...incident,
     kind: 'routine',
     label: 'routine',
-    title: `Routine errors of a start or a shutdown: ${listNames(labels)}`,
+    title: `The usual errors of a start or a shutdown (${plural(incident.evidence.length, 'line')})`,
     effects: [],
     details: [...new Set(findings.map(({ title }) => `${title}.`))].slice(0, MOST_EFFECTS),
     advice: 'Nothing, unless they come back.',
@@ -170,13 +172,6 @@ function asRoutine(incident: Incident): Incident {
       .map(({ query }) => query)
       .join(' | '),
   };
-}
-
-/** A server is known by its component, since the name of its file differs in a baseline. */
-function exitKey({ lifecycle }: Context, key: string): string {
-  const server = lifecycle.servers.find(({ name }) => key === `exit ${name}`)!;
-  const alike = lifecycle.servers.filter(({ component }) => component === server.component);
-  return `exit ${server.component} ${alike.indexOf(server)}`;
 }
 
 /** The deepest of the causes that did harm. */
@@ -214,7 +209,6 @@ function activeTime(episodes: readonly TimeSpan[]): number {
 }
 
 const BLIP = 30 * SECOND;
-const LONG_OVER = 10 * MINUTE;
 
 function severityOf(
   context: Context,
@@ -291,16 +285,20 @@ function sickServer(
   };
 }
 
-/** The pods of a Deployment have new names in every run. */
-function stemOf(subject: string): string {
-  return subject.replace(/-[a-z\d]{8,10}-[a-z\d]{5}\b/, '');
+/** These kinds have no subject but what they quote. */
+const QUOTING = ['crash', 'start-failed', 'error-burst'];
+
+/** What tells two incidents of one kind apart. The pods of a Deployment have new names in every run. */
+function marksOf({ kind, title, subjects }: Incident): string[] {
+  const quote = QUOTING.includes(kind) ? [maskMessage(title.replace(/^.*?: | \([^()]*\)$/g, ''))] : [];
+  return [...quote, ...subjects.map((subject) => subject.replace(/-[a-z\d]{8,10}-[a-z\d]{5}(?![a-z\d])/, ''))];
 }
 
 /** Leaves out the incidents that a good log has too: of the same cause and subjects, and no less serious. */
 export function notInBaseline(incidents: readonly Incident[], baseline: readonly Incident[]): Incident[] {
-  return incidents.filter(({ id, severity, subjects }) => {
-    const known = baseline.find((other) => other.id === id);
-    if (!known || SEVERITY_RANK[known.severity] < SEVERITY_RANK[severity]) return true;
-    return !subjects.every((subject) => known.subjects.map(stemOf).includes(stemOf(subject)));
+  return incidents.filter((incident) => {
+    const known = baseline.find(({ id }) => id === incident.id);
+    if (!known || SEVERITY_RANK[known.severity] < SEVERITY_RANK[incident.severity]) return true;
+    return !marksOf(incident).every((mark) => marksOf(known).includes(mark));
   });
 }

@@ -74,12 +74,14 @@ const FELT_BY_ALL = ['apiserver', 'k3s', 'kubelet', 'systemd', 'kernel'];
 
 export class Lifecycle {
   private readonly phases: SpanIndex<Phase>;
+  private readonly byName: ReadonlyMap<string, Server>;
 
   constructor(
     private readonly store: EventStore,
     readonly servers: readonly Server[],
     phases: Phase[],
   ) {
+    this.byName = new Map(servers.map((server) => [server.name, server]));
     this.phases = new SpanIndex(phases.filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start));
   }
 
@@ -88,8 +90,7 @@ export class Lifecycle {
   }
 
   serverAt(row: Row): Server | undefined {
-    const name = serverOf(this.store.traits(row).input);
-    return this.servers.find((server) => server.name === name);
+    return this.byName.get(serverOf(this.store.traits(row).input));
   }
 
   /**

@@ -46,10 +46,13 @@ const LONGEST_QUOTE = 300;
 /** An event's message as the log has it, on one line. */
 export function quoteRow({ store }: Context, row: Row, length = LONGEST_QUOTE): string {
   const event = store.event(row);
-  const isWhole = event.isRequest || isAudit(event) || (event.message.length < 60 && !event.fields.has('err'));
+  const isWhole =
+    event.isRequest || isAudit(event) || (event.message.length < 60 && messageWithCause(event) === event.message);
   const text = isWhole ? lineOf(event) : lineOf({ ...event, message: messageWithCause(event), fields: new Map() });
   return shorten(
-    text.replace(/^\S+\.go:\d+: |^apiserver received an error that is not an \S+ (\S+\{.*\}: )?/, ''),
+    text
+      .replace(/: (?=\(\/)/, ' ')
+      .replace(/^\S+\.go:\d+: |^apiserver received an error that is not an \S+ (\S+\{.*\}: )?/, ''),
     length,
   );
 }

@@ -161,6 +161,8 @@ export const APISERVER: readonly CatalogueEntry[] = [
     incident: 'token-expired',
     match: [/Unable to authenticate the request.*(token has expired|token is expired)/i],
     minimum: 4,
+    // After a host has slept, pods use their old tokens until the kubelet renews them.
+    fades: 120,
     grace: 20,
     title: 'A client keeps using an expired token',
     advice:
@@ -466,6 +468,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
     ],
     severity: 'warning',
     minimum: 3,
+    fades: 30,
     grace: 60,
     causes: [...DEATHS, 'probe-failing'],
     label: 'health',
@@ -519,7 +522,8 @@ export const RESPONSES: readonly CatalogueEntry[] = [
     component: 'apiserver',
     severity: 'warning',
     // A client that hangs up leaves four or five lines.
-    minimum: 30,
+    minimum: 15,
+    fades: 10,
     grace: 30,
     causes: [...OF_NO_API, 'apiserver-timeout', 'slow-requests'],
     label: 'timeouts',

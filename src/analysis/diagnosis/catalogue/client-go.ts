@@ -24,7 +24,7 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
     ...FORBIDDEN,
     // These are refused after every start of the apiserver, until it has loaded its roles.
     match: [
-      /forbidden: User "(?<subject>system:(?:kube-[\w-]+|node:[^"]+|anonymous))" cannot (?!.*no relationship found)/,
+      /forbidden: User "(?<subject>system:(?:kube-[\w-]+|node:[^"]+|anonymous))" cannot (?!\w+ path |.*no relationship found)/,
     ],
     severity: 'error',
     minimum: 5,
@@ -37,9 +37,10 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
   },
   {
     ...FORBIDDEN,
-    match: [/^(?!The watchlist).*forbidden: User "(?<subject>system:(?!node:)[^"]+)" cannot /],
+    match: [/^(?!The watchlist).*forbidden: User "(?<subject>system:(?!node:|anonymous)[^"]+)" cannot /],
     minimum: 10,
     lasts: 2,
+    fades: 60,
     grace: 20,
     examples: [
       'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group ""',
@@ -139,6 +140,7 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
     captures: [/(?:lease |lock |lock=|leases\/)(?:[\w-]+\/)?(?<subject>[a-z][\w.]*-[\w.-]+)/],
     severity: 'warning',
     minimum: 3,
+    fades: 30,
     grace: 30,
     causes: ['lease-lost', 'exit'],
     label: 'leadership',

@@ -37,6 +37,8 @@ export const CONTROLLER_MANAGER: readonly CatalogueEntry[] = [
   {
     kind: 'node-not-ready',
     match: [/Controller detected that all Nodes are not-Ready/],
+    // One node of a small cluster is all of them, and it is NotReady as it starts.
+    fades: 1,
     component: 'kubelet',
     severity: 'warning',
     grace: 300,

@@ -91,7 +91,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
       /(?:pulling image|Container image|unpack image|pull access denied for|manifest for) "?(?<image>[^\s",@]+)/,
       /(?<why>pull access denied|manifest unknown|not found|toomanyrequests|unauthorized|no such host|not present with pull policy of Never|x509: [a-z ]+)/,
     ],
-    lasts: 60,
+    lasts: 30,
     label: 'image pull',
     title: 'ImagePullBackOff: cannot pull[ image {image}][ for {subject}][ ({why})]',
     advice: "Check the image's name and tag, the pull secret, and that the node can reach the registry.",

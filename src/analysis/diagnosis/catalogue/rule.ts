@@ -54,6 +54,8 @@ export interface Thresholds {
   readonly recurs?: number;
   /** Seconds. What is over sooner is `info`; a quarter of this is enough if the log ends first. */
   readonly lasts?: number;
+  /** Seconds. What was over sooner is `info` once the log has gone on for ten minutes without it. */
+  readonly fades?: number;
   /** Seconds. It is routine during a shutdown, and for this long after a start. */
   readonly grace?: number;
 }

@@ -32,10 +32,13 @@ export const STARTUP: readonly CatalogueEntry[] = [
   {
     ...START_FAILED,
     incident: 'kubelet-unconfigured',
-    match: [/failed to load kubelet config file.*open (?<subject>\/\S+): no such file or directory/i],
+    match: [
+      /(?:failed to load kubelet config file|unable to load client CA file \/etc\/kubernetes).*open (?<subject>\/\S+): no such file or directory/i,
+    ],
     component: 'kubelet',
     lasts: 240,
-    title: 'The kubelet cannot start: its config file {subject} is missing',
+    fades: Infinity,
+    title: 'The kubelet cannot start: {subject} is missing',
     advice: 'It waits so until kubeadm init or kubeadm join writes the file. Run one, or see why it failed.',
     upstream: 'kubernetes cmd/kubelet/app/server.go',
     examples: [
@@ -132,7 +135,7 @@ export const STARTUP: readonly CatalogueEntry[] = [
     kind: 'leader-election',
     symptom: 'lease-lost',
     onExit: true,
-    match: [/leader ?election lost/i],
+    match: [/leader ?election lost|^lost master$/i],
     severity: 'error',
     grace: 30,
     label: 'leadership',

@@ -58,13 +58,18 @@ function judgeExit(context: Context, stretch: Stretch, server: Server, { symptom
   return isBack && isRace ? 'routine' : 'alarm';
 }
 
+/** The deaths of one program make one incident, on however many hosts. */
+function exitsOf({ component, name }: Server): string {
+  return `exit ${component || (name.includes('/') ? name.split('/').at(-1) : '')}`;
+}
+
 function exitTopic(context: Context, { pattern, rule, format }: LineGroup, server: Server): Topic {
   const isCrash = pattern.severity === 'fatal';
   const signal = /^SIG[A-Z]+/.exec(pattern.template)?.[0];
   return {
     kind: isCrash ? 'crash' : 'start-failed',
     label: isCrash ? 'crash' : 'start failed',
-    incident: `exit ${server.name}`,
+    incident: exitsOf(server),
     symptom: rule ? `exit:${rule.symptom ?? rule.kind}` : VAGUE.test(pattern.template) ? 'exit' : 'crash',
     causes: ['restart', 'unit-failed', 'panic', ...effectsOfAbsence(server.component)],
     describe(episodes) {
@@ -170,7 +175,8 @@ function wasServingBefore({ store }: Context, start: Row): boolean {
 function judgeRestart(context: Context, server: Server, { rows }: Stretch, manner: Manner): Standing {
   if (manner === 'crashed') return 'weak';
   if (manner === 'orderly') return rows.length >= MANY_RESTARTS ? 'alarm' : 'routine';
-  if (rows.length > 1) return 'alarm';
+  // kubeadm restarts the kubelet twice as it sets a node up.
+  if (rows.length > (server.component === 'kubelet' ? 2 : 1)) return 'alarm';
   if (server.component === 'kube-proxy') return 'weak';
   // A tool that gathers logs keeps the end of each container's, and a host that reboots cuts a log short.
   const hasBanner = context.lines.groups.some(
@@ -215,7 +221,7 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
   return {
     kind: 'restart',
     label: 'restart',
-    incident: manner === 'orderly' ? 'restart' : `exit ${server.name}`,
+    incident: manner === 'orderly' ? 'restart' : exitsOf(server),
     isEcho: manner === 'crashed',
     ...(manner === 'crashed' ? {} : mechanismOfAbsence(server)),
     describe(episodes) {

@@ -62,7 +62,7 @@ function describe(context: Context, episodes: readonly RequestEpisode[]): Descri
       failed > 0 && `${plural(failed, 'request')} ended with a server error.`,
       ...whoWaited(requests),
     ],
-    advice: "Check etcd's disk latency, CPU and network, and the apiserver's CPU: its log cannot tell them apart.",
+    advice: "Check etcd's disk latency, CPU and network, then the apiserver's CPU.",
     component: 'etcd',
     count: requests.length,
     evidence: () => evidenceOfRequests(context, all),

@@ -5,6 +5,7 @@ import type { Task } from '../../../model/task';
 import { MINUTE, SECOND } from '../../../model/time';
 import { plural } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
+import { isKubernetes, isPlatform } from '../../patterns/components';
 import type { Pattern } from '../../patterns/patterns';
 import { isExcerpt, isOngoing, judge, type Context } from '../context';
 import { concatRows, sampleOf, stretchesOf, type Episode, type Standing, type Stretch, type Topic } from '../episode';
@@ -32,6 +33,9 @@ export function mayBeUnknownFault(pattern: Pattern): boolean {
     (isError(pattern) || (severity === 'warning' && FAILURE.test(template)))
   );
 }
+
+/** What cannot be measured on one kind of host fails there for ever, and harms nothing. */
+const MEASURING = /\b(stats|cgroups?|cadvisor|fsinfo|hugetlb|cpuset|not supported|unsupported|not implemented)\b/i;
 
 const BURST = 5;
 const FLOOD = 200;
@@ -84,7 +88,9 @@ function standingOf(context: Context, stretch: Stretch, pattern: Pattern): Stand
   const persists = rows.length >= Math.max(PERSISTENT_LINES, (end - start) / (2 * MINUTE)) && end - start >= needed;
   const standing = judge(context, stretch, { minimum: persists ? 1 : BURST, grace: GRACE_SECONDS });
   if (standing !== 'alarm') return 'weak';
-  return persists || rows.length >= FLOOD ? 'alarm' : 'brief';
+  const component = context.patterns.componentAt(rows[0]!);
+  const isAside = MEASURING.test(pattern.template) || (isPlatform(component) && !isKubernetes(component));
+  return isAside ? 'weak' : persists || rows.length >= FLOOD ? 'alarm' : 'brief';
 }
 
 function topicOf(context: Context, component: string): Topic {
