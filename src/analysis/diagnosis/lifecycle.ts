@@ -181,7 +181,7 @@ function startsOf(store: EventStore, groups: readonly LineGroup[]): { component:
 }
 
 function addPhases(store: EventStore, server: Server, warming: Rows, phases: Phase[]): void {
-  const { starts, stops, exits } = server;
+  const { starts, exits } = server;
   const nextTime = (rows: Rows, time: Micros): Micros => {
     const row = rows[indexAtTime(store, rows, time)];
     return row === undefined ? Infinity : store.time(row);

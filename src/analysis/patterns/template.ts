@@ -10,7 +10,7 @@ const KEPT_TOKENS = new Set([...WORDS_WITH_DIGITS, 'i/o', 'net/http', 'connectio
 const KEPT_NAME = /webhook \\*"[^"\s]+"|failing (?:open|closed) [^\s:]+|PostStartHook "[^"\s]+"|"kube-system"/;
 const QUOTED_NAME = /\\*"[^"\s]*"/;
 /** Never ends in punctuation, which belongs to the sentence. */
-const TOKEN = /[\w/](?:[\w./:@%+?&~µ-]*[\w/])?/;
+const TOKEN = /[\w/](?:[\w./:@%+?&~\u00b5-]*[\w/])?/;
 const PART = new RegExp(`(${KEPT_NAME.source})|(${QUOTED_NAME.source})|${TOKEN.source}`, 'g');
 
 /** An address, id, number, duration, path, or a dotted name in lower case such as an API group. */
