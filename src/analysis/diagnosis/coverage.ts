@@ -3,6 +3,7 @@
 import { formatTime } from './wording';
 import { tallyOf } from '../collections';
 import { isPlatform } from '../patterns/components';
+import { DECODED_IN_FULL } from '../requests/slow-requests';
 import { announcedVersion } from '../summary';
 import type { Context } from './context';
 
@@ -11,6 +12,8 @@ export interface Coverage {
   /** Whether any of the events is a record in a known format. */
   readonly hasRecords: boolean;
 }
+
+const SAMPLED = 'So many requests were slow that their clients and causes are from a sample.';
 
 export function coverageOf(context: Context): Coverage {
   const { logs, rows, store } = context;
@@ -43,7 +46,14 @@ export function coverageOf(context: Context): Coverage {
     );
   const timed = (platform.length > 0 ? platform : known).filter(({ start }) => !Number.isNaN(start));
   const length = timed.length > 0 ? formatTime(context.end - Math.min(...timed.map(({ start }) => start))) : 'no times';
-  return { hasRecords: true, sentences: [`Read: ${names.join(', ')}, ${length}.`, ...blindSpots(context)] };
+  return {
+    hasRecords: true,
+    sentences: [
+      `Read: ${names.join(', ')}, ${length}.`,
+      ...blindSpots(context),
+      ...(context.slow.all.length > DECODED_IN_FULL ? [SAMPLED] : []),
+    ],
+  };
 }
 
 function minorVersion({ lifecycle, store }: Context): number | undefined {

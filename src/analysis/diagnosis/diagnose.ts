@@ -75,7 +75,7 @@ function* gatherContext(
     keeps: (pattern, format) => format === 'banner' || isLandmark(pattern) || mayBeUnknownFault(pattern),
   });
   const lifecycle = yield* readLifecycle(store, lines.groups);
-  const slow = yield* findSlowRequests(store, rows);
+  const slow = yield* findSlowRequests(store, rows, (row) => patterns.patternIdAt(row));
   const logs = yield* readProgramLogs(store, patterns, rows);
   return { store, patterns, rows, lines, lifecycle, slow, logs, end: endOf(logs) };
 }

@@ -1,3 +1,4 @@
+import { detach } from '../../model/byte-string';
 import type { Row, Rows } from '../../model/rows';
 import { isAtLeast, SEVERITY_RANK } from '../../model/severity';
 import type { Task } from '../../model/task';
@@ -10,7 +11,7 @@ import type { Block, BlockText } from '../../store/block';
 import { derivedColumn } from '../../store/block-cache';
 import { componentsOf } from './components';
 import { PatternTable, type Pattern } from './pattern-table';
-import { followsFromShape, isAudit, requestTemplate, shapeOf, templateOf, webhookMarkOf } from './template';
+import { followsFromShape, isAudit, requestTemplate, shapeOf, templateOf, traceKeyOf, webhookMarkOf } from './template';
 import { timeSpanOf } from '../timeline';
 
 export type { Pattern };
@@ -26,6 +27,9 @@ export class PatternIndex implements Classifier {
   private readonly table = new PatternTable();
   private readonly numbers = derivedColumn(Uint16Array, UNKNOWN);
   private readonly byTraits: number[] = [];
+  /** For the traits whose text need not even be searched for a webhook. */
+  private readonly byTraitsAlone: number[] = [];
+  private readonly byTraceKey = new Map<string, number>();
   private readonly byShape = new Map<number, number>();
   private knownComponents: readonly string[] = [];
   private indexedUntil: Row = 0;
@@ -101,7 +105,8 @@ export class PatternIndex implements Classifier {
     const text = block.readText(index);
     const stop = Math.min(end, text.end);
     for (this.work = 0; index < stop && this.work < WORK_PER_PAUSE; index++) {
-      if (numbers[index] === UNKNOWN) numbers[index] = this.classify(block, index, text);
+      if (numbers[index] !== UNKNOWN) continue;
+      numbers[index] = this.byTraitsAlone[block.traitsIds[index]!] ?? this.classify(block, index, text);
     }
     return index;
   }
@@ -112,16 +117,25 @@ export class PatternIndex implements Classifier {
     const traits = this.store.allTraits[id]!;
     const start = starts[index]!;
     const end = starts[index + 1]!;
+    if (traits.isTrace)
+      return this.numberOfTrace(firstRow + index, `${id} ${traceKeyOf(bytes.toString('latin1', start, end), traits)}`);
     if (traits.isRequest || isAudit(traits)) {
       const mark = webhookMarkOf(traits);
       if (mark) this.work += end - start;
       if (mark && bytes.subarray(start, end).includes(mark)) return this.parse(firstRow + index);
-      return (this.byTraits[id] ??= this.table.numberOf(requestTemplate(traits), traits));
+      const number = (this.byTraits[id] ??= this.table.numberOf(requestTemplate(traits), traits));
+      return mark ? number : (this.byTraitsAlone[id] = number);
     }
-    if (traits.isTrace) return this.parse(firstRow + index);
     this.work += end - start;
     // The severity letter is part of a word with digits, which the shape ignores.
     return this.numberByShape(firstRow + index, shapeOf(bytes, start, end) + SEVERITY_RANK[traits.severity]);
+  }
+
+  private numberOfTrace(row: Row, key: string): number {
+    this.work += PARSING_WORK / 5;
+    if (this.byTraceKey.size === MAX_CACHED_SHAPES) this.byTraceKey.clear();
+    if (!this.byTraceKey.has(key)) this.byTraceKey.set(detach(key), this.parse(row));
+    return this.byTraceKey.get(key)!;
   }
 
   private numberByShape(row: Row, shape: number): number {

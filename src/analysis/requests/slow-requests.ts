@@ -62,8 +62,20 @@ const decodedRecords = new BlockCache({
   dependsOnTimes: true,
 });
 
-export function* findSlowRequests(store: EventStore, rows: Rows): Task<SpanIndex<SlowRequest>> {
-  const records = yield* readSlowRecords(store, rows);
+/** Decoding a trace takes some 30 microseconds. After this many records, one in `SAMPLE_EVERY` of a kind is decoded. */
+export const DECODED_IN_FULL = 10_000;
+const SAMPLE_EVERY = 16;
+
+/**
+ * With `patternAt`, a log of very many slow records is sampled: a record is taken to have the client and the cause of
+ * the last one with its traits and pattern, which names the webhooks that it called. Times and counts stay exact.
+ */
+export function* findSlowRequests(
+  store: EventStore,
+  rows: Rows,
+  patternAt?: (row: Row) => string,
+): Task<SpanIndex<SlowRequest>> {
+  const records = yield* readSlowRecords(store, rows, patternAt);
   const requestRows = Uint32Array.from(records.filter(({ traits }) => traits.isRequest).map(({ row }) => row));
   const repeats = yield* findRepeats(store, requestRows);
   yield* linkPartsToRequests(records, repeats);
@@ -80,7 +92,8 @@ export function* findSlowRequests(store: EventStore, rows: Rows): Task<SpanIndex
   return new SpanIndex(yield* sortedBy(requests, ({ start }) => start));
 }
 
-function* readSlowRecords(store: EventStore, rows: Rows): Task<SlowRecord[]> {
+function* readSlowRecords(store: EventStore, rows: Rows, patternAt?: (row: Row) => string): Task<SlowRecord[]> {
+  const samples = new Map<string, { record: SlowRecord; uses: number }>();
   const isWanted = store.allTraits.map(hasLatency);
   const records: SlowRecord[] = [];
   for (const run of store.scan(rows)) {
@@ -90,11 +103,18 @@ function* readSlowRecords(store: EventStore, rows: Rows): Task<SlowRecord[]> {
       const row = run.rows[at]!;
       const index = row - firstRow;
       if (!(durations[index]! >= SLOW_MS) || !isWanted[traitsIds[index]!] || Number.isNaN(times[index])) continue;
+      const kind = patternAt && records.length >= DECODED_IN_FULL ? traitsIds[index] + patternAt(row) : '';
+      const sample = samples.get(kind);
+      if (sample && ++sample.uses < SAMPLE_EVERY) {
+        records.push(recordLike(sample.record, store, row));
+        continue;
+      }
       if (!known.has(row)) {
         if (known.size % DECODED_PER_PAUSE === 0) yield;
         known.set(row, readSlowRecord(store, row));
       }
       records.push(known.get(row)!);
+      if (kind) samples.set(kind, { record: known.get(row)!, uses: 0 });
     }
     yield;
   }
@@ -139,12 +159,17 @@ export function requestAround<Request extends LinkedTrace>(
   return best;
 }
 
+/** A trace names the webhooks that an audit event only times. */
+function webhooksOf(records: readonly SlowRecord[]): WebhookCall[] {
+  const traced = records.filter(({ traits }) => traits.isTrace).flatMap((record) => record.webhooks);
+  return traced.length > 0 ? traced : records.flatMap((record) => record.webhooks);
+}
+
 /** `records` starts with the best record. The others may know better where the time went. */
 function merge(records: readonly SlowRecord[]): SlowRequest {
-  const waits = records.map((record) => record.storageWait);
-  const storageWait: StorageWait = waits.includes('shown') ? 'shown' : waits.includes('no') ? 'no' : 'possible';
-  const traced = records.filter(({ traits }) => traits.isTrace).flatMap((record) => record.webhooks);
-  const webhooks: readonly WebhookCall[] = traced.length > 0 ? traced : records.flatMap((record) => record.webhooks);
+  const says = (wait: StorageWait): boolean => records.some((record) => record.storageWait === wait);
+  const storageWait = says('shown') ? 'shown' : says('no') ? 'no' : 'possible';
+  const webhooks = records.length > 1 ? webhooksOf(records) : records[0]!.webhooks;
   const { row, traits, durationMs, namespace, name, client, isProbe } = records[0]!;
   const { start, end } = spanOf(records);
   return { start, end, row, traits, durationMs, namespace, name, client, isProbe, storageWait, webhooks, records };
@@ -172,6 +197,29 @@ function readSlowRecord(store: EventStore, row: Row): SlowRecord {
     isProbe: /^\/(healthz|livez|readyz)\b/.test(event.uri ?? ''),
     storageWait: weigh(blame.storageWait, event),
     webhooks: blame.webhooks.map(({ name, ms }) => ({ name: detach(name), ms })),
+  };
+}
+
+function recordLike(sample: SlowRecord, store: EventStore, row: Row): SlowRecord {
+  const durationMs = store.durationMs(row);
+  const scaled = ({ name, ms }: WebhookCall): WebhookCall => ({ name, ms: (ms * durationMs) / sample.durationMs });
+  const [start, end, webhooks] = [store.startTime(row), store.time(row), sample.webhooks.map(scaled)];
+  const { traits, namespace, client, isProbe, storageWait } = sample;
+  // Spelled out, because objects made by a spread are several times slower to read.
+  return {
+    row,
+    start,
+    end,
+    traits,
+    durationMs,
+    auditId: '',
+    traceId: '',
+    namespace,
+    name: '',
+    client,
+    isProbe,
+    storageWait,
+    webhooks,
   };
 }
 

@@ -236,3 +236,54 @@ test('coverage says what was read, and what that cannot show', () => {
   expect(logOf('Dear diary\n').diagnosis().coverage.hasRecords).toBe(false);
   expect(logOf(start(0)).diagnosis('severity:error').coverage.hasRecords).toBe(false);
 });
+
+test(
+  'where slow requests are sampled, the counts stay exact and a late webhook is still named',
+  { timeout: 60_000 },
+  () => {
+    const hook = (second) =>
+      trace(second, '"Call mutating webhook" webhook:late.example.com', 'Request completed', 1200);
+    const { incidents, coverage } = logOf(
+      during(10, 7009, (at) => stall(at, 900), 2) + during(7100, 7139, hook),
+    ).diagnosis();
+
+    expect(incidents.map(({ title }) => title).sort()).toEqual([
+      'Storage stalled: 10,500 requests, worst 900ms',
+      'late.example.com is slow: 40 calls, typically 1.20s, worst 1.20s',
+    ]);
+    expect(coverage.sentences.at(-1)).toContain('from a sample');
+  },
+);
+
+test('a leader that loses its lease is not excused by the start that follows', () => {
+  const scheduler = klog('E', 100, '"Leaderelection lost"') + klog('I', 100.4, '"Starting Kubernetes Scheduler"');
+
+  expect(titles(logs({ scheduler }))).toEqual(['scheduler lost the leader lease and exited']);
+});
+
+test('a baseline that crashed for another reason hides no crash', () => {
+  const crash = (words) => logs({ apiserver: klog('F', 100, words) }).incidents();
+
+  expect(notInBaseline(crash('cannot read shard 7'), crash('cannot read shard 9'))).toEqual([]);
+  expect(notInBaseline(crash('cannot read shard 7'), crash('bad policy'))).toHaveLength(1);
+});
+
+test('a frozen apiserver is told from slow storage by clients that give up first', () => {
+  const gaveUp = klog(
+    'E',
+    105,
+    'Failed to update lock: Put "https://10.0.0.1:6443/apis/leases/a": context deadline exceeded',
+  );
+  const timeouts = (second) =>
+    klog('E', second, 'apiserver was unable to write a JSON response: http: Handler timeout').repeat(4);
+  const kindsWith = (second) =>
+    merged(
+      storeOf(klog('I', 99, 'idle') + timeouts(second), { input: 'apiserver.log' }),
+      storeOf(gaveUp + idle, { input: 'scheduler.log' }),
+    )
+      .alarms()
+      .map(({ kind }) => kind);
+
+  expect(kindsWith(107)).toEqual(['apiserver-frozen']);
+  expect(kindsWith(105)).toEqual([]);
+});

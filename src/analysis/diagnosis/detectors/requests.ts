@@ -20,8 +20,13 @@ export interface RequestEpisode extends Episode {
 
 export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & Pick<RequestEpisode, 'requests'> {
   const { start, end } = spanOf(requests);
-  const rows = Uint32Array.from(requests, ({ row }) => row);
+  const rows = new Uint32Array(requests.map(({ row }) => row));
   return { start, end, rows, requests, usualGap: requests.length > 2 ? (end - start) / requests.length : 0 };
+}
+
+/** `flatMap` is ten times slower on lists this long. */
+export function requestsOf(holders: readonly Pick<RequestEpisode, 'requests'>[]): SlowRequest[] {
+  return ([] as SlowRequest[]).concat(...holders.map(({ requests }) => requests));
 }
 
 /** Joins the groups that are nearest in time until few enough are left to read. */
@@ -56,12 +61,12 @@ export function whoWaited(requests: readonly SlowRequest[]): (string | false)[] 
 }
 
 export function* findSlowEpisodes(context: Context, stalls: readonly RequestEpisode[]): Task<RequestEpisode[]> {
-  const stalled = new Set(stalls.flatMap(({ requests }) => requests));
+  const stalled = new Set(requestsOf(stalls));
   const served = context.slow.all.filter(({ traits, webhooks }) => traits.isRequest && webhooks.length === 0);
   yield;
   const found = [...slowWebhooks(context), ...listStorms(context, served)];
   yield;
-  const explained = new Set(found.flatMap(({ requests }) => requests));
+  const explained = new Set(requestsOf(found));
   const left = served.filter((request) => !stalled.has(request) && !explained.has(request));
   const hidden = hiddenWebhooks(context, left);
   const delayed = new Set(hidden.flatMap(({ requests }) => requests));
@@ -99,7 +104,7 @@ function slowWebhooks(context: Context): RequestEpisode[] {
       symptom: `webhook-slow ${name}`,
       causes: name === '' ? [] : ['webhook-slow ', 'handler-timeout'],
       describe(episodes) {
-        const requests = episodes.flatMap((episode) => episode.requests);
+        const requests = requestsOf(episodes);
         const times = timesOf(requests);
         const figures = `${plural(times.length, 'call')}, typically ${formatDuration(medianOf(times))}, worst ${formatDuration(longest(times))}`;
         return {
@@ -140,7 +145,7 @@ function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Request
     label: 'webhook slow',
     symptom: 'webhook-slow ',
     describe(episodes) {
-      const requests = episodes.flatMap((episode) => episode.requests);
+      const requests = requestsOf(episodes);
       const delay = formatDuration(medianOf(requests.map(({ durationMs }) => durationMs)));
       const resources = tallyOf(requests, ({ traits }) => traits.resource).map(([resource]) => resource);
       return {
@@ -186,7 +191,7 @@ function listStorms(context: Context, served: readonly SlowRequest[]): RequestEp
       incident: `lists ${client}`,
       causes: [...OF_SLOW_STORAGE, 'etcd-large-reads'],
       describe(episodes) {
-        const requests = episodes.flatMap((episode) => episode.requests);
+        const requests = requestsOf(episodes);
         const worst = worstOf(requests);
         const resources = tallyOf(requests, ({ traits }) => traits.resource).map(([resource]) => resource);
         const { uri = '', text } = context.store.event(worst.row);
@@ -221,7 +226,7 @@ function unexplained(context: Context, left: readonly SlowRequest[]): RequestEpi
     label: 'slow',
     causes: ['handler-timeout'],
     describe(episodes) {
-      const requests = episodes.flatMap((episode) => episode.requests);
+      const requests = requestsOf(episodes);
       const worst = worstOf(requests);
       const traced = worst.records.find(({ traits }) => traits.isTrace && traits.isRequest);
       const trace = traced && store.event(traced.row).trace;

@@ -13,7 +13,7 @@ import { isExcerpt, type Context } from '../context';
 import type { Description, Topic } from '../episode';
 import { evidenceOfRequests } from '../evidence';
 import { formatTime, listNames } from '../wording';
-import { fewer, stretchOfRequests, whoWaited, worstOf, type RequestEpisode } from './requests';
+import { fewer, requestsOf, stretchOfRequests, whoWaited, worstOf, type RequestEpisode } from './requests';
 
 /** By default a leader gives up after failing to renew for 10 s, and each attempt times out after half of that. */
 const RENEW_DEADLINE = 10 * SECOND;
@@ -41,7 +41,7 @@ export function* findStalls(context: Context): Task<RequestEpisode[]> {
 }
 
 function describe(context: Context, episodes: readonly RequestEpisode[]): Description {
-  const all = episodes.flatMap((episode) => episode.requests);
+  const all = requestsOf(episodes);
   const served = all.filter(({ traits }) => traits.isRequest);
   const requests = served.length > 0 ? served : all;
   const worst = formatDuration(worstOf(requests).durationMs);
