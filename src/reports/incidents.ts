@@ -1,4 +1,5 @@
-import { notInBaseline, type Incident } from '../analysis/diagnosis/incidents';
+import { notInBaseline } from '../analysis/diagnosis/baseline';
+import { type Incident } from '../analysis/diagnosis/incidents';
 import { SEVERITY_LETTER } from '../model/severity';
 import { addTerm } from '../query/edit';
 import { timeJson } from '../text/json';

@@ -8,7 +8,6 @@ import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
 import { serverOf } from '../patterns/components';
 import { idOf } from '../patterns/pattern-table';
-import { maskMessage } from '../patterns/template';
 import { spanOf, splitAtGaps } from '../spans';
 import { isOngoing, LONG_OVER, type Context } from './context';
 import { concatRows, sampleOf, type Episode, type Topic } from './episode';
@@ -221,7 +220,8 @@ function severityOf(
     (a, { severity }) => (SEVERITY_RANK[severity] > SEVERITY_RANK[a] ? severity : a),
     'info',
   );
-  if (ongoing || SEVERITY_RANK[worst] < SEVERITY_RANK.error) return worst;
+  if (ongoing || alarms.some(({ topic }) => topic.keepsSeverity) || SEVERITY_RANK[worst] < SEVERITY_RANK.error)
+    return worst;
   const hasDeath = alarms.some(({ activeUntil }) => activeUntil !== undefined);
   const isOldBlip = activeTime(episodes) < BLIP && context.end - (episodes.at(-1)?.end ?? Infinity) > LONG_OVER;
   return isOldBlip && !hasDeath ? 'warning' : 'error';
@@ -283,22 +283,4 @@ function sickServer(
     name: name!,
     detail: `${listNames(well.map(({ server }) => server))} showed no trouble with etcd meanwhile.`,
   };
-}
-
-/** These kinds have no subject but what they quote. */
-const QUOTING = ['crash', 'start-failed', 'error-burst'];
-
-/** What tells two incidents of one kind apart. The pods of a Deployment have new names in every run. */
-function marksOf({ kind, title, subjects }: Incident): string[] {
-  const quote = QUOTING.includes(kind) ? [maskMessage(title.replace(/^.*?: | \([^()]*\)$/g, ''))] : [];
-  return [...quote, ...subjects.map((subject) => subject.replace(/-[a-z\d]{8,10}-[a-z\d]{5}(?![a-z\d])/, ''))];
-}
-
-/** Leaves out the incidents that a good log has too: of the same cause and subjects, and no less serious. */
-export function notInBaseline(incidents: readonly Incident[], baseline: readonly Incident[]): Incident[] {
-  return incidents.filter((incident) => {
-    const known = baseline.find(({ id }) => id === incident.id);
-    if (!known || SEVERITY_RANK[known.severity] < SEVERITY_RANK[incident.severity]) return true;
-    return !marksOf(incident).every((mark) => marksOf(known).includes(mark));
-  });
 }

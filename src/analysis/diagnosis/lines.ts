@@ -10,8 +10,9 @@ import type { EventStore } from '../../store/event-store';
 import { sortedOrder } from '../collections';
 import { isKubernetes, isPlatform } from '../patterns/components';
 import type { Pattern, PatternIndex } from '../patterns/patterns';
-import { isAudit, maskMessage, messageWithCause } from '../patterns/template';
+import { isAudit, maskMessage } from '../patterns/template';
 import { capturesIn, type MessageRule } from './catalogue/rule';
+import { lineOf, statusMessage } from './rule-input';
 
 /** The lines of one pattern from one program. */
 export interface LineGroup {
@@ -164,7 +165,7 @@ class LineReader {
     if (!own && list.length > READ_IN_FULL && list.length % SAMPLE_EVERY !== 0) return open.last;
     const claim = own ?? this.claimOf(open, row);
     group.rule ??= claim?.[0];
-    const sighting = claim && this.sightingOf(claim, group);
+    const sighting = claim && this.sightingOf(claim, group.isBystander && !own);
     if (!own) open.last = sighting;
     return sighting;
   }
@@ -252,7 +253,7 @@ class LineReader {
     return undefined;
   }
 
-  private sightingOf([rule, name]: Claim, { isBystander }: LineGroup): RowList {
+  private sightingOf([rule, name]: Claim, isBystander: boolean): RowList {
     if (!this.bySubject.has(rule)) this.bySubject.set(rule, new Map());
     const lists = this.bySubject.get(rule)!;
     const keyOf = (subject: string): string => `${isBystander} ${subject}`;
@@ -289,42 +290,6 @@ function variantOf(event: LogEvent, { template }: Pattern): string {
   if (template.startsWith('(other ')) return `${event.source}:${event.line}`;
   const reason = event.fields.get('reason') ?? '';
   return reason && maskMessage(reason);
-}
-
-function statusMessage({ fields }: LogEvent): string {
-  return fields.get('responseStatus.message') ?? '';
-}
-
-/** The user, unless the request was not authenticated; else the agent's name or the address. */
-export function clientOf({ fields, agent, client }: LogEvent): string {
-  const user = fields.get('user.username');
-  return (user !== 'system:anonymous' && user) || agent?.split(/[ /]/, 1)[0] || (client ?? '');
-}
-
-const LONGEST_HEAD = 2000;
-const LONGEST_TAIL = 1000;
-
-/** What rules match against. */
-export function lineOf(event: LogEvent): string {
-  const { fields, status, verb, resource, subresource, uri, message } = event;
-  if (event.isRequest || isAudit(event)) {
-    const path = uri?.split('?', 1)[0] ?? '/';
-    const what = [resource || path, subresource].filter(Boolean).join('/');
-    const failedOpen = [...fields].find(([key]) => key.includes('failed-open.'))?.[1];
-    const outcome = failedOpen ? `failed calling webhook, failing open ${failedOpen}` : statusMessage(event);
-    return `HTTP ${status} ${verb} ${what} by ${clientOf(event) || 'unknown'}: ${outcome} (${path})`;
-  }
-  let line = messageWithCause(event).split(/\n+goroutine \d/, 1)[0]!;
-  for (const [key, value] of message.startsWith('{') ? [] : fields) {
-    if (!/^(err|error|logger|stacktrace)$/.test(key)) line += ` ${key}=${value}`;
-  }
-  if (line.length > LONGEST_HEAD + LONGEST_TAIL)
-    line = `${line.slice(0, LONGEST_HEAD)} ... ${line.slice(-LONGEST_TAIL)}`;
-  return line
-    .replace(/^\[\+\].*\n?/gm, '')
-    .replace(/\s+/g, ' ')
-    .replace(/\\+"/g, '"')
-    .trim();
 }
 
 /** Most rows are in order already, and are then returned as they are. Rows with no time come first. */

@@ -1,5 +1,4 @@
 import type { EventStore } from '../../store/event-store';
-import { serverVersion } from '../summary';
 
 export const NO_TRACES =
   'This log has no traces. The apiserver prints one for a request slower than 500ms; from 1.31, only at -v=2 or more.';
@@ -16,10 +15,4 @@ export function verbosityHint(store: EventStore): string {
   return store.endRow === 0 || store.allTraits.some(({ isTrace, isRequest }) => isTrace || isRequest)
     ? ''
     : NO_REQUESTS;
-}
-
-/** Before 1.31 a slow request is traced at any verbosity, so a log without traces had none. */
-export function mayHideSlowRequests(store: EventStore): boolean {
-  if (verbosityHint(store) === '' || !store.allTraits.some(({ format }) => format.startsWith('klog'))) return false;
-  return !(Number(/^v1\.(\d+)/.exec(serverVersion(store) ?? '')?.[1]) < 31);
 }

@@ -7,7 +7,7 @@ import { serverOf } from '../patterns/components';
 import { isAudit, messageWithCause } from '../patterns/template';
 import type { Context } from './context';
 import { sampleOf } from './episode';
-import { lineOf } from './lines';
+import { lineOf } from './rule-input';
 
 const MOST_LISTED = 4;
 

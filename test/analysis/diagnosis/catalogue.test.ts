@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { groupBy } from '../../../src/analysis/collections';
 import { CATALOGUE, CATALOGUE_PARTS } from '../../../src/analysis/diagnosis/catalogue';
 import { capturesIn, checkRule, validateRule } from '../../../src/analysis/diagnosis/catalogue/rule';
-import { lineOf } from '../../../src/analysis/diagnosis/lines';
+import { lineOf } from '../../../src/analysis/diagnosis/rule-input';
 import { logOf } from '../support';
 import { klog, repeated } from './example-lines';
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { notInBaseline } from '../../../src/analysis/diagnosis/incidents';
+import { notInBaseline } from '../../../src/analysis/diagnosis/baseline';
+import { validateRule } from '../../../src/analysis/diagnosis/catalogue/rule';
 import { storeOf } from '../../support/parse';
 import { auditLine, logOf, merged } from '../support';
 import { during, etcdLine, klog, trace } from './example-lines';
@@ -286,4 +287,12 @@ test('a frozen apiserver is told from slow storage by clients that give up first
 
   expect(kindsWith(107)).toEqual(['apiserver-frozen']);
   expect(kindsWith(105)).toEqual([]);
+});
+
+test("a user's rule keeps its severity, also for one old line in a workload's log", () => {
+  const extraRules = [validateRule({ kind: 'quota', match: 'gave up', severity: 'error', title: 'Gave up' })];
+
+  expect(
+    logs({ apiserver: '', 'shop/web': klog('I', 5, 'gave up') }).diagnosis('', { extraRules }).incidents,
+  ).toMatchObject([{ title: 'Gave up', severity: 'error' }]);
 });

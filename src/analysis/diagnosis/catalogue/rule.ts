@@ -44,6 +44,8 @@ export interface Mechanism {
   readonly incident?: string;
   /** It repeats what its cause says, and so makes an incident no more serious. */
   readonly isEcho?: boolean;
+  /** The user chose its severity, so it stays, however short or long ago the trouble. */
+  readonly keepsSeverity?: boolean;
 }
 
 /** When lines are worth an alarm. */
@@ -94,7 +96,16 @@ export function validateRule(entry: unknown): MessageRule {
     throw new RuleError(`"${severity}" is not a severity. Use info, warning, error or fatal.`, 'severity');
   }
   const label = kind.slice(0, LONGEST_LABEL);
-  const rule = { advice: '', label, ...rest, kind, title, severity: severity as Severity, match: [compile(match)] };
+  const rule = {
+    advice: '',
+    label,
+    ...rest,
+    kind,
+    title,
+    severity: severity as Severity,
+    match: [compile(match)],
+    keepsSeverity: true,
+  };
   checkRule(rule);
   return rule;
 }

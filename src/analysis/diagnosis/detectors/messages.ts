@@ -21,7 +21,8 @@ import {
   type Topic,
 } from '../episode';
 import { evidenceOfLines } from '../evidence';
-import { clientOf, inTimeOrder, lineOf, type Sighting } from '../lines';
+import { clientOf, lineOf } from '../rule-input';
+import { inTimeOrder, type Sighting } from '../lines';
 import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, times, typicalRow } from '../wording';
 import { downUntil, EXIT_BREAK } from './exits';
 

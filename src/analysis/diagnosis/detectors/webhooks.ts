@@ -19,7 +19,8 @@ import {
 } from '../episode';
 import { evidenceOfLines } from '../evidence';
 import { PODS_START } from '../lifecycle';
-import { clientOf, type Sighting } from '../lines';
+import { clientOf } from '../rule-input';
+import { type Sighting } from '../lines';
 import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, typicalRow } from '../wording';
 
 /** The warning, which gives the failure policy, or the error that follows it or reaches a client. */
