@@ -1,7 +1,8 @@
 import { detectCapabilities, type TerminalOptions } from './capabilities';
 import { copySequence, copyThroughTmux } from './clipboard';
 import { FlowControl } from './flow-control';
-import { Keyboard, type Key } from './keyboard';
+import { Keyboard } from './keyboard';
+import type { Key } from './keys';
 import { Painter } from './painter';
 import { ProcessGuard, Tty } from './tty';
 

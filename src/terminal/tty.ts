@@ -3,7 +3,7 @@ import { isatty, ReadStream } from 'node:tty';
 import { version } from '../../package.json';
 import { CRASH_EXIT_CODE, ENDING_SIGNALS, UserError } from '../model/errors';
 import { escapeControls } from '../text/escape';
-import { STATUS_REPLY } from './keyboard';
+import { STATUS_REPLY } from './keys';
 
 /** Alternate screen, no cursor, no wrapping at the right edge, bracketed paste. The mouse stays the terminal's. */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';

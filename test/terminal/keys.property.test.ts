@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeKeys } from '../../src/terminal/keyboard';
+import { decodeKeys } from '../../src/terminal/keys';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
 

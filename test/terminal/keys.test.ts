@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decodeKeys } from '../../src/terminal/keyboard';
+import { decodeKeys } from '../../src/terminal/keys';
 
 const namesOf = (input) =>
   decodeKeys(input, true)

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { KEY_SECTIONS, PROMPTS, VIEWS } from '../../src/tui/shell/keymap';
+import { PROMPTS, VIEWS } from '../../src/tui/features';
+import { KEY_SECTIONS } from '../../src/tui/shell/keymap';
 import { keyLabels } from '../../src/tui/widgets/text';
 
 const everywhere = KEY_SECTIONS.slice(0, 3).flatMap(({ bindings }) => bindings);

@@ -1,7 +1,7 @@
 import { attribute } from '../../analysis/traces/attribution';
 import type { Row } from '../../model/rows';
 import { hasTerm, toggleTerm } from '../../query/edit';
-import type { Key } from '../../terminal/keyboard';
+import type { Key } from '../../terminal/keys';
 import type { Terminal } from '../../terminal/terminal';
 import { ASCII_GLYPHS, UNICODE_GLYPHS } from '../../text/glyphs';
 import { hasEnded } from '../../workspace/load';

@@ -1,4 +1,4 @@
-import type { Key } from '../../terminal/keyboard';
+import type { Key } from '../../terminal/keys';
 
 /** A slow search must not freeze the keyboard. After this long, waiting keys act on what is on screen. */
 const LONGEST_WAIT_MS = 500;

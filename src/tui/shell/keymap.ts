@@ -1,21 +1,8 @@
-import { REPORTS } from '../../reports';
-import type { Key } from '../../terminal/keyboard';
-import { eventView } from '../features/event/view';
-import { findPrompt } from '../features/events/panes/view';
-import { eventsView } from '../features/events/view';
+import type { Key } from '../../terminal/keys';
+import { PROMPTS, VIEWS } from '../features';
 import { EXPORT_KEYS } from '../features/export/keys';
-import { exportPrompt, replacePrompt } from '../features/export/view';
-import { fieldPrompt } from '../features/fields/picker';
-import { pinPrompt } from '../features/fields/pins';
-import { helpView } from '../features/help/view';
-import { incidentsView } from '../features/incidents/view';
-import { MARK_KEYS, notePrompt, quitUnlessMarksAreLost } from '../features/marks/keys';
-import { noticesView } from '../features/notices/view';
-import { diffView, patternsView, reportView, requestsView } from '../features/reports/view';
+import { MARK_KEYS, quitUnlessMarksAreLost } from '../features/marks/keys';
 import { FILTER_KEYS } from '../features/search/keys';
-import { queryPrompt } from '../features/search/view';
-import { slowestView } from '../features/slowest/view';
-import { statsView } from '../features/stats/view';
 import type { Area, Binding, KeySection, Prompt, Scene, View } from '../scene';
 import {
   canGoBack,
@@ -32,30 +19,6 @@ import {
 import { editingKeys, insertText } from '../widgets/editor';
 import { EVENT_KEYS } from '../widgets/event-keys';
 import { movementKeys } from '../widgets/list';
-import { confirmPrompt } from '../widgets/prompts';
-
-const OWN_VIEWS = [eventsView, eventView, incidentsView, slowestView, patternsView, requestsView, statsView, diffView];
-
-/** The help lists their keys in this order. A report that has a key and no view of its own gets a plain table. */
-export const VIEWS: readonly View[] = [
-  ...OWN_VIEWS,
-  ...REPORTS.filter(({ key }) => key && !OWN_VIEWS.some(({ opener }) => opener?.keys.includes(key))).map((report) =>
-    reportView(report),
-  ),
-  noticesView,
-  helpView,
-];
-
-export const PROMPTS: readonly Prompt[] = [
-  queryPrompt,
-  findPrompt,
-  exportPrompt,
-  replacePrompt,
-  fieldPrompt,
-  pinPrompt,
-  notePrompt,
-  confirmPrompt,
-];
 
 export function viewOf(state: State): View {
   const { view } = topScreen(state);

@@ -11,7 +11,7 @@ export function editorOf(text: string): Editor {
   return { text, caret: text.length };
 }
 
-export function replaceRange({ text }: Editor, start: number, end: number, insert: string): Editor {
+function replaceRange({ text }: Editor, start: number, end: number, insert: string): Editor {
   return { text: text.slice(0, start) + insert + text.slice(end), caret: start + insert.length };
 }
 

@@ -1,4 +1,5 @@
 import { clamp } from '../../../model/clamp';
+import { memoizeLast } from '../../computation';
 import type { Context, Scene } from '../../scene';
 import { inputLabels } from '../../widgets/names';
 import { topIncidentLines } from '../incidents/lines';
@@ -37,7 +38,7 @@ function previewHeight(bodyHeight: number): number {
   return bodyHeight < 28 ? 3 : Math.min(8, Math.floor(bodyHeight / 5));
 }
 
-export function eventsLayout(scene: Scene): EventsLayout {
+export const eventsLayout = memoizeLast((scene: Scene): EventsLayout => {
   const { state, store, columns, rows, bodyHeight } = scene;
   let spare = bodyHeight - LEAST_MIDDLE_HEIGHT;
   const take = (least: number, most = least): number => {
@@ -74,4 +75,4 @@ export function eventsLayout(scene: Scene): EventsLayout {
     listHeight: middleHeight - Number(hasHeading),
     hasHeading,
   };
-}
+});

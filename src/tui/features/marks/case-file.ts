@@ -42,6 +42,7 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
   const described = new Map<Row, Mark>();
   const unlocated = caseFile.contents.marks;
   let saved: readonly unknown[] = [];
+  let hasFailed = false;
 
   return ({ state, store, results }) => {
     const located = results.of(locateMarksJob).value;
@@ -75,9 +76,12 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
     const save = async (): Promise<Change> => {
       try {
         await caseFile.update({ query, ...state.pinned, marks });
-        return {};
+        const change = hasFailed ? { exitMessage: undefined, message: { text: 'The case file is saved.' } } : {};
+        hasFailed = false;
+        return change;
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
+        hasFailed = true;
         const message = { text: `The case file was not saved. ${error.message}`, isProblem: true };
         return { message, exitMessage: message, savedMarks: undefined };
       }

@@ -49,7 +49,7 @@ export function paneValues({ state: { prompt, focus }, selection, load }: Scene,
 }
 
 /** Each pane's rows, with its title. The focused pane takes what it needs, and the rest are dealt out in turn. */
-export function paneHeights(scene: Scene): Map<Facet, number> {
+export const paneHeights = memoizeLast((scene: Scene): Map<Facet, number> => {
   const facets = shownFacets(scene);
   const focused = focusedFacet(scene);
   let spare = eventsLayout(scene).middleHeight - facets.length;
@@ -66,7 +66,7 @@ export function paneHeights(scene: Scene): Map<Facet, number> {
   const inTurn = [...new Set([...scene.state.pinned.panes, ...facets])];
   while (inTurn.reduce((dealt, facet) => dealt + deal(facet, 1), 0) > 0);
   return heights;
-}
+});
 
 export function paneWindow(scene: Scene, facet: Facet): ListWindow {
   const values = paneValues(scene, facet);
