@@ -2,7 +2,7 @@ import { CRASH_EXIT_CODE } from '../model/errors';
 import type { CaseFile } from '../settings/case-file';
 import type { Config } from '../settings/config';
 import type { Load } from '../workspace/load';
-import { pickFlags, SHARED_FLAGS, type Flags, type GivenFlags, type Options } from './flags';
+import { entriesOf, pickFlags, SHARED_FLAGS, type Flags, type GivenFlags, type Options } from './flags';
 import type { Host, Printer } from './printer';
 
 export const EXIT = {
@@ -25,6 +25,8 @@ export interface Invocation {
   readonly options: Options;
   readonly host: Host;
   readonly out: Printer;
+  /** How the user started it: `kloupe`, or `kubectl kloupe`. */
+  readonly program: string;
   readonly config: Config;
   readonly caseFile?: CaseFile;
   /** Those that were opened. A store may read from its files until the command ends, so they are closed only then. */
@@ -49,15 +51,16 @@ export function readsLogs({ operands }: Command): boolean {
 
 /** Under their headings in the help. */
 export function flagGroups(command: Command): Record<string, Flags> {
-  return readsLogs(command) ? { Flags: command.flags, ...SHARED_FLAGS } : { Flags: pickFlags('help') };
+  if (!readsLogs(command)) return { Flags: pickFlags('help') };
+  // A command's own meaning of a flag wins over the shared one.
+  const sources = entriesOf(SHARED_FLAGS.Sources).filter(([name]) => !command.flags[name]);
+  return { Flags: command.flags, ...SHARED_FLAGS, Sources: Object.fromEntries(sources) };
 }
 
-/** A command's own meaning of a flag wins over the shared one. */
 export function flagsOf(command: Command): Flags {
-  return Object.assign({}, ...Object.values(flagGroups(command)), command.flags);
+  return Object.assign({}, ...Object.values(flagGroups(command)));
 }
 
-/** `program` is `kloupe`, or `kubectl kloupe`. */
 export function commandLine({ name }: Command, program: string): string {
   return `${program} ${name}`.trim();
 }

@@ -35,7 +35,7 @@ export const FLAGS = {
   },
   output: { short: 'o', value: 'FILE', description: 'write to this file, whole or not at all; .gz compresses' },
   force: { description: 'replace the file if it exists' },
-  context: { short: 'C', value: 'N', description: 'add this many events before and after each match' },
+  context: { short: 'C', value: 'N', description: "events to add around each match; or kubectl's context" },
   redact: { description: 'replace IP addresses, users, e-mails and tokens' },
   baseline: { value: 'FILE', description: 'a good log to compare with' },
   'fail-on': {

@@ -100,7 +100,6 @@ function describe(parser: Argv, command: Command, program: string): Argv {
   for (const [title, flags] of Object.entries(flagGroups(command))) {
     parser.options(declare(flags, { group: `${title}:` }));
   }
-  if (command.flags.context) parser.describe('context', "events to add around each match; or kubectl's context");
   for (const [purpose, line] of examples) parser.example(`# ${purpose}\n${line.replace(/\bkloupe\b/, program)}`, '');
   return parser;
 }
@@ -148,8 +147,10 @@ function refuseFlag(word: string, command: Command, program: string): UserError 
     const [nearest] = typed.length > 2 ? findValues(Object.keys(flagsOf(command)), typed) : [];
     return new UserError(`${word} is not a flag. ${nearest ? `Did you mean --${nearest}?` : seeHelp}`);
   }
-  if (name === 'json' && command.flags.format) {
-    return new UserError('--json is for reports such as summary. For events, use --format jsonl.');
+  if ((name === 'json' || name === 'csv') && command.flags.format) {
+    return new UserError(
+      `--${name} is for reports such as summary. For events, use --format ${name === 'json' ? 'jsonl' : name}.`,
+    );
   }
   const owners = COMMANDS.filter((owner) => flagsOf(owner)[name]).map((owner) => owner.name);
   return new UserError(`--${name} goes with ${listChoices(owners) || 'the explorer'}. ${seeHelp}`);

@@ -42,7 +42,7 @@ export async function run(args: readonly string[], host: Host): Promise<ExitCode
       ({ caseFile, options } = (await import('./case')).resumeCase(typed, options, host, out));
     if (isPlugin && !namesSource(command, options))
       options = { ...options, sources: { ...options.sources, cluster: true } };
-    return await command.run({ options, host, out, config, caseFile, loads });
+    return await command.run({ options, host, out, program, config, caseFile, loads });
   } catch (error) {
     if (error instanceof OutputClosed) return EXIT.done;
     out.error(error instanceof UserError ? error.message : `Internal error in version ${version}: ${String(error)}`);

@@ -64,7 +64,7 @@ export function* writeNote(
   const clock = clockOf(store);
 
   const incidents: NoteIncident[] = [];
-  for (const each of shown) incidents.push(yield* describeIncident(each, request, source, limits));
+  for (const each of shown) incidents.push(yield* describeIncident(each, all, request, source, limits));
   const summary = yield* summarize(store, rows);
   const slowest = yield* slowestTraces(store, rows);
   const events = incident ? undefined : yield* chooseEvents(request, source, limits);
@@ -88,7 +88,11 @@ export function* writeNote(
       (worst ?? (incident && incidents[0]))?.title ??
       `${plural(rows.length, 'event')} of ${clean(namesOf(summary, request))}`,
     // An incident's query is printed with its evidence.
-    facts: factsOf(request, summary, source).filter(({ text }) => !incidents.some(({ query }) => query === text)),
+    facts: factsOf(
+      shown.some(({ query }) => query === request.query) ? { ...request, query: '' } : request,
+      summary,
+      source,
+    ),
     verdict: worst || incident ? undefined : verdict,
     incidents,
     moments: moments.some(({ event }) => event !== undefined) ? moments : [],
@@ -110,6 +114,7 @@ export function* writeNote(
 
 function* describeIncident(
   incident: Incident,
+  ofWholeLog: readonly Incident[],
   request: NoteRequest,
   source: NoteSource,
   limits: NoteLimits,
@@ -119,11 +124,13 @@ function* describeIncident(
   const clock = clockOf(request.store);
   // A note on one incident has no other events, so its evidence gets their room.
   const length = request.incident ? limits.eventsLength : limits.evidenceLength;
+  // One that was found within a filter may be only part of the log's.
+  const isWhole = ofWholeLog.some((other) => other.id === incident.id && other.evidence.length === evidence.length);
   const wanted = [firstRow, ...(yield* firstOfEachPattern(request, evidence)), ...evidence.subarray(0, length)];
   return {
     ...incident,
     title: clean(incident.title),
-    query: clean(request.incident ? incident.query : shortQuery(incident)),
+    query: clean(isWhole ? shortQuery(incident) : incident.query),
     when: when(incident, clock),
     paragraphs: paragraphsOf(incident, clock).map(([label, text]) => [label, clean(text)]),
     evidence: excerpt(source, wanted, evidence.length, length, limits.eventLength),

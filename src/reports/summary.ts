@@ -5,7 +5,6 @@ import type { Rows } from '../model/rows';
 import { SEVERITIES } from '../model/severity';
 import { runToEnd } from '../model/task';
 import { MILLISECOND, type Zone } from '../model/time';
-import { valueTerm } from '../query/edit';
 import type { EventStore } from '../store/event-store';
 import { drawSparkline } from '../text/bars';
 import { formatClock, formatDateTime, isSameDay } from '../text/clock';
@@ -63,7 +62,6 @@ export const summary: Report<Count, Count> = {
         { title: 'events', text: ({ count }) => formatCount(count), alignRight: true },
       ],
       toJson: (count) => count,
-      queryOf: ({ field, value }) => valueTerm(field, value),
       wholeJson: () => summaryJson(counted, slice),
       draw: (_, page) => drawSummary(counted, slice, page),
     };

@@ -6,7 +6,6 @@ import type { LogEvent } from '../model/event';
 import type { Row, Rows } from '../model/rows';
 import { MILLISECOND } from '../model/time';
 import type { Trace } from '../model/trace';
-import { fieldTerm } from '../query/edit';
 import type { EventStore } from '../store/event-store';
 import { drawBar } from '../text/bars';
 import { formatClock, formatDateTime } from '../text/clock';
@@ -85,7 +84,6 @@ function traceTable(store: EventStore, rows: Rows): Table<Row, TraceJson> {
       const event = store.event(row);
       return traceJson(event, event.trace!);
     },
-    queryOf: cell((_, { id }) => fieldTerm('trace', id)),
   };
 }
 

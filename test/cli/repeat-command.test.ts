@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { repeatCommand } from '../../src/cli/commands/explore';
+import { exportArguments } from '../../src/cli/commands/explore';
 import { optionsOf } from '../support/cli';
 
 test.each([
@@ -11,7 +11,7 @@ test.each([
   ],
   [[], '- -q severity:error'],
 ])('the command that repeats an export from %j names the same log', async (args, words) => {
-  expect(repeatCommand(await optionsOf(...args), 'severity:error', 'b.csv')).toBe(`kloupe export ${words} -o b.csv`);
+  expect(exportArguments(await optionsOf(...args), 'severity:error', 'b.csv')).toBe(`export ${words} -o b.csv`);
 });
 
 describe.each(['bash', 'zsh'])('%s', (shell) => {
@@ -28,8 +28,8 @@ describe.each(['bash', 'zsh'])('%s', (shell) => {
   ];
 
   test.skipIf(spawnSync(shell, ['-c', 'true']).error).each(words)('reads %j back as it was', async (word) => {
-    const command = repeatCommand(await optionsOf(word), word);
-    const script = `kloupe() { printf '%s\\0' "$@"; }; ${command}`;
+    const command = exportArguments(await optionsOf(word), word);
+    const script = `kloupe() { printf '%s\\0' "$@"; }; kloupe ${command}`;
 
     expect(command).toMatch(/^[ -~]*$/);
     expect(execFileSync(shell, ['-c', script], { stdio: ['ignore', 'pipe', 'pipe'] }).toString()).toBe(

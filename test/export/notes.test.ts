@@ -60,7 +60,7 @@ describe('a note', () => {
     const note = noteOn({ incident, rows: incident.evidence, query: incident.query });
 
     expect(textOf(note).match(/^(?:#|### \d\.) .*/gm)).toEqual([`# ${incident.title}`, `### 1. ${incident.title}`]);
-    expect(note.split(incident.query)).toHaveLength(2);
+    expect(note.match(/since:|incident:/g)).toHaveLength(1);
     expect(note).toContain(store.text(incident.firstRow));
   });
 

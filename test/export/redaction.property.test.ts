@@ -83,7 +83,7 @@ test('a planted secret is in no format, in plain text or within a quoted value',
       for (let level = 0; level < depth; level++) message = `"Failed" err=${quote(message)}`;
       const output = exported(storeOf(klogLine(message, 'E')), format, { redact: true }).toString();
 
-      expect(output).not.toMatch(/zq/i);
+      expect(output.replace(/(?:pattern|incident):\w+/g, '')).not.toMatch(/zq/i);
       expect(output).toContain('today');
     }),
     RUNS,

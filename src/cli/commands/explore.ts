@@ -44,7 +44,8 @@ export const explore: Command = {
       query: options.query,
       ascii: options.has('ascii'),
       color: options.color,
-      repeatCommand: (query, output, redact) => repeatCommand(options, query, output, redact),
+      repeatCommand: (query, output, redact) =>
+        `${invocation.program} ${exportArguments(options, query, output, redact)}`,
     });
     // The explorer went on with what had been read. A script must still learn that it was not all.
     if (load.error) throw load.error;
@@ -52,11 +53,10 @@ export const explore: Command = {
   },
 };
 
-/** The `kloupe export` command line that writes the same slice, safe to show and to paste into bash or zsh. */
-export function repeatCommand(options: Options, query: string, output?: string, redact = false): string {
+/** The arguments that export the same slice, safe to show and to paste into bash or zsh. */
+export function exportArguments(options: Options, query: string, output?: string, redact = false): string {
   const inputs = options.operands.map((input) => (/^-./s.test(input) ? `./${input}` : input));
   const words = [
-    'kloupe',
     'export',
     ...(inputs.length + sourceWords(options).length > 0 ? inputs : ['-']),
     ...sourceWords(options),
