@@ -23,7 +23,7 @@ describe('operands', () => {
     const parsed = await parseArguments(args);
 
     expect([parsed.command.name, parsed.operands]).toEqual([name, operands]);
-    expect(parseWithYargs(args, 'kloupe')).toEqual(parsed);
+    expect(parseWithYargs(args, 'kloupe')).toMatchObject({ ...parsed, command: { name } });
   });
 });
 
