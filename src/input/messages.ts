@@ -22,6 +22,11 @@ const EXPLANATIONS: Readonly<Record<string, string>> = {
 export function toReadError(error: unknown, name: string): unknown {
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (code === undefined || syscall === undefined) return error;
+  if (code === 'ENOENT' && /^[\w+]+:\/\//.test(name)) {
+    return new UserError(
+      'The only addresses that kloupe reads are opensearch+https://HOST:9200/INDEX. Pipe others in with "curl".',
+    );
+  }
   return new UserError(
     `Cannot read ${name || '""'}: ${EXPLANATIONS[code] ?? `${syscall} failed with ${code}. Try a copy of it.`}`,
   );

@@ -7,6 +7,10 @@ import { eventsByInput, fileOf, folderOf, klog, labelsOf, loaded, range, stamped
 
 const ID = 'ab'.repeat(32);
 const timestamped = (first, end) => stamped(first, end, 1, '');
+const dumped = (pod, container, log) =>
+  ['START', 'END']
+    .map((edge) => `==== ${edge} logs for container ${container} of pod kube-system/${pod} ====\n`)
+    .join(log);
 const gathered = (namespace, pod, container) =>
   `must-gather.local.1/image/namespaces/${namespace}/pods/${pod}/${container}/${container}/logs`;
 const APISERVER = gathered('openshift-kube-apiserver', 'kube-apiserver-master-0', 'kube-apiserver');
@@ -83,10 +87,19 @@ const BUNDLES = {
   'cluster-info dump': {
     files: {
       'dump/nodes.json': '{\n  "kind": "NodeList"\n}\n',
-      'dump/kube-system/coredns-1/logs.txt': klog(2, 3),
-      'dump/kube-system/kube-controller-manager-cp1/logs.txt': klog(0, 2),
+      'dump/kube-system/coredns-1/logs.txt': dumped('coredns-1', 'coredns', klog(2, 3)),
+      'dump/kube-system/kube-controller-manager-cp1/logs.txt': dumped(
+        'kube-controller-manager-cp1',
+        'manager',
+        klog(0, 2),
+      ),
     },
-    events: { 'cp1/controller-manager': [0, 1], 'coredns-1': [2] },
+    // The banners, which are events too, name each container's stream.
+    events: {
+      'kube-system/kube-controller-manager-cp1/manager': [NaN, 0, 1, NaN],
+      'kube-system/coredns-1/coredns': [NaN, 2, NaN],
+    },
+    names: ['cp1/controller-manager', 'coredns-1'],
   },
   Talos: {
     files: {
@@ -140,7 +153,7 @@ const BUNDLES = {
   },
 };
 
-describe.each(Object.entries(BUNDLES))('%s', (_, { files, events, hasCopies = false }) => {
+describe.each(Object.entries(BUNDLES))('%s', (_, { files, events, names = Object.keys(events), hasCopies = false }) => {
   test.each([
     ['a folder', (folder) => folder],
     ['an archive', (folder) => fileOf(execFileSync('tar', ['cz', '-C', folder, '.']), 'bundle.tar.gz')],
@@ -151,7 +164,7 @@ describe.each(Object.entries(BUNDLES))('%s', (_, { files, events, hasCopies = fa
     sources.close();
 
     expect(eventsByInput(load)).toEqual(events);
-    expect(sources.inputs.map(({ name }) => name)).toEqual(Object.keys(events));
+    expect(sources.inputs.map(({ name }) => name)).toEqual(names);
     expect(labelsOf(load).includes('copies skipped')).toBe(hasCopies);
   });
 });

@@ -25,7 +25,7 @@ function podOf(namespace, name, labels, runs) {
  * As much of an apiserver as `kubectl get pods` and `kubectl logs` use, and a kubeconfig for it. A pod's `runs` has
  * each container's logs, the current one last.
  */
-async function startCluster(pods, { version = 'v1.34.0', forbidden = /^$/ } = {}) {
+async function startCluster(pods, { version = 'v1.34.0', forbidden = /^$/, isFrozen = false } = {}) {
   const streams = new Set();
   const describePod = ({ namespace, name, labels, runs }) => ({
     kind: 'Pod',
@@ -37,6 +37,7 @@ async function startCluster(pods, { version = 'v1.34.0', forbidden = /^$/ } = {}
     },
   });
   const server = createServer((request, response) => {
+    if (isFrozen) return;
     const { pathname, searchParams: query } = new URL(request.url, 'http://localhost');
     const json = (body, code = 200) =>
       response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body));
@@ -146,6 +147,7 @@ describe.skipIf(!findInstalled('kubectl') && !process.env.CI)('--cluster', () =>
     [{ version: 'v1.30.2-gke.1587003', forbidden: /pods/ }, 'gcloud logging read'],
     [{ version: 'v1.30.2+k3s1' }, 'journal: kloupe --sudo HOST:'],
     [{ forbidden: /pods/ }, /forbidden.*"get" on pods\/log/],
+    [{ isFrozen: true }, /no answer in 10 s.*--node/],
     [{}, /Found no control-plane pods.*--node/],
   ])('with %j says why it cannot, and what works', async (cluster, message) => {
     await startCluster([], cluster);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { displayNames } from '../../src/input/names';
@@ -38,6 +38,18 @@ test('a named text file is always read, and a named binary one is skipped if the
 
   expect(rawOf(load.store)).toBe(klog(0, 1));
   expect(labelsOf(load)).toEqual(['files skipped']);
+});
+
+test("a cloud's exports are logs, unlike other tables and manifests", async () => {
+  const folder = folderOf({
+    'insights.csv': `@timestamp,@message\n2026-05-09 12:00:00.000,${klog(0, 1)}`,
+    'gcloud.yaml': `---\ninsertId: a\ntextPayload: event 1\ntimestamp: '2026-05-09T12:00:01Z'\n`,
+    'nodes.csv': 'name,created\ncp1,2026-05-09 12:00:00\n',
+    'event.yaml': 'kind: Event\nmessage: started at 12:00:00\n',
+  });
+  const load = await loaded({ inputs: [folder] });
+
+  expect(load.paths.map((path) => basename(path))).toEqual(['gcloud.yaml', 'insights.csv']);
 });
 
 test('a folder with no logs is refused', async () => {

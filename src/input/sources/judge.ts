@@ -4,10 +4,11 @@ import type { UserError } from '../../model/errors';
 import { archiveKindOf, decodeHead, whyNotText } from '../decode';
 import { isInLayout } from '../layouts';
 
-/** Manifests, tables and scripts, which can be full of times. A cloud's CSV and YAML exports are known by their start. */
+/** Scripts and documents, which can be full of times, and the files that macOS adds to an archive. */
 const DOCUMENT_NAME = /(\.(md|html?|xml|tsv|sh|py|go|js|conf|ini|toml|pem|crt|key)(\.gz|\.zst)?|\/\._[^/]*)$/i;
+/** Manifests and tables are logs only if they start as a cloud's export does. */
 const DATA_NAME = /\.(ya?ml|csv)(\.gz|\.zst)?$/i;
-const CLOUD_EXPORT = /^(\xef\xbb\xbf)?(.*,)?"?@?message"?(,|\r?\n)|^\s*"?insertId"?: /im;
+const CLOUD_EXPORT = /^(?=.*,)(.*,)?"?@?message"?(,|\r?\n)|(^|\n) *"?insertId"?: /i;
 const LOG_NAME = /(^|[._-])logs?(\.txt)?([.-]\d[\d.T-]*)?(\.gz|\.zst|\.xz)?(~\d+)?$/i;
 const KLOG_HEADERS = /[IWEF]\d{4} \d\d:\d\d:\d\d/g;
 const TIME = /\d\d:\d\d:\d\d|"(ts|time|timestamp|__REALTIME_TIMESTAMP)":\s*"?\d{10}/;
@@ -44,9 +45,9 @@ export function judgeHead(path: string, head: ByteString, isTrusted: boolean): V
 
 function looksLikeLog(path: string, head: ByteString): boolean {
   if (isDocumentName(path)) return false;
-  if (DATA_NAME.test(path))
-    return CLOUD_EXPORT.test(/\.csv/i.test(path) ? head.slice(0, head.indexOf('\n') + 1) : head);
-  if (isLogName(path) || isInLayout(path) || BUNDLE_START.test(head) || /^\s*"insertId": /m.test(head)) return true;
+  if (CLOUD_EXPORT.test(head)) return true;
+  if (DATA_NAME.test(path)) return false;
+  if (isLogName(path) || isInLayout(path) || BUNDLE_START.test(head)) return true;
   if ((head.match(KLOG_HEADERS)?.length ?? 0) >= MIN_KLOG_HEADERS) return true;
   const lines = head.split('\n').filter((line) => line.trim() !== '');
   // Indented times are the fields of an object, as in the output of `kubectl get -o json` or `kubectl describe`.

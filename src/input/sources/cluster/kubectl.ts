@@ -9,6 +9,9 @@ export const ON_THE_NODE = 'Read the logs on a control-plane node: kloupe --sudo
 /** What kubectl itself writes to standard error, as against a credential plugin. */
 const OWN_MESSAGE = /^([EWI]\d{4} |error|Error|Unable|The connection|Warning|No resources)/;
 
+/** kubectl tries five times to reach a server that is silent. Once is enough. */
+const SILENT_SERVER = /API group list.*(deadline exceeded|Timeout|i\/o timeout)/;
+
 /** kubectl failed. The message is its last line. */
 export class KubectlError extends Error {}
 
@@ -30,7 +33,8 @@ export class Kubectl {
   private readonly flags: string[];
   private hasAnswered = false;
 
-  constructor({ options: { context, kubeconfig } }: SourceContext) {
+  constructor(private readonly source: SourceContext) {
+    const { context, kubeconfig } = source.options;
     this.flags = Object.entries({ context, kubeconfig }).flatMap(([flag, value]) =>
       value === undefined ? [] : `--${flag}=${value}`,
     );
@@ -56,13 +60,18 @@ export class Kubectl {
     let errors = '';
     child.stderr.on('data', (bytes: Buffer) => {
       errors = (errors + bytes).slice(-2000);
-      if (mayPrompt && process.stderr.isTTY && !OWN_MESSAGE.test(bytes.toString())) process.stderr.write(bytes);
+      if (SILENT_SERVER.test(errors)) child.kill();
+      if (!mayPrompt || !process.stderr.isTTY || OWN_MESSAGE.test(bytes.toString())) return;
+      this.source.progress(undefined);
+      process.stderr.write(bytes);
     });
     try {
       yield* child.stdout;
       const [status] = await ended;
       if (status === 'ENOENT')
         throw new UserError(`--cluster needs kubectl on the PATH. ${ON_THE_NODE.replace('Read', 'Or read')}`);
+      if (SILENT_SERVER.test(errors))
+        throw new KubectlError(`the apiserver gave no answer in ${CONNECT_TIMEOUT_SECONDS} s`);
       if (status !== 0) throw new KubectlError(lastLine(errors) || `it ended with status ${status}`);
     } finally {
       this.hasAnswered = true;

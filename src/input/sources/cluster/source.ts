@@ -51,6 +51,7 @@ export class ClusterSource implements Source {
   }
 
   async open(): Promise<SourceInput[]> {
+    this.context.progress('Looking for control-plane pods');
     const containers = this.addContainers(await this.findPods());
     const queue = [...containers];
     const failures: string[] = [];
