@@ -37,7 +37,7 @@ test('a tour of every view opens no connection, writes no file and leaves the in
   const session = await launch([input, '--baseline', sample('healthy.log')], { cwd: folder, env });
   await session.waitFor('349 of 349');
 
-  session.press(`/webhok${KEYS.enter}fpads${KEYS.enter}my`);
+  session.press(`/webhok${KEYS.enter}fpads${KEYS.enter}y`);
   await session.waitFor('clipboard');
   session.press('qqq');
 

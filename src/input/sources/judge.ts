@@ -16,7 +16,7 @@ const TIME = /\d\d:\d\d:\d\d|"(ts|time|timestamp|__REALTIME_TIMESTAMP)":\s*"?\d{
 const BUNDLE_START = /^(\* )?==> .+ <==\r?$|^==== START logs for /m;
 /** All that a collector saved of a log that was not there. */
 const COMPLAINT =
-  /^(-- .* --\n|No journal files were found\.\n|Error from server \((BadRequest|NotFound)\).*\n?|unable to retrieve container logs.*\n?)+$/;
+  /^(-- .* --\n|No journal files were found\.\n|Error from server \((BadRequest|NotFound)\).*(\n|$)|unable to retrieve container logs.*(\n|$))+$/;
 const MIN_TIMED_SHARE = 0.25;
 const MIN_KLOG_HEADERS = 3;
 

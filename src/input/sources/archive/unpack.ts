@@ -14,6 +14,9 @@ import { isDocumentName, judgeHead } from '../judge';
 import { SpooledFile, spooledInput } from '../spool';
 import { tarMembers, unxz, zipMembers, type Bytes, type Member, type RandomAccess } from './formats';
 
+/** Linux's. A tar member's name can be a megabyte long. */
+const MAX_PATH_LENGTH = 4096;
+
 export interface Archive {
   readonly path: string;
   readonly modified: Micros;
@@ -114,7 +117,7 @@ class Unpacker {
 
   private async addMember(archivePath: string, { name, modified, kind, bytes }: Member): Promise<void> {
     if (kind === 'other') return;
-    const path = archivePath + posix.normalize(`/${name}`);
+    const path = archivePath + posix.normalize(`/${name.slice(-MAX_PATH_LENGTH)}`);
     // Talos gives two containers of one name the same path.
     const count = (this.paths.get(path) ?? 0) + 1;
     this.paths.set(path, count);

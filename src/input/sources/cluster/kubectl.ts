@@ -5,7 +5,7 @@ import type { SourceContext } from '../../input';
 import { CONNECT_TIMEOUT_SECONDS } from '../../limits';
 import { lastLine } from '../../messages';
 
-export const ON_THE_NODE = 'Read the logs on a control-plane node: kloupe --sudo HOST:, or kloupe --node there.';
+export const ON_THE_NODE = 'The logs are also on the control-plane nodes: kloupe --sudo HOST:, or kloupe --node there.';
 /** What kubectl itself writes to standard error, as against a credential plugin. */
 const OWN_MESSAGE = /^([EWI]\d{4} |error|Error|Unable|The connection|Warning|No resources)/;
 
@@ -18,8 +18,7 @@ export class KubectlError extends Error {}
 /** kubectl's complaint, and the way out. */
 export function explain(message: string): string {
   let advice = ON_THE_NODE;
-  if (/forbidden/i.test(message))
-    advice = `Ask for "list" on pods and "get" on pods/log. ${ON_THE_NODE.replace('Read', 'Or read')}`;
+  if (/forbidden/i.test(message)) advice = `Ask for "list" on pods and "get" on pods/log. ${ON_THE_NODE}`;
   else if (/Unauthorized|must be logged in|credentials/.test(message))
     advice = 'Log in again, and check with "kubectl get nodes".';
   else if (/localhost:8080|context.*(does not exist|not found)|no such file/.test(message)) {
@@ -68,8 +67,7 @@ export class Kubectl {
     try {
       yield* child.stdout;
       const [status] = await ended;
-      if (status === 'ENOENT')
-        throw new UserError(`--cluster needs kubectl on the PATH. ${ON_THE_NODE.replace('Read', 'Or read')}`);
+      if (status === 'ENOENT') throw new UserError(`--cluster needs kubectl on the PATH. ${ON_THE_NODE}`);
       if (SILENT_SERVER.test(errors))
         throw new KubectlError(`the apiserver gave no answer in ${CONNECT_TIMEOUT_SECONDS} s`);
       if (status !== 0) throw new KubectlError(lastLine(errors) || `it ended with status ${status}`);
