@@ -134,7 +134,7 @@ class LineReader {
   readonly sightings: Sighting[] = [];
   readonly lists = new Map<{ rows: Rows }, RowList>();
   /** By pattern number. */
-  readonly isIgnored: Uint8Array;
+  readonly isIgnored = new Uint8Array(2 ** 16);
   reads = 0;
   private readonly open = new Map<number, OpenGroup>();
   private readonly streams = new Map<string, number>();
@@ -147,7 +147,6 @@ class LineReader {
     private readonly patterns: PatternIndex,
     private readonly wanted: Wanted,
   ) {
-    this.isIgnored = new Uint8Array(patterns.all.length);
     const { components } = patterns;
     const inputs = store.allTraits.flatMap(({ input }, id) => (isPlatform(components[id]!) ? input : []));
     this.platformInputs = new Set(

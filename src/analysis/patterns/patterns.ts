@@ -44,11 +44,11 @@ export class PatternIndex implements Classifier {
 
   /** Groups the rows that `update` has covered by template and severity. */
   get key(): ColumnKey {
-    const { numbers } = this;
+    const numbersOf = this.numbersOf.bind(this);
     return {
       *codesOf(block) {
         yield;
-        return numbers.of(block);
+        return numbersOf(block);
       },
       valueAt: (row) => this.patternIdAt(row),
     };
@@ -67,7 +67,12 @@ export class PatternIndex implements Classifier {
 
   /** Valid for the rows that `update` has covered. */
   numbersOf(block: Block): Uint16Array {
-    return this.numbers.of(block);
+    const numbers = this.numbers.of(block);
+    // The store drops a block's column when one of its events gains a late line.
+    const covered = Math.min(block.count, this.indexedUntil - block.firstRow);
+    let index = numbers.indexOf(UNKNOWN);
+    while (index >= 0 && index < covered) index = this.indexSome(block, index, covered);
+    return numbers;
   }
 
   /** For any row, indexed yet or not. */

@@ -3,8 +3,8 @@ import { diagnose } from '../../../src/analysis/diagnosis/diagnose';
 import { accessLine, klog, repeated, trace } from './example-lines';
 import { runToEnd } from '../../../src/model/task';
 import { BLOCK_ROWS } from '../../../src/store/block';
-import { storeOf } from '../../support/parse';
-import { auditLine, logOf, merged } from '../support';
+import { openParser, storeOf } from '../../support/parse';
+import { analyse, auditLine, logOf, merged } from '../support';
 
 const kindsIn = (text) =>
   logOf(text)
@@ -215,4 +215,19 @@ test('old events may be dropped at any pause', () => {
 
     expect((isDone ? step.value : runToEnd(task)).incidents[0].title).toBe('apiserver crashed: the end');
   }
+});
+
+test('a trace that gains its last lines after it was diagnosed is read again', () => {
+  const { parser, store } = openParser();
+  const log = analyse(store);
+  const [header, ...rest] = slowRead(12, 'pods/a', 1500).split(/(?<=\n)/);
+  parser.write(failing('closed', 'a.example.com')(1) + slowRead(11.99, 'secrets/b', 900) + header);
+  parser.flush();
+  log.findings();
+  parser.write(rest.join('') + klog('I', 13, 'idle'));
+  parser.end();
+
+  expect(store.count).toBe(4);
+  expect(log.findings().map(({ kind }) => kind)).toEqual(['webhook-failing', 'storage-stall']);
+  expect(log.counts().map(({ count }) => count)).toEqual([1, 1, 1, 1]);
 });
