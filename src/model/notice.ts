@@ -6,4 +6,6 @@ export interface Notice {
   readonly label: string;
   /** A whole sentence, with the way out if there is one. */
   readonly text: string;
+  /** Set where notices with one label, from several inputs, can be said in one sentence. `inputs` lists their names. */
+  readonly about?: { readonly input: string; textFor(inputs: string): string };
 }

@@ -4,72 +4,88 @@ import type { Micros } from '../model/time';
 import { formatZone } from '../text/clock';
 import type { Clock } from './time/clock';
 
+type NoticeAbout = (input: string) => Notice;
+
 /** What a stage or a format may use of the input that is being read. */
 export interface ParseContext {
   readonly clock: Clock;
   /** A notice is passed on once, however often the same function is given. */
-  notify(notice: (input: string) => Notice): void;
+  notify(notice: NoticeAbout): void;
 }
 
-export const lineBreaksRestored = (input: string): Notice => ({
-  kind: 'line-breaks-restored',
-  label: 'line breaks restored',
-  text: `${input} has lost its line breaks; they were restored before each record.`,
-});
+type Wording = (inputs: string, form: (singular: string, plural: string) => string) => string;
 
-export const turnedRound = (input: string): Notice => ({
-  kind: 'newest-first',
-  label: 'newest first',
-  text: `${input} has its newest lines first; it is read to its end and then shown oldest first.`,
-});
+function notice(kind: string, label: string, say: Wording): NoticeAbout {
+  const textFor = (inputs: string): string => say(inputs, (_, plural) => plural);
+  return (input) => ({ kind, label, text: say(input, (singular) => singular), about: { input, textFor } });
+}
 
-export const prefixSkipped = (input: string): Notice => ({
-  kind: 'prefix-skipped',
-  label: 'prefix skipped',
-  text: `${input} has an unknown prefix before its klog lines; it is skipped, and kept in the raw text.`,
-});
+export const lineBreaksRestored = notice(
+  'line-breaks-restored',
+  'line breaks restored',
+  (inputs, form) =>
+    `${inputs} ${form('has lost its', 'have lost their')} line breaks; they were restored before each record.`,
+);
 
-export const traceCut = (input: string): Notice => ({
-  kind: 'trace-incomplete',
-  label: 'incomplete trace',
-  text: `${input} lacks part of at least one trace, which is marked as incomplete.`,
-});
+export const linesRejoined = notice(
+  'lines-rejoined',
+  'lines rejoined',
+  (inputs, form) =>
+    `${inputs} ${form('was', 'were')} wrapped at a fixed width; the lines were rejoined. For exact figures, use the original log.`,
+);
 
-export const eventSplit = (input: string): Notice => ({
-  kind: 'event-split',
-  label: 'huge event split',
-  text: `${input} has an event over ${MAX_EVENT_BYTES >> 20} MiB or a million lines, which is shown as several.`,
-});
+export const turnedRound = notice(
+  'newest-first',
+  'newest first',
+  (inputs, form) =>
+    `${inputs} ${form('has its', 'have their')} newest lines first; ${form('it', 'each')} is read to its end and then shown oldest first.`,
+);
 
-const unpacked =
-  (form: string, what: string) =>
-  (input: string): Notice => ({
-    kind: 'document-unpacked',
-    label: `${form} unpacked`,
-    text: `${input} holds ${what}; each entry is read, and exported raw, as one line of JSON.`,
-  });
+export const prefixSkipped = notice(
+  'prefix-skipped',
+  'prefix skipped',
+  (inputs, form) =>
+    `${inputs} ${form('has', 'have')} an unknown prefix before ${form('its', 'their')} klog lines; it is skipped, and kept in the raw text.`,
+);
 
-export const jsonUnpacked = unpacked('JSON', 'log entries in a JSON document');
-export const yamlUnpacked = unpacked('YAML', 'log entries in YAML');
-export const csvUnpacked = unpacked('CSV', 'log entries as CSV rows');
+export const traceCut = notice(
+  'trace-incomplete',
+  'incomplete trace',
+  (inputs, form) => `${inputs} ${form('lacks', 'lack')} part of at least one trace, which is marked as incomplete.`,
+);
 
-export const documentCut = (input: string): Notice => ({
-  kind: 'document-cut',
-  label: 'JSON cut off',
-  text: `${input} has a JSON list that is cut off or damaged at its end. Its whole entries are read; the rest is shown as text.`,
-});
+export const eventSplit = notice(
+  'event-split',
+  'huge event split',
+  (inputs, form) =>
+    `${inputs} ${form('has', 'have')} an event over ${MAX_EVENT_BYTES >> 20} MiB or a million lines, which is shown as several.`,
+);
 
-export const linesRejoined = (input: string): Notice => ({
-  kind: 'lines-rejoined',
-  label: 'lines rejoined',
-  text: `${input} was wrapped at a fixed width; its lines were rejoined. For exact figures, use the original log.`,
-});
+const unpacked = (syntax: string): NoticeAbout =>
+  notice(
+    'document-unpacked',
+    `${syntax} unpacked`,
+    (inputs, form) =>
+      `${inputs} ${form('holds', 'hold')} log entries in ${syntax}; each is read, and exported raw, as one line of JSON.`,
+  );
 
-export const formatUnknown = (input: string): Notice => ({
-  kind: 'format-unknown',
-  label: 'unknown format',
-  text: `Most of ${input} is in no format that kloupe knows. Such lines are shown as they are, and their levels, requests and traces may be missed.`,
-});
+export const jsonUnpacked = unpacked('JSON');
+export const yamlUnpacked = unpacked('YAML');
+export const csvUnpacked = unpacked('CSV');
+
+export const documentCut = notice(
+  'document-cut',
+  'JSON cut off',
+  (inputs) =>
+    `A JSON list in ${inputs} is cut off or damaged at its end. Its whole entries are read; the rest is shown as text.`,
+);
+
+export const formatUnknown = notice(
+  'format-unknown',
+  'unknown format',
+  (inputs) =>
+    `Most of ${inputs} is in no format that kloupe knows, so levels, requests and traces there may be missed.`,
+);
 
 export const timesUnread = (input: string, example: string): Notice => ({
   kind: 'times-unread',
@@ -77,14 +93,17 @@ export const timesUnread = (input: string, example: string): Notice => ({
   text: `${input} has times such as "${example}" in its time column, which are not read. A row has a time only if its message does; export it with ISO 8601 times.`,
 });
 
-export const zoneInferred = (input: string, offset: Micros): Notice => ({
-  kind: 'zone-inferred',
-  label: `zone ${formatZone(offset)} inferred`,
-  text: `${input} has times without a zone; ${formatZone(offset)} is inferred from the lines beside them. Set another with --tz.`,
-});
+export const zoneInferred = (offset: Micros): NoticeAbout =>
+  notice(
+    'zone-inferred',
+    `zone ${formatZone(offset)} inferred`,
+    (inputs) =>
+      `Some times in ${inputs} have no zone; ${formatZone(offset)} is inferred from the lines beside them. Set another with --tz.`,
+  );
 
-export const zoneUnclear = (input: string): Notice => ({
-  kind: 'zone-unclear',
-  label: 'zone unclear',
-  text: `${input} has times without a zone, which are taken as UTC but do not fit the lines beside them. Set their zone with --tz.`,
-});
+export const zoneUnclear = notice(
+  'zone-unclear',
+  'zone unclear',
+  (inputs) =>
+    `Some times in ${inputs} have no zone and are taken as UTC, but do not fit the lines beside them. Set their zone with --tz.`,
+);

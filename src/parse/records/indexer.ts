@@ -87,7 +87,7 @@ export class Indexer implements ParseContext {
     else if (zone.isUnclear) this.notify(zoneUnclear);
   }
 
-  private readonly zoneNotice = (input: string): Notice => zoneInferred(input, this.clock.zone.inferred!);
+  private readonly zoneNotice = (input: string): Notice => zoneInferred(this.clock.zone.inferred!)(input);
 
   private pass(record: LogRecord, context: ParseContext, exported?: ExportedEvent): void {
     const { first, format, text, previewedLines } = record;
