@@ -3,7 +3,7 @@
 import { fieldValue, type EventDetails, type LogEvent, type Traits } from '../model/event';
 import { fieldNamed, NAMED_FIELDS, type NamedField } from '../model/fields';
 import type { Row, Rows } from '../model/rows';
-import type { Task } from '../model/task';
+import { runToEnd, type Task } from '../model/task';
 import { BLOCK_ROWS } from '../store/block';
 import { derivedColumn, type BlockCache } from '../store/block-cache';
 import type { EventStore } from '../store/event-store';
@@ -109,29 +109,39 @@ export function hashOf(text: string): number {
 }
 
 const MOST_SAMPLED = 1500;
-const MOST_LOOKED_AT = 200_000;
+const MOST_LOOKED_AT = 100_000;
 
-/** Some of the rows to decode, rising: an even spread, and the first of each kind, so that rare kinds are among them. */
-export function sampleOf(store: EventStore, rows: Rows): Row[] {
+/**
+ * The values that a sample of the rows has, commonest first. The sample is an even spread, and the first row of each
+ * kind, so that rare kinds are in it.
+ */
+export function* commonestIn(
+  store: EventStore,
+  rows: Rows,
+  valuesOf: (event: LogEvent) => Iterable<string>,
+): Task<string[]> {
   const [spread, step] = [Math.ceil(rows.length / MOST_SAMPLED), Math.ceil(rows.length / MOST_LOOKED_AT)];
   const kinds = new Set<number>();
-  const sample: Row[] = [];
-  for (let at = 0, due = 0; at < rows.length; at += step) {
+  const counts = new Map<string, number>();
+  for (let at = 0, due = 0, sampled = 0; at < rows.length; at += step) {
     const kind = store.traitsId(rows[at]!);
     if (at < due && (kinds.has(kind) || kinds.size >= MOST_SAMPLED)) continue;
     if (at >= due) due = at + spread;
     kinds.add(kind);
-    sample.push(rows[at]!);
+    for (const value of valuesOf(store.event(rows[at]!))) counts.set(value, (counts.get(value) ?? 0) + 1);
+    if (++sampled % 32 === 0) yield;
   }
-  return sample;
+  counts.delete('');
+  return [...counts].sort(([, a], [, b]) => b - a).map(([value]) => value);
 }
 
 /** The fields and then the structured keys, commonest first, that a sample of the rows has. */
 export function fieldNames(log: Log, rows: Rows): string[] {
-  const events = sampleOf(log.store, rows).map((row) => log.store.event(row));
-  const counts = new Map<string, number>();
-  for (const { fields } of events) for (const key of fields.keys()) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const keys = [...counts].sort(([, a], [, b]) => b - a).map(([key]) => keyName(key));
-  const names = NAMED_FIELDS.map(({ name }) => name);
-  return [...names.filter((name) => events.some((event) => valueOf(log, event, name) !== '')), ...keys];
+  const fields = NAMED_FIELDS.map(({ name }) => name);
+  const namesIn = (event: LogEvent): string[] => [
+    ...fields.filter((name) => valueOf(log, event, name) !== ''),
+    ...Array.from(event.fields.keys(), keyName),
+  ];
+  const found = runToEnd(commonestIn(log.store, rows, namesIn));
+  return [...fields.filter((name) => found.includes(name)), ...found.filter((name) => !fields.includes(name))];
 }

@@ -148,9 +148,14 @@ export class Compiler {
         const evidence = incidents.flatMap((it) => (it.severity === 'info' ? [] : not(rowSetMatcher(it.evidence))));
         return allOf([cache.remember(matcher), ...evidence]);
       }
-      case 'rows':
+      case 'marks':
         if (!rowSets) throw unavailable();
-        return anyOf((yield* condition.rowsIn(rowSets)).map(rowSetMatcher));
+        return rowSetMatcher(rowSets.marks());
+      case 'incidents':
+        if (!rowSets) throw unavailable();
+        return anyOf(
+          (yield* rowSets.incidents('always')).filter(condition.test).map((it) => rowSetMatcher(it.evidence)),
+        );
       case 'query':
         return yield* this.compile(parseQuery(condition.text), clock);
     }

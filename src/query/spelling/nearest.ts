@@ -44,7 +44,7 @@ export function* nearest(typed: string, entries: readonly Candidate[]): Task<Mat
     // An id must never turn into another, so with digits only the separators may differ.
     const inexact = /\d/.test(key) ? [] : [...typos(key, some), ...abbreviations(key, some)];
     for (const match of [...sameLetters(key, some), ...inexact]) {
-      if (!(best.get(match.text)?.cost! <= match.cost)) best.set(match.text, match);
+      if (match.cost < (best.get(match.text)?.cost ?? Infinity)) best.set(match.text, match);
     }
     yield;
   }

@@ -122,17 +122,11 @@ export class Speller {
     const words = parts.map((part) => (part.kind === 'word' ? part.text : ''));
     if (!words.some((word, at) => word !== '' && words[at + 1])) return [];
     for (const { text, term } of yield* this.search.labels()) {
-      const { length } = text.split(' ');
-      const at = words.findIndex(
-        (_, from) =>
-          words
-            .slice(from, from + length)
-            .join(' ')
-            .toLowerCase() === text,
-      );
-      if (length < 2 || at < 0 || (yield* this.search.finds(text.split(' ').map(quote).join(' ')))) continue;
-      const span = { start: parts[at]!.span.start, end: parts[at + length - 1]!.span.end };
-      return [{ span, from: words.slice(at, at + length).join(' '), to: [term], replacement: term, explicit: term }];
+      const wanted = text.split(' ');
+      const at = words.findIndex((_, from) => wanted.every((word, next) => words[from + next]?.toLowerCase() === word));
+      if (wanted.length < 2 || at < 0 || (yield* this.search.finds(wanted.map(quote).join(' ')))) continue;
+      const span = { start: parts[at]!.span.start, end: parts[at + wanted.length - 1]!.span.end };
+      return [{ span, from: text, to: [term], replacement: term, explicit: term }];
     }
     return [];
   }
@@ -145,7 +139,8 @@ export class Speller {
     for (let end = 1; end <= letters.length; end++) {
       splits.slice(0, end).forEach((before, start) => {
         const word = letters.slice(start, end);
-        if (this.vocabulary.has(word) && !(splits[end]?.length! <= before.length + 1)) splits[end] = [...before, word];
+        const isShorter = before.length + 1 < (splits[end]?.length ?? Infinity);
+        if (isShorter && this.vocabulary.has(word)) splits[end] = [...before, word];
       });
     }
     const given = typed.split(/[-._]+/);
@@ -204,14 +199,20 @@ function clearWinners(typed: string, spellings: readonly Match[]): string[] {
     ({ text, cost }) => withoutSeparators(text) === key && cost < best.cost + CLEAR_LEAD,
   );
   const rival = spellings.find(({ text }) => !withoutSeparators(text).includes(key));
-  // `systemd` and `gluster` are other words, not slips. An abbreviation as short as `cors` may be one too.
-  const hasSameEnds = key[0] === letters[0] && key.at(-1) === letters.at(-1);
-  const isSlight = best.cost <= SLIP || (best.cost <= 1.35 && (letters.length > 5 || !/.[aeiou]/.test(letters)));
   const isClear =
-    (isSlight || (hasSameEnds && letters.length > 5 && best.cost <= (letters.length < 8 ? 1.7 : 2))) &&
+    isNearEnough(letters, key, best.cost) &&
     !(rival && rival.cost < best.cost + CLEAR_LEAD) &&
     !makesSense(typed, best.text);
   return best.cost === 0 || isClear ? winners.slice(0, MAX_SPELLINGS).map(({ text }) => text) : [];
+}
+
+/** On the scale of nearest.ts. Both texts are without separators. */
+function isNearEnough(typed: string, meant: string, cost: number): boolean {
+  // A short abbreviation that keeps a vowel, such as `cors` for `coreos`, may well be a word of its own.
+  if (cost <= SLIP || (cost <= 1.35 && (typed.length > 5 || !/.[aeiou]/.test(typed)))) return true;
+  // So may a word that starts or ends otherwise: `gluster`, `systemd`.
+  const hasSameEnds = meant[0] === typed[0] && meant.at(-1) === typed.at(-1);
+  return hasSameEnds && typed.length > 5 && cost <= (typed.length < 8 ? 1.7 : 2);
 }
 
 /** `lost` is no misspelling of `list`, `unhealthy` of `healthy`, or `evicted` of `evicts`. */

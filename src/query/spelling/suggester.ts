@@ -1,12 +1,12 @@
 // What could stand at the caret of a half-typed query, ranked, with the events that each choice would find.
 
-import type { Traits } from '../../model/event';
-import { fieldNamed, NAMED_FIELDS } from '../../model/fields';
-import type { Rows } from '../../model/rows';
+import { fieldValue, type Traits } from '../../model/event';
+import { fieldNamed, NAMED_FIELDS, type NamedField } from '../../model/fields';
+import { NO_ROWS, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { fieldNames, sampleOf, valueOf, type Log } from '../columns';
+import { commonestIn, valueOf, type Log } from '../columns';
 import { FILTERS, findFilter, isAlsoText, type Filter } from '../syntax/filters';
-import { quote, quoteIfNeeded, type IncidentRows } from '../syntax/query';
+import { escapeRegex, quote, quoteIfNeeded, type IncidentRows } from '../syntax/query';
 import { ALIASES } from '../syntax/values';
 import { nearestNames, type Match } from './nearest';
 import { isFieldTerm, type Label, type Speller } from './speller';
@@ -15,6 +15,7 @@ import { withoutSeparators } from './vocabulary';
 const MAX_SUGGESTIONS = 8;
 /** Each count is a search, so no more candidates than this are tried. */
 const MAX_TRIED = 16;
+const MAX_TERM_LENGTH = 256;
 /** Suggestions wait for the words of this many events. The rest are learnt in idle moments. */
 const ROWS_TO_LEARN = 30_000;
 
@@ -28,11 +29,16 @@ export interface Suggestion {
   readonly caret: number;
 }
 
-interface Candidate extends Pick<Suggestion, 'kind' | 'label'> {
-  /** It replaces this many characters before the caret. */
-  readonly replaces: number;
+interface Candidate extends Pick<Suggestion, 'kind'> {
   readonly insert: string;
+  /** By default, `insert`. */
+  readonly label?: string;
+  /** How many characters before the caret it replaces; by default, the term. */
+  readonly replaces?: number;
 }
+
+/** Best first. Within a tier, the counts decide. */
+type Tiers = Candidate[][];
 
 export interface SuggestionSource {
   readonly log: Log;
@@ -45,57 +51,49 @@ export interface SuggestionSource {
 
 /** The values that the panes, the timeline and the incidents show. */
 export function labelsOf(allTraits: readonly Traits[], incidents: readonly IncidentRows[]): Label[] {
-  const values = (name: string, texts: Iterable<string>): Label[] =>
-    [...new Set(texts)].filter(Boolean).map((text) => ({
-      text: text.toLowerCase(),
-      term: `${name}:${quoteIfNeeded(text)}`,
-      kind: name === 'incident' ? name : 'value',
-    }));
+  const statuses = traitValues(allTraits, fieldNamed('status')!);
   const traitFields = NAMED_FIELDS.filter(({ storage, type }) => storage === 'trait' && type === undefined);
-  return [
-    ...['severity', 'is'].flatMap((name) => values(name, findFilter(name)!.choices!)),
-    ...values(
-      'incident',
-      incidents.map(({ label }) => label),
-    ),
-    ...values(
-      'status',
-      allTraits.flatMap(({ status }) => (status ? [`${Math.floor(status / 100)}xx`, String(status)] : [])),
-    ),
-    ...traitFields.flatMap(({ name, key }) =>
-      values(
-        name,
-        allTraits.map((it) => String(it[key as keyof Traits])),
-      ),
-    ),
+  const valuesByFilter: (readonly [string, Iterable<string>])[] = [
+    ...['severity', 'is'].map((name) => [name, findFilter(name)!.choices!] as const),
+    ['incident', new Set(incidents.map(({ label }) => label))],
+    ['status', new Set([...statuses.map((status) => `${status[0]}xx`), ...statuses])],
+    ...traitFields.map((field) => [field.name, traitValues(allTraits, field)] as const),
   ];
+  return valuesByFilter.flatMap(([name, values]) => {
+    const kind = name === 'incident' ? name : 'value';
+    return Array.from(values, (it) => ({ kind, text: it.toLowerCase(), term: `${name}:${quoteIfNeeded(it)}` }));
+  });
+}
+
+function traitValues(allTraits: readonly Traits[], field: NamedField): string[] {
+  return [...new Set(allTraits.map((traits) => fieldValue(traits, field)))].filter(Boolean).map(String);
 }
 
 export function* suggest(
   source: SuggestionSource,
-  text: string,
+  typed: string,
   caret: number,
   onPartial?: (suggestions: readonly Suggestion[]) => void,
 ): Task<Suggestion[]> {
+  const before = typed.slice(0, caret);
+  const term = termAtEnd(before);
+  if (term.length > MAX_TERM_LENGTH) return [];
   const suggestions: Suggestion[] = [];
   const tried = new Set<string>();
-  for (const tier of yield* candidatesAt(source, text.slice(0, caret))) {
+  for (const tier of yield* candidatesAt(source, before, term)) {
     const counted: Suggestion[] = [];
-    for (const { kind, label, replaces, insert } of tier) {
-      const head = text.slice(0, caret - replaces) + insert;
-      const whole = head + text.slice(caret);
-      if (
-        whole === text ||
-        tried.has(insert) ||
-        tried.size === MAX_TRIED ||
-        suggestions.length + counted.length === MAX_SUGGESTIONS
-      )
-        continue;
+    for (const { kind, insert, label = insert, replaces = term.length } of tier) {
+      if (tried.size === MAX_TRIED || suggestions.length + counted.length === MAX_SUGGESTIONS) break;
+      const head = before.slice(0, caret - replaces) + insert;
+      if (head === before || tried.has(insert)) continue;
       tried.add(insert);
-      const rows =
-        kind === 'field' ? undefined : ((yield* source.rowsOf(whole)) ?? (yield* source.rowsOf(termAtEnd(head))));
-      if (kind === 'field' || rows?.length)
-        counted.push({ kind, label, count: rows?.length, text: whole, caret: head.length });
+      const suggestion = { kind, label, text: head + typed.slice(caret), caret: head.length };
+      if (kind === 'field') counted.push(suggestion);
+      else {
+        // While a bracket is still open, the term is counted by itself.
+        const rows = (yield* source.rowsOf(suggestion.text)) ?? (yield* source.rowsOf(termAtEnd(head)));
+        if (rows?.length) counted.push({ ...suggestion, count: rows.length });
+      }
     }
     suggestions.push(...counted.sort((a, b) => (b.count ?? 0) - (a.count ?? 0)));
     if (counted.length > 0) onPartial?.([...suggestions]);
@@ -109,156 +107,135 @@ function termAtEnd(text: string): string {
   return text.slice(withoutPhrases.search(/[^\s(|]*$/)).replace(/^(?:!|-(?!-))+/, '');
 }
 
-/** In tiers, best first. Within a tier, the counts decide. */
-function* candidatesAt(source: SuggestionSource, before: string): Task<Candidate[][]> {
+function* candidatesAt(source: SuggestionSource, before: string, term: string): Task<Tiers> {
   const isInQuotes = before.replace(/\\./g, '').split('"').length % 2 === 0;
   if (isInQuotes) return [];
-  const term = termAtEnd(before);
-  const whole = (kind: Candidate['kind'], insert: string): Candidate => ({
-    kind,
-    label: insert,
-    insert,
-    replaces: term.length,
-  });
-  if (term.startsWith('@'))
-    return [matching(source.queryNames, term.slice(1)).map((name) => whole('query', `@${name}`))];
-
+  if (term.startsWith('@')) {
+    return [matching(source.queryNames, term.slice(1)).map((name) => ({ kind: 'query', insert: `@${name}` }))];
+  }
   const [, name = '', sign = '', list = ''] = /^([\w./-]+?)(:?[<>]=?|:|==?)(.*)$/.exec(term) ?? [];
   const filter = sign.startsWith('=') ? undefined : findFilter(name);
   if (filter || sign.startsWith('=')) {
     const typed = sign === '=' ? list : list.split(',').at(-1)!;
-    const values = (yield* valuesFor(source, filter, name, typed)).map((value): Candidate => {
-      const insert = quoteIfNeeded(value);
-      return { kind: 'value', label: name + sign + insert, insert, replaces: typed.length };
-    });
-    if (filter || values.length > 0) return filter?.choices ? values.map((value) => [value]) : [values];
+    const values = (yield* valuesOf(source, filter?.name ?? `.${name}`, typed)).map(quoteIfNeeded);
+    const tier = values.map((insert): Candidate => ({
+      kind: 'value',
+      label: name + sign + insert,
+      insert,
+      replaces: typed.length,
+    }));
+    if (filter || tier.length > 0) return filter?.choices ? tier.map((value) => [value]) : [tier];
   }
-  const fields =
-    sign === ''
-      ? []
-      : (yield* fieldsMeantBy(source, name, sign)).map((start) => [whole(list ? 'value' : 'field', start + list)]);
-  return [...fields, ...(yield* wordCandidates(source, before, term))];
+  const starts = sign === '' ? [] : yield* fieldsMeantBy(source, name, sign);
+  const fields = starts.map((start): Candidate[] => [{ kind: list ? 'value' : 'field', insert: start + list }]);
+  return [...fields, ...(yield* wordCandidates(source, before, term.replace(/^~/, '').toLowerCase()))];
 }
 
-/** Those that start with the text, then those with a part that does, or failing both, near misses. */
+/** Those that start with the text, or failing that, near misses. */
 function matching(values: readonly string[], typed: string): string[] {
   const wanted = typed.toLowerCase();
   const starting = values.filter((value) => value.toLowerCase().startsWith(wanted));
   return starting.length > 0 ? starting : nearestNames(values, typed);
 }
 
-/** Commonest first. Decoding is slow, so values that only the text holds come from a sample of the events. */
-function* valuesFor(source: SuggestionSource, filter: Filter | undefined, name: string, typed: string): Task<string[]> {
+/** Those of a filter or a structured key that the text may be meant for. */
+function* valuesOf(source: SuggestionSource, name: string, typed: string): Task<string[]> {
+  const [filter, field] = [findFilter(name), fieldNamed(name)];
   if (filter?.choices) return matching(filter.choices, typed);
-  const field = filter && fieldNamed(name);
-  if (filter?.name === 'incident') {
+  if (name === 'incident') {
+    const labels = yield* source.labels();
     return matching(
-      (yield* source.labels()).filter(({ kind }) => kind === 'incident').map(({ text }) => text),
+      labels.flatMap(({ kind, text }) => (kind === name ? text : [])),
       typed,
     );
   }
   if ((filter && !field) || field?.type === 'duration') return [];
-  const { log } = source;
-  const isInText = !field || field.storage === 'detail' || field.storage === 'event';
-  for (const query of isInText ? new Set([typed && quote(typed), field?.key === 'webhook' ? 'webhook' : '']) : ['']) {
-    const counts = new Map<string, number>();
-    for (const [at, row] of sampleOf(log.store, (yield* source.rowsOf(query))!).entries()) {
-      const value = valueOf(log, log.store.event(row), field ? name : `.${name}`);
-      const short = field?.key === 'agent' && !typed.includes('/') ? value.split('/')[0]! : value;
-      if (short !== '') counts.set(short, (counts.get(short) ?? 0) + 1);
-      if (at % 64 === 0) yield;
-    }
-    const rare =
-      field?.storage === 'trait' ? log.store.allTraits.map((it) => String(it[field.key as keyof Traits] || '')) : [];
-    const values = [...new Set([...[...counts].sort(([, a], [, b]) => b - a).map(([value]) => value), ...rare])].filter(
-      Boolean,
+  if (field?.storage === 'trait') {
+    const values = [...(yield* sampledValues(source, name, '')), ...traitValues(source.log.store.allTraits, field)];
+    const aliases = name === 'resource' ? ALIASES.resource(typed) : [];
+    return [...values.filter((value) => aliases.includes(value)), ...matching(values, typed)];
+  }
+  // The events that hold the text have a rare value that the others would miss. Few events name a webhook.
+  for (const query of new Set([typed && quote(typed), name === 'webhook' ? name : ''])) {
+    const values = yield* sampledValues(source, name, query);
+    const found = matching(
+      name === 'agent' && !typed.includes('/') ? values.map((it) => it.split('/')[0]!) : values,
+      typed,
     );
-    const aliases = field?.key === 'resource' ? ALIASES.resource(typed) : [];
-    const found = [...values.filter((value) => aliases.includes(value)), ...matching(values, typed)];
     if (found.length > 0) return found;
   }
   return [];
 }
 
-/** `usr:` may be `user:`, and `username=` may be `user.username=`. Each has its sign. */
-function* fieldsMeantBy({ log, rowsOf }: SuggestionSource, name: string, sign: string): Task<string[]> {
-  const names = new Set([...FILTERS.map((filter) => filter.name), ...fieldNames(log, (yield* rowsOf(''))!)]);
-  const isComparison = /[<>]/.test(sign);
-  return nearestNames([...names], name)
-    .filter((meant) => !meant.startsWith('.'))
-    .slice(0, 3)
-    .map((meant) => meant + (isComparison ? sign : findFilter(meant) ? ':' : '='));
+/** Commonest first. Decoding is slow, so they come from a sample of the events that the query finds. */
+function* sampledValues({ log, rowsOf }: SuggestionSource, name: string, query: string): Task<string[]> {
+  return yield* commonestIn(log.store, (yield* rowsOf(query)) ?? NO_ROWS, (event) => [valueOf(log, event, name)]);
 }
 
-function* wordCandidates(source: SuggestionSource, before: string, term: string): Task<Candidate[][]> {
-  const typed = term.replace(/^~/, '').toLowerCase();
-  const as = (kind: Candidate['kind'], insert: string, label = insert): Candidate => ({
-    kind,
-    label,
-    insert,
-    replaces: term.length,
-  });
-  const fields = (isWanted: boolean): Candidate[] =>
-    FILTERS.filter(
-      (it) => isAlsoText(it) !== isWanted && [it.name, ...(it.shortForms ?? [])].some((form) => form.startsWith(typed)),
-    ).map(({ name }) => as('field', name + (name === 'duration' ? '>' : ':')));
+/** `usr:` may be `user:`, and `username=` may be `user.username=`. Each has its sign. */
+function* fieldsMeantBy({ log, rowsOf }: SuggestionSource, name: string, sign: string): Task<string[]> {
+  const keys = yield* commonestIn(log.store, (yield* rowsOf(''))!, ({ fields }) => fields.keys());
+  const names = new Set([...FILTERS.map((filter) => filter.name), ...keys]);
+  const signAfter = (meant: string): string => (/[<>]/.test(sign) ? sign : findFilter(meant) ? ':' : '=');
+  return nearestNames([...names], name)
+    .slice(0, 3)
+    .map((meant) => meant + signAfter(meant));
+}
+
+function* wordCandidates(source: SuggestionSource, before: string, typed: string): Task<Tiers> {
   const labels = yield* source.labels();
-  const ofLabel = ({ kind, text, term: insert }: Label): Candidate =>
-    as(kind, insert, kind === 'incident' ? text : insert);
+  const labelled = (test: (label: Label) => boolean, most = MAX_SUGGESTIONS): Candidate[] =>
+    labels
+      .filter(test)
+      .slice(0, most)
+      .map(({ kind, text, term }) => ({ kind, insert: term, label: kind === 'incident' ? text : term }));
+  const filters = FILTERS.filter(({ name, shortForms = [] }) =>
+    [name, ...shortForms].some((it) => it.startsWith(typed)),
+  );
+  // A field that is also text, such as `webhook`, is more often meant as a word.
+  const [firstFields, lastFields] = [filters.filter((it) => !isAlsoText(it)), filters.filter(isAlsoText)];
   const phrases = phraseCandidates(labels, before);
   if (typed === '') {
-    const starters =
-      before.trim() === '' ? labels.filter(({ kind, text }) => kind === 'incident' || text === 'problem') : [];
-    return [phrases, starters.slice(0, 4).map(ofLabel), fields(true)];
+    const starters = labelled(
+      ({ kind, text }) => before.trim() === '' && (kind === 'incident' || text === 'problem'),
+      4,
+    );
+    return [phrases, starters, firstFields.map(asField)];
   }
 
   const { store } = source.log;
   const { vocabulary } = source.speller;
   yield* vocabulary.update(store, Math.min(store.endRow, store.firstRow + ROWS_TO_LEARN));
-  const aliases = [typed, typed.replace(/s$/, ''), ...ALIASES.resource(typed)];
-  const exact = labels.filter(({ text }) => aliases.includes(text));
-  const begun = labels.filter(({ text }) => text.startsWith(typed) || text.includes(` ${typed}`));
-  const words = yield* commonest(source, 'word', (text) => text.startsWith(typed) && text !== typed, 3);
+  const words = (yield* vocabulary.commonest('word', (text) => text.startsWith(typed) && text !== typed)).slice(0, 3);
   const isUnknown = words.length === 0 && !vocabulary.has(typed);
   const spellings = isUnknown ? likeliest(yield* source.speller.spellings(typed)) : [];
-  const meant =
-    isUnknown && typed.length > 3
-      ? nearestNames(
-          labels.map(({ text }) => text),
-          typed,
-        ).slice(0, 2)
-      : [];
-  const stems = [typed, ...spellings.slice(0, 1)];
-  const startsPart = (text: string, stem: string): boolean => [...'-._'].some((it) => `-${text}`.includes(it + stem));
-  const names = yield* commonest(
-    source,
-    'name',
-    (text) => text !== typed && stems.some((stem) => startsPart(text, stem)),
-    MAX_SUGGESTIONS,
-  );
-  const asText = (text: string): Candidate =>
-    as(
-      withoutSeparators(text) === text ? 'word' : 'name',
-      /^[\p{L}\p{M}\d][\p{L}\p{M}\d._-]*$/u.test(text) ? text : quote(text),
-      text,
-    );
+  const startsPart = new RegExp(`(?<![^-._])(?:${[typed, ...spellings.slice(0, 1)].map(escapeRegex).join('|')})`);
+  const names = yield* vocabulary.commonest('name', (text) => startsPart.test(text));
+
+  const aliases = [typed, typed.replace(/s$/, ''), ...ALIASES.resource(typed)];
+  const isBegun = (text: string): boolean => ` ${text}`.includes(` ${typed}`);
+  const texts = labels.map(({ text }) => text);
+  const nearLabels = isUnknown && typed.length > 3 ? nearestNames(texts, typed).slice(0, 2) : [];
   return [
     phrases,
-    fields(true).slice(0, 4),
-    ...exact.map((label) => [ofLabel(label)]),
-    begun
-      .filter(({ kind }) => kind === 'incident')
-      .slice(0, 2)
-      .map(ofLabel),
+    firstFields.slice(0, 4).map(asField),
+    ...labelled(({ text }) => aliases.includes(text)).map((label) => [label]),
+    labelled(({ kind, text }) => kind === 'incident' && isBegun(text), 2),
     ...spellings.map((text) => [asText(text)]),
     words.map(asText),
-    [
-      ...begun.filter(({ kind }) => kind === 'value').slice(0, 3),
-      ...labels.filter(({ text }) => meant.includes(text)),
-    ].map(ofLabel),
-    fields(false),
-    names.map(asText),
+    labelled(({ text }) => isBegun(text) || nearLabels.includes(text), 3),
+    lastFields.map(asField),
+    names.slice(0, MAX_SUGGESTIONS).map(asText),
   ];
+}
+
+function asField({ name }: Filter): Candidate {
+  return { kind: 'field', insert: name + (name === 'duration' ? '>' : ':') };
+}
+
+function asText(label: string): Candidate {
+  const insert = /^[\p{L}\p{M}\d][\p{L}\p{M}\d._-]*$/u.test(label) ? label : quote(label);
+  return { kind: withoutSeparators(label) === label ? 'word' : 'name', label, insert };
 }
 
 /** Leaves out those that are much further off than the first, that only lengthen a nearer one, or that are terms. */
@@ -270,33 +247,10 @@ function likeliest(spellings: readonly Match[]): string[] {
 
 /** Incidents whose label starts with the last few words typed. */
 function phraseCandidates(labels: readonly Label[], before: string): Candidate[] {
+  const typed = ` ${before}`.toLowerCase().replace(/[(|]/g, ' ');
   return labels.flatMap(({ kind, text, term }) => {
-    const lengths = Array.from(text, (_, at) => text.length - at).filter((length) =>
-      text.slice(0, length).includes(' '),
-    );
-    const replaces = lengths.find((length) =>
-      ` ${before}`
-        .toLowerCase()
-        .replace(/[(|]/g, ' ')
-        .endsWith(` ${text.slice(0, length)}`),
-    );
-    return kind === 'incident' && replaces ? { kind, label: text, insert: term, replaces } : [];
+    const starts = kind === 'incident' ? Array.from(text, (_, at) => text.slice(0, at + 1)) : [];
+    const start = starts.findLast((it) => it.includes(' ') && typed.endsWith(` ${it}`));
+    return start ? { kind, label: text, insert: term, replaces: start.length } : [];
   });
-}
-
-function* commonest(
-  { speller }: SuggestionSource,
-  kind: 'word' | 'name',
-  test: (text: string) => boolean,
-  most: number,
-): Task<string[]> {
-  const found = [];
-  for (const [at, entry] of speller.vocabulary.entries.entries()) {
-    if (entry.kind === kind && test(entry.text)) found.push(entry);
-    if (at % 2000 === 0) yield;
-  }
-  return found
-    .sort((a, b) => b.weight - a.weight || a.text.length - b.text.length)
-    .slice(0, most)
-    .map(({ text }) => text);
 }

@@ -5,6 +5,7 @@ import type { EventStore } from '../../store/event-store';
 const MIN_LETTERS = 3;
 const MAX_LETTERS = 48;
 const MAX_TOKEN_BYTES = 256;
+const ENTRIES_PER_PAUSE = 2000;
 const BYTES_PER_PAUSE = 192 * 1024;
 
 /** Real logs have a few thousand words and names. The limits are for those full of random text or of pods. */
@@ -62,6 +63,16 @@ export class Vocabulary {
 
   has(text: string): boolean {
     return this.byText.has(text);
+  }
+
+  /** The texts of that kind that pass the test, commonest first. */
+  *commonest(kind: Entry['kind'], test: (text: string) => boolean): Task<string[]> {
+    const found: Entry[] = [];
+    for (const [at, entry] of this.entries.entries()) {
+      if (entry.kind === kind && test(entry.text)) found.push(entry);
+      if (at % ENTRIES_PER_PAUSE === 0) yield;
+    }
+    return found.sort((a, b) => b.weight - a.weight || a.text.length - b.text.length).map(({ text }) => text);
   }
 
   /** Reads the events before `end` that it has not read yet. */

@@ -23,16 +23,7 @@ const KINDS: ReadonlyMap<string, Condition> = new Map<string, Condition>([
   ['long-running', { on: 'traits', test: (traits) => traits.isLongRunning }],
   ['noise', { on: 'classifier', unlessEvidence: true, test: (classifier, row) => classifier.isNoise(row) }],
   ['problem', { on: 'query', text: 'severity>=error | status>=500 | incident:warning,error,fatal' }],
-  // eslint-disable-next-line require-yield
-  [
-    'marked',
-    {
-      on: 'rows',
-      *rowsIn(sets) {
-        return [sets.marks()];
-      },
-    },
-  ],
+  ['marked', { on: 'marks' }],
 ]);
 
 /** Any other field is matched as text. */
@@ -211,15 +202,7 @@ function readObject(value: Value): Condition {
 
 function readIncident(value: Value): Condition {
   const test = textTest(value);
-  return {
-    on: 'rows',
-    *rowsIn(sets) {
-      const incidents = yield* sets.incidents('always');
-      return incidents
-        .filter((it) => [it.label, it.kind, it.id, it.severity].some(test))
-        .map(({ evidence }) => evidence);
-    },
-  };
+  return { on: 'incidents', test: ({ label, kind, id, severity }) => [label, kind, id, severity].some(test) };
 }
 
 function readStatus(value: Value, operator: Operator): Condition {

@@ -40,13 +40,14 @@ export function parseQuery(text: string): Query {
 export function needsWholeLog(query: Query, start?: { time: Micros; zone: Zone }): boolean {
   return (
     termsOf(query).some(({ term }) => term.kind === 'fuzzy') ||
-    conditionsOf(query).some((it) => it.on === 'rows' || (it.on === 'time' && dependsOnEnd(it.moment, start)))
+    needsAllEvents(query) ||
+    conditionsOf(query).some((it) => it.on === 'time' && dependsOnEnd(it.moment, start))
   );
 }
 
 /** Whether it asks for marks or incidents. A second reading cannot settle those: the whole log must be held. */
 export function needsAllEvents(query: Query): boolean {
-  return conditionsOf(query).some(({ on }) => on === 'rows');
+  return conditionsOf(query).some(({ on }) => on === 'marks' || on === 'incidents');
 }
 
 /** Includes those of the queries that a term such as `is:problem` stands for. */

@@ -70,7 +70,8 @@ export type Condition = { names?(paneValue: string): boolean } & (
       readonly unlessEvidence?: boolean;
       test(classifier: Classifier, row: Row): boolean;
     }
-  | { readonly on: 'rows'; rowsIn(sets: RowSets): Task<readonly Rows[]> }
+  | { readonly on: 'incidents'; test(incident: IncidentRows): boolean }
+  | { readonly on: 'marks' }
   | { readonly on: 'query'; readonly text: string }
 );
 

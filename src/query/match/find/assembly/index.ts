@@ -45,6 +45,8 @@ export function find(at: i32, limit: i32, needle: i32, length: i32): i32 {
   }
 }
 
+/** 2^64 divided by the golden ratio. */
+const MIXER: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15;
 const QUOTE: u8 = 0x22;
 const BACKSLASH: u8 = 0x5c;
 
@@ -111,8 +113,8 @@ export function hashValue(at: i32, end: i32, needle: i32, length: i32, stop: u8,
   let hash = <u64>seed + needle + 1;
   for (let from = found + length; from <= last; from += 8) {
     const kept: u64 = last - from >= 8 ? -1 : ((<u64>1) << ((last - from) * 8)) - 1;
-    hash = (hash ^ (load<u64>(from) & kept)) * 0x9e3779b97f4a7c15;
+    hash = (hash ^ (load<u64>(from) & kept)) * MIXER;
     hash ^= hash >> 29;
   }
-  return <f64>((hash * 0x9e3779b97f4a7c15) >> 11);
+  return <f64>((hash * MIXER) >> 11);
 }
