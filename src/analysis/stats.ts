@@ -5,7 +5,7 @@ import { rowRange, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import { offsetAt, type Micros, type TimeSpan } from '../model/time';
 import { largestGroups, type Group } from '../query/aggregate';
-import { fieldNames, keysOf, type Log } from '../query/columns';
+import { fieldsIn, keysOf, type Log } from '../query/columns';
 import { intervalTerm, valueTerm } from '../query/edit';
 import { rowsHaving, rowsWith, type ColumnKey } from '../query/grouping';
 import { nearestNames } from '../query/spelling/nearest';
@@ -79,7 +79,7 @@ export function* checkFields(log: Log, names: readonly string[]): Task<string[]>
     if (fieldNamed(name) || (yield* anyHas(log, name))) continue;
     const fields = NAMED_FIELDS.map((field) => field.name);
     const all = rowRange(store.firstRow, store.endRow);
-    const nearest = nearestNames([...new Set([...fields, ...fieldNames(log, all)])], name).slice(0, 3);
+    const nearest = nearestNames([...new Set([...fields, ...(yield* fieldsIn(log, all))])], name).slice(0, 3);
     const advice =
       nearest.length > 0
         ? `Did you mean ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(nearest)}?`

@@ -136,12 +136,14 @@ export function* commonestIn(
 }
 
 /** The fields and then the structured keys, commonest first, that a sample of the rows has. */
-export function fieldNames(log: Log, rows: Rows): string[] {
+export function* fieldsIn(log: Log, rows: Rows): Task<string[]> {
   const fields = NAMED_FIELDS.map(({ name }) => name);
   const namesIn = (event: LogEvent): string[] => [
     ...fields.filter((name) => valueOf(log, event, name) !== ''),
     ...Array.from(event.fields.keys(), keyName),
   ];
-  const found = runToEnd(commonestIn(log.store, rows, namesIn));
+  const found = yield* commonestIn(log.store, rows, namesIn);
   return [...fields.filter((name) => found.includes(name)), ...found.filter((name) => !fields.includes(name))];
 }
+
+export const fieldNames = (log: Log, rows: Rows): string[] => runToEnd(fieldsIn(log, rows));

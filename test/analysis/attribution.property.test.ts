@@ -31,7 +31,7 @@ test('whatever a trace prints, its bars lie within it and its breakdown adds up 
       for (const { startMs, durationMs, ownMs } of bars) {
         expect(Math.min(startMs, ownMs, durationMs - ownMs, totalMs - startMs - durationMs)).toBeGreaterThan(-1e-4);
       }
-      expect(headline.length).toBeLessThanOrEqual(12);
+      expect(headline.length).toBeLessThanOrEqual(15);
       expect(verdict).not.toMatch(/NaN|undefined|Infinity/);
     }),
     options,

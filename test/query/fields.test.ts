@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { rowRange } from '../../src/model/rows';
 import { runToEnd } from '../../src/model/task';
 import { checkFields } from '../../src/analysis/stats';
-import { fieldNames } from '../../src/query/columns';
+import { fieldsIn } from '../../src/query/columns';
 import { excludeValue, hasTerm, objectQuery, onlyValue, toggleTerm, toggleValue } from '../../src/query/edit';
 import { Searcher } from '../../src/query/searcher';
 import { needsAllEvents, parseQuery } from '../../src/query/syntax/parse';
@@ -127,7 +127,7 @@ test('a field is known by its short form, and a mistyped one gets a suggestion',
   expect(check('ns', 'took')).toEqual(['namespace', 'took']);
   expect(() => check('usr')).toThrow('No event has the field "usr". Did you mean user or user.username?');
   expect(() => check('responseStatus.cod')).toThrow('Did you mean responseStatus.code?');
-  expect(fieldNames({ store }, rowRange(2, 3))).toEqual([
+  expect(runToEnd(fieldsIn({ store }, rowRange(2, 3)))).toEqual([
     'severity',
     'source',
     'resource',
