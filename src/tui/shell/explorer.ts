@@ -251,7 +251,9 @@ export class Explorer implements Shell {
 
   private onNews(): void {
     this.refresh();
-    this.results.schedule();
+    // The first events do not wait for another slice of loading.
+    if (this.hasShownEvents) this.results.schedule();
+    else this.results.work();
   }
 
   /** Something changed that no key asked for just now: the log grew, or a result is ready. */
