@@ -29,13 +29,13 @@ export const explore: Command = {
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }
 
+    // Commands never evaluate React. It comes before the log, whose loading would take turns with the import.
+    const runExplorer = await (await import('../../tui/import-explorer')).importExplorer();
     const baseline =
       baselinePath === undefined ? undefined : await openBaseline(invocation, baselinePath, inputsOf(invocation));
     // Any password is asked for here, before the explorer takes the terminal.
     const load = await open(invocation, { isInteractive: true });
     out.progress.stop();
-    // Imported here so that commands never evaluate React.
-    const { runExplorer } = await import('../../tui/run-explorer');
     await runExplorer({
       load,
       baseline,
