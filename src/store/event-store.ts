@@ -1,7 +1,7 @@
-import { Wrapping, type EventBatch } from '../model/batch';
+import type { EventBatch } from '../model/batch';
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import type { EventDecoder, EventDetails, LogEvent, ParsedEvent, Traits } from '../model/event';
+import type { EventDecoder, EventDetails, LogEvent, Traits } from '../model/event';
 import { NO_FIELDS } from '../model/fields';
 import { correctTime, type TimeCorrection } from '../model/input-clock';
 import { indexAtOrAfter, type Row, type Rows } from '../model/rows';
@@ -97,25 +97,6 @@ export class EventStore {
     const extensions = [...this.extensions.values()];
     this.extensions.clear();
     return extensions;
-  }
-
-  /** Adds an event that comes from no parser, such as a redacted copy. */
-  append(event: ParsedEvent): void {
-    const { text, raw = text } = event;
-    const batch: EventBatch = {
-      count: 1,
-      traits: this.context.table.loose,
-      traitsIds: Uint32Array.of(this.context.table.looseIdOf(event)),
-      times: Float64Array.of(event.time),
-      durations: Float64Array.of(event.durationMs),
-      inputLines: Uint32Array.of(event.inputLine),
-      offsets: Float64Array.of(NaN),
-      lengths: Uint32Array.of(raw.length),
-      wrappings: Uint8Array.of(raw === text ? Wrapping.None : Wrapping.Opaque),
-      raw: () => Buffer.from(raw, 'latin1'),
-      text: () => Buffer.from(text, 'latin1'),
-    };
-    this.appendRun(this as StoreInput, batch, 0, 1);
   }
 
   /** Frees the whole blocks that lie before `row`. The newest block always stays. */
@@ -278,13 +259,8 @@ export class EventStore {
     for (let row = this.endRow - 1; row >= this.firstRow; row--) {
       if (this.inputLine(row) !== batch.inputLines[at] || table.inputs[this.traitsId(row)] !== input) continue;
       if (this.traits(row).input !== name) continue;
-      const from = this.segmentOf(row).extend(
-        row & INDEX_MASK,
-        input,
-        batch,
-        at,
-        table.idsOf(input, batch, at, at + 1),
-      );
+      const ids = table.idsOf(input, batch, at, at + 1);
+      const from = this.segmentOf(row).extend(row & INDEX_MASK, input, batch, at, ids);
       if (this.isStreamed && !this.extensions.has(row)) this.extensions.set(row, { row, from });
       this.timeRevision++;
       return true;

@@ -1,45 +1,16 @@
 import { unwrap, Wrapping, type EventBatch } from '../model/batch';
 import { BLOCK_ROWS, type BlockText } from './block';
-import { HeldBytes, type ByteSource, type FileBytes, type Spool } from './byte-sources';
+import type { FileBytes, Spool } from './byte-sources';
 import { checksumEngine, READ_BUFFER_BYTES } from './checksum';
+import { Locations } from './locations';
 
 const NEWLINE = 0x0a;
-/** Added to an offset in held bytes, to tell it from one in a file. */
-const HELD = 2 ** 50;
-const BYTES_PER_LOCATION = 8 + 4;
 
 /** What the text needs from its segment. */
 export interface TextOwner {
   fileBytesAt(index: number): FileBytes;
   /** These events' bytes have changed on disk. It may throw. */
   onLost(indexes: readonly number[]): void;
-}
-
-/** Where each event's bytes are. */
-class Locations {
-  readonly offsets = new Float64Array(BLOCK_ROWS);
-  readonly lengths = new Uint32Array(BLOCK_ROWS);
-  readonly held: HeldBytes;
-
-  constructor(spool: Spool | undefined) {
-    this.held = new HeldBytes(spool);
-  }
-
-  hold(index: number, bytes: Buffer): void {
-    this.offsets[index] = HELD + this.held.addLine(bytes);
-    this.lengths[index] = bytes.length;
-  }
-
-  followsOn(index: number): boolean {
-    return this.offsets[index] === this.offsets[index - 1]! + this.lengths[index - 1]! + 1;
-  }
-
-  discardBefore(index: number): void {
-    this.offsets.fill(0, 0, index);
-    this.lengths.fill(0, 0, index);
-    const firstHeld = this.offsets.reduce((first, at) => (at >= HELD && at < first ? at : first), Infinity);
-    this.held.discardBefore(firstHeld - HELD);
-  }
 }
 
 /** The one piece of any store's text that is in the read buffer. */
@@ -56,8 +27,6 @@ export class SegmentText {
   private opaqueTexts: Locations | undefined;
   private readonly wrappings = new Uint8Array(BLOCK_ROWS);
   private hasWrappings = false;
-  /** Whether all the events lie one after another in one place, as nearly all of a single log's do. */
-  private isOneRun = true;
   private lost: Set<number> | undefined;
   private count = 0;
 
@@ -65,12 +34,11 @@ export class SegmentText {
     private readonly owner: TextOwner,
     private readonly spool: Spool | undefined,
   ) {
-    this.raws = new Locations(spool);
+    this.raws = this.newLocations();
   }
 
   get byteSize(): number {
-    const opaque = this.opaqueTexts ? this.count * BYTES_PER_LOCATION + this.opaqueTexts.held.byteSize : 0;
-    return this.count * (BYTES_PER_LOCATION + 1) + this.raws.held.byteSize + opaque;
+    return this.count + this.raws.byteSize + (this.opaqueTexts?.byteSize ?? 0);
   }
 
   /** Takes a batch's events `from` up to `to`, and holds those that cannot be read back from `fileBytes`. */
@@ -78,16 +46,13 @@ export class SegmentText {
     const { raws, wrappings } = this;
     const { offsets, lengths } = batch;
     const readableFrom = fileBytes?.readableFrom ?? Infinity;
-    if (index < this.count) this.rearrange();
-    if (index > 0 && fileBytes !== this.owner.fileBytesAt(0)) this.isOneRun = false;
+    if (index < this.count) this.forgetPiece();
+    if (index > 0 && fileBytes !== this.owner.fileBytesAt(0)) raws.scatter();
     for (let at = from; at < to; at++, index++) {
-      if (offsets[at]! >= readableFrom) {
-        raws.offsets[index] = offsets[at]!;
-        raws.lengths[index] = lengths[at]!;
-      } else raws.hold(index, batch.raw(at));
-      if (index > 0 && !raws.followsOn(index)) this.isOneRun = false;
+      if (offsets[at]! >= readableFrom) raws.set(index, offsets[at]!, lengths[at]!);
+      else raws.hold(index, batch.raw(at));
       const wrapping: Wrapping = (wrappings[index] = batch.wrappings[at]!);
-      if (wrapping === Wrapping.Opaque) (this.opaqueTexts ??= new Locations(this.spool)).hold(index, batch.text(at));
+      if (wrapping === Wrapping.Opaque) (this.opaqueTexts ??= this.newLocations()).hold(index, batch.text(at));
       else if (wrapping !== Wrapping.None) this.hasWrappings = true;
     }
     this.count = Math.max(this.count, index);
@@ -100,7 +65,7 @@ export class SegmentText {
   discardBefore(index: number): void {
     this.raws.discardBefore(index);
     this.opaqueTexts?.discardBefore(index);
-    this.rearrange();
+    this.forgetPiece();
   }
 
   rawLength(index: number): number {
@@ -136,10 +101,13 @@ export class SegmentText {
       if (length > READ_BUFFER_BYTES && end > first) break;
     }
     const bytes = starts[end]! > READ_BUFFER_BYTES ? Buffer.allocUnsafeSlow(starts[end]!) : checksumEngine().readBuffer;
-    for (let from = first, to; from < end; from = to) {
-      to = this.endOfRun(from, end);
-      const length = starts[to]! - starts[from]! - 1;
-      if (this.read(this.locationsOfText(from), from, length, bytes, starts[from]!)) continue;
+    // A run also ends where opaque texts begin or end.
+    for (let from = first, to, kindEnd = opaqueTexts ? first : end; from < end; from = to) {
+      const locations = this.locationsOfText(from);
+      if (opaqueTexts && from === kindEnd)
+        while (kindEnd < end && this.locationsOfText(kindEnd) === locations) kindEnd++;
+      to = locations.endOfRun(from, kindEnd);
+      if (locations.read(from, starts[to]! - starts[from]! - 1, bytes, starts[from]!)) continue;
       const lost: number[] = [];
       for (to = from; to < end; to++)
         if (!this.readEvent(this.locationsOfText(to), to, bytes, starts[to]!)) lost.push(to);
@@ -158,8 +126,7 @@ export class SegmentText {
     return piece?.of === this && index >= piece.text.first && index < piece.text.end ? piece.text : undefined;
   }
 
-  private rearrange(): void {
-    this.isOneRun = false;
+  private forgetPiece(): void {
     if (piece?.of === this) piece = undefined;
   }
 
@@ -167,35 +134,14 @@ export class SegmentText {
     return this.wrappings[index] === Wrapping.Opaque ? this.opaqueTexts! : this.raws;
   }
 
-  /** The events from `from` that lie one after another in one place, and so take one read. */
-  private endOfRun(from: number, end: number): number {
-    if (this.isOneRun && !this.opaqueTexts) return end;
-    const locations = this.locationsOfText(from);
-    const source = this.sourceOf(locations, from);
-    let to = from + 1;
-    while (to < end && locations.followsOn(to)) {
-      if (this.locationsOfText(to) !== locations || this.sourceOf(locations, to) !== source) break;
-      to++;
-    }
-    return to;
-  }
-
-  private sourceOf({ offsets, held }: Locations, index: number): ByteSource {
-    return offsets[index]! >= HELD ? held : this.owner.fileBytesAt(index);
-  }
-
-  private read(locations: Locations, index: number, length: number, target: Buffer, at: number): boolean {
-    const offset = locations.offsets[index]!;
-    return (
-      length === 0 || this.sourceOf(locations, index).read(offset >= HELD ? offset - HELD : offset, length, target, at)
-    );
+  private newLocations(): Locations {
+    return new Locations(this.spool, (index) => this.owner.fileBytesAt(index));
   }
 
   /** False if the event's bytes turn out to be lost. It is empty from then on. */
   private readEvent(locations: Locations, index: number, target: Buffer, at: number): boolean {
-    if (this.read(locations, index, locations.lengths[index]!, target, at)) return true;
-    locations.offsets[index] = locations.lengths[index] = 0;
-    this.isOneRun = false;
+    if (locations.read(index, locations.lengths[index]!, target, at)) return true;
+    locations.set(index, 0, 0);
     (this.lost ??= new Set()).add(index);
     return false;
   }

@@ -7,7 +7,7 @@ import { SegmentText, type TextOwner } from './segment-text';
 import type { StoreInput, TraitsTable } from './traits-table';
 
 /** Of the four columns below. */
-export const COLUMN_BYTES_PER_ROW = 8 + 8 + 4 + 4;
+const COLUMN_BYTES_PER_ROW = 8 + 8 + 4 + 4;
 
 const NO_TEXT: BlockText = {
   first: 0,

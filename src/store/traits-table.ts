@@ -1,5 +1,5 @@
 import type { EventBatch } from '../model/batch';
-import { TRAIT_KEYS, type Traits } from '../model/event';
+import type { Traits } from '../model/event';
 import type { TraitsId } from './block';
 import type { FileBytes } from './byte-sources';
 
@@ -21,9 +21,6 @@ export class TraitsTable {
   /** Both are indexed by id. */
   readonly all: Traits[] = [];
   readonly inputs: StoreInput[] = [];
-  /** Stands in for a parser's table for events that are added one at a time. */
-  readonly loose: Traits[] = [];
-  private readonly looseIds = new Map<string, number>();
   private readonly idsByInput = new Map<StoreInput, TraitsId[]>();
 
   get byteSize(): number {
@@ -46,15 +43,5 @@ export class TraitsTable {
 
   idsUsedBy(inputs: Iterable<StoreInput>): ReadonlySet<TraitsId> {
     return new Set([...inputs].flatMap((input) => this.idsByInput.get(input) ?? []));
-  }
-
-  /** An index into `loose`. */
-  looseIdOf(event: Traits): number {
-    const name = JSON.stringify(TRAIT_KEYS.map((key) => event[key]));
-    if (!this.looseIds.has(name)) {
-      const traits = Object.fromEntries(TRAIT_KEYS.map((key) => [key, event[key]])) as Traits;
-      this.looseIds.set(name, this.loose.push(traits) - 1);
-    }
-    return this.looseIds.get(name)!;
   }
 }

@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
 import { UserError } from '../model/errors';
-import { MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
+import { MAX_EVENT_BYTES, MEMORY_RESERVE_BYTES, MEMORY_SHARE, MIN_MEMORY_BYTES } from '../model/limits';
 import type { Micros } from '../model/time';
 import { BLOCK_ROWS } from '../store/block';
 import type { EventStore } from '../store/event-store';
@@ -15,9 +15,9 @@ const ROWS_TO_ESTIMATE = 3 * BLOCK_ROWS;
 /** A store gives up only its oldest events, so a full one whose window is behind it needs room for late ones. */
 const LATE_EVENTS_SHARE = 0.02;
 /** An index entry with the way to its text. */
-const INDEX_BYTES_PER_ROW = 37;
+const INDEX_BYTES_PER_ROW = 29;
 /** Of a plain log's size. */
-const USUAL_INDEX_SHARE = 0.1;
+const USUAL_INDEX_SHARE = 0.075;
 const RAISE = 'raise the limit with --max-memory';
 
 /** How much a log may take when the user has not said. */
@@ -105,7 +105,7 @@ export class Retention {
       this.ceiling = Math.max(this.maxBytes, this.store.byteSize * (1 + LATE_EVENTS_SHARE));
       const text = `The log (${title}) is over ${limit}, so loading keeps only its events ${this.window.text}. To see more, open another window or ${RAISE}.`;
       this.notices.add({ kind: 'window-only', label: 'window only', text });
-    } else if (isEndless || this.hasDropped) {
+    } else if ((isEndless || this.hasDropped) && !this.isOneBlockTooLarge) {
       if (!this.dropWhile(() => this.store.byteSize > this.maxBytes)) return;
       this.hasDropped = true;
       const text = `The log (${title}) has reached ${limit}, so its oldest events are dropped as new ones come. To keep more, ${RAISE}.`;
@@ -122,6 +122,11 @@ export class Retention {
       const waysOut = `Open a part with --since and --until, slice it with "kloupe export", or ${RAISE}`;
       throw new UserError(`The log (${title}) is over ${limit}. ${waysOut}.`);
     }
+  }
+
+  /** The newest block is never dropped. */
+  private get isOneBlockTooLarge(): boolean {
+    return this.store.count <= BLOCK_ROWS && this.store.byteSize > this.maxBytes + 2 * MAX_EVENT_BYTES;
   }
 
   /** Drops whole blocks, oldest first. Returns whether any went. */

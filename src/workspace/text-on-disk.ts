@@ -2,6 +2,7 @@ import type { Chunk } from '../input/chunks';
 import { MAX_SPOOLED_EXPANSION, MAX_TEXT_IN_MEMORY_BYTES } from '../model/limits';
 import type { Notice } from '../model/notice';
 import type { Row } from '../model/rows';
+import { BLOCK_ROWS } from '../store/block';
 import type { Spool } from '../store/byte-sources';
 import type { EventStore } from '../store/event-store';
 import { textLost } from './notices';
@@ -25,7 +26,7 @@ export class TextPlacement implements Spool {
   constructor(
     private readonly load: LoadSoFar,
     private readonly spool: Spool,
-    maxBytes: number,
+    private readonly maxBytes: number,
   ) {
     this.smallBytes = Math.min(MAX_TEXT_IN_MEMORY_BYTES, maxBytes / 4);
   }
@@ -39,7 +40,9 @@ export class TextPlacement implements Spool {
   append(bytes: Buffer): number | undefined {
     const { following, bytesRead, store } = this.load;
     this.offeredBytes += bytes.length;
-    if (following || store.isStreamed || this.offeredBytes <= this.smallBytes) return undefined;
+    // A follow makes room by dropping whole blocks, which is no help while it has only one, of huge events.
+    const canDrop = following && (store.count > BLOCK_ROWS || store.byteSize <= this.maxBytes);
+    if (canDrop || store.isStreamed || this.offeredBytes <= this.smallBytes) return undefined;
     if (this.offeredBytes - this.smallBytes > bytesRead * MAX_SPOOLED_EXPANSION) return undefined;
     return this.spool.append(bytes);
   }

@@ -1,16 +1,10 @@
+import { Wrapping } from '../../src/model/batch';
+import { INITIAL_TRAITS, TRAIT_KEYS } from '../../src/model/event';
 import { NO_FIELDS } from '../../src/model/fields';
 import { EventStore } from '../../src/store/event-store';
 
 export const parsedEvent = (overrides = {}) => ({
-  severity: 'info',
-  source: '',
-  line: 0,
-  resource: '',
-  verb: '',
-  status: 0,
-  isTrace: false,
-  isRequest: false,
-  isLongRunning: false,
+  ...INITIAL_TRAITS,
   input: 'test.log',
   format: 'plain',
   time: 0,
@@ -21,9 +15,29 @@ export const parsedEvent = (overrides = {}) => ({
   ...overrides,
 });
 
-/** A store filled without the parser. */
+/** A store filled without the parser. It is its own one input, and `append` adds a further event. */
 export function storeOfEvents(events, decode = (text) => ({ message: text, fields: NO_FIELDS })) {
   const store = new EventStore(decode);
+  const [traits, ids] = [[], new Map()];
+  store.append = (event) => {
+    const { text, raw = text } = event;
+    const own = Object.fromEntries(TRAIT_KEYS.map((key) => [key, event[key]]));
+    const name = JSON.stringify(own);
+    if (!ids.has(name)) ids.set(name, traits.push(own) - 1);
+    const batch = {
+      traits,
+      traitsIds: [ids.get(name)],
+      times: [event.time],
+      durations: [event.durationMs],
+      inputLines: [event.inputLine],
+      offsets: [NaN],
+      lengths: [raw.length],
+      wrappings: [raw === text ? Wrapping.None : Wrapping.Opaque],
+      raw: () => Buffer.from(raw, 'latin1'),
+      text: () => Buffer.from(text, 'latin1'),
+    };
+    store.appendRun(store, batch, 0, 1);
+  };
   for (const event of events) store.append(parsedEvent(event));
   return store;
 }

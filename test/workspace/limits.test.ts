@@ -113,8 +113,8 @@ test.each([
 });
 
 test('a window that is itself over the limit says to narrow it', async () => {
-  await expect(loaded({ inputs: [fileOf(LOG)], maxBytes, window: { since: '13:00' } })).rejects.toThrow(
-    'The events since 13:00 in apiserver.log are over the memory limit of 2 MB. Narrow --since and --until',
+  await expect(loaded({ inputs: [fileOf(LOG)], maxBytes: 1e6, window: { since: '13:00' } })).rejects.toThrow(
+    'The events since 13:00 in apiserver.log are over the memory limit of 1 MB. Narrow --since and --until',
   );
 });
 
@@ -128,4 +128,12 @@ test.each([
   expect(load.store.byteSize).toBeLessThanOrEqual(maxBytes);
   expect(load.store.byteSize).toBeGreaterThan(maxBytes * 0.7);
   expect(labelsOf(load)).toEqual(['oldest dropped']);
+});
+
+test('a follow of events too large to drop by the block spools them', async () => {
+  const log = `${LINES[0].trimEnd()} ${'x'.repeat(300_000)}\n`.repeat(40);
+  const load = await waiting({ inputs: [fileOf(log)], follow: true, maxBytes });
+
+  expect(rawOf(load.store) === log).toBe(true);
+  expect(load.store.byteSize).toBeLessThan(maxBytes * 1.5);
 });
