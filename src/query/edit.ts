@@ -23,7 +23,7 @@ import {
   type TextSpan,
 } from './syntax/query';
 import { clockOf, isUnambiguous, resolveBound, type Bound } from './syntax/times';
-import { ALIASES, DURATION_RANGES, isMethod } from './syntax/values';
+import { ALIASES, DURATION_RANGES, isMethod, objectOf } from './syntax/values';
 
 /** Selects the value, or clears it if it is selected or excluded. */
 export function toggleValue(text: string, facet: Facet, value: string): string {
@@ -130,9 +130,9 @@ function startOf(name: string): string {
 }
 
 /** Selects everything about the event's object. Undefined if it names none. */
-export function objectQuery({ resource, namespace, name }: LogEvent): string | undefined {
-  if (!resource || !name || name.includes('/')) return undefined;
-  return `object:${quoteIfNeeded([resource, resource !== 'namespaces' && namespace, name].filter(Boolean).join('/'))}`;
+export function objectQuery(event: LogEvent): string | undefined {
+  const object = objectOf(event);
+  return object === '' ? undefined : `object:${quoteIfNeeded(object)}`;
 }
 
 /** Whether the term, as it is written, is one that every event must satisfy. */

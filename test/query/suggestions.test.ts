@@ -13,7 +13,7 @@ const store = storeOfEvents(
   ],
   (text) => {
     const [namespace, user] = text.split(' ');
-    return { message: text, fields: new Map([['user.username', user]]), namespace, user };
+    return { message: text, fields: new Map([['user.username', user]]), namespace, user, name: user };
   },
 );
 const options = {
@@ -52,6 +52,7 @@ test.each([
   ['webh^', ['webhook^ 2', 'webhooks^ 1', 'webhook:^']],
   ['sched^', ['scheduler^ 2', 'kube-scheduler^ 2']],
   ['polcy^', ['policy^ 1', 'pod-policy.example.io^ 1']],
+  ['object:ali^', ['object:pods/shop/alice^ 1']],
   ['alice sched^', []],
   ['usr:bob^', ['user:bob^ 3', 'user.username=bob^ 3']],
 ])('%s suggests %j', (typed, expected) => {
@@ -66,5 +67,6 @@ test('a label on the screen finds what it stands for, unless its words are in th
     explicitText: 'bob incident:"etcd slow"',
   });
   expect(selected('-errors')).toMatchObject({ rows: Uint32Array.of(0, 1, 2), explicitText: '-severity:error' });
+  expect(selected('webhook:').corrections).toEqual([]);
   expect(selected('slow').corrections).toEqual([]);
 });

@@ -58,8 +58,8 @@ export function mayBeNonAscii(): Matcher {
  */
 type Finder = (bytes: Buffer, from: number, to: number, onHit: (offset: number) => number) => void;
 
-/** For text that WebAssembly cannot reach, and the reference that the fast finder is tested against. */
-export function plainFinder(needle: string, part?: ValuePart): Finder {
+/** For text that WebAssembly cannot reach. */
+function plainFinder(needle: string, part?: ValuePart): Finder {
   const regex = new RegExp(escapeRegex(needle) + (part ? '|%[2-7]|\\\\u00' : ''), 'gi');
   return (bytes, from, to, onHit) => {
     const text = bytes.toString('latin1', from, to);
@@ -109,7 +109,7 @@ export function needleOf(text: string): Buffer {
   return Buffer.from([...Buffer.from(lower, 'latin1'), first, second]);
 }
 
-export function simdFinder(text: string, part?: ValuePart): Finder {
+function simdFinder(text: string, part?: ValuePart): Finder {
   const needle = needleOf(text);
   const { length } = text;
   return (bytes, from, to, onHit) => {

@@ -54,7 +54,7 @@ export class Speller {
     for (const { term } of termsOf(query)) {
       if (corrections.some(({ span }) => term.span.start >= span.start && term.span.end <= span.end)) continue;
       if (term.kind === 'fuzzy') corrections.push(yield* this.widen(term));
-      if (term.kind === 'word' && isAutomatic && !(yield* this.occurs(term.text))) {
+      if (term.kind === 'word' && isAutomatic && !isFieldTerm(term.text) && !(yield* this.occurs(term.text))) {
         corrections.push(...(yield* this.correctWord(term)));
       }
     }
@@ -101,7 +101,9 @@ export class Speller {
 
   private *correctWord({ text, span }: TextTerm): Task<Correction[]> {
     const wanted = text.toLowerCase();
-    const labels = (yield* this.search.labels()).filter((label) => [label.text, `${label.text}s`].includes(wanted));
+    const labels = (yield* this.search.labels()).filter((label) =>
+      [label.text, `${label.text}s`, label.text.replace(/ing$/, '')].includes(wanted),
+    );
     for (const { term } of labels) {
       if (yield* this.search.finds(term))
         return [{ span, from: text, to: [term], replacement: `(${term})`, explicit: term }];

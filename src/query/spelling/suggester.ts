@@ -7,7 +7,7 @@ import type { Task } from '../../model/task';
 import { commonestIn, valueOf, type Log } from '../columns';
 import { FILTERS, findFilter, isAlsoText, type Filter } from '../syntax/filters';
 import { escapeRegex, quote, quoteIfNeeded, type IncidentRows } from '../syntax/query';
-import { ALIASES } from '../syntax/values';
+import { ALIASES, objectOf } from '../syntax/values';
 import { nearestNames, type Match } from './nearest';
 import { isFieldTerm, type Label, type Speller } from './speller';
 import { withoutSeparators } from './vocabulary';
@@ -149,7 +149,7 @@ function* valuesOf(source: SuggestionSource, name: string, typed: string): Task<
       typed,
     );
   }
-  if ((filter && !field) || field?.type === 'duration') return [];
+  if ((filter && !field && name !== 'object') || field?.type === 'duration') return [];
   if (field?.storage === 'trait') {
     const values = [...(yield* sampledValues(source, name, '')), ...traitValues(source.log.store.allTraits, field)];
     const aliases = name === 'resource' ? ALIASES.resource(typed) : [];
@@ -169,7 +169,9 @@ function* valuesOf(source: SuggestionSource, name: string, typed: string): Task<
 
 /** Commonest first. Decoding is slow, so they come from a sample of the events that the query finds. */
 function* sampledValues({ log, rowsOf }: SuggestionSource, name: string, query: string): Task<string[]> {
-  return yield* commonestIn(log.store, (yield* rowsOf(query)) ?? NO_ROWS, (event) => [valueOf(log, event, name)]);
+  return yield* commonestIn(log.store, (yield* rowsOf(query)) ?? NO_ROWS, (event) => [
+    name === 'object' ? objectOf(event) : valueOf(log, event, name),
+  ]);
 }
 
 /** `usr:` may be `user:`, and `username=` may be `user.username=`. Each has its sign. */

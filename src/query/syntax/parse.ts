@@ -51,7 +51,7 @@ export function needsAllEvents(query: Query): boolean {
 }
 
 /** Includes those of the queries that a term such as `is:problem` stands for. */
-export function conditionsOf(query: Query): Condition[] {
+function conditionsOf(query: Query): Condition[] {
   const own = termsOf(query).flatMap(({ term }) => (term.kind === 'field' ? term.conditions : []));
   return own.flatMap((condition) => (condition.on === 'query' ? conditionsOf(parseQuery(condition.text)) : condition));
 }

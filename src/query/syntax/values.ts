@@ -1,5 +1,6 @@
 // The ways in which a typed value can name a field's value.
 
+import type { LogEvent } from '../../model/event';
 import { fieldNamed, type Fields } from '../../model/fields';
 import { escapeRegex, type Value } from './query';
 
@@ -114,6 +115,12 @@ function wildcardTest(pattern: string): (text: string) => boolean {
     }
     return text.length - last.length >= position && text.endsWith(last);
   };
+}
+
+/** The event's value for `object:`. Empty if it names none. */
+export function objectOf({ resource, namespace, name }: LogEvent): string {
+  if (!resource || !name || name.includes('/')) return '';
+  return [resource, resource !== 'namespaces' && namespace, name].filter(Boolean).join('/');
 }
 
 /** A structured key as a field's name. Where a field has that name already, the key gets a dot: `.verb`. */

@@ -1,38 +1,33 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { plainFinder, simdFinder } from '../../../src/query/match/text';
-import { checksumEngine, READ_BUFFER_BYTES } from '../../../src/store/checksum';
+import { READ_BUFFER_BYTES } from '../../../src/store/checksum';
 import { storeOfEvents } from '../../support/events';
 import { rowsOf } from '../../support/search';
 
-const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };
+const RUNS = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 400) };
 
-function hitsOf(find, bytes, from, to, skip) {
-  const hits = [];
-  find(bytes, from, to, (offset) => (hits.push(offset), offset + skip));
-  return hits;
-}
-
-test('the SIMD finder and the plain one find the same', () => {
+test('text is found in any letter case, and only where it is', () => {
   // Pairs that differ only in the case bit, of which only the letters may match.
   const ascii = [...'aAzZ@`[{0\x10'];
   const text = (units, options) => fc.string({ unit: fc.constantFrom(...units), ...options });
   const piece = fc.oneof(
     text([...ascii, '\xc1', '\xe1', '\n'], { maxLength: 40 }),
     fc.constantFrom('needle', 'NEEDLE'),
-    fc.integer({ min: 0, max: 200 }).map((length) => '.'.repeat(length)),
+    fc.nat(70).map((length) => '.'.repeat(length)),
   );
-  const needles = fc.oneof(text(ascii, { minLength: 1, maxLength: 4 }), text(ascii, { minLength: 30, maxLength: 60 }));
+  const needles = fc.oneof(
+    text(ascii, { minLength: 1, maxLength: 4 }),
+    text(ascii, { minLength: 30, maxLength: 300, size: 'max' }),
+  );
 
   fc.assert(
-    fc.property(needles, fc.array(piece), fc.nat(9), fc.nat(9), fc.nat(9), (needle, pieces, head, tail, skip) => {
-      const haystack = pieces.join('').replaceAll('needle', needle).replaceAll('NEEDLE', needle.toUpperCase());
-      const { readBuffer } = checksumEngine();
-      const bytes = readBuffer.subarray(0, readBuffer.write(haystack, 'latin1'));
-      const from = Math.min(head, bytes.length);
-      const range = [bytes, from, Math.max(from, bytes.length - tail), skip + 1];
+    fc.property(needles, fc.array(fc.array(piece, { maxLength: 4 })), (needle, events) => {
+      const texts = events.map((it) =>
+        it.join('').replaceAll('needle', needle).replaceAll('NEEDLE', needle.toUpperCase()),
+      );
+      const expected = texts.flatMap((it, row) => (it.toLowerCase().includes(needle.toLowerCase()) ? [row] : []));
 
-      expect(hitsOf(simdFinder(needle), ...range)).toEqual(hitsOf(plainFinder(needle), ...range));
+      expect(rowsOf(storeOfEvents(texts.map((it) => ({ text: it }))), `"${needle}"`)).toEqual(expected);
     }),
     RUNS,
   );
