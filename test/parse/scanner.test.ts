@@ -65,6 +65,30 @@ test('a chunk larger than the window, a dump larger than a chunk and a full tabl
   }
 });
 
+test('no two paths are taken for alike unless they are, whichever came first', () => {
+  const parts = ['', '/', '/a', '/b', '/log', '/status', '/watch', '/namespaces', '/a%2Flog'];
+  const extend = (starts, ends) => starts.flatMap((start) => ends.map((end) => start + end));
+  const paths = [parts, parts, parts].reduce(extend, ['/api/v1', '/apis/a/v1/namespaces/a']);
+  const log = logOf(
+    extend(paths, ['', '?watch=1', '?a&watch=0']).map(
+      (uri) => `${HEADER}"HTTP" verb="GET" URI="${uri}" latency="1s" resp=200`,
+    ),
+  );
+  const requests = ({ events }) =>
+    events.map(({ verb, resource, isLongRunning }) => `${verb} ${resource} ${isLongRunning}`);
+
+  expect(requests(read(log))).toEqual(requests(readWithoutScanner(log)));
+});
+
+test('each trace that states another year moves the lines after it', () => {
+  const inYear = (year) => many((n) => RECORDS.traces(n).replace('2026', year), 3);
+  const { events } = read(logOf([...inYear(2026), ...inYear(2024), ...inYear(2026)]));
+
+  expect(events.slice(-9).map(({ time }) => new Date(time / 1000).getUTCFullYear() - 2000)).toEqual([
+    26, 26, 26, 24, 24, 24, 26, 26, 26,
+  ]);
+});
+
 test('a flattened log is scanned once its line breaks are restored', () => {
   const log = logOf([...many(RECORDS.traces), ...many(RECORDS['access lines'])]).replace(/\s+/g, ' ');
   const { events, generalCount } = read(log);

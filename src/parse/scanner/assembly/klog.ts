@@ -81,7 +81,8 @@ export function readKlog(start: usize, message: usize, end: usize, lineCount: u3
   const pairs = skip(message, '"HTTP" ');
   const method = skip(pairs ? pairs : message, 'verb="');
   const uri = method ? skip(skipWord(method), '" URI="') : NOWHERE;
-  sign(start + Header.ProcessId, uri ? uri : message);
+  const processId = start + Header.ProcessId;
+  sign(isPaddedProcessId(processId) ? start + Header.Source : processId, uri ? uri : message);
   if (uri) {
     if (pairs && lineCount == 1 && readUsualAccess(uri, end)) return;
     readPairs(pairs ? pairs : message, end);
