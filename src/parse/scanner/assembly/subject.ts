@@ -29,7 +29,7 @@ function skipName(start: usize, end: usize): usize {
   return nameEnd;
 }
 
-/** `/apis/GROUP/VERSION/namespaces/NAME/RESOURCE/NAME/SUBRESOURCE`. Returns whether the second name is there. */
+/** `/apis/GROUP/VERSION/namespaces/NAME/RESOURCE/NAME/SUBRESOURCE`. Returns whether it plainly names one object. */
 function signResourcePath(start: usize, end: usize): bool {
   const group = skip(start, '/apis/');
   const version = group ? nextPart(group, end) : skip(start, '/api/');
@@ -49,7 +49,8 @@ function signResourcePath(start: usize, end: usize): bool {
   sign(start, name);
   const nameEnd = skipName(name, end);
   if (nameEnd < end) sign(nameEnd, end);
-  return nameEnd > name;
+  // An empty part ends the path for the general parser.
+  return nameEnd > name && name > resource + 1 && resource != namespace + 1;
 }
 
 export function signUri(start: usize, end: usize, doesQueryMatter: bool): void {
