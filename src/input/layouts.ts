@@ -87,6 +87,9 @@ const NODE_MARKER =
 /** What sosreport and Rancher put round the node's name. */
 const NODE_FOLDER_AFFIXES = /^sosreport-|-\d{4}-\d\d-\d\d[-_].*$/g;
 
+/** What a node's folder holds under the name of a log: its console, its packages' history and its list of images. */
+const NOT_A_NODE_LOG = /\/(serial|alternatives|dpkg|images)\.log$/;
+
 /** As `kubectl logs --timestamps` and the kubelet write it. */
 const LEADING_TIME = /^\d{4}-\d\d-\d\dT[\d:]+(\.\d+)?(Z|[+-][\d:]+)(?= )/;
 
@@ -140,8 +143,13 @@ export class Bundle {
     }
   }
 
+  isIrrelevant(path: string): boolean {
+    return NOT_A_NODE_LOG.test(path) && this.nodeFolderOf(path) !== undefined;
+  }
+
   placeOf(path: string): Place | undefined {
-    const node = this.nodeOf(path);
+    const folder = this.nodeFolderOf(path);
+    const node = folder ? basename(folder).replace(NODE_FOLDER_AFFIXES, '') : this.node;
     for (const { pattern, marker, isFetched } of LAYOUTS) {
       const match = pattern.exec(path);
       const root = path.slice(0, match?.index);
@@ -165,11 +173,11 @@ export class Bundle {
     };
   }
 
-  private nodeOf(path: string): string | undefined {
+  private nodeFolderOf(path: string): string | undefined {
     for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-      if (this.nodeFolders.has(folder)) return basename(folder).replace(NODE_FOLDER_AFFIXES, '');
+      if (this.nodeFolders.has(folder)) return folder;
     }
-    return this.node;
+    return undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { UserError } from '../model/errors';
 import type { Notice } from '../model/notice';
 import { listFirst, formatBytes, plural } from '../text/numbers';
@@ -97,10 +98,11 @@ export function archivesSkipped(paths: readonly string[]): Notice {
 
 export function copiesSkipped(paths: readonly string[]): Notice {
   const what = plural(paths.length, 'file that repeats another', 'files that repeat others');
+  const folders = displayNames([...new Set(paths.map(dirname))]);
   return {
     kind: 'copies-skipped',
     label: 'copies skipped',
-    text: `Skipped ${what}, such as ${displayNames(paths)[0]}.`,
+    text: `Skipped ${what}, in ${listFirst(folders, NAMES_LISTED)}.`,
   };
 }
 

@@ -33,6 +33,8 @@ const BUNDLES = {
   },
   kind: {
     files: {
+      '.git/logs/old.log': klog(90, 91),
+      'kind-control-plane/serial.log': 'Welcome to Debian!\n',
       'kind-version.txt': 'kind v0.23.0\n',
       'kind-control-plane/kubernetes-version.txt': 'v1.30.0\n',
       'kind-control-plane/kubelet.log': klog(9, 10),

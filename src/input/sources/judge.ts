@@ -27,6 +27,11 @@ export function isDocumentName(path: string): boolean {
   return DOCUMENT_NAME.test(path);
 }
 
+/** Such a folder is passed over without a word. */
+export function isToolFolder(name: string): boolean {
+  return name === '.git' || name === '__MACOSX';
+}
+
 export function isLogName(path: string): boolean {
   return LOG_NAME.test(basename(path));
 }

@@ -10,7 +10,7 @@ import type { SourceContext, SourceInput } from '../../input';
 import { Bundle, joinRuns, toLogs } from '../../layouts';
 import { MAX_ARCHIVE_DEPTH, MAX_ARCHIVE_MEMBERS } from '../../limits';
 import { copiesSkipped, damagedArchive, notLogs, unreadable } from '../../messages';
-import { isDocumentName, judgeHead } from '../judge';
+import { isDocumentName, isToolFolder, judgeHead } from '../judge';
 import { SpooledFile, spooledInput } from '../spool';
 import { tarMembers, unxz, zipMembers, type Bytes, type Member, type RandomAccess } from './formats';
 
@@ -40,7 +40,10 @@ export async function openArchive(archive: Archive, context: SourceContext): Pro
   } finally {
     context.progress(undefined);
   }
-  const { logs, copies } = joinRuns(toLogs(unpacker.logs, new Bundle([...unpacker.paths.keys()])));
+  const bundle = new Bundle([...unpacker.paths.keys()]);
+  const relevant = unpacker.logs.filter(({ path }) => !bundle.isIrrelevant(path));
+  for (const { path } of unpacker.logs) if (bundle.isIrrelevant(path)) unpacker.notLogs.push(path);
+  const { logs, copies } = joinRuns(toLogs(relevant, bundle));
   if (copies.length > 0) context.notice(copiesSkipped(copies.map(({ path }) => path)));
   if (unpacker.notLogs.length > 0) context.notice(notLogs(unpacker.notLogs, 'Unpack one and name it to read it.'));
   if (unpacker.unreadable.length > 0) {
@@ -116,7 +119,7 @@ class Unpacker {
   }
 
   private async addMember(archivePath: string, { name, modified, kind, bytes }: Member): Promise<void> {
-    if (kind === 'other') return;
+    if (kind === 'other' || name.split('/').some(isToolFolder)) return;
     const path = archivePath + posix.normalize(`/${name.slice(-MAX_PATH_LENGTH)}`);
     // Talos gives two containers of one name the same path.
     const count = (this.paths.get(path) ?? 0) + 1;

@@ -5,7 +5,7 @@ import { HEAD_BYTES } from '../../chunks';
 import { isCompressed } from '../../decompress';
 import type { FoundFile } from '../../layouts';
 import { toReadError } from '../../messages';
-import { isDocumentName, judgeHead } from '../judge';
+import { isDocumentName, isToolFolder, judgeHead } from '../judge';
 import { identityOf, statIfPresent, type LogFile, type OpenFiles } from './log-file';
 
 export interface Tree {
@@ -33,6 +33,7 @@ export function walk(root: string, stats: Stats): Tree {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     tree.folders.set(folder, stats);
     for (const entry of entries) {
+      if (isToolFolder(entry.name)) continue;
       if (entry.isSymbolicLink()) links.push(join(folder, entry.name));
       else visit(join(folder, entry.name));
     }

@@ -87,6 +87,10 @@ export class FileSource implements Source {
     const bundle = new Bundle(paths.map((path) => resolve(path)));
     const found: Log<JudgedFile>[] = [];
     for (const family of groupRotated(paths)) {
+      if (!this.named.has(family.livePath) && bundle.isIrrelevant(resolve(family.livePath))) {
+        this.notLogs.push(...family.paths);
+        continue;
+      }
       const files = await this.judge(family);
       // A file that the user names is read as it is named.
       const place = this.isNamed(files) ? undefined : bundle.placeOf(resolve(family.livePath));

@@ -7,8 +7,9 @@ import type { FoundFile } from '../../layouts';
 import { lastLine } from '../../messages';
 import { quote, type Connection, type Reply } from './shell';
 
-/** So many chunks are fetched at a time, to spread the cost of a round trip. */
-const CHUNKS_PER_FETCH = 16;
+/** So many chunks are fetched at a time, to spread the cost of a round trip, but no more than a drop may lose. */
+const CHUNKS_PER_FETCH = 8;
+const MAX_FETCH_BYTES = 2 * 1024 * 1024;
 /** zstd gives nothing until it has a whole block. */
 const COMPRESSED_HEAD_BYTES = 136 * 1024;
 const START_BYTES = 512;
@@ -98,7 +99,7 @@ export class HostFiles {
 
   /** The file's own bytes from `from` to its listed size. Throws FileChanged rather than give another file's. */
   async *read(file: HostFile, from: number, options: ReadOptions, mayPause: () => boolean): Chunks {
-    const step = options.chunkBytes * CHUNKS_PER_FETCH;
+    const step = Math.min(options.chunkBytes * CHUNKS_PER_FETCH, MAX_FETCH_BYTES);
     const fetch = (at: number): Promise<Buffer> | undefined => {
       if (at >= file.size) return undefined;
       const bytes = this.fetch(file, at, Math.min(step, file.size - at));

@@ -127,13 +127,14 @@ export class Connection {
 
   /** Throws a UserError once the host is given up. */
   async run(command: string): Promise<Reply> {
-    for (;;) {
+    for (let drops = 0; ; drops++) {
       await this.reconnection;
       const shell = this.shell!;
       try {
         return await shell.run(command);
       } catch (error) {
         if (!(error instanceof ShellEnded)) throw error;
+        if (drops >= RETRY_DELAYS_MS.length && !this.context.isFollowing()) throw this.lost(error.message);
         if (shell === this.shell) this.reconnection ??= this.reconnect(error.message);
       }
     }
@@ -170,7 +171,11 @@ export class Connection {
       if (failure && NEEDS_PROMPT.test(failure)) break;
     }
     outage.end();
-    if (failure) throw new UserError(`Lost ${this.name}: ${failure}. The rest of its logs is missing; open it again.`);
+    if (failure) throw this.lost(failure);
     this.reconnection = undefined;
+  }
+
+  private lost(reason: string): UserError {
+    return new UserError(`Lost ${this.name}: ${reason}. The rest of its logs is missing; open it again.`);
   }
 }
