@@ -9,9 +9,11 @@ const MAX_PER_KIND = 5;
 /** What the user must be told about a load. A thousand files with the same fault do not make a thousand notices. */
 export class NoticeList {
   all: Notice[] = [];
+  private readonly inputsByLabel = new Map<string, Set<string>>();
   private readonly byAuthor = new Map<object, readonly Notice[]>();
 
   add(notice: Notice): void {
+    if (notice.about && this.fold(notice, notice.about)) return;
     const alike = this.all.filter(({ kind }) => kind === notice.kind);
     if (alike.length > MAX_PER_KIND || alike.some(({ text }) => text === notice.text)) return;
     const summary = `There are more notices like this (${notice.label}). Open fewer inputs to see them all.`;
@@ -29,6 +31,16 @@ export class NoticeList {
     }
     for (const notice of notices) this.add(notice);
     this.byAuthor.set(author, notices);
+  }
+
+  /** Names the input in the sentence that says the same of others. False if there is none yet. */
+  private fold(notice: Notice, { input, textFor }: NonNullable<Notice['about']>): boolean {
+    const inputs = this.inputsByLabel.get(notice.label) ?? new Set();
+    if (inputs.has(input)) return true;
+    this.inputsByLabel.set(notice.label, inputs.add(input));
+    const index = this.all.findIndex(({ label, about }) => about && label === notice.label);
+    if (index >= 0) this.all[index] = { ...notice, text: textFor(listFirst([...inputs], 3)) };
+    return index >= 0;
   }
 }
 
@@ -57,12 +69,10 @@ export function zoneUnclear(names: readonly string[]): Notice {
   };
 }
 
-export function hasNoTimes(name: string): Notice {
-  return {
-    kind: 'input-without-times',
-    label: 'input without times',
-    text: `${name} has lines with no time, which cannot be merged in order. They stay together and take their neighbour's time.`,
-  };
+export function hasNoTimes(input: string): Notice {
+  const textFor = (inputs: string): string =>
+    `The lines with no time in ${inputs} cannot be merged in order. They stay together and take their neighbour's time.`;
+  return { kind: 'input-without-times', label: 'input without times', text: textFor(input), about: { input, textFor } };
 }
 
 export function arrivedLate(name: string): Notice {
@@ -74,10 +84,13 @@ export function arrivedLate(name: string): Notice {
 }
 
 export function countedOnce(first: string, second: string): Notice {
+  const input = `${second} repeats ${first}`;
+  const textFor = (pairs: string): string => `Events that are in two inputs are counted once: ${pairs}.`;
   return {
     kind: 'overlap-counted-once',
     label: 'copies counted once',
-    text: `${second} repeats events of ${first}. Each is counted once.`,
+    text: textFor(input),
+    about: { input, textFor },
   };
 }
 

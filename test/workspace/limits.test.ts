@@ -87,7 +87,7 @@ test('a window is ignored for a log that fits', async () => {
 
 test('of a file over the limit little but the window is loaded, with a notice', async () => {
   const window = { since: '13:00', until: '13:01' };
-  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes, window, isInteractive: true });
+  const load = await loaded({ inputs: [fileOf(LOG)], maxBytes: 1e6, window, isInteractive: true });
 
   expect(select(load, 'since:13:00 until:13:01')).toEqual(LINES.slice(3600, 3720));
   expect(load.store.count).toBeLessThan(LINES.length / 2);
@@ -135,5 +135,5 @@ test('a follow of events too large to drop by the block spools them', async () =
   const load = await waiting({ inputs: [fileOf(log)], follow: true, maxBytes });
 
   expect(rawOf(load.store) === log).toBe(true);
-  expect(load.store.byteSize).toBeLessThan(maxBytes * 1.5);
+  expect(load.store.byteSize).toBeLessThan(log.length / 3);
 });

@@ -7,6 +7,7 @@ import { MAX_OPEN_FILES } from '../../src/model/limits';
 import { toRfc3339 } from '../../src/model/time';
 import { alignYears } from '../../src/workspace/clocks';
 import { openLog } from '../../src/workspace/load';
+import { arrivedLate, NoticeList } from '../../src/workspace/notices';
 import {
   fileOf,
   folderOf,
@@ -66,12 +67,12 @@ test('more files than may be open at once are merged, and all are let go', async
   expect(openCount()).toBeLessThanOrEqual(before);
 });
 
-test('many inputs with the same fault give a few notices', async () => {
+test('many inputs with the same fault give one notice', async () => {
   const flattened = (n) => [`f${n}.log`, klog(n, n + 5).replaceAll('\n', ' ')];
   const load = await loaded({ inputs: [folderOf(Object.fromEntries(range(50).map(flattened)))] });
 
-  expect(labelsOf(load)).toEqual(Array(6).fill('line breaks restored'));
-  expect(noticesOf(load).at(-1).text).toMatch(/^There are more notices like this/);
+  expect(labelsOf(load)).toEqual(['line breaks restored']);
+  expect(noticesOf(load)[0].text).toMatch(/f0.log, f1.log, f10.log and 47 more/);
 });
 
 test("a banner goes with its own log's first event", async () => {
@@ -187,4 +188,12 @@ test('a named pipe opens before it has a writer, and is read to its end', async 
   await load.finished;
 
   expect(numbersOf(load)).toEqual(range(5000));
+});
+
+test('notices that cannot be said in one sentence stop after five', () => {
+  const list = new NoticeList();
+  for (const n of range(50)) list.add(arrivedLate(`pipe ${n}`));
+
+  expect(list.all).toHaveLength(6);
+  expect(list.all.at(-1).text).toMatch(/^There are more notices like this/);
 });
