@@ -33,7 +33,7 @@ export function isCompressed(head: ByteString): boolean {
   return COMPRESSIONS.some(({ signature }) => signature.test(head));
 }
 
-/** Stops a file that was made to fill the disk or the memory. If its size is known, a sample tells where it is heading. */
+/** Stops a file that would fill the disk or the memory. If its size is known, a sample tells where it is heading. */
 export function checkExpansion(name: string, packedBytes: number, unpackedBytes: number, size = packedBytes): void {
   const ratio = unpackedBytes / packedBytes;
   if (ratio <= MAX_EXPANSION || unpackedBytes < SAMPLE_BYTES || ratio * size <= EXPANSION_FLOOR_BYTES) return;

@@ -25,7 +25,10 @@ const STATIC_POD =
 const CONTROL_PLANE_NAMESPACE = /^(kube-system$|openshift-|shoot-)/;
 
 interface Layout {
-  /** Its groups are those of `Writer`, with `restart` or `previous` for an earlier run. `:name` is one part of a path. */
+  /**
+   * A regular expression in which `:name` is a group that holds no slash. The groups are those of `Writer`, with
+   * `restart` or `previous` for an earlier run, and `server` to go before `unit`.
+   */
   readonly path: string;
   /** A file that must lie beside the match, if the path alone says too little. */
   readonly marker?: string;
@@ -118,7 +121,7 @@ export function isInLayout(path: string): boolean {
   return LAYOUTS.some(({ pattern, marker }) => !marker && pattern.test(path));
 }
 
-export interface Place {
+interface Place {
   readonly origin: Origin;
   /** The same for all the files of one container or service. */
   readonly key: string;

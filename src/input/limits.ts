@@ -8,7 +8,7 @@ export const MAX_ARCHIVE_MEMBERS = 200_000;
 /** Archives within archives, the outermost included. */
 export const MAX_ARCHIVE_DEPTH = 3;
 
-/** Logs shrink 10 to 100 times, and a run of one byte a thousand times or more. Below the floor any ratio is harmless. */
+/** Logs shrink 10 to 100 times, and a run of one byte a thousand times or more. Under the floor, neither harms. */
 export const MAX_EXPANSION = 500;
 export const EXPANSION_FLOOR_BYTES = 256 * MEBIBYTE;
 

@@ -10,6 +10,9 @@ import type { Log } from '../layouts';
 import { sourceFailed, truncated } from '../messages';
 import { FileChanged, type HostFile, type HostFiles } from '../sources/host/host-files';
 
+/** A file that still cannot be read after so many fresh listings is not just being rotated. */
+const MAX_RELISTINGS = 3;
+
 /** How much of a file's content has been read. The file is known by how that starts, under any name. */
 interface Progress {
   head: ByteString;
@@ -79,11 +82,11 @@ export class HostInput implements SourceInput {
         yield* this.readNew(this.listed, options, mayPause);
         failures = 0;
       } catch (error) {
-        if (error instanceof FileChanged && ++failures < 4) continue;
-        const message =
-          error instanceof FileChanged ? `${this.path} keeps changing, or cannot be read any further.` : undefined;
-        if (!message && !(error instanceof UserError)) throw error;
-        return options.notice(sourceFailed(message ?? (error as Error).message));
+        if (error instanceof FileChanged && ++failures <= MAX_RELISTINGS) continue;
+        if (error instanceof FileChanged)
+          return options.notice(sourceFailed(`${this.path} cannot be read any further.`));
+        if (error instanceof UserError) return options.notice(sourceFailed(error.message));
+        throw error;
       }
       this.hasCaughtUp = true;
       yield* waitFor(files === this.listed ? once(this.listings, 'listed') : Promise.resolve([]), mayPause);

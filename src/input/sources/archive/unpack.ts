@@ -11,13 +11,13 @@ import { Bundle, joinRuns, toLogs } from '../../layouts';
 import { MAX_ARCHIVE_DEPTH, MAX_ARCHIVE_MEMBERS } from '../../limits';
 import { copiesSkipped, damagedArchive, notLogs, unreadable } from '../../messages';
 import { isDocumentName, isToolFolder, judgeHead } from '../judge';
-import { SpooledFile, spooledInput } from '../spool';
+import { SpooledFile, spooledInput } from '../spooled-file';
 import { tarMembers, unxz, zipMembers, type Bytes, type Member, type RandomAccess } from './formats';
 
 /** Linux's. A tar member's name can be a megabyte long. */
 const MAX_PATH_LENGTH = 4096;
 
-export interface Archive {
+interface Archive {
   readonly path: string;
   readonly modified: Micros;
   /** The file on this machine that holds it, if there is one. */

@@ -6,7 +6,7 @@ import { MILLISECOND } from '../../../model/time';
 import type { Origin, SourceContext, SourceInput } from '../../input';
 import { originOf } from '../../layouts';
 import { Outage } from '../../messages';
-import { SpooledFile, spooledInput } from '../spool';
+import { SpooledFile, spooledInput } from '../spooled-file';
 import { explain, KubectlError, type Kubectl } from './kubectl';
 
 const STAMP = /^\d{4}-\d\d-\d\dT\S+/;
@@ -69,11 +69,12 @@ export class ContainerLog {
     this.needsFollower = false;
   }
 
-  /** A stream ends whenever the container or the apiserver restarts. What it missed is then in the previous run's log. */
+  /** A stream ends when the container or the apiserver restarts. What it missed may be in the previous run's log. */
   private async keepFollowing(): Promise<void> {
     const { signal } = this.kubectl.closing;
-    const pass = async (bytes: Buffer): Promise<void> =>
-      void (this.live.write(bytes) || (await once(this.live, 'drain', { signal })));
+    const pass = async (bytes: Buffer): Promise<void> => {
+      if (!this.live.write(bytes)) await once(this.live, 'drain', { signal });
+    };
     const outage = new Outage(this.origin.label, this.context);
     for (;;) {
       let failure = await this.read(['--previous'], pass);

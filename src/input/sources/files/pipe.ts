@@ -20,10 +20,12 @@ export function pipeInput(path: string, stream: Readable, context: SourceContext
     const [head, content] = yield* readSignature(decompress(raw, path, options), ARCHIVE_SIGNATURE_BYTES);
     if (!archiveKindOf(head)) return yield* decodeText(content, path, options);
     const { openArchive } = await import('../archive/unpack');
-    const inputs = await openArchive(
-      { path, modified, content: (unpacking) => (({ count } = unpacking), content) },
-      context,
-    );
+    // From here the unpacking shows the progress, and the logs inside count for themselves.
+    const countedBy = (unpacking: ReadOptions): Chunks => {
+      count = unpacking.count;
+      return content;
+    };
+    const inputs = await openArchive({ path, modified, content: countedBy }, context);
     if (inputs.length === 0) throw new UserError(`Found no logs in the archive on ${path}.`);
     context.add(inputs);
   }

@@ -5,7 +5,7 @@ import type { SourceContext, SourceInput } from '../../input';
 import { originOf } from '../../layouts';
 import { MAX_JOURNAL_LINES } from '../../limits';
 import { lastLine, sourceFailed } from '../../messages';
-import { SpooledFile, spooledInput } from '../spool';
+import { SpooledFile, spooledInput } from '../spooled-file';
 import { quote, type Connection } from './shell';
 
 /** Where kubeadm, RKE2, k3s, kops and OpenShift keep the control plane's logs and the audit log. */

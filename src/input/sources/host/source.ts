@@ -29,7 +29,7 @@ export function hostSources(hosts: ReadonlyMap<string | undefined, string[]>, co
   );
 }
 
-/** All at once, so that dead hosts are waited for together; then, one by one, those that need a prompt. Returns the failures. */
+/** All at once, so that dead hosts are waited for together; then, one by one, those that need a prompt. */
 async function connectAll(
   connections: readonly Connection[],
   context: SourceContext,

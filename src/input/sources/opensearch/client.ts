@@ -22,7 +22,7 @@ interface Cause {
   readonly root_cause?: readonly Cause[];
 }
 
-export interface SearchResult {
+interface SearchResult {
   readonly timed_out?: boolean;
   readonly _shards: {
     readonly total: number;

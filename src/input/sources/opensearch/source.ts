@@ -8,7 +8,7 @@ import { DEFAULT_WINDOW_MINUTES, LATE_DOCUMENT_MINUTES, MAX_DOCUMENTS } from '..
 import { Outage } from '../../messages';
 import { OpenSearchClient, Unavailable, type Hit } from './client';
 import { toLine, toLogText, type Line } from './documents';
-import { SpooledFile, spooledInput } from '../spool';
+import { SpooledFile, spooledInput } from '../spooled-file';
 
 const TIME_FIELD = '@timestamp';
 const PAGE_SIZE = 2000;
