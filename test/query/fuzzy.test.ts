@@ -4,6 +4,7 @@ import { encodeUtf8 } from '../../src/model/byte-string';
 import { runToEnd } from '../../src/model/task';
 import { findValues } from '../../src/query/spelling/nearest';
 import { Searcher } from '../../src/query/searcher';
+import { BLOCK_ROWS } from '../../src/store/block';
 import { storeOfEvents } from '../support/events';
 import { storeOf } from '../support/parse';
 import { rowsOf, select } from '../support/search';
@@ -128,6 +129,17 @@ test('a plain word is corrected only in the explorer, and only if it occurs nowh
   expect(rowsOf(store, '~webhok')).toEqual([0]);
   expect(rowsOf(store, '"webhok" | leses', { autoFuzzy: true })).toEqual([2]);
   expect(rowsOf(store, '~leses')).toEqual([1, 2]);
+});
+
+test('words of a log that has streamed by still stand in for a typo', () => {
+  const store = storeOfTexts('connection refused by webhook', ...Array(BLOCK_ROWS).fill('x'));
+  const searcher = new Searcher(store);
+  runToEnd(searcher.survey());
+  store.dropBefore(store.endRow);
+
+  expect(
+    rowsOf(storeOfTexts('x', 'connection refused by webhook'), runToEnd(searcher.settle('~connectionrefused ~wbhk'))),
+  ).toEqual([1]);
 });
 
 test('a correction is reported, with the query that a command needs to repeat it', () => {

@@ -69,8 +69,10 @@ export class Speller {
     if (vocabulary.has(lower) || whole[0]?.cost === 0) return whole;
     const composed: Match[] = [];
     for (const match of [...this.splitIntoWords(lower), ...(yield* this.respellWords(lower))]) {
-      const isNew = match.text !== lower && !whole.some(({ text }) => text === match.text);
-      if (isNew && ((this.hasDropped && match.cost > 0) || (yield* this.occurs(match.text)))) composed.push(match);
+      if (match.text === lower || whole.some(({ text }) => text === match.text)) continue;
+      if (yield* this.occurs(match.text)) composed.push(match);
+      // A guess that cannot be checked must not outrank a word that the log is known to have.
+      else if (this.hasDropped) composed.push({ ...match, cost: Math.max(match.cost, whole[0]?.cost ?? 0) });
     }
     return [...composed, ...whole].sort((a, b) => a.cost - b.cost);
   }
