@@ -77,6 +77,18 @@ test('problems are errors, 5xx responses and the evidence of incidents that matt
   ]);
 });
 
+test('a routine line is no noise as the evidence of an incident', () => {
+  const classifier = {
+    *update() {
+      yield;
+    },
+    isNoise: (row) => row > 3,
+  };
+  const incidents = [{ severity: 'error', evidence: Uint32Array.of(5) }];
+
+  expect(rowsOf(store, 'is:noise', { classifier, rowSets: rowSets({ incidents }) })).toEqual([4]);
+});
+
 test('a named query stands as one term, and any other @word is text', () => {
   const queries = new Map([
     ['slow', 'took>1s | status:5xx'],
