@@ -88,7 +88,8 @@ export class MatchStream {
       }
       // A followed folder gains files, and reading one's own output would never end.
       if (load.following) refuseOutputAsInput(load, out);
-      for (const { text } of load.notices) out.note(text);
+      // A notice about inputs is reworded as more of them join it.
+      for (const { text, about } of load.notices) if (!about || state !== 'loading') out.note(text);
       if (store.firstRow > from) throw new UserError('Events were dropped at the memory limit. Raise --max-memory.');
       const grown = store.takeExtended().filter(({ row }) => row < from);
       if (from > 0 && store.timeRevision > timeRevision && grown.length === 0) out.note(LATE_TIMES);
