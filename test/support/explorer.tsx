@@ -40,6 +40,7 @@ export async function explore(inputs, { query = '', columns = 80, rows = 24, uni
   const load = await openLog({
     inputs: paths,
     year: options.year,
+    maxBytes: options.maxBytes,
     follow: options.follow,
     stdin: options.stdin,
     isInteractive: true,

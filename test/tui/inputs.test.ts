@@ -1,8 +1,8 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { expect, test, vi } from 'vitest';
 import { explore, logFile } from '../support/explorer';
-import { folderOf, klog } from '../support/inputs';
+import { folderOf, klog, programsOf, scratchFolder, setEnv } from '../support/inputs';
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
 
@@ -120,4 +120,32 @@ test('an open event shows the lines that join it later', async () => {
   appendFileSync(path, 'goroutine 7 [running]:\n');
 
   await eventually(() => expect(screen()).toMatch(/boom\n goroutine 7/));
+});
+
+test('text that is lost because the file changed is said to be lost, in every view, and is not exported', async () => {
+  const path = logFile(klog(0, 5000).replaceAll('\n', ` ${'padding '.repeat(60)}\n`));
+  const { screen, press } = await explore(path, { maxBytes: 4e6 });
+  truncateSync(path, 0);
+
+  await press('<pagedown>'.repeat(3));
+
+  await eventually(() => expect(screen()).toMatch(/text lost \(i\)[^]*has changed since it was read/));
+  expect(screen()).not.toContain('padding');
+  expect(await press('p')).toContain('text lost (i)');
+  expect(await press(`p<enter>x${scratchFolder()}/out.log<enter>`)).toContain('some of its text is lost');
+});
+
+test('a dropped connection is shown for as long as it lasts', async () => {
+  const folder = scratchFolder();
+  const ssh = `[ -e ${folder}/down ] && exit 255; echo $$ > ${folder}/pid; exec sh`;
+  setEnv({ PATH: `${programsOf({ ssh })}:${process.env.PATH}` });
+  const { screen } = await explore(`cp1:${logFile(klog(0, 3))}`, { follow: true });
+  await eventually(() => expect(screen()).toContain('3 of 3'));
+
+  writeFileSync(`${folder}/down`, '');
+  process.kill(Number(readFileSync(`${folder}/pid`, 'utf8')));
+  await eventually(() => expect(screen()).toMatch(/cp1 disconnected \(i\)[^]*dropped/));
+
+  rmSync(`${folder}/down`);
+  await eventually(() => expect(screen()).not.toMatch(/disconnected|dropped/));
 });

@@ -1,6 +1,6 @@
 import { clamp } from '../../../model/clamp';
 import { fieldNamed } from '../../../model/fields';
-import { fieldNames } from '../../../query/columns';
+import { fieldsIn } from '../../../query/columns';
 import { findValues } from '../../../query/spelling/nearest';
 import { toOneLine } from '../../../text/escape';
 import { plural } from '../../../text/numbers';
@@ -31,10 +31,7 @@ export function pickField(state: State, request: Omit<Picker, 'index'>): Change 
 }
 
 const fieldNamesJob: Job<string[]> = (context) =>
-  overMatches(context, function* ({ store, rows }) {
-    yield;
-    return fieldNames({ store, patterns: context.workspace.patterns }, rows);
-  });
+  overMatches(context, ({ store, rows }) => fieldsIn({ store, patterns: context.workspace.patterns }, rows));
 
 function typedNames(state: State): string[] {
   const { text } = state.prompt!.editor;

@@ -3,7 +3,7 @@ import { hasTerm } from '../../../query/edit';
 import { plural } from '../../../text/numbers';
 import type { Load } from '../../../workspace/load';
 import type { Context, Watcher } from '../../scene';
-import { refuse, STAY_AT_END } from '../../state';
+import { refuse, STAY_AT_END, type Message } from '../../state';
 import { lostMarkNotices } from '../marks/case-file';
 import { HIDE_CONFIGURED } from '../search/state';
 
@@ -30,6 +30,7 @@ export function hasPipeEnded(load: Load): boolean {
 /** Says what happens to the log while the explorer is open. */
 export function watchLoad(): Watcher {
   const said = new Set<unknown>();
+  let lossMessage: Message | undefined;
   const isNews = (what: unknown): boolean => !said.has(what) && Boolean(said.add(what));
   return ({ load, state, store }, hasHadKey) => {
     if (load.error && isNews(load.error)) return refuse(load.error.message);
@@ -42,7 +43,9 @@ export function watchLoad(): Watcher {
       };
     }
     const loss = load.notices.find((notice) => isLoss(notice) && isNews(notice));
-    if (loss && !state.prompt) return refuse(loss.text);
+    if (loss && !state.prompt) return { message: (lossMessage = { text: loss.text, isProblem: true }) };
+    // A connection that is back has withdrawn its notice.
+    if (lossMessage && state.message === lossMessage && !load.notices.some(isLoss)) return { message: undefined };
     // A pipe that goes quiet without ending is a live log, and its newest events are the ones of interest.
     return load.state === 'waiting' && isNews('waited') && !hasHadKey ? STAY_AT_END : undefined;
   };
