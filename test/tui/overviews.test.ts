@@ -126,7 +126,7 @@ test('a stretch of the timeline becomes the window, and - twice undoes that', as
 test('against a baseline, d lists what is new and the list marks it', async () => {
   const { press } = await incident({ baseline: sample('healthy.log'), columns: 140 });
 
-  expect(await press('d')).toMatch(/new +0 +\d+ [EW] .*shop\.example\.com/);
+  expect(await press('d')).toMatch(/new +0 +\d+ +[EW] .*shop\.example\.com/);
   expect(await press('<escape>/"Skipping API"<enter>')).not.toContain('new Skipping');
   expect(await press('U/"failing closed"<enter>')).toContain('new Failed calling webhook');
 });

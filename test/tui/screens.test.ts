@@ -27,14 +27,14 @@ test('the first screen', async () => {
                                       calls, connection refused)
      Read: apiserver 1.29, 1m18s.
     1 SEVERITY ─ 1 more│─ 0 EVENTS 349 of 349 ──────────────────────────────────────
-     error           31│ 10:00:17.353 I  1.84s Get    pods/missing-3   cause unknown
-     warning         87│›10:00:17.354 I  1.97s Get    configmaps/we… 100% in storage
-    2 SOURCE ── 37 more│ 10:00:17.366 I  1.86s Delete pods/web-job-5   cause unknown
-     genericapiserv… 60│ 10:00:27.389 E apiserver received an error that is not an …
-     handler.go      46│ 10:00:27.390 I  5.00s Get    leases/billing-… cause unknown
-    3 RESOURCE  12 more│ 10:00:27.390 E timeout or abort while handling: method=GET…
-     leases          16│ 10:00:27.390 E post-timeout activity - time-elapsed: 4.048…
-     configmaps       9│ 10:00:28.419 E apiserver received an error that is not an …
+     error           31│ 10:00:17.349 I  1.85s List   pods              100% in etcd
+     warning         87│ 10:00:17.352 I  1.78s Update leases/billing-op… 99% in etcd
+    2 SOURCE ── 37 more│ 10:00:17.352 I  856ms Get    leases/kube-s… 100% in storage
+     genericapiserv… 60│ 10:00:17.353 I  1.84s Get    pods/missing-3   cause unknown
+     handler.go      46│›10:00:17.354 I  1.97s Get    configmaps/we… 100% in storage
+    3 RESOURCE  12 more│ 10:00:17.366 I  1.86s Delete pods/web-job-5   cause unknown
+     leases          16│ 10:00:27.389 E apiserver received an error that is not an …
+     configmaps       9│ 10:00:27.390 I  5.00s Get    leases/billing-… cause unknown
     ───────────────────────────────────────────────────────────────── trace.go:236 ─
      Get configmaps/web-config-16 in shop by argocd-application-controller/v0.0.0
      Time went to reading from storage: 1967ms (100%), which is usually etcd.
@@ -86,26 +86,26 @@ test('the first screen with room', async () => {
     ─ f INCIDENTS ──────────────────────────────────────────────────────────────────────────────────────────────────────────
      E etcd slow    10:00:09 3 times  Storage stalled: 25 requests, worst 8.01s, 11 on leases
        So: Requests timed out or were abandoned
-       Next: Check etcd's disk latency, CPU and network, and the apiserver's CPU: its log cannot tell them apart.
+       Next: Check etcd's disk latency, CPU and network, then the apiserver's CPU.
      E webhook      10:00:46 for 3.9s Failed closed: policy.shop.example.com (5 calls, connection refused)
      W webhook      10:00:37 for 4.9s Failed open: defaults.shop.example.com (19 calls, connection refused)
      W webhook slow 10:00:54 for 8.4s inject.shop.example.com is slow: 9 calls, typically 1.20s, worst 1.25s
      I restart      10:01:06 for 1.4s apiserver restarted after a clean shutdown, 1.40s later
      Read: apiserver 1.29, 1m18s. At this verbosity the apiserver logs no 429s or 403s: use -v=3, or add its audit log.
      Only etcd's own log can show a slow disk.
-    1 SEVERITY ─────────────│─ 0 EVENTS 349 of 349 ───────────────────────────────────────────────────────── Z hides noise ─
-     error                31│ 10:00:17.353 I trace.go        1.84s Get    pods/missing-3                       cause unknown
-     warning              87│›10:00:17.354 I trace.go        1.97s Get    configmaps/web-config-16           100% in storage
-     info                231│ 10:00:17.366 I trace.go        1.86s Delete pods/web-job-5                       cause unknown
-    2 SOURCE ─────── 35 more│ 10:00:27.389 E status.go      apiserver received an error that is not an metav1.Status: conte…
-     genericapiserver.go  60│ 10:00:27.390 I trace.go        5.00s Get    leases/billing-operator-lock         cause unknown
-     handler.go           46│ 10:00:27.390 E wrap.go        timeout or abort while handling: method=GET URI="/apis/coordina…
-     dispatcher.go        43│ 10:00:27.390 E timeout.go     post-timeout activity - time-elapsed: 4.048µs, GET "/apis/coord…
-     controller.go        39│ 10:00:28.419 E status.go      apiserver received an error that is not an metav1.Status: conte…
-    3 RESOURCE ───── 11 more│ 10:00:28.419 I trace.go        5.00s Get    leases/kube-controller-manager       cause unknown
-     leases               16│ 10:00:28.419 E wrap.go        timeout or abort while handling: method=GET URI="/apis/coordina…
-     configmaps            9│ 10:00:28.419 E timeout.go     post-timeout activity - time-elapsed: 2.305µs, GET "/apis/coord…
-     pods                  8│ 10:00:28.424 E status.go      apiserver received an error that is not an metav1.Status: &erro…
+    1 SEVERITY ─────────────│─ 0 EVENTS 349 of 349 ─────────────────────────────────────────────────────────────────────────
+     error                31│ 10:00:17.348 I trace.go        1.77s List   secrets                               100% in etcd
+     warning              87│ 10:00:17.349 I trace.go        1.96s Create widgets                                99% in etcd
+     info                231│ 10:00:17.349 I trace.go        1.85s List   pods                                  100% in etcd
+    2 SOURCE ─────── 35 more│ 10:00:17.352 I trace.go        1.78s Update leases/billing-operator-lock           99% in etcd
+     genericapiserver.go  60│ 10:00:17.352 I trace.go        856ms Get    leases/kube-scheduler              100% in storage
+     handler.go           46│ 10:00:17.353 I trace.go        1.84s Get    pods/missing-3                       cause unknown
+     dispatcher.go        43│›10:00:17.354 I trace.go        1.97s Get    configmaps/web-config-16           100% in storage
+     controller.go        39│ 10:00:17.366 I trace.go        1.86s Delete pods/web-job-5                       cause unknown
+    3 RESOURCE ───── 11 more│ 10:00:27.389 E status.go      apiserver received an error that is not an metav1.Status: conte…
+     leases               16│ 10:00:27.390 I trace.go        5.00s Get    leases/billing-operator-lock         cause unknown
+     configmaps            9│ 10:00:27.390 E wrap.go        timeout or abort while handling: method=GET URI="/apis/coordina…
+     pods                  8│ 10:00:27.390 E timeout.go     post-timeout activity - time-elapsed: 4.048µs, GET "/apis/coord…
     ───────────────────────────────────────────────────────────────────────────────────────────────────────── trace.go:236 ─
      Get configmaps/web-config-16 in shop by argocd-application-controller/v0.0.0
      Time went to reading from storage: 1967ms (100%), which is usually etcd.
@@ -125,14 +125,14 @@ test('the incidents', async () => {
                                       on leases
        So: Requests timed out or were abandoned
        The log shows 14 of them waiting for etcd.
+       An apiserver that is paused or short of CPU looks the same in its own log.
        It held up leader-election leases for 7.98s; a leader exits after 10s:
        billing-operator-lock and kube-controller-manager.
        Resources: leases (11), pods (5), configmaps (3), widgets (3) and 2 more.
        Clients: billing-operator (7), argocd-application-controller (3), kubectl
        (3), kubelet (3) and 5 more.
        When: 10:00:09.6-10.3, 10:00:15.3-17.3, 10:00:22.3-30.3
-       Next: Check etcd's disk latency, CPU and network, and the apiserver's CPU:
-             its log cannot tell them apart.
+       Next: Check etcd's disk latency, CPU and network, then the apiserver's CPU.
        Evidence: 36 events; Enter shows them.
 
      E webhook      10:00:46 for 3.9s Failed closed: policy.shop.example.com (5
@@ -187,21 +187,21 @@ test('the query box', async () => {
      slow reqs                                                    ▃▅▅▅▇▅▅▇▃
     5 TIME         |10:00:00    |10:00:15    |10:00:30    |10:00:45     |10:01:00
     1 SEVERITY ────────│─ 0 EVENTS 56 of 349 ───────────────────────────────────────
-     error           19│ 09:59:54.878 I Loaded 13 validating admission controller(s…
-     warning         24│›10:00:37.545 W Failed calling webhook, failing open defaul…
-     info            13│ 10:00:37.545 E failed calling webhook "defaults.shop.examp…
-    2 SOURCE ──────────│ 10:00:37.774 W Failed calling webhook, failing open defaul…
-     dispatcher.go   43│ 10:00:37.774 E failed calling webhook "defaults.shop.examp…
-     trace.go         9│ 10:00:38.326 W Failed calling webhook, failing open defaul…
-     plugins.go       4│ 10:00:38.326 E failed calling webhook "defaults.shop.examp…
-    3 RESOURCE ────────│ 10:00:38.435 W Failed calling webhook, failing open defaul…
-     configmaps       6│ 10:00:38.436 E failed calling webhook "defaults.shop.examp…
-     pods             3│ 10:00:38.876 W Failed calling webhook, failing open defaul…
+     error           19│ 09:59:54.878 I Loaded 12 mutating admission controller(s) …
+     warning         24│ 09:59:54.878 I Loaded 13 validating admission controller(s…
+     info            13│›10:00:37.545 W Failed calling webhook, failing open defaul…
+    2 SOURCE ──────────│ 10:00:37.545 E failed calling webhook "defaults.shop.examp…
+     dispatcher.go   43│ 10:00:37.774 W Failed calling webhook, failing open defaul…
+     trace.go         9│ 10:00:37.774 E failed calling webhook "defaults.shop.examp…
+     plugins.go       4│ 10:00:38.326 W Failed calling webhook, failing open defaul…
+    3 RESOURCE ────────│ 10:00:38.326 E failed calling webhook "defaults.shop.examp…
+     configmaps       6│ 10:00:38.435 W Failed calling webhook, failing open defaul…
+     pods             3│ 10:00:38.436 E failed calling webhook "defaults.shop.examp…
+                       │ 10:00:38.876 W Failed calling webhook, failing open defaul…
                        │ 10:00:38.876 E failed calling webhook "defaults.shop.examp…
                        │ 10:00:38.999 W Failed calling webhook, failing open defaul…
                        │ 10:00:38.999 E failed calling webhook "defaults.shop.examp…
                        │ 10:00:39.416 W Failed calling webhook, failing open defaul…
-                       │ 10:00:39.416 E failed calling webhook "defaults.shop.examp…
     / webhok                                                        webhok → webhook
       webhook           56  word
       webhook slow       9  incident
@@ -275,7 +275,7 @@ test('a trace', async () => {
 test('counts by user', async () => {
   expect(await screenAfter('Suser<enter>', AUDIT)).toMatchInlineSnapshot(`
     "
-    audit.log › counts  by user, most frequent first
+    audit.log › stats  by user, most frequent first
      user                                                  count    max over time
     ›system:serviceaccount:media:player-exporter              21   29ms    ▇▂
      deployer                                                 13  6.4ms   ▄▄▄▇▇▇▇ ▄▄
@@ -342,14 +342,14 @@ test('the export prompt', async () => {
                                       on leases
        So: Requests timed out or were abandoned
        The log shows 14 of them waiting for etcd.
+       An apiserver that is paused or short of CPU looks the same in its own log.
        It held up leader-election leases for 7.98s; a leader exits after 10s:
        billing-operator-lock and kube-controller-manager.
        Resources: leases (11), pods (5), configmaps (3), widgets (3) and 2 more.
        Clients: billing-operator (7), argocd-application-controller (3), kubectl
        (3), kubelet (3) and 5 more.
        When: 10:00:09.6-10.3, 10:00:15.3-17.3, 10:00:22.3-30.3
-       Next: Check etcd's disk latency, CPU and network, and the apiserver's CPU:
-             its log cannot tell them apart.
+       Next: Check etcd's disk latency, CPU and network, then the apiserver's CPU.
        Evidence: 36 events; Enter shows them.
 
      E webhook      10:00:46 for 3.9s Failed closed: policy.shop.example.com (5
