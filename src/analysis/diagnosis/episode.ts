@@ -41,8 +41,8 @@ export interface Episode extends Stretch {
 export interface Topic<Own extends Episode = Episode> extends Mechanism {
   readonly kind: string;
   readonly label: string;
-  /** Words one or more of its episodes together. */
-  describe(episodes: readonly Own[]): Description;
+  /** Words one or more of its episodes together. `others` are the subjects of what they include. */
+  describe(episodes: readonly Own[], others?: readonly string[]): Description;
 }
 
 export interface Description {

@@ -8,6 +8,7 @@ import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
 import { serverOf } from '../patterns/components';
 import { idOf } from '../patterns/pattern-table';
+import { SLOW_MS } from '../requests/slow-requests';
 import { spanOf, splitAtGaps } from '../spans';
 import { isOngoing, LONG_OVER, type Context } from './context';
 import { concatRows, sampleOf, type Episode, type Topic } from './episode';
@@ -105,17 +106,19 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   }
 
   const own = members.filter(({ topic }) => topic === head);
-  const { title, details, advice, component, subjects = [], evidence } = head.describe(own);
+  const described = head.describe(own, includedSubjects(head, members));
+  const { title, details, advice, component, subjects = [], evidence } = described;
   const [effects, alongside]: [string[], string[]] = [[], []];
   const told = new Set<string>();
+  const implied = new Set(members.flatMap(({ topic }) => topic.implies ?? []));
   for (const some of byTopic(members.filter(({ topic }) => topic !== head))) {
     const { topic } = some[0]!;
     const isAlongside = isCause(some[0]!) || (key === 'restart' && some.some((episode) => roots.includes(episode)));
-    // The most serious of a kind speaks for it, and a restart after a crash goes without saying.
-    if (!isAlongside && (told.has(topic.kind) || (topic.isEcho && topic.kind === 'restart'))) continue;
-    const described = topic.describe(some);
-    if (isAlongside) alongside.push(`${described.title}.`);
-    else effects.push(described.effect ?? described.title);
+    // The most serious of a kind speaks for it.
+    if (!isAlongside && (told.has(topic.kind) || implied.has(symptomOf(topic)))) continue;
+    const other = topic.describe(some);
+    if (isAlongside) alongside.push(`${other.title}.`);
+    else effects.push(other.effect ?? other.title);
     told.add(topic.kind);
     yield;
   }
@@ -135,7 +138,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
     kind: head.kind,
     severity,
     label: head.label,
-    title: `${sick ? `Only ${sick.name}: ` : ''}${title}${severity === 'info' ? whyHarmless(head, roots, episodes, ongoing) : ''}`,
+    title: `${sick ? `${sick.name} alone lost etcd: ${described.effect ?? title}` : title}${severity === 'info' ? whyHarmless(head, roots, episodes, ongoing) : ''}`,
     effects: [...new Set(effects)].slice(0, MOST_EFFECTS),
     details: [
       ...new Set(sentencesOf([sick?.detail, ...alongside, ...(sick ? [] : roots.map(({ note }) => note)), ...details])),
@@ -154,6 +157,18 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   };
 }
 
+/** The names from the first kind that a cause includes and the log shows. */
+function includedSubjects({ includes = [] }: Topic, members: readonly Episode[]): readonly string[] {
+  for (const symptom of includes) {
+    const [some] = byTopic(
+      members.filter(({ topic, standing }) => symptomOf(topic) === symptom && standing !== 'weak'),
+    );
+    const subjects = some?.[0]!.topic.describe(some).subjects ?? [];
+    if (subjects.length > 0) return subjects;
+  }
+  return [];
+}
+
 function asRoutine(incident: Incident): Incident {
   const { findings } = incident;
 
@@ -163,8 +178,9 @@ function asRoutine(incident: Incident): Incident {
     label: 'routine',
     title: `The usual errors of a start or a shutdown (${plural(incident.evidence.length, 'line')})`,
     effects: [],
-    details: [...new Set(findings.map(({ title }) => `${title}.`))].slice(0, MOST_EFFECTS),
+    details: [...new Set(findings.map(({ title }) => `For a moment: ${title}.`))].slice(0, MOST_EFFECTS),
     advice: 'Nothing, unless they come back.',
+    component: '',
     subjects: [],
     query: findings
       .slice(0, MOST_JOINED_QUERIES)
@@ -189,10 +205,11 @@ function byTopic(episodes: readonly Episode[]): Episode[][] {
 }
 
 function firstRowOf(context: Context, episodes: readonly Episode[]): Row {
-  const { rows } = episodes.find(({ standing }) => standing === 'alarm') ?? episodes[0]!;
   const { store } = context;
-  const slowest = rows.reduce((a, b) => (store.durationMs(b) > store.durationMs(a) ? b : a));
-  return store.durationMs(slowest) >= 500 ? slowest : typicalRow(context, rows);
+  const msOf = (row: Row): number => (store.traits(row).isLongRunning ? 0 : store.durationMs(row) || 0);
+  const slowest = concatRows(episodes).reduce((a, b) => (msOf(b) > msOf(a) ? b : a));
+  if (msOf(slowest) >= SLOW_MS) return slowest;
+  return typicalRow(context, (episodes.find(({ standing }) => standing === 'alarm') ?? episodes[0]!).rows);
 }
 
 export function unionOf(lists: readonly Rows[]): Rows {

@@ -56,6 +56,7 @@ function isEnough(cause: Episode, effect: Episode): boolean {
   // What any start brings is no effect of a slow disk, but an absent server is the very reason for it.
   const isAbsence = cause.activeUntil !== undefined || cause.topic.kind.endsWith('-unreachable');
   if (cause.standing === 'alarm') return effect.standing !== 'routine' || isAbsence || symptom.endsWith('restart');
+  if (cause.standing === 'routine' && effect.start < cause.start - 2 * SECOND) return symptom.endsWith('-restart');
   if (cause.standing !== 'weak') return symptom !== 'restart';
   const isQuoted = symptom.startsWith('exit:');
   return (
@@ -66,15 +67,16 @@ function isEnough(cause: Episode, effect: Episode): boolean {
 }
 
 /** The more that something can cause, the deeper it lies. */
-export function reachOf({ causes = [], includes = [] }: Topic): number {
-  return new Set(causes).size + includes.length;
+export function reachOf({ causes = [], includes = [], implies = [] }: Topic): number {
+  return new Set([...causes, ...includes, ...implies]).size;
 }
 
 function canCause(cause: Topic, effect: Topic): boolean {
   const symptom = symptomOf(effect);
   // A program's last words can quote the cause.
   return (
-    [cause.causes, cause.includes].some((kinds) => kinds?.includes(symptom)) || symptom === `exit:${symptomOf(cause)}`
+    [cause.causes, cause.includes, cause.implies].some((kinds) => kinds?.includes(symptom)) ||
+    symptom === `exit:${symptomOf(cause)}`
   );
 }
 

@@ -91,7 +91,7 @@ describe('causes and effects', () => {
     const [incident] = logs({ 'apiserver-1': '', 'apiserver-2': stall(111, 9000) }).alarms();
 
     expect(incident).toMatchObject({
-      title: expect.stringMatching(/^Only apiserver-2.log: /),
+      title: expect.stringMatching(/^apiserver-2.log alone lost etcd: 3 requests stalled/),
       component: 'apiserver',
       subjects: ['apiserver-2.log'],
     });
@@ -295,4 +295,22 @@ test("a user's rule keeps its severity, also for one old line in a workload's lo
   expect(
     logs({ apiserver: '', 'shop/web': klog('I', 5, 'gave up') }).diagnosis('', { extraRules }).incidents,
   ).toMatchObject([{ title: 'Gave up', severity: 'error' }]);
+});
+
+test('a lost quorum names the members that did not answer', () => {
+  const noLeader = error('watch chan error: etcdserver: no leader');
+  const dials = (second) => dial(second) + dial(second).replace('10.0.0.2', '10.0.0.3');
+
+  expect(logs({ apiserver: during(100, 120, dials) + during(103, 120, noLeader, 0.04) }).alarms()).toMatchObject([
+    {
+      title: 'etcd lost quorum: it had no leader, and 10.0.0.2:2379 and 10.0.0.3:2379 did not answer',
+      subjects: ['10.0.0.2:2379', '10.0.0.3:2379'],
+    },
+  ]);
+});
+
+test('the line that proves a recurring stall is its worst request', () => {
+  const log = logs({ apiserver: stall(100, 2500) + stall(200, 8000) });
+
+  expect(log.store.durationMs(log.alarms()[0].firstRow)).toBe(8000);
 });

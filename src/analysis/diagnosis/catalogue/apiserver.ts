@@ -527,7 +527,7 @@ export const RESPONSES: readonly CatalogueEntry[] = [
     grace: 30,
     causes: [...OF_NO_API, 'apiserver-timeout', 'slow-requests'],
     label: 'timeouts',
-    title: 'Requests timed out or were abandoned',
+    title: 'Requests timed out or were abandoned ({count} lines)',
     advice: 'Open the slow requests that ended at the same time to see what they were waiting for.',
     upstream: 'kubernetes/apiserver pkg/server/filters/timeout.go',
     examples: ['apiserver was unable to write a JSON response: http: Handler timeout', 'request timeout is 60s'],

@@ -151,10 +151,12 @@ export const ETCD: readonly CatalogueEntry[] = [
     lasts: 5,
     grace: 20,
     causes: OF_SICK_MEMBER,
-    includes: ['etcd-peer', 'etcd-restart'],
+    includes: ['etcd-unreachable', 'etcd-peer', 'etcd-restart'],
+    implies: ['etcd-leader'],
     label: 'no quorum',
-    title: 'etcd lost quorum: it had no leader',
-    advice: 'Bring back a majority of the members: check their processes, disks and the network between them.',
+    title: 'etcd lost quorum: it had no leader[, and {others} did not answer]',
+    advice:
+      'Bring back a majority of the members[, starting with {others}]: check their processes, disks and the network between them.',
     upstream: 'etcd server/etcdserver/api/etcdhttp/health.go',
     examples: [
       'serving /health false; no leader',
@@ -347,7 +349,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     grace: 30,
     causes: OF_SLOW_STORAGE.filter((kind) => kind !== 'storage-stall' && kind !== 'etcd-errors'),
     label: 'etcd errors',
-    title: 'Calls to etcd timed out or failed[: {why}]',
+    title: 'Calls to etcd timed out or failed: {count} errors[, such as "{why}"]',
     advice: "Check etcd's disk latency, CPU and members. A write that timed out may still have been applied.",
     upstream: 'etcd api/v3rpc/rpctypes/error.go',
     examples: [

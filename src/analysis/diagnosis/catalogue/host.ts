@@ -181,7 +181,8 @@ export const HOST: readonly CatalogueEntry[] = [
   },
   {
     kind: 'proxy-failing',
-    match: [/Failed to (execute iptables-restore|ensure (that )?\w* ?chain)/],
+    // A kernel without IPv6 tables fails for ever on those, which an IPv4 cluster does not need.
+    match: [/^(?!.*(ip6tables|IPv6)).*Failed to (execute iptables-restore|ensure (that )?\w* ?chain)/],
     component: 'kube-proxy',
     severity: 'warning',
     lasts: 120,

@@ -23,7 +23,8 @@ export interface MessageRule extends Mechanism, Thresholds {
   /** At most 12 cells. */
   readonly label: string;
   /**
-   * `{name}` is a capture, `{program}` who logged it, `{count}` the number of lines, and `{cause}` the network error.
+   * `{name}` is a capture, `{program}` who logged it, `{count}` the number of lines, `{cause}` the network error,
+   * and `{others}` the subjects of what it includes.
    * A part in brackets is left out if a name in it is unknown.
    */
   readonly title: string;
@@ -38,6 +39,8 @@ export interface Mechanism {
   readonly causes?: readonly string[];
   /** The kinds that are another side of the same cause. */
   readonly includes?: readonly string[];
+  /** Effects that go without saying: they are nested, and get no line of their own. */
+  readonly implies?: readonly string[];
   /** What others call it in `causes`. By default, its kind. */
   readonly symptom?: string;
   /** All that have the same name here make one incident. By default, the kind. */
@@ -81,7 +84,7 @@ export class RuleError extends Error {
 const TEXT_KEYS = ['kind', 'match', 'severity', 'title', 'advice', 'component', 'label', 'effect'];
 const NUMBER_KEYS = ['minimum', 'lasts', 'grace'];
 const KEYS = [...TEXT_KEYS, ...NUMBER_KEYS, 'causes'];
-const BUILT_IN_NAMES = ['program', 'count', 'cause'];
+const BUILT_IN_NAMES = ['program', 'count', 'cause', 'others'];
 const LONGEST_LABEL = 12;
 
 /** Checks a rule that was written as plain data, as in the configuration. */

@@ -69,7 +69,8 @@ function exitTopic(context: Context, { pattern, rule, format }: LineGroup, serve
     label: isCrash ? 'crash' : 'start failed',
     incident: exitsOf(server),
     symptom: rule ? `exit:${rule.symptom ?? rule.kind}` : VAGUE.test(pattern.template) ? 'exit' : 'crash',
-    causes: ['restart', 'unit-failed', 'panic', ...effectsOfAbsence(server.component)],
+    implies: ['restarted', 'panic'],
+    causes: ['unit-failed', ...effectsOfAbsence(server.component)],
     describe(episodes) {
       const rows = concatRows(episodes);
       const program = programAt(context, rows[0]!) || 'The program';

@@ -101,13 +101,19 @@ function topicOf(context: Context, rule: MessageRule, someRows: Rows): Topic<Mes
   return {
     ...rule,
     causes: rule.onExit
-      ? ['restart', 'unit-failed', ...(dead && (isStart || dead === 'k3s') ? effectsOfAbsence(dead) : [])]
+      ? ['unit-failed', ...(dead && (isStart || dead === 'k3s') ? effectsOfAbsence(dead) : [])]
       : rule.causes,
-    describe: (episodes) => describe(context, rule, episodes),
+    implies: rule.onExit ? ['restarted'] : rule.implies,
+    describe: (episodes, others = []) => describe(context, rule, episodes, others),
   };
 }
 
-function describe(context: Context, rule: MessageRule, episodes: readonly MessageEpisode[]): Description {
+function describe(
+  context: Context,
+  rule: MessageRule,
+  episodes: readonly MessageEpisode[],
+  others: readonly string[],
+): Description {
   const { store, patterns } = context;
   const rows = concatRows(episodes);
   const subjects = tallyOf(
@@ -128,10 +134,12 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     subject: listNames(subjectNames, subjectNames.slice(0, 2).join().length > LONGEST_PAIR ? 1 : 2) || undefined,
     program: listNames(programs, 2) || 'the program',
     count: formatCount(rows.length),
+    others: listNames(others, 3) || undefined,
     cause: tallyOf(lines, networkCause)[0]?.[0],
   };
-  const fill = (text: string): string =>
-    fillIn(text, (name) => (name in known ? known[name] : (commonest(ofFirst, name) ?? commonest(captures, name))));
+  const valueOf = (name: string): string | undefined =>
+    name in known ? known[name] : (commonest(ofFirst, name) ?? commonest(captures, name));
+  const fill = (text: string): string => fillIn(text, valueOf);
   const isRequest = (row: number): boolean => store.traits(row).isRequest || isAudit(store.traits(row));
   const requests = sampleOf(rows.filter(isRequest), events.length);
   const clients = tallyOf(requests, (row) => clientOf(store.event(row))).map(([name]) => name);
@@ -143,11 +151,11 @@ function describe(context: Context, rule: MessageRule, episodes: readonly Messag
     details: [
       subjects.length > 1 && `Lines for each: ${listCounts(subjects, 8)}.`,
       unnamed.length > 0 && `Clients: ${listNames(clients)}.`,
-      `Logged ${times(rows.length)}${programs.length > 0 ? ` by ${listNames(programs)}` : ''}: ${quoteRow(context, typicalRow(context, rows))}`,
+      `Logged ${times(rows.length)}${programs.length > 0 ? ` ${programs.join() === 'audit' ? 'in the audit log' : `by ${listNames(programs)}`}` : ''}: ${quoteRow(context, typicalRow(context, rows))}`,
     ],
-    advice: fillIn(rule.advice, (name) => (name === 'subject' ? subjectNames[0] : fill(`{${name}}`))),
+    advice: fillIn(rule.advice, (name) => (name === 'subject' ? subjectNames[0] : valueOf(name))),
     component: rule.component ?? patterns.componentAt(rows[0]!),
-    subjects: rule.component === 'client' && subjects.length === 0 ? clients : subjectNames,
+    subjects: subjects.length > 0 ? subjectNames : rule.component === 'client' ? clients : others,
     count: rows.length,
     evidence: () => evidenceOfLines(context, rows, subjectNames),
   };
@@ -161,5 +169,6 @@ function fillIn(text: string, valueOf: (name: string) => string | undefined): st
       [...part.matchAll(names)].every(([, name]) => valueOf(name!)) ? part : '',
     )
     .replace(names, (_, name: string) => valueOf(name) ?? 'one that the log does not name')
-    .replace(/\b1 times\b/, 'once');
+    .replace(/(?<![\d,])1 times\b/, 'once')
+    .replace(/(?<![\d,])1 (request|error|line)s\b/, '1 $1');
 }

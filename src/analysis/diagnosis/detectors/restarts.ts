@@ -106,14 +106,14 @@ const RESTART_WORDS: Readonly<Record<Manner, readonly [how: string, advice: stri
 };
 
 /** When etcd is away, what its clients and peers say of it makes the better title. */
-function mechanismOfAbsence({ component }: Server): Mechanism {
-  return component === 'etcd'
-    ? { symptom: 'etcd-restart' }
-    : {
-        symptom: 'restart',
-        causes: effectsOfAbsence(component).filter((kind) => kind !== 'exit' || component !== 'k3s'),
-      };
+function mechanismOfAbsence({ component }: Server, manner: Manner): Mechanism {
+  if (component === 'etcd') return { symptom: 'etcd-restart' };
+  // Trouble gets a program stopped in order only through its liveness probe, and only the apiserver's tests storage.
+  const symptom = manner === 'orderly' && component !== 'apiserver' ? 'asked to stop' : 'restart';
+  return { symptom, causes: effectsOfAbsence(component).filter((kind) => kind !== 'exit' || component !== 'k3s') };
 }
+
+const STOPPED = 'was then asked to stop, as a failed liveness probe would do';
 
 function restartTopic(context: Context, server: Server, manner: Manner): Topic {
   const { store, lines } = context;
@@ -124,7 +124,7 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
     label: 'restart',
     incident: manner === 'orderly' ? 'restart' : exitsOf(server),
     isEcho: manner === 'crashed',
-    ...(manner === 'crashed' ? {} : mechanismOfAbsence(server)),
+    ...(manner === 'crashed' ? { symptom: 'restarted' } : mechanismOfAbsence(server, manner)),
     describe(episodes) {
       const starts = concatRows(episodes);
       const [how, advice] = RESTART_WORDS[manner];
@@ -139,6 +139,7 @@ function restartTopic(context: Context, server: Server, manner: Manner): Topic {
       const program = programAt(context, starts[0]!) || 'The server';
       return {
         title: `${program} restarted ${starts.length > 1 ? `${times(starts.length)} ` : ''}${how}${away ? `, ${away} later` : ''}`,
+        effect: manner === 'orderly' ? `${program} ${STOPPED}` : undefined,
         details: [
           before && after && before !== after && `The version changed from ${before} to ${after}.`,
           manner === 'silent' && 'The process was killed, or the end of its log is missing.',
@@ -167,9 +168,10 @@ function lastShutdown(context: Context, server: Server): Episode[] {
     kind: 'shutdown',
     label: 'shutdown',
     incident: 'restart',
-    ...mechanismOfAbsence(server),
+    ...mechanismOfAbsence(server, 'orderly'),
     describe: () => ({
       title: `${programOf(context, server.name, server.component) || 'The server'} shut down on request`,
+      effect: `The apiserver ${STOPPED}`,
       details: [],
       advice: "If nobody meant to stop it, check the kubelet's log for a failed liveness probe or a changed manifest.",
       component: server.component,

@@ -35,7 +35,8 @@ export function mayBeUnknownFault(pattern: Pattern): boolean {
 }
 
 /** What cannot be measured on one kind of host fails there for ever, and harms nothing. */
-const MEASURING = /\b(stats|cgroups?|cadvisor|fsinfo|hugetlb|cpuset|not supported|unsupported|not implemented)\b/i;
+const MEASURING =
+  /\b(stats|cgroups?|cadvisor|fsinfo|hugetlb|cpuset|not supported|Table does not exist|unsupported|not implemented)\b/i;
 
 const BURST = 5;
 const FLOOD = 200;
