@@ -21,7 +21,7 @@ import { findUnknownErrors, mayBeUnknownFault } from './detectors/unknown';
 import { findFailingWebhooks, WEBHOOK_FAILS } from './detectors/webhooks';
 import type { Episode } from './episode';
 import type { Finding } from './finding';
-import { buildIncidents, unionOf, type Incident } from './incidents';
+import { buildIncidents, isAbandonedEtcdCall, unionOf, type Incident } from './incidents';
 import { isLandmark, readLifecycle } from './lifecycle';
 import { readLines } from './lines';
 
@@ -74,7 +74,8 @@ function* gatherContext(
   const lines = yield* readLines(store, patterns, rows, {
     rules: [...DETECTOR_RULES, ...CATALOGUE],
     ownRules,
-    keeps: (pattern, format) => format === 'banner' || isLandmark(pattern) || mayBeUnknownFault(pattern),
+    keeps: (pattern, format) =>
+      format === 'banner' || isLandmark(pattern) || mayBeUnknownFault(pattern) || isAbandonedEtcdCall(pattern),
   });
   const lifecycle = yield* readLifecycle(store, lines.groups);
   const slow = yield* findSlowRequests(store, rows, (row) => patterns.patternIdAt(row));

@@ -9,6 +9,7 @@ import { groupBy } from '../collections';
 import { serverOf } from '../patterns/components';
 import { idOf } from '../patterns/pattern-table';
 import { SLOW_MS } from '../requests/slow-requests';
+import type { Pattern } from '../patterns/patterns';
 import { spanOf, splitAtGaps } from '../spans';
 import { isOngoing, LONG_OVER, type Context } from './context';
 import { concatRows, sampleOf, type Episode, type Topic } from './episode';
@@ -76,7 +77,7 @@ function keyOf(context: Context, tree: Tree): string {
   const { incident, topic, standing } = tree.root;
   const key = incident ?? topic.incident ?? topic.kind;
   const isGrave = alarmsOf(tree).some(({ severity }) => severity === 'error');
-  const sick = isGrave && STORAGE.test(key) && sickServer(context, tree.members);
+  const sick = isGrave && STORAGE.test(key) && sickServer(context, [tree]);
   if (standing !== 'routine') return sick ? `${key} of ${sick.name}` : key;
   if (alarmsOf(tree).length > 0) return key === 'restart' ? 'harmful restart' : key;
   return key === 'restart' ? key : ROUTINE;
@@ -132,7 +133,7 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   );
   const severity = severityOf(context, trees, episodes, ongoing);
   const ownQueries = findings.filter((_, at) => members[at]!.topic === head).map(({ query }) => query);
-  const sick = STORAGE.test(key) ? sickServer(context, members) : undefined;
+  const sick = STORAGE.test(key) ? sickServer(context, trees) : undefined;
   return {
     id: idOf(key),
     kind: head.kind,
@@ -279,25 +280,39 @@ function whyHarmless(
 const LONGEST_QUIET = 2 * MINUTE;
 
 /** With several apiservers on one etcd, trouble with storage that only one of them has is that one's own. */
-function sickServer(
-  { store, patterns, logs }: Context,
-  members: readonly Episode[],
-): { name: string; detail: string } | undefined {
+function sickServer(context: Context, trees: readonly Tree[]): { name: string; detail: string } | undefined {
+  const { store, patterns, logs } = context;
   const servers = logs.filter((log) => log.component === 'apiserver');
   if (servers.length < 2) return undefined;
   const shownBy = new Set<string>();
-  for (const row of concatRows(members)) {
-    const from = patterns.componentAt(row);
-    if (from === 'apiserver' || from === 'etcd') shownBy.add(serverOf(store.traits(row).input));
+  for (const { root, members } of trees) {
+    for (const row of concatRows(members)) {
+      const from = patterns.componentAt(row);
+      const isMeanwhile = store.time(row) >= root.start && store.time(row) <= root.end;
+      if (isMeanwhile && (from === 'apiserver' || from === 'etcd')) shownBy.add(serverOf(store.traits(row).input));
+    }
   }
-  const { start, end } = spanOf(members);
-  const well = servers.filter(
-    (log) => !shownBy.has(log.server) && log.start <= start && log.end + LONGEST_QUIET >= end,
-  );
   const [name] = shownBy;
-  if (shownBy.size > 1 || well.length === 0 || !servers.some(({ server }) => server === name)) return undefined;
+  if (shownBy.size > 1 || !servers.some(({ server }) => server === name)) return undefined;
+  const { start, end } = spanOf(trees.map(({ root }) => root));
+  const others = servers.filter((log) => log.server !== name && log.start <= start && log.end + LONGEST_QUIET >= end);
+  if (others.length === 0 || others.some(({ server }) => gaveUpOnEtcd(context, server, trees))) return undefined;
   return {
     name: name!,
-    detail: `${listNames(well.map(({ server }) => server))} showed no trouble with etcd meanwhile.`,
+    detail: `${listNames(others.map(({ server }) => server))} showed no trouble with etcd meanwhile.`,
   };
+}
+
+/** A server with few clients shows a stall only by the calls that its probes abandon, which are noise at other times. */
+function gaveUpOnEtcd({ lines, lifecycle }: Context, server: string, trees: readonly Tree[]): boolean {
+  return lines.groups.some(
+    ({ input, pattern, rows }) =>
+      serverOf(input) === server &&
+      isAbandonedEtcdCall(pattern) &&
+      trees.some(({ root }) => lifecycle.between(rows, root.start, root.end).length > 0),
+  );
+}
+
+export function isAbandonedEtcdCall({ template }: Pattern): boolean {
+  return template.startsWith('retrying of unary invoker failed');
 }

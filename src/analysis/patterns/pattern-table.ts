@@ -49,6 +49,9 @@ const NOISE: readonly RegExp[] = [
   /^failed to (revoke|apply request).*lease not found|failed to revoke \* \("lease not found|required revision has been compacted$/,
   /grpc: Server\.processUnaryRPC failed to write status|^(stopping|stopped) (in)?secure grpc server|^check file permission/,
 
+  // These follow the line that gives the reason.
+  /^(Will retry updating lease|failed to update lease using latest lease)/,
+
   // Admission doing its job.
   /^rejected by webhook /,
 

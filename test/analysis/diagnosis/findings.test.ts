@@ -213,7 +213,7 @@ test('old events may be dropped at any pause', () => {
     isDone = step.done;
     store.dropBefore(BLOCK_ROWS);
 
-    expect((isDone ? step.value : runToEnd(task)).incidents[0].title).toBe('apiserver crashed: the end');
+    expect((isDone ? step.value : runToEnd(task)).incidents[0].title).toBe('apiserver crashed at its start: the end');
   }
 });
 

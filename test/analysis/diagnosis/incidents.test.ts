@@ -138,7 +138,7 @@ describe('one fault is one incident', () => {
 
     expect(logOf(during(0, 3000, attempt, 10)).alarms()).toMatchObject([
       {
-        title: 'The program crashed 301 times, in a crash loop: cannot parse the policy',
+        title: 'The program crashed at its start 301 times, in a crash loop: cannot parse the policy',
         severity: 'fatal',
         ongoing: true,
       },

@@ -76,7 +76,14 @@ function exitTopic(context: Context, { pattern, rule, format }: LineGroup, serve
       const program = programAt(context, rows[0]!) || 'The program';
       const words = quoteRow(context, rows[0]!).replace(/^(command failed|Error): /i, '');
       const short = quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE).replace(/^(command failed|Error): /i, '');
-      const what = `${isCrash ? 'crashed' : 'exited with an error'}${rows.length > 1 ? ` ${times(rows.length)}` : ''}`;
+      const time = context.store.time(rows[0]!);
+      const isAtStart = context.lifecycle.between(server.starts, time - MINUTE, time).length > 0;
+      const how = isCrash
+        ? `crashed${isAtStart ? ' at its start' : ''}`
+        : isAtStart
+          ? 'failed to start'
+          : 'exited with an error';
+      const what = `${how}${rows.length > 1 ? ` ${times(rows.length)}` : ''}`;
       return {
         title: `${program} ${what}${rows.length > 2 ? ', in a crash loop' : ''}: ${signal ? `${signal}, with a goroutine dump` : short}`,
         details: [

@@ -65,6 +65,8 @@ export function* findMessages(context: Context, sightings: readonly Sighting[]):
   return found;
 }
 
+const NEAR = 20 * SECOND;
+
 /** Several subjects in trouble at one time are one episode. A subject with too few lines stays apart from the rest. */
 function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[]): Task<MessageEpisode[]> {
   const joined: MessageEpisode[] = [];
@@ -73,7 +75,7 @@ function* joinOverlapping(context: Context, episodes: readonly MessageEpisode[])
   // Lines that name nobody are about whoever the others name, and both count as much as the stronger.
   const classOf = (episode: MessageEpisode): Standing => {
     const others = (isNamed(episode) ? unnamed : named).filter(
-      ({ start, end }) => start <= episode.end && end >= episode.start,
+      ({ start, end }) => start <= episode.end + NEAR && end >= episode.start - NEAR,
     );
     return STANDINGS.find((standing) => [episode, ...others].some((one) => one.standing === standing))!;
   };

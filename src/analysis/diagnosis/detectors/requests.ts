@@ -112,6 +112,7 @@ function slowWebhooks(context: Context): RequestEpisode[] {
           effect: `Writes waited for it: ${figures}`,
           details: [
             name === '' && 'The log times the webhooks together and does not name the slow one.',
+            name === '' && changeBefore(context, episodes),
             ...whoWaited(requests),
           ],
           advice: isAudit
@@ -134,6 +135,25 @@ function slowWebhooks(context: Context): RequestEpisode[] {
   });
 }
 
+const MOST_ROWS_BACK = 5000;
+
+/** A webhook that the log does not name is likely the one that was configured just before. */
+function changeBefore({ store }: Context, episodes: readonly RequestEpisode[]): string | undefined {
+  for (const { rows, start } of episodes) {
+    for (
+      let row = rows[0]!;
+      row >= Math.max(store.firstRow, rows[0]! - MOST_ROWS_BACK) && start - store.time(row) < MINUTE / 2;
+      row--
+    ) {
+      const { resource, verb } = store.traits(row);
+      const name =
+        resource.endsWith('webhookconfigurations') && /^(create|update|patch)$/.test(verb) && store.event(row).name;
+      if (name) return `It began just after the webhook configuration ${name} was changed.`;
+    }
+  }
+  return undefined;
+}
+
 const WRITES = ['create', 'update', 'patch', 'delete'];
 const FEWEST_WRITES = 3;
 const EVEN_WITHIN = 0.1;
@@ -152,6 +172,7 @@ function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Request
         title: `Probably a slow webhook: ${plural(requests.length, 'write')} to ${listNames(resources, 2)} took about ${delay} each`,
         details: [
           'Inferred from writes that took the same time and ended apart; the log names no webhook.',
+          changeBefore(context, episodes),
           ...whoWaited(requests),
         ],
         advice:
@@ -178,13 +199,20 @@ function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Request
 }
 
 const MANY = 10;
+const VERY_SLOW_MS = 5000;
 /** If storage were slow for all, one client's lists would be a small part of the slow requests. */
 const STORM_SHARE = 0.6;
+
+const FEWEST_LISTS = 5;
+
+function isHeavy(lists: readonly SlowRequest[]): boolean {
+  return lists.length >= MANY || (lists.length >= FEWEST_LISTS && worstOf(lists).durationMs >= VERY_SLOW_MS);
+}
 
 function listStorms(context: Context, served: readonly SlowRequest[]): RequestEpisode[] {
   const lists = served.filter(({ traits, client }) => traits.verb === 'list' && client !== '');
   return [...groupBy(lists, ({ client }) => client)].flatMap(([client, all]) => {
-    if (all.length < MANY) return [];
+    if (all.length < FEWEST_LISTS) return [];
     const topic: Topic<RequestEpisode> = {
       kind: 'list-storm',
       label: 'list storm',
@@ -211,13 +239,12 @@ function listStorms(context: Context, served: readonly SlowRequest[]): RequestEp
     return episodesOf(all)
       .map(stretchOfRequests)
       .filter(
-        ({ requests, ...span }) => requests.length >= Math.max(MANY, STORM_SHARE * context.slow.touching(span).length),
+        ({ requests, ...span }) =>
+          isHeavy(requests) && requests.length >= STORM_SHARE * context.slow.touching(span).length,
       )
       .map((stretch): RequestEpisode => ({ ...stretch, topic, severity: 'warning', standing: 'alarm' }));
   });
 }
-
-const VERY_SLOW_MS = 5000;
 
 function unexplained(context: Context, left: readonly SlowRequest[]): RequestEpisode[] {
   const { store, lifecycle } = context;
