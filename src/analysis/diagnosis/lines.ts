@@ -9,6 +9,7 @@ import { runWithin } from '../../query/match/regex';
 import type { EventStore } from '../../store/event-store';
 import { sortedOrder } from '../collections';
 import { isKubernetes, isPlatform } from '../patterns/components';
+import { idOf } from '../patterns/pattern-table';
 import type { Pattern, PatternIndex } from '../patterns/patterns';
 import { isAudit, maskMessage } from '../patterns/template';
 import { capturesIn, type MessageRule } from './catalogue/rule';
@@ -63,7 +64,11 @@ const LAST_WORDS =
 const READ_IN_FULL = 200;
 const SAMPLE_EVERY = 64;
 const MAX_SUBJECTS = 200;
-const MAX_VARIANTS = 200;
+/** How many variants of a group all rules are tried on: by their names, by names that no rule took, and by reasons. */
+const MAX_NAMES = 6;
+const MAX_MISSES = 24;
+const MAX_REASONS = 200;
+const WORD_WITH_DIGIT = /\b[a-z]*\d\w*/gi;
 const READS_PER_PAUSE = 32;
 const OWN_RULES_BATCH = 256;
 const OWN_RULES_LIMIT_MS = 400;
@@ -95,8 +100,11 @@ class RowList {
 interface OpenGroup {
   readonly group: LineGroup;
   readonly list: RowList;
-  /** The rules that match, for each value of what the pattern leaves out. */
-  readonly variants: Map<string, readonly MessageRule[]>;
+  /** The rules that have matched any of its lines, in their order. */
+  rules: readonly MessageRule[];
+  /** The variants of its lines on which all rules were tried. */
+  readonly tried: Set<string>;
+  hasReasons?: boolean;
   last?: RowList;
 }
 
@@ -206,7 +214,7 @@ class LineReader {
     const isExit = pattern.severity === 'fatal' || (!isRequest && LAST_WORDS.test(pattern.template));
     const isBystander = this.platformInputs.size > 0 && component !== 'minikube' && !this.platformInputs.has(input);
     const group = { pattern, input, component, format, isBystander, isExit, rows: new Uint32Array(0) };
-    const open: OpenGroup = { group, list: new RowList(), variants: new Map() };
+    const open: OpenGroup = { group, list: new RowList(), rules: [], tried: new Set() };
     if (!isClaimed && !isExit && !this.wanted.keeps(pattern, format) && !this.mayMatch(open, row)) {
       this.isIgnored[number] = 1;
       return undefined;
@@ -217,35 +225,50 @@ class LineReader {
     return open;
   }
 
+  /** Most patterns are routine, and their first line is enough to tell. */
   private mayMatch(open: OpenGroup, row: Row): boolean {
-    if (!isReadByRules(this.store, row, open.group.pattern)) return false;
+    const { pattern } = open.group;
+    if (!isReadByRules(this.store, row, pattern)) return false;
     const event = this.store.event(row);
-    return variantOf(event, open.group.pattern) !== '' || this.rulesFor(open, event).length > 0;
+    this.tryAllRules(open, event, lineOf(event));
+    return (
+      open.rules.length > 0 || reasonOf(event, pattern) !== '' || (pattern.severity !== 'info' && !pattern.isNoise)
+    );
   }
 
-  private rulesFor({ group, variants }: OpenGroup, event: LogEvent): readonly MessageRule[] {
-    const variant = variantOf(event, group.pattern);
-    if (!variants.has(variant) && variants.size < MAX_VARIANTS) {
-      const line = lineOf(event);
-      const matches = (rule: MessageRule): boolean => rule.match.some((match) => match.test(line));
-      variants.set(
-        detach(variant),
-        this.wanted.rules.filter(
-          (rule) => (group.isExit || !rule.onExit) && (!group.pattern.isNoise || rule.readsNoise) && matches(rule),
-        ),
-      );
-      this.reads += READS_PER_PAUSE / 8;
-    }
-    return variants.get(variant) ?? [];
+  /**
+   * Trying every rule on every line would be too slow, and lines of one pattern nearly always match the same ones. They
+   * can differ in a reason or in a name that the pattern masks, so the first few such variants are tried too.
+   */
+  private tryAllRules(open: OpenGroup, event: LogEvent, line: string): void {
+    const { group, tried, rules } = open;
+    if (tried.size >= MAX_REASONS) return;
+    const isKnown = rules.some((rule) => capturesIn(rule, line));
+    const mostNames = rules.length > 0 && !isKnown ? MAX_MISSES : MAX_NAMES;
+    const variant = tried.size < mostNames ? line.replace(WORD_WITH_DIGIT, '') : reasonOf(event, group.pattern);
+    if (variant === '' || tried.has(idOf(variant))) return;
+    tried.add(idOf(variant));
+    open.rules = this.wanted.rules.filter(
+      (rule) =>
+        rules.includes(rule) ||
+        ((group.isExit || !rule.onExit) &&
+          (!group.pattern.isNoise || rule.readsNoise) &&
+          rule.match.some((match) => match.test(line))),
+    );
+    this.reads += READS_PER_PAUSE / 8;
   }
 
   private claimOf(open: OpenGroup, row: Row): Claim | undefined {
-    const { group, variants } = open;
-    if (variants.get('')?.length === 0 || !isReadByRules(this.store, row, group.pattern)) return undefined;
+    const { group, list } = open;
+    if (!isReadByRules(this.store, row, group.pattern)) return undefined;
+    const isHopeless = open.rules.length === 0 && list.length > MAX_MISSES && !open.hasReasons;
+    if (isHopeless) return undefined;
     this.reads++;
     const event = this.store.event(row);
     const line = lineOf(event);
-    for (const rule of this.rulesFor(open, event)) {
+    open.hasReasons ||= reasonOf(event, group.pattern) !== '';
+    this.tryAllRules(open, event, line);
+    for (const rule of open.rules) {
       const names = appliesTo(rule, group) && capturesIn(rule, line);
       if (names) return [rule, names.subject ?? ''];
     }
@@ -283,8 +306,8 @@ function appliesTo(rule: MessageRule, { component, isBystander, format }: LineGr
   return !rule.in || component === '' || component === 'k3s' || rule.in.includes(component);
 }
 
-/** What can differ within a pattern and yet decide which rule applies. Empty if nothing can. */
-function variantOf(event: LogEvent, { template }: Pattern): string {
+/** What a pattern leaves out, and yet can decide which rule applies. Empty if there is no such thing. */
+function reasonOf(event: LogEvent, { template }: Pattern): string {
   if (event.isRequest || isAudit(event)) return `${event.subresource} ${maskMessage(statusMessage(event))}`;
   if (template.startsWith('(other ')) return `${event.source}:${event.line}`;
   const reason = event.fields.get('reason') ?? '';

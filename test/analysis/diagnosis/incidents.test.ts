@@ -314,3 +314,13 @@ test('the line that proves a recurring stall is its worst request', () => {
 
   expect(log.store.durationMs(log.alarms()[0].firstRow)).toBe(8000);
 });
+
+test('lines of one pattern go to different rules by a name that it masks', () => {
+  const denied = (user) => error(`nodes is forbidden: User "${user}" cannot list resource "nodes" in API group ""`);
+  const k3s =
+    during(5, 30, denied('system:kube-scheduler')) + during(100, 1800, denied('system:serviceaccount:shop:web'), 5);
+
+  expect(logs({ k3s }).alarms()).toMatchObject([
+    { subjects: expect.arrayContaining(['system:serviceaccount:shop:web']) },
+  ]);
+});

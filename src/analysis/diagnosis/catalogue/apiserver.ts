@@ -426,7 +426,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'watch-churn',
     match: [
-      /^Terminating all watchers from cacher (\*(?!unstructured)|\w+$|\S+\.(apps|batch|(rbac\.authorization|storage|coordination|networking)\.k8s\.io)$)/,
+      /^Terminating all watchers from cacher (\*(?!unstructured)|\w+$|\S+\.(apps|batch|autoscaling|policy|(rbac\.authorization|storage|coordination|networking)\.k8s\.io)$)/,
       /watcher close due to unresponsiveness/,
     ],
     component: 'apiserver',
