@@ -3,7 +3,7 @@ import type { Rows } from '../model/rows';
 import type { Severity } from '../model/severity';
 import type { Task } from '../model/task';
 import type { Micros } from '../model/time';
-import { aggregate } from '../query/aggregate';
+import { aggregate, type Group } from '../query/aggregate';
 import type { EventStore } from '../store/event-store';
 import { tallyOf } from './collections';
 
@@ -28,41 +28,45 @@ export interface Summary {
 export function* summarize(store: EventStore, rows: Rows): Task<Summary> {
   const key = (it: Traits): string =>
     [it.severity, it.source, it.resource, it.input, it.isTrace, it.isRequest].join('\n');
-  const groups = (yield* aggregate(store, rows, [key], { extremes: true })).map((group) => ({
-    ...store.traits(group.firstRow),
-    ...group,
-  }));
-  type Groups = typeof groups;
-  const total = (some: Groups): number => some.reduce((sum, { count }) => sum + count, 0);
+  const groups = yield* aggregate(store, rows, [key], { extremes: true });
+  const traitsOf = ({ firstRow }: Group): Traits => store.traits(firstRow);
   const countsOf = (field: 'severity' | 'source' | 'resource' | 'input', some = groups): Counts =>
     new Map(
       tallyOf(
         some,
-        (group) => group[field],
+        (group) => traitsOf(group)[field],
         ({ count }) => count,
       ),
     );
-  const extreme = (pick: typeof Math.min, measure: 'first' | 'last' | 'maxMs', some = groups): number | undefined =>
-    some.reduce<number | undefined>(
-      (best, { [measure]: it }) => (it === undefined ? best : pick(best ?? it, it)),
-      undefined,
-    );
-  const traces = groups.filter(({ isTrace }) => isTrace);
+  const traces = groups.filter((group) => traitsOf(group).isTrace);
   return {
-    events: total(groups),
+    events: totalOf(groups),
     severity: { info: 0, warning: 0, error: 0, fatal: 0, ...Object.fromEntries(countsOf('severity')) },
     sources: countsOf('source'),
     resources: countsOf('resource'),
     inputs: countsOf('input'),
-    first: extreme(Math.min, 'first'),
-    last: extreme(Math.max, 'last'),
+    first: extremeOf(groups, 'first', Math.min),
+    last: extremeOf(groups, 'last', Math.max),
     traces: {
-      count: total(traces),
-      slowestMs: extreme(Math.max, 'maxMs', traces),
+      count: totalOf(traces),
+      slowestMs: extremeOf(traces, 'maxMs', Math.max),
       resources: countsOf('resource', traces),
     },
-    requests: total(groups.filter(({ isRequest }) => isRequest)),
+    requests: totalOf(groups.filter((group) => traitsOf(group).isRequest)),
   };
+}
+
+function totalOf(groups: readonly Group[]): number {
+  return groups.reduce((sum, { count }) => sum + count, 0);
+}
+
+function extremeOf(
+  groups: readonly Group[],
+  measure: 'first' | 'last' | 'maxMs',
+  pick: typeof Math.min,
+): number | undefined {
+  const known = groups.flatMap((group) => group[measure] ?? []);
+  return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : undefined;
 }
 
 /** A server states its version after its flags, of which it has about two hundred. */

@@ -3,7 +3,7 @@
 import { fieldValue, type EventDetails, type LogEvent, type Traits } from '../model/event';
 import { fieldNamed, NAMED_FIELDS, type NamedField } from '../model/fields';
 import type { Row, Rows } from '../model/rows';
-import { runToEnd, type Task } from '../model/task';
+import type { Task } from '../model/task';
 import { BLOCK_ROWS } from '../store/block';
 import { derivedColumn, type BlockCache } from '../store/block-cache';
 import type { EventStore } from '../store/event-store';
@@ -145,5 +145,3 @@ export function* fieldsIn(log: Log, rows: Rows): Task<string[]> {
   const found = yield* commonestIn(log.store, rows, namesIn);
   return [...fields.filter((name) => found.includes(name)), ...found.filter((name) => !fields.includes(name))];
 }
-
-export const fieldNames = (log: Log, rows: Rows): string[] => runToEnd(fieldsIn(log, rows));

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runToEnd } from '../../src/model/task';
 import { createWorkspace } from '../../src/workspace/workspace';
-import { parsedEvent } from '../support/events';
 import { storeOf } from '../support/parse';
 import { sample } from '../support/shared';
 
@@ -21,14 +20,14 @@ test('problems hold the evidence of every incident that matters, and noise holds
   expect(rowsIn(workspace, 'is:noise').filter((row) => evidence.includes(row))).toEqual([]);
 });
 
-test('callers share one diagnosis until the log grows, even if the first gives up', () => {
+test('callers share one diagnosis until the log changes, even if the first gives up', () => {
   const workspace = open();
   const abandoned = workspace.diagnose();
   abandoned.next();
   const diagnosis = runToEnd(workspace.diagnose());
 
   expect(runToEnd(abandoned)).toBe(diagnosis);
-  workspace.store.append(parsedEvent({ text: 'more' }));
+  workspace.store.correctTimes([], { kind: 'first-time', time: 0 });
   expect(runToEnd(workspace.diagnose())).not.toBe(diagnosis);
 });
 
