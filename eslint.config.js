@@ -23,4 +23,9 @@ export default defineConfig(
       '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
     },
   },
+  {
+    // AssemblyScript has no `import type`.
+    files: ['src/**/assembly/**'],
+    rules: { '@typescript-eslint/consistent-type-imports': 'off' },
+  },
 );
