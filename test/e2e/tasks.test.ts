@@ -51,7 +51,7 @@ test("a window's warnings, errors and whole traces", async () => {
 test('the cause, its effects, and which server', async () => {
   const folder = folderOf({ 'cp1.log': readFileSync(sample('healthy.log')), 'cp2.log': readFileSync(INCIDENT) });
 
-  expect(await answer([folder], '', 'So: ')).toMatch(/INCIDENTS.*\n E etcd[^]*\(in\s+cp2\)[^]*So: /);
+  expect(await answer([folder], '', 'So: ')).toMatch(/INCIDENTS.*\n E etcd.*\n?.*cp2.*\n?.*\n +So: /);
 });
 
 test('the lines that prove it', async () => {

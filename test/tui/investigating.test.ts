@@ -141,3 +141,35 @@ test("odd pins and a bad query from someone else's case file do no harm", async 
   expect(screen()).toContain('not applied');
   expect(listedSeconds(await press('U<tab><tab><tab><tab><tab>'))).toBe('1234');
 });
+
+const ODD_KEYS = {
+  'a b': 'x y',
+  'q"(': '"|(',
+  界: '*',
+  verb: 'not a verb',
+  '-n': '-1',
+  'k=v': 'a,b',
+  long: 'two\nlines',
+  is: '\\',
+};
+
+test.each([
+  ['odd keys', JSON.stringify({ ts: 1772359201000, caller: 'a b.go:1', msg: 'odd', v: 0, ...ODD_KEYS })],
+  ['an audit event', readFileSync(join(import.meta.dirname, 'fixtures/audit.log'), 'utf8').split('\n')[0]],
+])('on every field of %s, Enter keeps the event and ! drops it', async (_name, line) => {
+  const { press, cursorLine } = await explore(logFile(`${line}\nI0301 10:00:09.000000 1 b.go:1] other\n`), {
+    rows: 60,
+  });
+  const isListed = async (keys) => (await press(keys)).includes('EVENTS 1 of 2');
+  const tried = [];
+
+  for (let screen = await press('/-other<enter><enter>'), last; cursorLine() !== last; screen = await press('j')) {
+    last = cursorLine();
+    if (!screen.includes('! exclude')) continue;
+    tried.push([last, await isListed('<enter>'), await isListed('<escape>!')]);
+    await press('<escape>');
+  }
+
+  expect(tried.length).toBeGreaterThan(10);
+  expect(tried.filter(([, afterEnter, afterExclude]) => !afterEnter || afterExclude)).toEqual([]);
+});
