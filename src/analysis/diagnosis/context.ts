@@ -10,7 +10,7 @@ import type { PatternIndex } from '../patterns/patterns';
 import type { SlowRequest } from '../requests/slow-requests';
 import type { SpanIndex } from '../spans';
 import type { Thresholds } from './catalogue/rule';
-import { SAME_MOMENT, type Standing, type Stretch } from './episode';
+import { SAME_MOMENT, sampleOf, type Standing, type Stretch } from './episode';
 import type { Lifecycle } from './lifecycle';
 import { isRecord, type Lines } from './lines';
 
@@ -103,6 +103,7 @@ export function judge(
   const isStuck = excuse === 'start' && goesOn && end - start >= Math.max(8, grace! / 8) * SECOND;
   if (excuse && !isStuck) return 'routine';
   if (end - start < fades * SECOND && context.end - end > LONG_OVER) return isBystander ? 'weak' : 'brief';
+  if (grace && isAllInShutdowns(context, stretch, component)) return 'routine';
   const needed = (isBystander ? Math.max(lasts, BYSTANDER_LASTS) : lasts) * SECOND;
   if (needed === 0 || Number.isNaN(start)) return 'alarm';
   if (!hasMoments(store, rows, 3)) return 'weak';
@@ -119,6 +120,13 @@ export function judge(
         lifecycle.serverAt(rows[0]!)?.starts.length === 0,
     );
   return isEndToEnd || end - start >= (goesOn ? needed / 4 : needed) ? 'alarm' : isBystander ? 'weak' : 'brief';
+}
+
+/** Shutdowns that follow each other closely can share one episode. */
+function isAllInShutdowns({ store, lifecycle }: Context, { rows }: Stretch, component?: string): boolean {
+  return [...sampleOf(rows, 12), rows.at(-1)!].every(
+    (row) => lifecycle.excuses({ start: store.time(row), end: store.time(row) }, row, 0, component) === 'stop',
+  );
 }
 
 function hasMoments(store: EventStore, rows: Rows, count: number): boolean {

@@ -72,7 +72,7 @@ function* gatherContext(
 ): Task<Context> {
   yield* patterns.update(store);
   const lines = yield* readLines(store, patterns, rows, {
-    rules: [...DETECTOR_RULES, ...CATALOGUE],
+    rules: [...DETECTOR_RULES, ...Object.values(CATALOGUE).flat()],
     ownRules,
     keeps: (pattern, format) =>
       format === 'banner' || isLandmark(pattern) || mayBeUnknownFault(pattern) || isAbandonedEtcdCall(pattern),

@@ -2,19 +2,21 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { groupBy } from '../../../src/analysis/collections';
-import { CATALOGUE, CATALOGUE_PARTS } from '../../../src/analysis/diagnosis/catalogue';
+import { CATALOGUE } from '../../../src/analysis/diagnosis/catalogue';
 import { capturesIn, checkRule, validateRule } from '../../../src/analysis/diagnosis/catalogue/rule';
 import { lineOf } from '../../../src/analysis/diagnosis/rule-input';
 import { logOf } from '../support';
 import { klog, repeated } from './example-lines';
 
-describe.each(CATALOGUE)('$kind: $title', (rule) => {
+const RULES = Object.values(CATALOGUE).flat();
+
+describe.each(RULES)('$kind: $title', (rule) => {
   const [firing, quiet] = rule.examples;
   // Rules go by wording, so the examples are logged as info.
   const logWith = (message) => logOf(repeated(3, (second) => klog(rule.onExit ? 'F' : 'I', second, message)));
   const takerOf = (message) => {
     const line = lineOf(logWith(message).store.event(0));
-    return CATALOGUE.find((other) => (rule.onExit || !other.onExit) && capturesIn(other, line));
+    return RULES.find((other) => (rule.onExit || !other.onExit) && capturesIn(other, line));
   };
 
   test('takes its example, and gives a whole title and a query for the evidence', () => {
@@ -44,16 +46,16 @@ test('all that a rule can cause is something that can be found', () => {
     'crash',
     'restart',
   ];
-  const known = new Set([...CATALOGUE.map(({ kind, symptom }) => symptom ?? kind), ...ofDetectors]);
+  const known = new Set([...RULES.map(({ kind, symptom }) => symptom ?? kind), ...ofDetectors]);
 
   expect(
-    CATALOGUE.flatMap(({ causes = [], includes = [] }) => [...causes, ...includes]).filter((kind) => !known.has(kind)),
+    RULES.flatMap(({ causes = [], includes = [] }) => [...causes, ...includes]).filter((kind) => !known.has(kind)),
   ).toEqual([]);
 });
 
 test("the manual's table is the catalogue", async () => {
   const path = fileURLToPath(new URL('../../../docs/diagnosis.md', import.meta.url));
-  const rows = Object.entries(CATALOGUE_PARTS).map(([part, rules]) => {
+  const rows = Object.entries(CATALOGUE).map(([part, rules]) => {
     const kinds = [...groupBy(rules, ({ kind }) => kind).keys()].map((kind) => `\`${kind}\``);
     return `| ${part} | ${rules.length} | ${kinds.join(', ')} |\n`;
   });

@@ -21,7 +21,9 @@ const request = fc.oneof(
     .map(([at, took]) => trace(at, '"Call mutating webhook" webhook:a.example.com', 'Request completed', took)),
 );
 const messages = [
-  ...CATALOGUE.flatMap(({ examples }) => examples),
+  ...Object.values(CATALOGUE)
+    .flat()
+    .flatMap(({ examples }) => examples),
   'Version: v1.30.2',
   'Shutting down kubernetes service endpoint reconciler',
   'Failed calling webhook, failing closed a.example.com: EOF',

@@ -324,3 +324,68 @@ test('lines of one pattern go to different rules by a name that it masks', () =>
     { subjects: expect.arrayContaining(['system:serviceaccount:shop:web']) },
   ]);
 });
+
+describe('a journal', () => {
+  const journal = (program, second, text) =>
+    `Mar 01 ${klog('I', second, '').slice(6, 14)} cp-1 ${program}[7]: ${text.trimEnd()}\n`;
+  const exited = (unit, second) =>
+    journal('systemd', second, `${unit}.service: Main process exited, code=exited, status=1/FAILURE`);
+  const own = (program, lines) =>
+    lines
+      .split(/(?<=\n)/)
+      .map((line) => journal(program, Number(line.slice(9, 11)) * 60 + Number(line.slice(12, 14)), line))
+      .join('');
+
+  test('of a kubelet that waits for kubeadm raises an alarm only while it still waits', () => {
+    const missing =
+      '"command failed" err="failed to load kubelet config file: open /var/lib/kubelet/config.yaml: no such file or directory"';
+    const waiting = during(
+      0,
+      600,
+      (second) => own('kubelet', klog('E', second, missing)) + exited('kubelet', second),
+      10,
+    );
+    const running = own(
+      'kubelet',
+      klog('I', 610, '"Kubelet version"') + during(611, 1800, (second) => klog('I', second, 'idle'), 5),
+    );
+
+    expect(titles(logOf(waiting))).toEqual([
+      'The kubelet cannot start: /var/lib/kubelet/config.yaml is missing (61 times)',
+    ]);
+    expect(titles(logOf(waiting + running))).toEqual([]);
+  });
+
+  test('of k3s on a slow datastore has one incident, with the exit under its cause', () => {
+    const slowSql = (second) =>
+      journal('k3s', second, 'level=info msg="Slow SQL (started: 2026-03-01) (total time: 6.5s): SELECT 1"');
+    const lost = own('k3s', klog('E', 111, '"leaderelection lost"')) + exited('k3s', 112);
+    const before = own(
+      'k3s',
+      during(0, 99, (second) => klog('I', second, 'idle'), 0.4),
+    );
+
+    expect(told(logOf(before + during(100, 110, slowSql) + lost))).toEqual([
+      [
+        'The datastore was slow: 11 slow requests, worst 6.50s',
+        'k3s lost the leader lease and exited',
+        'systemd saw k3s exit once (code=exited, status=1/FAILURE)',
+      ],
+    ]);
+  });
+});
+
+test('shutdowns in a row excuse what is logged in each', () => {
+  const shutdown = (second) => stop(second) + during(second + 1, second + 60, dial, 20);
+
+  expect(
+    titles(
+      logs({
+        apiserver: [0, 200, 400, 600, 800, 1000]
+          .map(shutdown)
+          .join('')
+          .replace(/.*2379.*\n/g, '$&$&'),
+      }),
+    ),
+  ).toEqual([]);
+});

@@ -8,7 +8,7 @@ import type { CatalogueEntry } from './rule';
 import { STARTUP } from './startup';
 
 /** The first rule that matches a line takes it, so those that name a deeper cause come first. */
-export const CATALOGUE_PARTS: Readonly<Record<string, readonly CatalogueEntry[]>> = {
+export const CATALOGUE: Readonly<Record<string, readonly CatalogueEntry[]>> = {
   'The host, systemd, k3s': HOST,
   'Last words': STARTUP,
   kubelet: KUBELET,
@@ -19,5 +19,3 @@ export const CATALOGUE_PARTS: Readonly<Record<string, readonly CatalogueEntry[]>
   Responses: RESPONSES,
   'Any client': CLIENT_GO,
 };
-
-export const CATALOGUE = Object.values(CATALOGUE_PARTS).flat();
