@@ -21,7 +21,7 @@ import { findUnknownErrors, mayBeUnknownFault } from './detectors/unknown';
 import { findFailingWebhooks, WEBHOOK_FAILS } from './detectors/webhooks';
 import type { Episode } from './episode';
 import type { Finding } from './finding';
-import { buildIncidents, isAbandonedEtcdCall, unionOf, type Incident } from './incidents';
+import { buildIncidents, isAbandonedEtcdCall, type Incident } from './incidents';
 import { isLandmark, readLifecycle } from './lifecycle';
 import { readLines } from './lines';
 
@@ -31,8 +31,6 @@ export interface Diagnosis {
   /** By severity, then as their incidents are ordered, causes before their effects. */
   readonly findings: readonly Finding[];
   readonly coverage: Coverage;
-  /** The evidence of every incident that is a warning or worse. */
-  readonly problemRows: Rows;
 }
 
 export interface DiagnosisOptions {
@@ -55,12 +53,11 @@ export function* diagnose(
       incident.findings.toSorted((a, b) => Number(b.role === 'cause') - Number(a.role === 'cause')),
     )
     .sort((a, b) => SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity]);
-  const problems = incidents.filter(({ severity }) => severity !== 'info');
+
   return {
     incidents,
     findings,
     coverage: coverageOf(context),
-    problemRows: unionOf(problems.map(({ evidence }) => evidence)),
   };
 }
 

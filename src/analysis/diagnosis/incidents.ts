@@ -213,7 +213,7 @@ function firstRowOf(context: Context, episodes: readonly Episode[]): Row {
   return typicalRow(context, (episodes.find(({ standing }) => standing === 'alarm') ?? episodes[0]!).rows);
 }
 
-export function unionOf(lists: readonly Rows[]): Rows {
+function unionOf(lists: readonly Rows[]): Rows {
   if (lists.length === 1) return lists[0]!;
   const all = concatRows(lists.map((rows) => ({ rows }))).sort();
   let count = 0;
