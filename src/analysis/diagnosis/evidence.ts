@@ -21,16 +21,20 @@ const LONGEST_REQUEST = 5 * MINUTE;
  */
 export function evidenceOfLines(context: Context, rows: Rows, subjects: readonly string[] = []): Evidence {
   const { store, patterns, lines } = context;
-  const [ids, inputs] = [new Set<string>(), new Set<string>()];
+  const [ids, inputs, severities] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const span = { start: Infinity, end: -Infinity };
   for (const row of rows) {
     ids.add(patterns.patternIdAt(row));
     inputs.add(store.traits(row).input);
+    severities.add(store.traits(row).severity);
     span.start = Math.min(span.start, store.time(row));
     span.end = Math.max(span.end, store.time(row));
   }
-  const ofPatterns = lines.groups.filter(({ pattern }) => ids.has(pattern.id));
+  const ofPatterns = lines.groups.filter(({ pattern }) => ids.has(pattern.id) && severities.has(pattern.severity));
   const terms = [`pattern:${[...ids].join()}`];
+  // One id can stand for a message at several levels.
+  if (patterns.all.some(({ id, severity }) => !severities.has(severity) && ids.has(id)))
+    terms.push(`severity:${[...severities].join()}`);
   if (ofPatterns.some(({ input }) => !inputs.has(input))) terms.push(`input:${[...inputs].map(quote).join()}`);
   const alike = ofPatterns.filter(({ input }) => inputs.has(input)).map((group) => within(store, group.rows, span));
   let found = lines.selected(concatRows(alike.map((rows) => ({ rows }))));

@@ -295,7 +295,8 @@ function sickServer(context: Context, trees: readonly Tree[]): { name: string; d
   const [name] = shownBy;
   if (shownBy.size > 1 || !servers.some(({ server }) => server === name)) return undefined;
   const { start, end } = spanOf(trees.map(({ root }) => root));
-  const others = servers.filter((log) => log.server !== name && log.start <= start && log.end + LONGEST_QUIET >= end);
+  const since = Math.max(end - LONGEST_QUIET, servers.find(({ server }) => server === name)!.start);
+  const others = servers.filter((log) => log.server !== name && log.start <= start && log.end >= since);
   if (others.length === 0 || others.some(({ server }) => gaveUpOnEtcd(context, server, trees))) return undefined;
   return {
     name: name!,

@@ -389,3 +389,12 @@ test('shutdowns in a row excuse what is logged in each', () => {
     ),
   ).toEqual([]);
 });
+
+test('a server whose log ended before that of the other began vouches for nothing', () => {
+  const log = merged(
+    storeOf(start(0) + stop(50), { input: 'apiserver-1.log' }),
+    storeOf(start(60) + stall(111, 9000), { input: 'apiserver-2.log' }),
+  );
+
+  expect(titles(log)).toEqual(['Storage stalled: 3 requests, worst 9.00s']);
+});
