@@ -22,22 +22,22 @@ test('the first screen', async () => {
     ─ f INCIDENTS 2 of 5 ───────────────────── also webhook, webhook slow, restart ─
      E etcd slow    10:00:09 3 times  Storage stalled: 25 requests, worst 8.01s, 11
                                       on leases
-       So: Requests timed out or were abandoned
+       So: Requests timed out or were abandoned (10 lines)
      E webhook      10:00:46 for 3.9s Failed closed: policy.shop.example.com (5
                                       calls, connection refused)
      Read: apiserver 1.29, 1m18s.
     1 SEVERITY ─ 1 more│─ 0 EVENTS 349 of 349 ──────────────────────────────────────
-     error           31│ 10:00:17.349 I  1.85s List   pods              100% in etcd
-     warning         87│ 10:00:17.352 I  1.78s Update leases/billing-op… 99% in etcd
-    2 SOURCE ── 37 more│ 10:00:17.352 I  856ms Get    leases/kube-s… 100% in storage
-     genericapiserv… 60│ 10:00:17.353 I  1.84s Get    pods/missing-3   cause unknown
-     handler.go      46│›10:00:17.354 I  1.97s Get    configmaps/we… 100% in storage
-    3 RESOURCE  12 more│ 10:00:17.366 I  1.86s Delete pods/web-job-5   cause unknown
-     leases          16│ 10:00:27.389 E apiserver received an error that is not an …
-     configmaps       9│ 10:00:27.390 I  5.00s Get    leases/billing-… cause unknown
+     error           31│ 10:00:28.427 E post-timeout activity - time-elapsed: 2.435…
+     warning         87│ 10:00:30.372 I  2.37s Get    leases/billin… 100% in storage
+    2 SOURCE ── 37 more│ 10:00:30.372 I  7.84s Get    configmaps/we… 100% in storage
+     genericapiserv… 60│ 10:00:30.377 I  2.99s Update leases/apiserver-… 99% in etcd
+     handler.go      46│›10:00:30.382 I  8.01s Get    leases/web-nod… 99% in storage
+    3 RESOURCE  12 more│ 10:00:30.382 I  7.99s Create secrets            99% in etcd
+     leases          16│ 10:00:30.384 I  7.40s Get    pods/missing-5   cause unknown
+     configmaps       9│ 10:00:30.392 I  2.48s GuaranteedUpdate etcd3 e… 99% in etcd
     ───────────────────────────────────────────────────────────────── trace.go:236 ─
-     Get configmaps/web-config-16 in shop by argocd-application-controller/v0.0.0
-     Time went to reading from storage: 1967ms (100%), which is usually etcd.
+     Get leases/web-node-1 in kube-node-lease by kubelet/v1.29.4
+     Time went to reading from storage: 8013ms (99%), which is usually etcd.
     / filter  Enter open  f incidents  s slowest  Tab pane  x export  ; note  ? help
     "
   `);
@@ -82,10 +82,10 @@ test('the first screen with room', async () => {
      warnings  ▇   ▁                                                      ▁▁▁▁▁▁▁▁    ▁ ▁▁ ▁▁                      ▁ ▁▇  ▁
      errors      ▁                                          ▃▇            ▂▂▂▄▃▂▂▂
      slow reqs                     ▃▄      ▄▅▆▆      ▄▆▆▆▆▆▆▇▇▆▆▆                                ▁▂▂▂▂▂▂▂▂▂▂▂▁
-    5 TIME            |10:00:00     |10:00:10 ^   |10:00:20     |10:00:30    |10:00:40     |10:00:50     |10:01:00
+    5 TIME            |10:00:00     |10:00:10     |10:00:20     |10:00:30    |10:00:40     |10:00:50     |10:01:00
     ─ f INCIDENTS ──────────────────────────────────────────────────────────────────────────────────────────────────────────
      E etcd slow    10:00:09 3 times  Storage stalled: 25 requests, worst 8.01s, 11 on leases
-       So: Requests timed out or were abandoned
+       So: Requests timed out or were abandoned (10 lines)
        Next: Check etcd's disk latency, CPU and network, then the apiserver's CPU.
      E webhook      10:00:46 for 3.9s Failed closed: policy.shop.example.com (5 calls, connection refused)
      W webhook      10:00:37 for 4.9s Failed open: defaults.shop.example.com (19 calls, connection refused)
@@ -94,23 +94,23 @@ test('the first screen with room', async () => {
      Read: apiserver 1.29, 1m18s. At this verbosity the apiserver logs no 429s or 403s: use -v=3, or add its audit log.
      Only etcd's own log can show a slow disk.
     1 SEVERITY ─────────────│─ 0 EVENTS 349 of 349 ─────────────────────────────────────────────────────────────────────────
-     error                31│ 10:00:17.348 I trace.go        1.77s List   secrets                               100% in etcd
-     warning              87│ 10:00:17.349 I trace.go        1.96s Create widgets                                99% in etcd
-     info                231│ 10:00:17.349 I trace.go        1.85s List   pods                                  100% in etcd
-    2 SOURCE ─────── 35 more│ 10:00:17.352 I trace.go        1.78s Update leases/billing-operator-lock           99% in etcd
-     genericapiserver.go  60│ 10:00:17.352 I trace.go        856ms Get    leases/kube-scheduler              100% in storage
-     handler.go           46│ 10:00:17.353 I trace.go        1.84s Get    pods/missing-3                       cause unknown
-     dispatcher.go        43│›10:00:17.354 I trace.go        1.97s Get    configmaps/web-config-16           100% in storage
-     controller.go        39│ 10:00:17.366 I trace.go        1.86s Delete pods/web-job-5                       cause unknown
-    3 RESOURCE ───── 11 more│ 10:00:27.389 E status.go      apiserver received an error that is not an metav1.Status: conte…
-     leases               16│ 10:00:27.390 I trace.go        5.00s Get    leases/billing-operator-lock         cause unknown
-     configmaps            9│ 10:00:27.390 E wrap.go        timeout or abort while handling: method=GET URI="/apis/coordina…
-     pods                  8│ 10:00:27.390 E timeout.go     post-timeout activity - time-elapsed: 4.048µs, GET "/apis/coord…
+     error                31│ 10:00:28.425 E writers.go     apiserver was unable to write a fallback JSON response: http: H…
+     warning              87│ 10:00:28.427 I trace.go        4.99s Get    leases/kube-scheduler                cause unknown
+     info                231│ 10:00:28.427 E timeout.go     post-timeout activity - time-elapsed: 2.435499ms, GET "/apis/co…
+    2 SOURCE ─────── 35 more│ 10:00:30.372 I trace.go        2.37s Get    leases/billing-operator-lock       100% in storage
+     genericapiserver.go  60│ 10:00:30.372 I trace.go        7.84s Get    configmaps/web-config-23           100% in storage
+     handler.go           46│ 10:00:30.377 I trace.go        2.99s Update leases/apiserver-rplpdvtx3lntmi4xy2xn… 99% in etcd
+     dispatcher.go        43│›10:00:30.382 I trace.go        8.01s Get    leases/web-node-1                   99% in storage
+     controller.go        39│ 10:00:30.382 I trace.go        7.99s Create secrets                                99% in etcd
+    3 RESOURCE ───── 11 more│ 10:00:30.384 I trace.go        7.40s Get    pods/missing-5                       cause unknown
+     leases               16│ 10:00:30.392 I trace.go        2.48s GuaranteedUpdate etcd3 endpoints              99% in etcd
+     configmaps            9│ 10:00:30.393 I trace.go        7.97s Delete widgets/billing-widget-15          100% in a write
+     pods                  8│ 10:00:30.399 I trace.go        7.51s Delete pods/web-job-8                       cause unknown
     ───────────────────────────────────────────────────────────────────────────────────────────────────────── trace.go:236 ─
-     Get configmaps/web-config-16 in shop by argocd-application-controller/v0.0.0
-     Time went to reading from storage: 1967ms (100%), which is usually etcd.
-     Get                                                       1968 │━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━│
-       About to write a response                               1967 │██████████████████████████████████████████████████████│
+     Get leases/web-node-1 in kube-node-lease by kubelet/v1.29.4
+     Time went to reading from storage: 8013ms (99%), which is usually etcd.
+     Get                                                       8014 │━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━│
+       About to write a response                               8013 │██████████████████████████████████████████████████████│
 
     / filter  Enter open  f incidents  s slowest  Tab pane  x export  v level  Z hide noise  p patterns  a requests  ? help
     "
@@ -123,7 +123,7 @@ test('the incidents', async () => {
     incident.log › incidents  1 of 5, most serious first
     ›E etcd slow    10:00:09 3 times  Storage stalled: 25 requests, worst 8.01s, 11
                                       on leases
-       So: Requests timed out or were abandoned
+       So: Requests timed out or were abandoned (10 lines)
        The log shows 14 of them waiting for etcd.
        An apiserver that is paused or short of CPU looks the same in its own log.
        It held up leader-election leases for 7.98s; a leader exits after 10s:
@@ -157,8 +157,8 @@ test('a focused pane', async () => {
     5 TIME         |10:00:00    |10:00:15    |10:00:30    |10:00:45     |10:01:00
     1 SEVERITY ────────── 1 more│─ 0 EVENTS 9 of 349 ───────────────────────────────
     2 SOURCE ──────────── 1 more│ 10:00:10.361 I  628ms Delete configmaps/web-confi…
-    3 RESOURCE ───────── 2 of 14│›10:00:17.354 I  1.97s Get    configmaps/web-confi…
-     leases                   16│ 10:00:30.372 I  7.84s Get    configmaps/web-confi…
+    3 RESOURCE ───────── 2 of 14│ 10:00:17.354 I  1.97s Get    configmaps/web-confi…
+     leases                   16│›10:00:30.372 I  7.84s Get    configmaps/web-confi…
     ●configmaps                9│ 10:00:55.323 I  1.26s Create configmaps
      pods                      8│ 10:00:56.719 I  1.21s Patch  configmaps/web-confi…
      widgets                   5│ 10:00:58.333 I  1.20s Create configmaps
@@ -171,8 +171,8 @@ test('a focused pane', async () => {
      rolebindings              1│
      roles                     1│
     ───────────────────────────────────────────────────────────────── trace.go:236 ─
-     Get configmaps/web-config-16 in shop by argocd-application-controller/v0.0.0
-     Time went to reading from storage: 1967ms (100%), which is usually etcd.
+     Get configmaps/web-config-23 in shop by argocd-application-controller/v0.0.0
+     Time went to reading from storage: 7844ms (100%), which is usually etcd.
     / resource:configmaps
     Esc back  Space toggle  Enter only  ! exclude  / find  Tab pane  u undo  ? help
     "
@@ -340,7 +340,7 @@ test('the export prompt', async () => {
     incident.log › incidents  1 of 5, most serious first
     ›E etcd slow    10:00:09 3 times  Storage stalled: 25 requests, worst 8.01s, 11
                                       on leases
-       So: Requests timed out or were abandoned
+       So: Requests timed out or were abandoned (10 lines)
        The log shows 14 of them waiting for etcd.
        An apiserver that is paused or short of CPU looks the same in its own log.
        It held up leader-election leases for 7.98s; a leader exits after 10s:
