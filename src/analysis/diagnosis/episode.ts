@@ -20,7 +20,7 @@ export type Standing = (typeof STANDINGS)[number];
 export interface Stretch extends TimeSpan {
   /** In order of time. */
   readonly rows: Rows;
-  /** The time that usually passed between its lines. */
+  /** The time to expect between its lines. */
   readonly usualGap: Micros;
 }
 
@@ -94,6 +94,8 @@ export function breakFor(between: Float64Array, shortest = SHORTEST_BREAK): { lo
   return { usualGap, longestGap: Math.max(byRhythm, shortest, gaps.at(-MAX_EPISODES) ?? 0) };
 }
 
+const LINES_PER_RETRY = 3;
+
 /** Cuts rows, which are in order of time, at the breaks. */
 export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micros): Stretch[] {
   const startOf = (at: number): Micros => startTimeOf(store, rows[at]!);
@@ -107,7 +109,9 @@ export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micro
       start = Math.min(start, startOf(to));
     }
     const end = store.time(rows[to - 1]!);
-    stretches.push({ start, end, rows: rows.subarray(from, to), usualGap: Math.min(usualGap, end - start) || 0 });
+    // Retries back off, so the latest wait says more about the next than the early ones do.
+    const gap = Math.max(usualGap, ...gaps.subarray(Math.max(from + 1, to - LINES_PER_RETRY), to));
+    stretches.push({ start, end, rows: rows.subarray(from, to), usualGap: Math.min(gap, end - start) || 0 });
   }
   return stretches;
 }

@@ -3,7 +3,7 @@
 import type { Row, Rows } from '../../model/rows';
 import { SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
-import { MINUTE, SECOND, type TimeSpan } from '../../model/time';
+import { DAY, MINUTE, SECOND, type TimeSpan } from '../../model/time';
 import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
 import { serverOf } from '../patterns/components';
@@ -241,8 +241,8 @@ function severityOf(
   if (ongoing || alarms.some(({ topic }) => topic.keepsSeverity) || SEVERITY_RANK[worst] < SEVERITY_RANK.error)
     return worst;
   const hasDeath = alarms.some(({ activeUntil }) => activeUntil !== undefined);
-  const isOldBlip = activeTime(episodes) < BLIP && context.end - (episodes.at(-1)?.end ?? Infinity) > LONG_OVER;
-  return isOldBlip && !hasDeath ? 'warning' : 'error';
+  const age = context.end - (episodes.at(-1)?.end ?? Infinity);
+  return activeTime(episodes) < BLIP && age > (hasDeath ? DAY : LONG_OVER) ? 'warning' : 'error';
 }
 
 /** The more that depends on a component, the more its trouble harms. Others weigh 1. */

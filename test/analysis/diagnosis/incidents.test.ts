@@ -398,3 +398,25 @@ test('a server whose log ended before that of the other began vouches for nothin
 
   expect(titles(log)).toEqual(['Storage stalled: 3 requests, worst 9.00s']);
 });
+
+describe('trouble that may be over', () => {
+  const unmounted = error('MountVolume.SetUp failed for volume "tls" : secret "web-tls" not found');
+  const backingOff = (first) => [0, 1, 3, 7, 15, 31].map((second) => unmounted(first + second)).join('');
+  const mountIn = (text) =>
+    logOf(during(0, 1800, (second) => klog('I', second, 'idle'), 6) + text)
+      .incidents()
+      .find(({ title }) => title.includes('mounted'));
+
+  test('has not cleared if the log ends before its next retry', () => {
+    expect(mountIn(backingOff(1745))).toMatchObject({ ongoing: true, title: expect.not.stringContaining('cleared') });
+    expect(mountIn(backingOff(1600))).toMatchObject({ ongoing: false, title: expect.stringContaining('cleared') });
+  });
+
+  test('is no error if it was a short exit, days ago', () => {
+    const exit = klog('E', 111, '"leaderelection lost"') + start(115);
+    const severityBefore = (end) => logs({ scheduler: exit, apiserver: end }).alarms()[0].severity;
+
+    expect(severityBefore('')).toBe('error');
+    expect(severityBefore(klog('I', 0, 'idle').replace('I0301', 'I0305'))).toBe('warning');
+  });
+});
