@@ -24,7 +24,8 @@ export const APISERVER: readonly CatalogueEntry[] = [
     label: 'no tunnel',
     title: 'No konnectivity or tunnel agent is connected: the apiserver cannot reach pods or nodes',
     advice: "Check the agents' pods, and that they can reach the server's agent port on every control-plane host.",
-    upstream: 'apiserver-network-proxy pkg/server/backend_manager.go',
+    upstream:
+      'apiserver-network-proxy pkg/server/backend_manager.go; rancher/remotedialer session_manager.go, client.go',
     examples: ['"Failed to get a backend" err="No agent available"', 'Register backend for agent'],
   },
   {
@@ -374,7 +375,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
     label: 'stale cache',
     title: 'A watch cache disagrees with etcd, so lists may be wrong',
     advice: 'Restart this apiserver, and check whether etcd was restored or written to directly.',
-    upstream: 'kubernetes/apiserver pkg/storage/cacher/delegator.go',
+    upstream: 'kubernetes/apiserver pkg/storage/cacher/consistency/checker.go',
     examples: ['"Cache consistency check failed" resource="pods"', 'Cache consistency check passed'],
   },
   {

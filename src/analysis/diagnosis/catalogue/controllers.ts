@@ -96,7 +96,8 @@ export const CONTROLLER_MANAGER: readonly CatalogueEntry[] = [
     label: 'volume',
     title: 'A volume cannot be provisioned or attached: {why} ({subject})',
     advice: "Describe the claim, and check its StorageClass, its VolumeAttachment and the CSI driver's pods.",
-    upstream: 'kubernetes pkg/controller/volume/attachdetach/reconciler/reconciler.go',
+    upstream:
+      'kubernetes pkg/volume/util/operationexecutor/operation_generator.go, pkg/controller/volume/attachdetach/reconciler/reconciler.go',
     examples: [
       'AttachVolume.Attach failed for volume "data" : timed out',
       'AttachVolume.Attach succeeded for volume "data"',

@@ -24,7 +24,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     label: 'etcd corrupt',
     title: 'etcd crashed: its data is corrupt, so restore a snapshot or replace the member',
     advice: 'Keep a copy of the data folder. If other members are healthy, remove this one and add it again empty.',
-    upstream: 'etcd server/etcdserver/bootstrap.go; bbolt db.go',
+    upstream: 'etcd server/etcdserver/bootstrap.go; bbolt db.go, internal/common/page.go, internal/freelist/shared.go',
     examples: [
       'panic: freepages: failed to get all reachable pages (page 9: out of bounds: 4)',
       'recovered v3 backend from snapshot',
@@ -302,7 +302,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     label: 'etcd down',
     title: 'Cannot connect to etcd[ at {subject}][ (the datastore at {socket})][: {cause}]',
     advice: 'Check that etcd runs and listens at that address, and that the certificates on both sides are valid.',
-    upstream: 'grpc-go clientconn.go; kubernetes pkg/controlplane/instance.go',
+    upstream: 'grpc-go clientconn.go; kubernetes pkg/controlplane/reconcilers/lease.go',
     examples: [
       'grpc: addrConn.createTransport failed to connect to {10.0.0.2:2379}. Err: dial tcp 10.0.0.2:2379: connect: connection refused',
       'grpc: addrConn.createTransport failed to connect to {10.0.0.2:2379}. Err: dial tcp 10.0.0.2:2379: operation was canceled',
@@ -367,7 +367,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     label: 'etcd backup',
     title: 'An etcd snapshot or defragmentation failed',
     advice: 'Read the error, and check the free space beside the data folder.',
-    upstream: 'etcd server/etcdserver/api/v3rpc/maintenance.go',
+    upstream: 'etcd server/etcdserver/api/v3rpc/maintenance.go; k3s pkg/etcd/snapshot.go',
     examples: ['"failed to defragment" err="timeout"', 'finished defragment'],
   },
 ];

@@ -36,7 +36,7 @@ export const HOST: readonly CatalogueEntry[] = [
     label: 'OOM kill',
     title: 'Out of memory: the OOM killer ended {subject}',
     advice: "Raise its pod's memory limit. If the line names no cgroup, the whole node was out of memory.",
-    upstream: 'linux mm/oom_kill.c',
+    upstream: 'linux mm/oom_kill.c; kubernetes pkg/kubelet/oom/oom_watcher_linux.go',
     examples: ['Memory cgroup out of memory: Killed process 900 (java) total-vm:6100200kB', 'Starting OOM watcher'],
   },
   {
@@ -67,7 +67,7 @@ export const HOST: readonly CatalogueEntry[] = [
     label: 'inotify',
     title: 'The host is out of inotify watches or instances (too many open files)',
     advice: 'Raise fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.',
-    upstream: 'google/cadvisor container/raw/watcher.go',
+    upstream: 'kubernetes/utils inotify/inotify_linux.go',
     examples: ['inotify_init: too many open files', 'inotify_add_watch /sys/fs/cgroup/a: no such file or directory'],
   },
   {
@@ -111,7 +111,7 @@ export const HOST: readonly CatalogueEntry[] = [
     label: 'disk errors',
     title: 'The kernel reports disk trouble: {why}',
     advice: "Check the disk's health, or the storage behind the virtual machine.",
-    upstream: 'linux block/blk-mq.c, fs/ext4/super.c',
+    upstream: 'linux block/blk-mq.c, fs/ext4/super.c, kernel/hung_task.c',
     examples: ['blk_update_request: I/O error, dev sda, sector 42', 'EXT4-fs (sda1): mounted filesystem'],
   },
   {
@@ -135,7 +135,7 @@ export const HOST: readonly CatalogueEntry[] = [
     label: 'unit failed',
     title: 'systemd saw {subject} exit {count} times[ ({how})]',
     advice: "Read the unit's own last lines before each exit: journalctl -u {subject}.",
-    upstream: 'systemd src/core/service.c',
+    upstream: 'systemd src/core/unit.c, src/core/service.c',
     examples: [
       'kubelet.service: Main process exited, code=exited, status=1/FAILURE',
       'kubelet.service: Main process exited, code=exited, status=0/SUCCESS',
@@ -154,7 +154,8 @@ export const HOST: readonly CatalogueEntry[] = [
     title: '{program} cannot join the cluster: {why}',
     advice:
       "Compare the server's address, the token and the flags with the first server's. A rebuilt node needs its old Node deleted.",
-    upstream: 'k3s pkg/cluster/storage.go, pkg/agent/config/config.go',
+    upstream:
+      'k3s pkg/cluster/storage.go, pkg/cluster/bootstrap.go, pkg/clientaccess/token.go, pkg/agent/config/config.go',
     examples: [
       'starting kubernetes: bootstrap data already found and encrypted with different token',
       'Reconciling bootstrap data between datastore and disk',
@@ -176,7 +177,7 @@ export const HOST: readonly CatalogueEntry[] = [
     title: '{program} is not ready: it keeps waiting[ for the {subject}][ for its {what} configuration][ ({cause})]',
     advice:
       "Read the errors between these lines. On RKE2, also the static pods' logs in /var/log/pods and the kubelet's.",
-    upstream: 'k3s pkg/agent/config/config.go, pkg/util/api.go',
+    upstream: 'k3s pkg/daemons/control/server.go, pkg/agent/config/config.go; rke2 pkg/executor/staticpod/spw.go',
     examples: ['Waiting for API server to become available', 'Kube API server is now running'],
   },
   {
@@ -203,7 +204,7 @@ export const HOST: readonly CatalogueEntry[] = [
     label: 'start failed',
     title: 'minikube gave up with {subject}: {why}',
     advice: "Read the kubelet's and the apiserver's sections for the reason, if they have started at all.",
-    upstream: 'minikube pkg/minikube/out/out_reason.go',
+    upstream: 'minikube pkg/minikube/exit/exit.go',
     examples: ['X Exiting due to GUEST_START: failed to start node', 'Done! kubectl is now configured'],
   },
 ];

@@ -236,7 +236,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     title: 'Node {subject} is not registered with the apiserver',
     advice:
       "Read the kubelet's other errors: it cannot reach the apiserver, is refused by it, or has changed its name.",
-    upstream: 'kubernetes pkg/kubelet/kubelet.go',
+    upstream: 'kubernetes pkg/kubelet/kubelet.go, pkg/kubelet/kubelet_node_status.go',
     examples: ['node "worker-1" not found', 'Successfully registered node worker-1'],
   },
   {
@@ -251,7 +251,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     label: 'certificate',
     title: "The kubelet's client certificate has expired",
     advice: 'Write a new kubelet.conf with kubeadm, or join the node again. Then see why rotation failed.',
-    upstream: 'kubernetes pkg/kubelet/certificate/bootstrap/bootstrap.go',
+    upstream: 'kubernetes pkg/kubelet/certificate/bootstrap/bootstrap.go, pkg/kubelet/certificate/transport.go',
     examples: [
       'part of the existing bootstrap client certificate is expired: 2026-01-01',
       'Certificate expiration is 2030-01-01',

@@ -95,7 +95,7 @@ export const STARTUP: readonly CatalogueEntry[] = [
     ],
     title: '{program} cannot start: {why}',
     advice: "Boot the host with cgroup v2 and its controllers on, and give the kubelet the runtime's cgroup driver.",
-    upstream: 'kubernetes pkg/kubelet/apis/config/validation; k3s pkg/cgroups/cgroups_linux.go',
+    upstream: 'kubernetes pkg/kubelet/apis/config/validation/validation_linux.go; k3s pkg/cgroups/cgroups_linux.go',
     examples: [
       '"command failed" err="kubelet is configured to not run on a host using cgroup v1. cgroup v1 support is unsupported"',
       'cgroup v1 support is in maintenance mode, please migrate to cgroup v2',
