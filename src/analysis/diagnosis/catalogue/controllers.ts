@@ -22,7 +22,8 @@ export const CONTROLLER_MANAGER: readonly CatalogueEntry[] = [
     kind: 'node-not-ready',
     match: [
       /Node (?<subject>\S+) status is now: NodeNotReady/,
-      /^Node (is NotReady|is unresponsive).*? node=(?<subject>\S+)/,
+      // Not "Node is NotReady", which is also said of every new node until its network is up.
+      /^(Node is unresponsive|Recording status change event .*status=NodeNotReady).*? node=(?<subject>\S+)/,
       /^Node became not ready(?!.*(not have completed yet|CSINode is not yet|NetworkPluginNotReady))/,
     ],
     component: 'kubelet',

@@ -125,8 +125,7 @@ export const ETCD: readonly CatalogueEntry[] = [
       /(?<why>data-dir used by this member must be removed|member has been permanently removed from the cluster)/,
       /(?<why>member \w+ has already been bootstrapped|member count is unequal)/,
       /(?<why>this server is (a )?not a member of the etcd cluster)/,
-      /(?<why>cluster version of remote member is not compatible|cluster cannot be downgraded|invalid downgrade)/,
-      /etcdserver: (?<why>unhealthy cluster|re-configuration failed due to not enough started members)/,
+      /(?<why>cluster version of remote member is not compatible|cluster cannot be downgraded|invalid downgrade(?=;))/,
     ],
     component: 'etcd',
     severity: 'error',
@@ -187,6 +186,8 @@ export const ETCD: readonly CatalogueEntry[] = [
     match: [
       /prober detected unhealthy status|health check for peer \w+ could not connect|peer (\w+ )?became inactive/,
       /failed to reach the peer ?URL|cannot get the version of member|^failed to get version.*remote-member-id/,
+      // A change of members is refused while one is missing, and also for some seconds after each healthy join.
+      /etcdserver: (unhealthy cluster|re-configuration failed due to not enough started members)/,
     ],
     captures: [...PEER, DIALLED],
     component: 'etcd',

@@ -32,7 +32,9 @@ export const KUBELET: readonly CatalogueEntry[] = [
     ...CRASH_LOOP,
     incident: 'control-plane-crash-loop',
     symptom: 'exit',
-    match: [/CrashLoopBackOff.*container=(?<container>etcd|kube-apiserver|kube-controller-manager|kube-scheduler) /],
+    match: [
+      /CrashLoopBackOff.*container=(?<container>etcd|kube-apiserver|kube-controller-manager|kube-scheduler) pod=[\w.-]+_(kube-system|openshift-)/,
+    ],
     component: 'kubelet',
     severity: 'error',
     lasts: 40,
@@ -40,8 +42,8 @@ export const KUBELET: readonly CatalogueEntry[] = [
     title: 'The control plane keeps crashing: {subject} in CrashLoopBackOff',
     advice: "Read its last container's log: crictl ps -a, then crictl logs, or the files in /var/log/pods.",
     examples: [
-      backOff('kube-system/etcd-a', '10s').replace('container"', 'container=etcd pod=etcd-a"'),
-      'Container etcd started',
+      backOff('kube-system/etcd-a', '10s').replace('container"', 'container=etcd pod=etcd-a_kube-system"'),
+      backOff('shop/etcd-0', '10s').replace('container"', 'container=etcd pod=etcd-0_shop"'),
     ],
   },
   {
@@ -83,7 +85,8 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'image-pull',
     in: ['kubelet', 'runtime'],
     match: [
-      /^(Not continuing with pull|Attempting next endpoint for pull|Handler for POST \S+\/images\/create returned error|PullImage "\S+" failed)/,
+      // Not Docker's "Attempting next endpoint": a pull that a mirror cannot serve may still succeed.
+      /^(Not continuing with pull|Handler for POST \S+\/images\/create returned error|PullImage "\S+" failed)/,
       /(with|:) (ImagePullBackOff|ErrImagePull|ErrImageNeverPull)|^PullImage .*from image service failed|^(Failed to pull|Pull) image/,
     ],
     captures: [
@@ -194,7 +197,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     match: [
       /eviction manager: (attempting to reclaim|must evict pod\(s\) to reclaim):? (resourceName=)?(?<subject>[\w-]+)/i,
       /status is now: NodeHas(?<subject>DiskPressure|InsufficientMemory|InsufficientPID)/,
-      /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free)/i,
+      /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free \d)/i,
     ],
     severity: 'error',
     causes: [...OF_SICK_NODE, 'image-pull'],
