@@ -313,7 +313,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'service-address',
     match: [
-      /the (?<what>cluster IP|port) .*?for service (?<subject>\S+) (?<why>is not within the [\w ]+|was assigned to multiple services)/,
+      /the (?<what>cluster IP|(node )?port) .*?for service (?<subject>\S+) (?<why>is not within the [\w ]+|was assigned to multiple services)/,
     ],
     component: 'apiserver',
     severity: 'warning',

@@ -135,7 +135,8 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
     kind: 'leader-election',
     match: [
       /^(?!.*(has been modified|context canceled)).*(failed to renew lease|error retrieving (resource|lease) lock|Failed to update lock)/i,
-      /^Failed to update lease optimistically(?!.*has been modified)/,
+      // The key tells it from the same words about a node's or an apiserver's own lease.
+      /^Failed to update lease(?!.*(has been modified|context canceled))( optimistically|.* lock=)/,
     ],
     captures: [/(?:lease |lock |lock=|leases\/)(?:[\w-]+\/)?(?<subject>[a-z][\w.]*-[\w.-]+)/],
     severity: 'warning',
@@ -209,6 +210,7 @@ export const CLIENT_GO: readonly CatalogueEntry[] = [
     kind: 'cache-sync',
     match: [
       /unable to sync caches for (?<subject>[\w -]+)|timed out waiting for (dependency graph builder|quota monitor) sync/i,
+      /^Unable to sync caches.* controller=(?<subject>[\w-]+( [\w-]+(?= |$))*)/,
     ],
     severity: 'warning',
     minimum: 2,

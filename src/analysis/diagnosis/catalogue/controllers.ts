@@ -110,9 +110,9 @@ export const SCHEDULER: readonly CatalogueEntry[] = [
   {
     kind: 'pod-unschedulable',
     match: [
-      /^(Unable to schedule|Error scheduling|error selecting node).*?(?<why>\d+\/\d+ nodes are available: [^.]{1,160}|no nodes available to schedule pods|pod has unbound immediate PersistentVolumeClaims)/,
+      /^(Unable to schedule|Error scheduling|error selecting node).*?(?<why>\d+\/\d+ nodes are available: ([^.]|\.(?=\w)){1,160}|no nodes (available to schedule pods|are registered to the cluster)|pod has unbound immediate PersistentVolumeClaims)/,
     ],
-    captures: [/ pod=(?<subject>\S+)/, /^Error scheduling (?<subject>[^\s:]+\/[^\s:]+)/],
+    captures: [/ pod=(?<subject>\S+)/, /^(?:Error scheduling|Unable to schedule) (?<subject>[^\s:]+\/[^\s:]+)/],
     component: 'workload',
     severity: 'warning',
     lasts: 480,

@@ -15,9 +15,9 @@ export const ETCD: readonly CatalogueEntry[] = [
     onExit: true,
     match: [
       /freepages: failed to get all reachable pages|page \d+ already freed|invalid (freelist )?page( type)?\b/,
-      /(wal|walpb|snap): (crc mismatch|max entry size limit exceeded|file not found)|failed to read WAL, cannot be repaired/,
+      /(\[wal\]|(wal|walpb|snap):) (crc mismatch|max entry size limit exceeded|file not found)|failed to read WAL, cannot be repaired/,
       /failed to recover v3 backend from snapshot|recovering backend from snapshot error|failed to find database snapshot file/,
-      /tocommit\(\d+\) is out of range|assertion failed: Page expected to be/,
+      /tocommit\(\d+\) is out of range|assertion failed: (Page expected to be|page \d+: has unexpected type)/,
     ],
     component: 'etcd',
     severity: 'error',
@@ -124,7 +124,7 @@ export const ETCD: readonly CatalogueEntry[] = [
     match: [
       /(?<why>data-dir used by this member must be removed|member has been permanently removed from the cluster)/,
       /(?<why>member \w+ has already been bootstrapped|member count is unequal)/,
-      /(?<why>this server is (a )?not a member of the etcd cluster)/,
+      /(?<why>[Tt]his server is (a )?not a member of the etcd cluster)/,
       /(?<why>cluster version of remote member is not compatible|cluster cannot be downgraded|invalid downgrade(?=;))/,
     ],
     component: 'etcd',

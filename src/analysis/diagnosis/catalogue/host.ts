@@ -87,7 +87,7 @@ export const HOST: readonly CatalogueEntry[] = [
   {
     kind: 'host-limit',
     incident: 'conntrack',
-    match: [/nf_conntrack: (nf_conntrack: )?table full, dropping packet/],
+    match: [/nf_conntrack: (nf_conntrack: )?table full( in netns \d+)?, dropping packet/],
     component: 'host',
     severity: 'error',
     causes: OF_SICK_HOST,
@@ -183,15 +183,17 @@ export const HOST: readonly CatalogueEntry[] = [
   {
     kind: 'proxy-failing',
     // A kernel without IPv6 tables fails for ever on those, which an IPv4 cluster does not need.
-    match: [/^(?!.*(ip6tables|IPv6)).*Failed to (execute iptables-restore|ensure (that )?\w* ?chain)/],
+    match: [
+      /^(?!.*(ip6tables|IPv6)).*(Failed to (execute iptables-restore|ensure (that )?\w* ?chain)|nftables sync failed)/,
+    ],
     component: 'kube-proxy',
     severity: 'warning',
     lasts: 120,
     label: 'kube-proxy',
-    title: 'kube-proxy cannot write its iptables rules, so Services go stale',
+    title: 'kube-proxy cannot write its iptables or nftables rules, so Services go stale',
     advice:
       "Read the error: check the kernel's modules, and that the host and kube-proxy use the same iptables backend.",
-    upstream: 'kubernetes pkg/proxy/iptables/proxier.go',
+    upstream: 'kubernetes pkg/proxy/iptables/proxier.go, pkg/proxy/nftables/proxier.go',
     examples: ['"Failed to execute iptables-restore" err="exit status 2"', 'Syncing iptables rules'],
   },
   {

@@ -197,7 +197,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     match: [
       /eviction manager: (attempting to reclaim|must evict pod\(s\) to reclaim):? (resourceName=)?(?<subject>[\w-]+)/i,
       /status is now: NodeHas(?<subject>DiskPressure|InsufficientMemory|InsufficientPID)/,
-      /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free \d)/i,
+      /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free \d|Insufficient free disk space)/i,
     ],
     severity: 'error',
     causes: [...OF_SICK_NODE, 'image-pull'],
@@ -247,7 +247,8 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'certificate',
     incident: 'certificate-expired',
     match: [
-      /existing bootstrap client certificate (in \S+ )?is expired|Current certificate is expired|current client certificate has expired/i,
+      /existing bootstrap client certificate (in \S+ )?is expired|currently active client certificate has expired/i,
+      /^(?!.*kubelet-serving).*Current certificate is expired/,
     ],
     severity: 'error',
     causes: ['unauthorized', 'forbidden', 'node-not-ready', ...DEATHS],
