@@ -18,8 +18,9 @@ export const HOST: readonly CatalogueEntry[] = [
     severity: 'error',
     causes: [...OF_SICK_HOST, ...effectsOfAbsence('apiserver'), 'crash'],
     label: 'OOM kill',
-    title: 'Out of memory: the OOM killer ended {subject}',
-    advice: 'Give the host more memory, or find what took it: large lists are the usual cause in an apiserver.',
+    title: 'Out of memory[: the OOM killer ended {subject}]',
+    advice:
+      'Add memory, or raise its limit if the line names a cgroup. Large lists are the usual cause in an apiserver.',
     upstream: 'linux mm/oom_kill.c',
     examples: ['Out of memory: Killed process 900 (kube-apiserver) total-vm:6100200kB', 'oom_score_adj set to -999'],
   },
@@ -48,7 +49,8 @@ export const HOST: readonly CatalogueEntry[] = [
     causes: [...OF_SICK_HOST, 'node-pressure', 'audit-failing'],
     label: 'disk full',
     title: 'The disk is full: no space left on device[ for {path}]',
-    advice: 'Check df and df -i on the host, and remove old logs, images and snapshots.',
+    advice:
+      'Check df and df -i on the host, and remove old logs, images and snapshots. Under /sys/fs/cgroup, look for leaked cgroups.',
     upstream: 'golang syscall ENOSPC',
     examples: [
       'write /var/lib/etcd/member/wal/0.tmp: no space left on device',
@@ -76,7 +78,7 @@ export const HOST: readonly CatalogueEntry[] = [
     severity: 'error',
     causes: OF_SICK_HOST,
     label: 'open files',
-    title: '{program} is out of file descriptors: too many open files',
+    title: '{program} is short of file descriptors: too many open files',
     advice: 'Raise LimitNOFILE for it, and look in /proc/PID/fd for a client that leaks connections.',
     upstream: 'golang net/http/server.go; etcd server/etcdserver/metrics.go',
     examples: [
