@@ -12,7 +12,8 @@ const METHODS = 'constructor write clip unclip get';
 function checkOutputClass(path) {
   const [, outputClass = ''] = readFileSync(path, 'utf8').split('export default class Output');
   const methods = Array.from(outputClass.matchAll(/^ {4}(\w+)\(/gm), ([, name]) => name).join(' ');
-  if (methods !== METHODS) throw new Error(`Ink's Output class has "${methods}", where ${COMPOSITOR} has "${METHODS}".`);
+  if (methods !== METHODS)
+    throw new Error(`Ink's Output class has "${methods}", where ${COMPOSITOR} has "${METHODS}".`);
 }
 
 export const slimLibraries = {

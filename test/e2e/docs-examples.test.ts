@@ -25,7 +25,17 @@ test('the manual has examples of every command that reads a log', () => {
   const shown = EXAMPLES.map(({ line }) => /kloupe (\w+) /.exec(line)?.[1]);
 
   expect(shown).toEqual(
-    expect.arrayContaining(['export', 'summary', 'traces', 'incidents', 'stats', 'findings', 'patterns', 'requests', 'diff']),
+    expect.arrayContaining([
+      'export',
+      'summary',
+      'traces',
+      'incidents',
+      'stats',
+      'findings',
+      'patterns',
+      'requests',
+      'diff',
+    ]),
   );
 });
 
