@@ -51,7 +51,8 @@ const FORMATS = [
   ['tar.gz', 'tar cz .', 'tar'],
   ['tar.xz', 'tar c . | xz -0', 'xz'],
   ['tar.zst', 'tar c . | zstd', 'zstd'],
-  ['zip', 'zip -qry - .', 'zip'],
+  // zip cannot store a link while it writes to a pipe.
+  ['zip', 'zip -qry "$PWD.zip" . && cat "$PWD.zip" && rm "$PWD.zip"', 'zip'],
 ];
 
 for (const [format, command, program] of FORMATS) {
