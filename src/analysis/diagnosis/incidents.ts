@@ -158,6 +158,9 @@ function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Tas
   };
 }
 
+/** A member without quorum turns its own host's clients away, so its address does not say who is missing. */
+const OWN_MEMBER = /^(127\.0\.0\.1|localhost|\[::1\]):2379$/;
+
 /** The names from the first kind that a cause includes and the log shows. */
 function includedSubjects({ includes = [] }: Topic, members: readonly Episode[]): readonly string[] {
   for (const symptom of includes) {
@@ -165,7 +168,7 @@ function includedSubjects({ includes = [] }: Topic, members: readonly Episode[])
       members.filter(({ topic, standing }) => symptomOf(topic) === symptom && standing !== 'weak'),
     );
     const subjects = some?.[0]!.topic.describe(some).subjects ?? [];
-    if (subjects.length > 0) return subjects;
+    if (subjects.some((subject) => !OWN_MEMBER.test(subject))) return subjects;
   }
   return [];
 }
@@ -259,7 +262,8 @@ const WEIGHTS: Readonly<Record<string, number>> = {
 function harmOf({ episodes, findings, ongoing, component, kind, effects }: Incident, trees: readonly Tree[]): number {
   const weight = kind === 'error-burst' ? 1 / 16 : (WEIGHTS[component] ?? 1);
   const hasDeath = trees.flatMap(alarmsOf).some(({ activeUntil }) => activeUntil !== undefined);
-  const howLong = Math.sqrt(activeTime(episodes) / SECOND + 5);
+  const isBlip = !ongoing && activeTime(episodes) < BLIP;
+  const howLong = Math.sqrt(activeTime(episodes) / SECOND + 5) * (isBlip ? 0.5 : 1);
   const howMany = Math.log2(findings.reduce((sum, { count }) => sum + count, 1)) * Math.sqrt(1 + effects.length);
   return weight * howLong * howMany * (hasDeath ? 2 : 1) * (ongoing ? 1.5 : 1);
 }
@@ -273,7 +277,7 @@ function whyHarmless(
   if (kind === 'restart' || kind === 'shutdown') return '';
   if (roots.every(({ standing }) => standing === 'alarm')) return '';
   const time = activeTime(episodes);
-  return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}; it cleared)`;
+  return ongoing || !(time >= SECOND) ? ' (brief)' : ` (for ${formatTime(time)}, and not since)`;
 }
 
 /** At the default verbosity, a healthy server can log nothing for minutes. */

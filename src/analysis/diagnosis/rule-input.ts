@@ -24,7 +24,7 @@ export function lineOf(event: LogEvent): string {
     const what = [resource || path, subresource].filter(Boolean).join('/');
     const failedOpen = [...fields].find(([key]) => key.includes('failed-open.'))?.[1];
     const outcome = failedOpen ? `failed calling webhook, failing open ${failedOpen}` : statusMessage(event);
-    return `HTTP ${status} ${verb} ${what} by ${clientOf(event) || 'unknown'}: ${outcome} (${path})`;
+    return `HTTP ${status} ${verb} ${what} by ${clientOf(event) || 'unknown'}: ${outcome && `${outcome} `}(${path})`;
   }
   let line = messageWithCause(event).split(/\n+goroutine \d/, 1)[0]!;
   for (const [key, value] of message.startsWith('{') ? [] : fields) {

@@ -3,7 +3,7 @@ import { notInBaseline } from '../../../src/analysis/diagnosis/baseline';
 import { validateRule } from '../../../src/analysis/diagnosis/catalogue/rule';
 import { storeOf } from '../../support/parse';
 import { auditLine, logOf, merged } from '../support';
-import { during, etcdLine, klog, trace } from './example-lines';
+import { accessLine, during, etcdLine, klog, trace } from './example-lines';
 
 /** A program that is up from 10:00 to 10:30, with more lines than an excerpt has. */
 const idle = during(0, 1800, (second) => klog('I', second, 'idle'), 6);
@@ -112,6 +112,35 @@ describe('causes and effects', () => {
     expect(logOf(etcdLine(20, 'trace[1] range', { duration: '7s', steps })).alarms()[0].details[0]).toContain(
       '"range keys from bolt db"',
     );
+  });
+
+  test('a program that is refused for minutes is named from access lines alone, and a person is not', () => {
+    const refusals = during(100, 400, (second) => accessLine(second, 'LIST', 'pods', 1, 403), 2);
+
+    expect(titles(logs({ apiserver: refusals }))).toEqual([
+      '151 requests from app got 403 Forbidden, mostly to list pods',
+    ]);
+    expect(titles(logs({ apiserver: refusals.replaceAll('app/v1', 'kubectl/v1.30.2') }))).toEqual([]);
+  });
+
+  test("stalls are one incident though etcd's log confirms only some, unless it blames the disk for those", () => {
+    const apiserver = stall(110, 8000) + stall(400, 8000);
+    const slowRead = etcdLine(110, 'apply request took too long', { took: '7.9s' });
+
+    expect(logs({ apiserver, etcd: slowRead + etcdUp }).alarms()).toMatchObject([{ episodes: { length: 2 } }]);
+    expect(logs({ apiserver, etcd: slowSync(110, '7.9s') + etcdUp }).alarms()).toHaveLength(2);
+  });
+
+  test("a lost quorum names the missing member, and not the host's own", () => {
+    const election = (second) => etcdLine(second, '8e9e05c52164694d is starting a new election at term 2');
+    const peer = (second) =>
+      etcdLine(second, 'prober detected unhealthy status', { 'remote-peer-id': '91bc3c398fb3c146' });
+    const log = logs({
+      etcd: during(100, 400, (second) => election(second) + peer(second), 2),
+      apiserver: during(100, 400, dial).replaceAll('10.0.0.2', '127.0.0.1'),
+    });
+
+    expect(titles(log)).toEqual(['etcd lost quorum: it had no leader, and 91bc3c398fb3c146 did not answer']);
   });
 
   test('the client behind 429s is named, and one that is refused now and then is not', () => {
@@ -409,7 +438,7 @@ describe('trouble that may be over', () => {
 
   test('has not cleared if the log ends before its next retry', () => {
     expect(mountIn(backingOff(1745))).toMatchObject({ ongoing: true, title: expect.not.stringContaining('cleared') });
-    expect(mountIn(backingOff(1600))).toMatchObject({ ongoing: false, title: expect.stringContaining('cleared') });
+    expect(mountIn(backingOff(1600))).toMatchObject({ ongoing: false, title: expect.stringContaining('not since') });
   });
 
   test('is no error if it was a short exit, days ago', () => {

@@ -218,6 +218,7 @@ export const APISERVER: readonly CatalogueEntry[] = [
   {
     kind: 'certificate',
     incident: 'handshake',
+    symptom: 'handshake',
     match: [
       /TLS handshake error from (?<subject>[\w.]+|\[[^\]]+\]):\d+: remote error: tls: (?<why>(bad|expired|unknown) certificate[a-z ]*)/,
     ],
@@ -290,6 +291,26 @@ export const APISERVER: readonly CatalogueEntry[] = [
     examples: [
       'v1beta1.metrics.k8s.io failed with: failing or missing response from https://10.0.0.7:443/apis: EOF',
       'Adding GroupVersion metrics.k8s.io v1beta1 to ResourceManager',
+    ],
+  },
+  {
+    kind: 'certificate',
+    incident: 'kubelet-certificate',
+    // It shows only while someone asks for logs, but it does not heal.
+    match: [
+      /https:\/\/(?<subject>[^/\s]+:10250)\/(containerLogs|exec|attach|portForward)\/.*x509: (?<why>[^:("]*[^:(" ])/,
+    ],
+    component: 'kubelet',
+    severity: 'warning',
+    minimum: 2,
+    causes: ['handshake'],
+    label: 'certificate',
+    title: 'The apiserver rejects the certificate of the kubelet at {subject}, so logs and exec fail: {why}',
+    advice: "Issue the kubelet a serving certificate for the node's present address, and approve any pending CSR.",
+    upstream: 'golang crypto/x509/verify.go',
+    examples: [
+      'Get "https://10.0.0.5:10250/containerLogs/shop/web/app": x509: certificate is valid for 10.0.0.4, not 10.0.0.5',
+      'Get "https://10.0.0.5:10250/containerLogs/shop/web/app": EOF',
     ],
   },
   {
@@ -578,5 +599,21 @@ export const RESPONSES: readonly CatalogueEntry[] = [
     advice: "Renew that client's token or certificate. The apiserver's own log says why it was refused.",
     upstream: 'kubernetes/apiserver pkg/endpoints/filters/authentication.go',
     examples: ['HTTP 401 list pods by app:', 'HTTP 401 get /healthz by probe:'],
+  },
+  {
+    kind: 'forbidden',
+    // An access line gives no reason and no user. A browser or kubectl is a person, whom RBAC is there to refuse.
+    match: [/^HTTP 403 (?<action>\S+ [^/\s]\S*) by (?!Mozilla|kubectl|curl)(?<subject>\S+):( \(|$)/],
+    component: 'client',
+    severity: 'warning',
+    minimum: 10,
+    lasts: 90,
+    grace: 90,
+    causes: OF_NO_API,
+    label: 'forbidden',
+    title: '{count} requests from {subject} got 403 Forbidden, mostly to {action}',
+    advice: "Check its user's RBAC bindings, then quotas. The client's log and the audit log give the reason.",
+    upstream: 'kubernetes/apiserver pkg/endpoints/filters/authorization.go',
+    examples: ['HTTP 403 list pods by app:', 'HTTP 403 get /metrics by probe:'],
   },
 ];

@@ -6,6 +6,8 @@ import type { CatalogueEntry } from './rule';
 const PLATFORM = String.raw`(?:\w*kube[\w-]*|etcd|k3s[\w-]*|rke2[\w-]*|k0s\w*|containerd|dockerd?|crio|snap\.microk8s[\w.-]*)`;
 const OF_SICK_HOST = [...OF_SICK_MEMBER, ...OF_SICK_NODE, 'apiserver-unreachable', 'runtime-down', 'image-pull'];
 
+const RULES_NOT_WRITTEN = /Failed to (execute iptables-restore|ensure (that )?\w* ?chain)|nftables sync failed/;
+
 export const HOST: readonly CatalogueEntry[] = [
   {
     kind: 'out-of-memory',
@@ -184,10 +186,24 @@ export const HOST: readonly CatalogueEntry[] = [
   },
   {
     kind: 'proxy-failing',
+    incident: 'proxy-ipv6',
     // A kernel without IPv6 tables fails for ever on those, which an IPv4 cluster does not need.
-    match: [
-      /^(?!.*(ip6tables|IPv6)).*(Failed to (execute iptables-restore|ensure (that )?\w* ?chain)|nftables sync failed)/,
+    match: [new RegExp(`^(?=.*(ip6tables|IPv6)).*(${RULES_NOT_WRITTEN.source})`)],
+    component: 'kube-proxy',
+    severity: 'info',
+    minimum: 2,
+    label: 'kube-proxy',
+    title: 'kube-proxy cannot write its ip6tables rules, which matters only if the cluster has IPv6 Services',
+    advice: 'For IPv6, load the ip6table_nat and ip6table_filter kernel modules.',
+    upstream: 'kubernetes pkg/proxy/iptables/proxier.go',
+    examples: [
+      '"Failed to ensure chain exists" err="ip6tables v1.8.7: Table does not exist"',
+      '"Failed to ensure chain exists" err="iptables v1.8.7: Table does not exist"',
     ],
+  },
+  {
+    kind: 'proxy-failing',
+    match: [RULES_NOT_WRITTEN],
     component: 'kube-proxy',
     severity: 'warning',
     lasts: 120,

@@ -14,9 +14,11 @@ import { formatTime, programAt } from '../wording';
 const LONGEST_ETCD_SILENCE = 6 * MINUTE;
 const NEAR = 10 * SECOND;
 const STUTTERS = 4;
+/** etcd's slow requests confirm a stall, but only these say why it was slow. */
+const EXPLANATIONS = ['etcd-disk', 'etcd-overloaded', 'etcd-leader'];
 
 /**
- * A stall that etcd's own log knows nothing of is kept apart from those that it confirms. Many short ones point to the
+ * A stall that etcd's own log knows nothing of is kept apart from those that it explains. Many short ones point to the
  * apiserver: an etcd that was slow so often would have caught itself at it.
  */
 export function weighEtcdSilence(context: Context, episodes: readonly Episode[]): Episode[] {
@@ -30,11 +32,13 @@ export function weighEtcdSilence(context: Context, episodes: readonly Episode[])
   const isUnconfirmed = ({ start, end }: TimeSpan): boolean =>
     logs.some((log) => log.component === 'etcd' && log.start <= start && end <= log.end + LONGEST_ETCD_SILENCE) &&
     complaints.touching({ start: start - NEAR / 2, end: end + NEAR / 2 }).length === 0;
-  const unconfirmed = episodes.filter((episode) => episode.topic.incident === 'storage' && isUnconfirmed(episode));
+  const ofStorage = episodes.filter(({ topic }) => topic.incident === 'storage');
+  const unconfirmed = ofStorage.filter(isUnconfirmed);
+  const isAnyExplained = ofStorage.some(({ topic }) => EXPLANATIONS.includes(symptomOf(topic)));
+  const when = isAnyExplained || unconfirmed.length === ofStorage.length ? 'then' : 'for some of them';
   for (const episode of unconfirmed) {
-    episode.incident = 'unconfirmed storage';
-    episode.note =
-      "etcd's own log shows nothing slow then: etcd was frozen or cut off, or the apiserver paused or starved.";
+    if (isAnyExplained) episode.incident = 'unconfirmed storage';
+    episode.note = `etcd's own log shows nothing slow ${when}: etcd was frozen or cut off, or the apiserver paused or starved.`;
   }
   const short = unconfirmed.filter(({ topic, start, end }) => topic.kind === 'storage-stall' && end - start < NEAR / 2);
   const stutters = splitAtGaps(short, NEAR * 0.6).filter((stalls) => stalls.length >= STUTTERS);
