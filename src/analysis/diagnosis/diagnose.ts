@@ -24,6 +24,7 @@ import type { Finding } from './finding';
 import { buildIncidents, isAbandonedEtcdCall, type Incident } from './incidents';
 import { isLandmark, readLifecycle } from './lifecycle';
 import { readLines } from './lines';
+import { cutBetweenCauses } from './nesting';
 
 export interface Diagnosis {
   /** Most harmful first. */
@@ -47,7 +48,7 @@ export function* diagnose(
   { extraRules = [] }: DiagnosisOptions = {},
 ): Task<Diagnosis> {
   const context = yield* gatherContext(store, patterns, rows, extraRules);
-  const incidents = yield* buildIncidents(context, yield* findEpisodes(context));
+  const incidents = yield* buildIncidents(context, yield* cutBetweenCauses(store, yield* findEpisodes(context)));
   const findings = incidents
     .flatMap((incident) =>
       incident.findings.toSorted((a, b) => Number(b.role === 'cause') - Number(a.role === 'cause')),

@@ -43,6 +43,8 @@ export interface Topic<Own extends Episode = Episode> extends Mechanism {
   readonly label: string;
   /** Words one or more of its episodes together. `others` are the subjects of what they include. */
   describe(episodes: readonly Own[], others?: readonly string[]): Description;
+  /** A run of an episode's rows as an episode. Without this, an episode is never cut. */
+  partOf?(episode: Own, rows: Rows): Own;
 }
 
 export interface Description {
@@ -68,7 +70,7 @@ export interface Evidence {
 
 /** Lines closer than this belong to one occurrence, as a warning and its error do. */
 export const SAME_MOMENT = SECOND / 20;
-const SHORTEST_BREAK = 8 * SECOND;
+export const SHORTEST_BREAK = 8 * SECOND;
 const LONGEST_LULL = 6 * MINUTE;
 /** A single gap is no rhythm. */
 const LONGEST_ONLY_GAP = 30 * SECOND;

@@ -1,11 +1,11 @@
 // Which episode explains which. Both the mechanism and the times must agree.
 
 import type { Task } from '../../model/task';
-import { MINUTE, SECOND, type TimeSpan } from '../../model/time';
+import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { tallyOf } from '../collections';
 import { SpanIndex } from '../spans';
-import { sampleOf, startTimeOf, type Episode, type Topic } from './episode';
+import { sampleOf, SHORTEST_BREAK, startTimeOf, type Episode, type Topic } from './episode';
 
 export function symptomOf({ symptom, kind }: Topic): string {
   return symptom ?? kind;
@@ -23,17 +23,54 @@ interface Window extends TimeSpan {
   readonly episode: Episode;
 }
 
-/** Maps each effect to its cause. */
-export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map<Episode, Episode>> {
+interface Cause {
+  readonly topic: Topic;
+  readonly index: SpanIndex<Window>;
+}
+
+/** The deepest first. */
+function causesAmong(store: EventStore, episodes: readonly Episode[]): Cause[] {
   const windows = new Map<Topic, Window[]>();
   for (const episode of episodes) {
     if (!windows.has(episode.topic)) windows.set(episode.topic, []);
     windows.get(episode.topic)!.push(...windowsOf(store, episode));
   }
-  const causes = [...windows]
+  return [...windows]
     .map(([topic, own]) => ({ topic, index: new SpanIndex(own.sort((a, b) => a.start - b.start)) }))
     .sort((a, b) => reachOf(b.topic) - reachOf(a.topic));
+}
 
+/** Faults that follow each other can have the same effect, whose lines then look like one episode. */
+export function* cutBetweenCauses(store: EventStore, episodes: readonly Episode[]): Task<Episode[]> {
+  const causes = causesAmong(
+    store,
+    episodes.filter(({ standing }) => standing !== 'weak'),
+  );
+  const parts: Episode[] = [];
+  for (const episode of episodes) {
+    const { topic, rows } = episode;
+    const possible = causes.filter((cause) => cause.topic !== topic && canCause(cause.topic, topic));
+    const causesAt = (time: Micros): Episode[] =>
+      possible.flatMap(({ index }) => index.touching({ start: time, end: time }).map((window) => window.episode));
+    let from = 0;
+    for (let at = 1; topic.partOf && possible.length > 0 && at < rows.length; at++) {
+      const [last, next] = [store.time(rows[at - 1]!), store.time(rows[at]!)];
+      if (!(next - last > SHORTEST_BREAK)) continue;
+      const [before, after] = [causesAt(last), causesAt(next)];
+      if (before.length === 0 || after.length === 0 || before.some((cause) => after.includes(cause))) continue;
+      parts.push(topic.partOf(episode, rows.subarray(from, at)));
+      from = at;
+    }
+    parts.push(from > 0 ? topic.partOf!(episode, rows.subarray(from)) : episode);
+    yield;
+  }
+  // A part is in turn the cause of other things.
+  return parts.length > episodes.length ? yield* cutBetweenCauses(store, parts) : parts;
+}
+
+/** Maps each effect to its cause. */
+export function* nest(store: EventStore, episodes: readonly Episode[]): Task<Map<Episode, Episode>> {
+  const causes = causesAmong(store, episodes);
   const parents = new Map<Episode, Episode>();
   const descendsFrom = (episode: Episode | undefined, ancestor: Episode): boolean =>
     episode !== undefined && (episode === ancestor || descendsFrom(parents.get(episode), ancestor));

@@ -74,6 +74,22 @@ describe('causes and effects', () => {
     expect(titles(logs({ apiserver: during(100, 110, dial) + stall(400, 9000) }))).toHaveLength(2);
   });
 
+  test('faults that follow each other each get their part of the same effect', () => {
+    const lostLease = (second) =>
+      during(second - 2, second, error('failed to renew lease kube-system/kube-scheduler: timed out')) +
+      klog('E', second + 0.1, '"leaderelection lost"') +
+      klog('I', second + 5, '"Starting Kubernetes Scheduler"');
+    const log = logs({
+      apiserver: during(100, 110, error('etcdserver: mvcc: database space exceeded')) + during(140, 150, dial),
+      scheduler: lostLease(110) + lostLease(150),
+    });
+
+    expect(log.alarms().map(({ effects }) => effects)).toEqual([
+      ['scheduler lost the leader lease and exited'],
+      ['scheduler lost the leader lease and exited'],
+    ]);
+  });
+
   test('two faults at once stay two', () => {
     expect(titles(logs({ apiserver: during(90, 130, webhook('a.example.com')) + stall(111, 9000) })).sort()).toEqual([
       'Failed closed: a.example.com (41 calls, connection refused)',

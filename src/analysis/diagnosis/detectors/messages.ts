@@ -14,6 +14,7 @@ import {
   concatRows,
   sampleOf,
   STANDINGS,
+  startTimeOf,
   stretchesOf,
   type Description,
   type Episode,
@@ -27,8 +28,8 @@ import { listCounts, listNames, networkCause, programsOf, quoteRow, SAMPLE, time
 import { downUntil, EXIT_BREAK } from './exits';
 
 interface MessageEpisode extends Episode {
-  /** How many of its lines name each subject. */
-  readonly subjects: readonly (readonly [string, number])[];
+  /** Which of its lines name each subject. */
+  readonly subjects: readonly (readonly [string, Rows])[];
 }
 
 /** Retries back off, so trouble that must last to count can be quiet for a while. */
@@ -53,7 +54,7 @@ export function* findMessages(context: Context, sightings: readonly Sighting[]):
         // A workload that exits once is back in seconds.
         const thresholds = rule.onExit && isBystander ? { minimum: 3 } : recurs ? { ...rule, minimum: 1 } : rule;
         const standing = judge(context, stretch, thresholds, isBystander && !rule.onExit);
-        const subjects = [[subject, stretch.rows.length] as const];
+        const subjects = [[subject, stretch.rows] as const];
         episodes.push({ ...stretch, topic, severity: rule.severity, standing, subjects });
       }
       yield;
@@ -107,6 +108,21 @@ function topicOf(context: Context, rule: MessageRule, someRows: Rows): Topic<Mes
       : rule.causes,
     implies: rule.onExit ? ['restarted'] : rule.implies,
     describe: (episodes, others = []) => describe(context, rule, episodes, others),
+    partOf: (episode, rows) => partOf(context, rule, episode, rows),
+  };
+}
+
+function partOf(context: Context, rule: MessageRule, whole: MessageEpisode, rows: Rows): MessageEpisode {
+  const { store, lifecycle } = context;
+  const part = { ...whole, rows, start: startTimeOf(store, rows[0]!), end: store.time(rows.at(-1)!) };
+  const standings = [whole.standing, judge(context, part, rule)];
+  return {
+    ...part,
+    standing: STANDINGS.findLast((standing) => standings.includes(standing))!,
+    subjects: whole.subjects
+      .map(([name, own]) => [name, lifecycle.between(own, part.start, part.end)] as const)
+      .filter(([, own]) => own.length > 0),
+    activeUntil: rule.onExit && downUntil(context, rows.at(-1)!),
   };
 }
 
@@ -121,7 +137,7 @@ function describe(
   const subjects = tallyOf(
     episodes.flatMap((episode) => episode.subjects),
     ([name]) => name,
-    ([, count]) => count,
+    ([, own]) => own.length,
   );
   const subjectNames = subjects.map(([name]) => name);
   const events = sampleOf(rows, episodes.length > 1 ? SAMPLE : SAMPLE / 4).map((row) => store.event(row));
