@@ -90,6 +90,20 @@ describe('causes and effects', () => {
     ]);
   });
 
+  test("a kubelet's missing bootstrap file follows from its expired certificate", () => {
+    const attempt = (second) =>
+      klog('E', second, 'part of the existing bootstrap client certificate is expired: 2026-01-01', 'bootstrap') +
+      klog(
+        'E',
+        second + 0.1,
+        '"command failed" err="unable to load bootstrap kubeconfig: stat /b: no such file or directory"',
+      );
+
+    expect(titles(logs({ kubelet: during(100, 130, attempt, 10) }))).toEqual([
+      "The kubelet's client certificate has expired",
+    ]);
+  });
+
   test('two faults at once stay two', () => {
     expect(titles(logs({ apiserver: during(90, 130, webhook('a.example.com')) + stall(111, 9000) })).sort()).toEqual([
       'Failed closed: a.example.com (41 calls, connection refused)',

@@ -10,18 +10,33 @@ const UNAUTHENTICATED = {
   upstream: 'kubernetes/apiserver pkg/endpoints/filters/authentication.go',
 } as const;
 
+const NO_TUNNEL = {
+  kind: 'konnectivity',
+  component: 'konnectivity',
+  severity: 'error',
+  minimum: 3,
+  lasts: 60,
+  grace: 120,
+  causes: ['aggregated-api', 'webhook-failing', 'namespace-stuck', 'unavailable', 'metrics-missing'],
+  label: 'no tunnel',
+} as const;
+
 /** What the apiserver calls, and what it reads. The errors also turn up in its clients' logs. */
 export const APISERVER: readonly CatalogueEntry[] = [
   {
-    kind: 'konnectivity',
+    ...NO_TUNNEL,
+    match: [/dial unix (?<subject>\S*konnectivity[^\s:]*): connect: /],
+    title: 'The konnectivity server does not answer at {subject}: the apiserver cannot reach pods or nodes',
+    advice: "Check the konnectivity server's pod on this host, and that both mount the socket's folder.",
+    upstream: 'kubernetes/apiserver pkg/server/egressselector/egress_selector.go',
+    examples: [
+      'dial unix /run/konnectivity/server.socket: connect: connection refused',
+      'listening on /run/konnectivity/server.socket',
+    ],
+  },
+  {
+    ...NO_TUNNEL,
     match: [/No agent available|failed to find Session for client|^Failed to connect to proxy/],
-    component: 'konnectivity',
-    severity: 'error',
-    minimum: 3,
-    lasts: 60,
-    grace: 120,
-    causes: ['aggregated-api', 'webhook-failing', 'namespace-stuck', 'unavailable', 'metrics-missing'],
-    label: 'no tunnel',
     title: 'No konnectivity or tunnel agent is connected: the apiserver cannot reach pods or nodes',
     advice: "Check the agents' pods, and that they can reach the server's agent port on every control-plane host.",
     upstream:

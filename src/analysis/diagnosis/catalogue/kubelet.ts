@@ -173,7 +173,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
     ...ON_NODE,
     kind: 'runtime-down',
     match: [
-      /(?<why>PLEG is not healthy: pleg was last seen active|container runtime is down)/,
+      /(?<why>PLEG is not healthy(?=: pleg was last seen active)|container runtime is down)/,
       /^(?<why>(ListPodSandbox|ListContainers|Status|Version)\b.* from runtime service failed)/,
       /dial unix \S*(?<why>(containerd|crio|docker|dockerd|dockershim)\.sock: connect: [a-z ]+)/,
     ],
@@ -196,13 +196,14 @@ export const KUBELET: readonly CatalogueEntry[] = [
     kind: 'node-pressure',
     match: [
       /eviction manager: (attempting to reclaim|must evict pod\(s\) to reclaim):? (resourceName=)?(?<subject>[\w-]+)/i,
+      /eviction manager: (cannot evict a critical pod|unable to evict any pods|eviction thresholds have been met)/i,
       /status is now: NodeHas(?<subject>DiskPressure|InsufficientMemory|InsufficientPID)/,
       /(?<subject>Image garbage collection) failed.*(failed to garbage collect required amount|wanted to free \d|Insufficient free disk space)/i,
     ],
     severity: 'error',
     causes: [...OF_SICK_NODE, 'image-pull'],
     label: 'pressure',
-    title: 'The node is under disk or memory pressure and evicts pods or images: {subject}',
+    title: 'The node is under disk or memory pressure and evicts pods or images[: {subject}]',
     advice: 'Free disk space or memory on the node, and give the pods that use most of it limits.',
     upstream: 'kubernetes pkg/kubelet/eviction/eviction_manager.go',
     examples: [
@@ -251,7 +252,7 @@ export const KUBELET: readonly CatalogueEntry[] = [
       /^(?!.*kubelet-serving).*Current certificate is expired/,
     ],
     severity: 'error',
-    causes: ['unauthorized', 'forbidden', 'node-not-ready', ...DEATHS],
+    causes: ['unauthorized', 'forbidden', 'node-not-ready', 'no-kubeconfig', ...DEATHS],
     label: 'certificate',
     title: "The kubelet's client certificate has expired",
     advice: 'Write a new kubelet.conf with kubeadm, or join the node again. Then see why rotation failed.',

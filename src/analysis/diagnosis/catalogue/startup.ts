@@ -48,6 +48,20 @@ export const STARTUP: readonly CatalogueEntry[] = [
   },
   {
     ...START_FAILED,
+    incident: 'no-kubeconfig',
+    symptom: 'no-kubeconfig',
+    match: [/unable to load bootstrap kubeconfig: stat (?<subject>[^\s:]+): no such file or directory/],
+    component: 'kubelet',
+    title: 'The kubelet cannot start: its kubeconfig is absent or expired, and {subject} is missing',
+    advice: 'kubeadm deletes the bootstrap file after use. Check the certificate in kubelet.conf, or join again.',
+    upstream: 'kubernetes pkg/kubelet/certificate/bootstrap/bootstrap.go',
+    examples: [
+      'Error: unable to load bootstrap kubeconfig: stat /etc/kubernetes/bootstrap-kubelet.conf: no such file or directory',
+      'Using bootstrap kubeconfig to generate TLS client cert, key and kubeconfig file',
+    ],
+  },
+  {
+    ...START_FAILED,
     incident: 'missing-file',
     match: [
       /^(?!.*failed to purge).*\b(open|stat) (?<subject>[^\s:]+): (?<why>no such file or directory|permission denied)/,

@@ -187,6 +187,7 @@ function fillIn(text: string, valueOf: (name: string) => string | undefined): st
       [...part.matchAll(names)].every(([, name]) => valueOf(name!)) ? part : '',
     )
     .replace(names, (_, name: string) => valueOf(name) ?? 'one that the log does not name')
+    .replace(/(\d\.\d\d)\d+s\b/, '$1s')
     .replace(/(?<![\d,])1 times\b/, 'once')
     .replace(/(?<![\d,])1 (request|error|line)s\b/, '1 $1');
 }
