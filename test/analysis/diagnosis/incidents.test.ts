@@ -133,6 +133,13 @@ describe('causes and effects', () => {
     );
   });
 
+  test('short stalls that run into each other beside a quiet etcd point to the apiserver', () => {
+    const apiserver = during(100, 106, (second) => stall(second, 1300));
+
+    expect(logs({ apiserver, etcd: etcdUp }).alarms()).toMatchObject([{ component: 'apiserver', label: 'stalls' }]);
+    expect(logs({ apiserver }).alarms()).toMatchObject([{ component: 'etcd' }]);
+  });
+
   test("etcd's own traces say where its time went", () => {
     const steps = [
       "trace[1] 'range keys from bolt db'  (duration: 6s)",

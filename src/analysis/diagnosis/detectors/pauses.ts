@@ -1,7 +1,9 @@
 // Tells an apiserver that was frozen or short of CPU from slow storage.
 
 import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
+import type { EventStore } from '../../../store/event-store';
 import { serverOf } from '../../patterns/components';
+import { SLOW_MS } from '../../requests/slow-requests';
 import { SpanIndex, splitAtGaps } from '../../spans';
 import { OF_NO_API, OF_SLOW_API } from '../catalogue/mechanisms';
 import { type Context } from '../context';
@@ -14,6 +16,7 @@ import { formatTime, programAt } from '../wording';
 const LONGEST_ETCD_SILENCE = 6 * MINUTE;
 const NEAR = 10 * SECOND;
 const STUTTERS = 4;
+const SHORT_WAIT_MS = 5000;
 /** etcd's slow requests confirm a stall, but only these say why it was slow. */
 const EXPLANATIONS = ['etcd-disk', 'etcd-overloaded', 'etcd-leader'];
 
@@ -22,7 +25,7 @@ const EXPLANATIONS = ['etcd-disk', 'etcd-overloaded', 'etcd-leader'];
  * apiserver: an etcd that was slow so often would have caught itself at it.
  */
 export function weighEtcdSilence(context: Context, episodes: readonly Episode[]): Episode[] {
-  const { patterns, logs, lines } = context;
+  const { store, patterns, logs, lines } = context;
   const isFromEtcd = ({ rows, standing, topic }: Episode): boolean =>
     patterns.componentAt(rows[0]!) === 'etcd' && (standing !== 'weak' || topic.kind === 'etcd-slow');
   const complaints = new SpanIndex(episodes.filter(isFromEtcd).sort((a, b) => a.start - b.start));
@@ -40,8 +43,10 @@ export function weighEtcdSilence(context: Context, episodes: readonly Episode[])
     if (isAnyExplained) episode.incident = 'unconfirmed storage';
     episode.note = `etcd's own log shows nothing slow ${when}: etcd was frozen or cut off, or the apiserver paused or starved.`;
   }
-  const short = unconfirmed.filter(({ topic, start, end }) => topic.kind === 'storage-stall' && end - start < NEAR / 2);
-  const stutters = splitAtGaps(short, NEAR * 0.6).filter((stalls) => stalls.length >= STUTTERS);
+  const short = unconfirmed.filter(
+    ({ topic, rows }) => topic.kind === 'storage-stall' && rows.every((row) => store.durationMs(row) < SHORT_WAIT_MS),
+  );
+  const stutters = splitAtGaps(short, NEAR * 0.6).filter((stalls) => releasesIn(store, stalls) >= STUTTERS);
   const topic = stutters[0] && starvedTopic(stutters[0][0]!.topic);
   const starved = new Set(stutters.flat());
   return episodes.map((episode) =>
@@ -49,6 +54,12 @@ export function weighEtcdSilence(context: Context, episodes: readonly Episode[])
       ? { ...episode, topic: topic!, standing: 'alarm', incident: undefined, note: undefined }
       : episode,
   );
+}
+
+/** How often waiting requests were let go. Stalls that follow each other closely look like one. */
+function releasesIn(store: EventStore, stalls: readonly Episode[]): number {
+  const ends = Float64Array.from(concatRows(stalls), (row) => store.time(row)).sort();
+  return ends.filter((end, at) => !(end - ends[at - 1]! < SLOW_MS * MILLISECOND)).length;
 }
 
 function starvedTopic(stall: Topic): Topic {
