@@ -91,7 +91,9 @@ export function judge(
 ): Standing {
   const { store, lifecycle, logs } = context;
   const { rows, start, end } = stretch;
-  if (isExcerpt(context, stretch)) return 'alarm';
+  // A quiet program's whole log can end in one instant of refusals, when the apiserver restarts.
+  const isInstant = lasts > 0 && lifecycle.hasLandmarks && end - start < SECOND;
+  if (isExcerpt(context, stretch) && !isInstant) return 'alarm';
   const isDense = rows.some(
     (row, at) => at >= minimum - 1 && !(store.time(row) - store.time(rows[at - minimum + 1]!) > MINUTE),
   );

@@ -240,6 +240,14 @@ describe('ordinary life', () => {
     expect(titles(logs(logsUntil(600)))).toHaveLength(1);
   });
 
+  test("an instant of refusals at the end of a scheduler's short log needs nobody", () => {
+    const endingAt = (end) =>
+      logOf(klog('I', 0, '"Starting Kubernetes Scheduler"') + during(300, end, forbidden, (end - 300) / 8));
+
+    expect(titles(endingAt(300.25))).toEqual([]);
+    expect(titles(endingAt(316))).toHaveLength(1);
+  });
+
   test('an orderly restart and the errors of its clients need nobody', () => {
     const log = logs({ apiserver: start(0) + stop(100) + start(130), scheduler: during(101, 132, refused) });
 
