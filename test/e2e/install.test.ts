@@ -53,6 +53,16 @@ test('the built folder works when copied anywhere, with no packages beside it', 
   await expectToWork(join(copy, 'kloupe.mjs'));
 });
 
+test('the entry file, copied by itself, says what is missing', async () => {
+  const alone = join(emptyProject('alone'), 'kloupe.mjs');
+  cpSync(PROGRAM, alone);
+
+  await expect(run(scratch, alone)).rejects.toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Copy all of "dist"'),
+  });
+});
+
 test('the build carries the licences of the libraries in it', () => {
   const headings = readFileSync(join(ROOT, 'dist/LICENSES.txt'), 'utf8')
     .match(/^==== .*/gm)
