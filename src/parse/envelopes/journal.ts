@@ -39,12 +39,13 @@ export const syslog: Envelope = {
     const prefix = (line.startsWith('<') && RFC_5424.exec(line)) || PREFIX.exec(line);
     if (!prefix) return undefined;
     const { month, day, clock, iso, full, unix, host, program, pid } = prefix.groups!;
-    const stream = streamName(host, program);
+    const stream = `${host}/${program}`;
     // `TIME INFO server: text` has the same shape.
     const isCertain =
       pid !== undefined || (!/^[A-Z]+$/.test(host!) && (month !== undefined || /[+-]\d\d:?\d\d$/.test(iso ?? '')));
+    const text = line.slice(prefix[0].length);
     return {
-      text: line.slice(prefix[0].length).replace(ESCAPE, (_, digit) => (digit === '1' ? '\t' : '\n')),
+      text: text.includes('#01') ? text.replace(ESCAPE, (_, digit) => (digit === '1' ? '\t' : '\n')) : text,
       stream,
       stamp: month ? yearlessStamp(month, day!, clock!) : unix ? stampOfValue(unix) : readStamp(iso ?? full ?? ''),
       writer: pid,

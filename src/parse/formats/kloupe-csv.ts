@@ -10,6 +10,7 @@ import { describeMessage, type Format } from './format';
 import { decodeTrace, idOfTraceHeader, indexTrace } from './trace';
 
 export const CSV_SCHEMA = 'kloupe-csv';
+const ROW_START = `{"schema":"${CSV_SCHEMA}"`;
 const AUDIT_STAGE = /\\"stage\\":\\"(?:Re[a-zA-Z]+|Panic)\\"/;
 const DETAILS = EXPORTED_FIELDS.filter(({ storage }) => storage === 'detail').map(({ key }) => key);
 
@@ -21,7 +22,7 @@ export const kloupeCsv: Format = {
   ],
   lead: /\{/,
   isDistinctive: true,
-  starts: (line) => line.startsWith(`{"schema":"${CSV_SCHEMA}"`),
+  starts: (line) => line.startsWith(ROW_START),
 
   index(event, context) {
     const { cell, fields } = readRow(event.text);

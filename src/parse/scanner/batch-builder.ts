@@ -162,11 +162,14 @@ function copyInto<Column extends { set(values: ArrayLike<number>): void }>(
 
 /** The first line suggests a wrapping, which must then give the whole text. */
 function wrappingOf(raw: ByteString, text: ByteString): Wrapping {
-  const [rawLine, line] = [firstLine(raw).replace(/\r$/, ''), firstLine(text)];
-  if (!rawLine.endsWith(line)) return Wrapping.Opaque;
-  const words = rawLine.slice(0, rawLine.length - line.length).split(' ');
-  const wrapping: Wrapping = Wrapping.Lines + words.length - 1;
-  if (words.at(-1) !== '' || wrapping >= Wrapping.Opaque) return Wrapping.Opaque;
+  const [rawLine, line] = [firstLine(raw), firstLine(text)];
+  const lineEnd = rawLine.length - Number(rawLine.endsWith('\r'));
+  const prefixLength = lineEnd - line.length;
+  // Comparing a slice is many times faster than `endsWith` on a whole line.
+  if (prefixLength < 0 || rawLine.slice(prefixLength, lineEnd) !== line) return Wrapping.Opaque;
+  let wrapping = Wrapping.Lines;
+  for (let at = 0; at < prefixLength; at++) if (raw[at] === ' ') wrapping++;
+  if ((prefixLength > 0 && raw[prefixLength - 1] !== ' ') || wrapping >= Wrapping.Opaque) return Wrapping.Opaque;
   if (line === text && !raw.includes('\n')) return wrapping;
   const bytes = Buffer.from(raw, 'latin1');
   const end = unwrap(bytes, 0, bytes.length, wrapping, bytes, 0);

@@ -55,7 +55,7 @@ function legendSection({ glyphs }: Scene): Section {
 const TWO_COLUMN_WIDTH = 150;
 
 function drawSection(scene: Scene, [title, entries]: Section, width: number): Line[] {
-  const termWidth = Math.min(Math.floor(width * 0.4), title === 'Queries' ? 22 : 14);
+  const termWidth = Math.min(Math.floor(width * 0.4), title === 'Queries' ? 22 : 16);
   const rows = entries.flatMap(([term, meaning]) =>
     wrapText(meaning, width - termWidth - 2).map((part, index) => [
       span(' '),
