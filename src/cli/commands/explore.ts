@@ -29,14 +29,16 @@ export const explore: Command = {
       throw new UserError('--baseline is for the explorer. For a report, use kloupe diff BASELINE INPUT.');
     }
 
+    // DEV=true, set for some other program, would make Ink look for React's developer tools and fail.
+    delete process.env.DEV;
     // Commands never evaluate React. It comes before the log, whose loading would take turns with the import.
-    const runExplorer = await (await import('../../tui/import-explorer')).importExplorer();
+    const { runInTerminal } = await import('../../tui/shell/run');
     const baseline =
       baselinePath === undefined ? undefined : await openBaseline(invocation, baselinePath, inputsOf(invocation));
     // Any password is asked for here, before the explorer takes the terminal.
     const load = await open(invocation, { isInteractive: true });
     out.progress.stop();
-    await runExplorer({
+    await runInTerminal({
       load,
       baseline,
       config,
