@@ -67,6 +67,18 @@ test.each([
   ],
   ['curl -s -u ada:pw https://x token\\u003dab', 'curl -s -u token-1 https://x token\\u003dtoken-2'],
   ['{"kind":"User","apiGroup":"rbac","name":"ada"}', '{"kind":"User","apiGroup":"rbac","name":"user-1"}'],
+  [
+    '{"resource":"secrets"},[{"op":"add","path":"/data/db","value":"eA=="},{"op":"add","path":"/data","value":{"a":"eQ=="}}]',
+    '{"resource":"secrets"},[{"op":"add","path":"/data/db","value":"token-1"},{"op":"add","path":"/data","value":{"a":"token-2"}}]',
+  ],
+  [
+    '[{"op":"add","path":"/data/api_key","value":"a"},{"op":"add","path":"/data/size","value":"b"}]',
+    '[{"op":"add","path":"/data/api_key","value":"token-1"},{"op":"add","path":"/data/size","value":"b"}]',
+  ],
+  ['"db:\\n  token: |\\n    ab\\n    cd\\n  size: 1\\n"', '"db:\\n  token: |\\n    token-1\\n  size: 1\\n"'],
+  ['cfg=<\n\tpassword: >-\n\t  ab cd\n\tsize: 1\n >', 'cfg=<\n\tpassword: >-\n\t  token-1\n\tsize: 1\n >'],
+  ['{"auths":{"r.io":{"auth":"YTpiY2Q="}}}', '{"auths":{"r.io":{"auth":"token-1"}}}'],
+  ['user="Zoë Li" is ZOË LI, Zo%C3%AB+Li and "Zo\\u00eb Li"', 'user="user-1" is user-1, user-1 and "user-1"'],
   ['join abcdef.ghijklmnopqrstuv', 'join token-1'],
   ['join abcdef.0123456789abcdef', 'join token-1'],
   [`key ${RANDOM}= ${'0f'.repeat(16)}`, 'key token-1 token-2'],

@@ -1,4 +1,4 @@
-import { detach, type ByteString } from '../../model/byte-string';
+import { decodeUtf8, detach, encodeUtf8, type ByteString } from '../../model/byte-string';
 import { startOf, type SecretRule } from './secrets';
 
 interface Spelling {
@@ -80,7 +80,20 @@ function matchEnd(bytes: ByteString, start: number, text: ByteString): number {
 /** `names` are replaced wherever they stand, and `words` only where a name would. */
 function spellingsOf(kind: SecretRule['kind'], secret: ByteString): { names: string[]; words: string[] } {
   const urlEncoded = secret.replace(/[^\w.~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
-  const names = [secret, urlEncoded, secret.replaceAll(' ', '+')];
+  // Only ASCII letters are compared in any case.
+  const cases = [decodeUtf8(secret).toUpperCase(), decodeUtf8(secret).toLowerCase()].map(encodeUtf8);
+  const jsonEscaped = decodeUtf8(secret).replace(
+    /[^\0-\x7f]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  const names = [
+    secret,
+    ...cases,
+    jsonEscaped,
+    urlEncoded,
+    urlEncoded.replaceAll('%20', '+'),
+    secret.replaceAll(' ', '+'),
+  ];
   // After `secret=` there is as often an object's name as a password.
   if (kind === 'token') return { names: secret.length < 6 || /^[a-z-]+$/.test(secret) ? [] : names, words: [] };
   const account = /^system:serviceaccount:([^:]+):(.+)/.exec(secret);

@@ -40,6 +40,9 @@ const PASSWORD = raw`${WORD}(?:${PUNCTUATION}{1,8}(?![\w.-]+[=:])${WORD}){0,64}`
 /** A word, and the capitalised words after it. */
 const FULL_NAME = raw`${WORD}(?: [A-Z\xc3-\xdf][^\x00- "\\,;:=&<>(){}[\]]*(?![^\x00- "\\,;&<>(){}[\]])){0,4}`;
 
+const LINE_BREAK = raw`(?:\r?\n|(?:\\+r)?\\+n)`;
+const BLOCK_LINE = raw`[^\n"\\]{1,65536}`;
+
 const USER_KEY = raw`(?:user(?:[-_]?name| id)?|${START}(?:as(?==${QUOTE})|usr|sessionName))`;
 const TOKEN_WORD = raw`(?:token|passw(?:or)?d|passphrase|(?<![a-z])pass(?![a-z])|pwd|cookie|key[-_](?:base|data)|secret|credentials?|(?:api|access|secret|private|certificate)[-_]?key)`;
 const TOKEN_HINT = /token|pass|pwd|cookie|secret|credential|key/i;
@@ -51,7 +54,7 @@ const OCTET = raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const HEXTETS = raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
 
 const KUBERNETES_OWN_USER = /^system:(?:anonymous|apiserver|unsecured|kube-(?:controller-manager|scheduler|proxy))$/;
-const NOT_A_SECRET = /^(?:true|false|nil|null|none)$/i;
+const NOT_A_SECRET = /^(?:true|false|nil|null|none|[|>][+-]?)$/i;
 const OBJECT_REFERENCE = /^[a-z\d-]+\/[a-z\d.-]+$/;
 const MIXED_CASE = /[A-Z][a-z\d]{1,3}[A-Z]|[a-z][A-Z]{1,3}\d|\d[A-Z]{1,3}[a-z]/;
 const AFTER_A_FLAG = /^(?:-|(?:is|are|was|has|must|can|cannot|and|or|not|to|for|if|flag|option)$)/;
@@ -101,6 +104,14 @@ function keyed(
   ];
 }
 
+/** The strings of the JSON object under one of `keys`. */
+function valuesOf(keys: string): RegExp {
+  return new RegExp(
+    raw`(?<="(?:${keys}))${OPENING_QUOTE}: ?\{(?:[ ,:]|\k<depth>"${STRING_CHARACTER}*\k<depth>")*`,
+    'g',
+  );
+}
+
 function isPerson(name: string): boolean {
   return !KUBERNETES_OWN_USER.test(name) && !NOT_A_SECRET.test(name);
 }
@@ -136,6 +147,13 @@ export function secretRules(): SecretRule[] {
     rule('token', /curl /, raw`curl [^\n]{0,200}?(?:-u|--user) '?`, PASSWORD),
     rule('token', /bearer|basic/i, '(?:bearer|basic) ', raw`[\w+/.~=-]{8,}`, { accepts: (word) => !PROSE.test(word) }),
     ...valueRules('user', /users? |Info\{/i, raw`(?:${START}users? |DefaultInfo\{Name:)`, undefined, isPerson),
+    // A YAML block is the lines that are indented as deeply as its first.
+    rule(
+      'token',
+      /: (?:[|>]|\\+u003e)/i,
+      raw`${TOKEN_WORD}[\w.-]{0,64}: (?:\||>|\\+u003e)[+-]?${LINE_BREAK}(?<indent>(?:[ \t]|\\+t){1,64})`,
+      raw`${BLOCK_LINE}(?:${LINE_BREAK}\k<indent>${BLOCK_LINE}){0,999}`,
+    ),
     ...keyed('token', TOKEN_HINT, TOKEN_WORD, PASSWORD, isToken),
     rule('token', /password: /i, 'password: ', raw`[a-z]+\b(?!-\d)`),
     ...valueRules('token', /value/i, `${SECRET_NAME}${BETWEEN_PAIRS}value(?:${QUOTE})?[=:] ?`, PASSWORD, isToken),
@@ -145,12 +163,23 @@ export function secretRules(): SecretRule[] {
       `value${QUOTE}: ?${OPENING_QUOTE}`,
       `${IN_QUOTES}(?=${QUOTE}${BETWEEN_PAIRS}${SECRET_NAME})`,
     ),
+    // Docker's `auth` is a name and a password in base64.
+    rule('token', /"auth\\*"/, `"auth${QUOTE}: ?${QUOTE}`, raw`[A-Za-z\d+/]{6,}={0,2}(?=${QUOTE})`),
+    // What a JSON Patch puts in a Secret, or under a key that is named like one.
+    rule('token', /"resource":"secrets".*"op\\*"/, `"value${QUOTE}: ?${OPENING_QUOTE}`, IN_QUOTES),
+    rule('token', /"resource":"secrets".*"op\\*"/, `${QUOTE}: ?${OPENING_QUOTE}`, IN_QUOTES, {
+      within: valuesOf('value'),
+    }),
+    ...valueRules(
+      'token',
+      /"op\\*"/i,
+      raw`/[\w.-]{0,64}${TOKEN_WORD}[\w.-]{0,64}${QUOTE}, ?${QUOTE}value${QUOTE}: ?`,
+      undefined,
+      isToken,
+    ),
     // Every value of a Secret in an audit event's body.
     rule('token', /"kind\\*": ?\\*"Secret|"resource":"secrets"/, `${QUOTE}: ?${OPENING_QUOTE}`, IN_QUOTES, {
-      within: new RegExp(
-        raw`(?<="(?:data|stringData))${OPENING_QUOTE}: ?\{(?:[ ,:]|\k<depth>"${STRING_CHARACTER}*\k<depth>")*`,
-        'g',
-      ),
+      within: valuesOf('data|stringData'),
     }),
 
     rule(
