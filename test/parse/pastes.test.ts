@@ -48,6 +48,19 @@ describe('a log that was wrapped', () => {
     expect(essenceOf(storeOf(linesOf(...lines.flatMap(fold(80)))))).toEqual(essenceOf(storeOf(linesOf(...lines))));
   });
 
+  test.each(['above', 'below'])('with no spaces in it is rejoined, though a longer sentence stands %s', (place) => {
+    const records = Array.from({ length: 20 }, (_, n) =>
+      JSON.stringify({ level: 'warn', ts: `2026-05-09T16:49:${10 + n}Z`, msg: `m${n}`.padEnd(200, `x${n}`) }),
+    );
+    const prose = 'This is what the log said when it happened. '.repeat(3);
+    const pieces = records.flatMap(fold(80));
+    const text = rawOf(
+      storeOf(linesOf(...(place === 'above' ? [prose, prose, prose, ...pieces] : [...pieces, prose]))),
+    );
+
+    expect(String(text).split('\n')).toEqual(expect.arrayContaining(records));
+  });
+
   test('between words, as mail programs do, gets its spaces back', () => {
     const lines = ['red', 'green', 'blue', 'grey', 'pink', 'teal'].map((word) =>
       klogLine(`the controller could not ${word} anything whatsoever that was ${word} within its deadline`),

@@ -12,7 +12,7 @@ const NARROWEST = 40;
 const WIDEST = 400;
 /** Wrapping is judged on this many lines. */
 const SAMPLE_LINES = 300;
-/** The prose around a paste need not be wrapped with it. */
+/** The prose below a paste need not be wrapped with it. That above it is not looked at. */
 const MOST_LONGER_LINES = 2;
 const TAB_STOP = 8;
 /** Of a header, as much as fits on the first line behind any prefix. */
@@ -96,8 +96,11 @@ export class WrappedLines implements LineStage {
  * longest lines of the log, and that those differ, or stop within quotes.
  */
 function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
-  const widths = lines.map(widthOf).sort((a, b) => b - a);
   const starts = lines.map(startsLine);
+  const widths = lines
+    .slice(Math.max(0, starts.indexOf(true)))
+    .map(widthOf)
+    .sort((a, b) => b - a);
   const broken = lines.flatMap((line, index) => {
     const rest = lines[index + 1];
     const isPiece = rest && !starts[index + 1] && !fallbackFormatOf(rest) && !rest.startsWith('\t');
@@ -106,6 +109,7 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
   const endings = (pairs: typeof broken): number =>
     new Set(pairs.map(({ line }) => line.slice(-12).replace(/\d/g, '0'))).size;
   const heads = broken.filter(({ isStart }) => isStart).length;
+  let byWord: Wrapping | undefined;
   for (const width of new Set(widths.slice(0, MOST_LONGER_LINES + 1))) {
     if (width < NARROWEST || width > WIDEST) continue;
     const full = broken.filter(({ line }) => widthOf(line) === width);
@@ -117,11 +121,12 @@ function wrappingOf(lines: readonly ByteString[]): Wrapping | undefined {
       full.some(({ isStart }) => isStart) &&
       (endings(full) >= 2 || hasOpenQuote(full[0]!.line));
     const isCutByWord = cutHeads >= 5 && cutHeads >= 0.8 * heads && (endings(cut) >= 3 || cut[0]!.line.endsWith(' '));
-    if (isCutAtWidth || isCutByWord) {
-      return { width, isByWord: isCutByWord && early.length > (isCutAtWidth ? cut.length / 4 : 0) };
-    }
+    // Pieces with no spaces, as JSON's are, pass for words at a larger width too. Their equal length gives them away.
+    if (isCutAtWidth && (!byWord || full.length >= 0.8 * broken.length))
+      return { width, isByWord: isCutByWord && early.length > cut.length / 4 };
+    if (isCutByWord) byWord ??= { width, isByWord: early.length > 0 };
   }
-  return undefined;
+  return byWord;
 }
 
 const hasOpenQuote = (line: ByteString): boolean => line.replaceAll('\\"', '').split('"').length % 2 === 0;
