@@ -54,8 +54,7 @@ export class MatchStream {
     const { options, out } = this.invocation;
     this.paced?.load.close();
     const holdMs = this.usesTimes && !options.has('follow') && options.year === undefined ? WAIT_FOR_YEAR_MS : 0;
-    // With a window, a load over the limit would quietly lose the context of the matches.
-    this.paced = await PacedLoad.open((pacing) => open(this.invocation, { window: undefined, ...pacing }), holdMs);
+    this.paced = await PacedLoad.open((pacing) => open(this.invocation, pacing), holdMs);
     out.progress.watch(this.paced.load, activity);
   }
 

@@ -96,6 +96,30 @@ export function archivesSkipped(paths: readonly string[]): Notice {
   };
 }
 
+export function orderInferred(index: string): Notice {
+  return {
+    kind: 'order-inferred',
+    label: 'line order inferred',
+    text: `${index} does not order the lines of one millisecond. A trace's steps are put in order by their clocks, and other messages of several lines may be split. Have the shipper keep log.offset or the runtime's time.`,
+  };
+}
+
+export function overlapSkipped(path: string): Notice {
+  return {
+    kind: 'overlap-skipped',
+    label: 'overlap counted once',
+    text: `${path} starts with lines that the file before it ends with. They are counted once.`,
+  };
+}
+
+export function previousRunGone(label: string): Notice {
+  return {
+    kind: 'previous-run-gone',
+    label: 'previous run gone',
+    text: `${label} has restarted, and its node no longer has the log of the run before.`,
+  };
+}
+
 export function copiesSkipped(paths: readonly string[]): Notice {
   const what = plural(paths.length, 'file that repeats another', 'files that repeat others');
   const folders = displayNames([...new Set(paths.map(dirname))]);

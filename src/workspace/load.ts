@@ -134,7 +134,9 @@ class Loader implements Load, Progress {
       run: (feed, from, to) => this.retention.add(feed, from, to),
       wake: () => this.wake?.(),
     });
-    this.retention = new Retention(this.store, maxBytes, options.window, this.merge.clocks, this.noticeList, this);
+    // A reader that streams keeps to the limit itself, and needs the events around the window too.
+    const window = this.canStream ? undefined : options.window;
+    this.retention = new Retention(this.store, maxBytes, window, this.merge.clocks, this.noticeList, this);
     this.add(sources.inputs);
     sources.start({
       add: (inputs) => this.add(inputs),

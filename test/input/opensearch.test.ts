@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { kloupe } from '../support/cli';
 import {
   eventsByInput,
   klogLine,
@@ -34,6 +35,7 @@ const TRACE = [
   'Trace[7]: ---"About to store object" 100ms (12:00:00.100)',
   'Trace[7]: ["GuaranteedUpdate etcd3" key:/leases/a 700ms (12:00:00.150)',
   'Trace[7]:  ---"Txn call completed" 700ms (12:00:00.850)]',
+  'Trace[7]: ---"Object stored in database" 750ms (12:00:00.850)',
   'Trace[7]: [900ms] [900ms] END',
 ];
 
@@ -115,6 +117,13 @@ describe.skipIf(!hasOpenSearch && !process.env.CI)('a real OpenSearch', () => {
       TRACE.join('\n'),
       'cp1/apiserver',
     ]);
+    expect(labelsOf(load).includes('line order inferred')).toBe(name === 'fluent-bit');
+  });
+
+  test('an export, which streams, asks for its window too', async () => {
+    const url = await indexOf('streamed', [fluentBit(NOON, klogLine(0)), fluentBit(NOON + 5, klogLine(5))]);
+
+    expect((await kloupe(['export', url, '--since', window.since])).stdout).toMatch(/event 0\n.*event 5\n$/);
   });
 
   test('reads the last hour unless told otherwise, and follows late documents and new pods', async () => {

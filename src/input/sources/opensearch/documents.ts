@@ -78,9 +78,9 @@ export function toLogText(lines: readonly Line[]): string {
 function orderTraces(lines: readonly Line[]): Line[] {
   const traces = new Map<string, { line: Line; rank: string }[]>();
   const ids = lines.map((line) => {
-    const [, header, id] = (line.order === undefined && TRACE_LINE.exec(line.text)) || [];
-    if (id === undefined) return undefined;
-    const rank = header ? '' : line.text.endsWith(' END') ? 'END' : (STEP_TIME.exec(line.text)?.[1] ?? ':');
+    if (!isUnorderedTrace(line)) return undefined;
+    const [prefix, header, id = ''] = TRACE_LINE.exec(line.text)!;
+    const rank = header ? '' : line.text.endsWith(' END') ? 'END' : rankOfStep(line.text.slice(prefix.length));
     if (!traces.has(id)) traces.set(id, []);
     traces.get(id)!.push({ line, rank });
     return id;
@@ -96,6 +96,17 @@ function orderTraces(lines: readonly Line[]): Line[] {
           .splice(0)
           .map((each) => each.line);
   });
+}
+
+export function isUnorderedTrace({ order, text }: Line): boolean {
+  return order === undefined && TRACE_LINE.test(text);
+}
+
+/** Within one millisecond, a span's last step comes first, then its parent's step, and then the next span with its own. */
+function rankOfStep(text: string): string {
+  const place =
+    text.endsWith(']') && text.startsWith(' ') ? 0 : text.startsWith('-') ? 1 : text.startsWith('[') ? 2 : 3;
+  return `${STEP_TIME.exec(text)?.[1] ?? ':'} ${place}`;
 }
 
 /** A field can be nested, or have dots in its name. */

@@ -5,9 +5,9 @@ import { formatCount, plural } from '../../../text/numbers';
 import type { Source, SourceContext, SourceInput } from '../../input';
 import { originOf } from '../../layouts';
 import { DEFAULT_WINDOW_MINUTES, LATE_DOCUMENT_MINUTES, MAX_DOCUMENTS } from '../../limits';
-import { Outage } from '../../messages';
+import { orderInferred, Outage } from '../../messages';
 import { OpenSearchClient, Unavailable, type Hit } from './client';
-import { toLine, toLogText, type Line } from './documents';
+import { isUnorderedTrace, toLine, toLogText, type Line } from './documents';
 import { SpooledFile, spooledInput } from '../spooled-file';
 
 const TIME_FIELD = '@timestamp';
@@ -59,7 +59,7 @@ export class OpenSearchSource implements Source {
     if (total === 0 && !context.isFollowing()) {
       const where = context.options.where === undefined ? '' : ' that match --where';
       throw new UserError(
-        `${client.name} has no documents${where} with a ${TIME_FIELD} ${window}. Go further back with --since.`,
+        `${client.name} has no documents${where} with a ${TIME_FIELD} ${window}. Go further back with --since, and give --tz if your times are not UTC.`,
       );
     }
     if (total > MAX_DOCUMENTS) {
@@ -160,6 +160,7 @@ export class OpenSearchSource implements Source {
   }
 
   private write(lines: readonly Line[]): void {
+    if (lines.some(isUnorderedTrace)) this.context.notice(orderInferred(this.client.index));
     const byWriter = new Map<string, Line[]>();
     for (const line of lines) {
       const key = Object.values(line.writer).join('/');
