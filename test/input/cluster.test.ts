@@ -170,6 +170,21 @@ describe.skipIf(!findInstalled('kubectl') && !process.env.CI)('--cluster', () =>
     expect(noticesOf(load)).toMatchObject([{ kind: 'source-failed', text: expect.stringContaining('cp1/etcd') }]);
   });
 
+  test('says which logs the node no longer has', async () => {
+    const gone = 'unable to retrieve container logs for containerd://1f';
+    await startCluster([
+      apiserverOf(gone, lines(0, 2)),
+      podOf('kube-system', 'etcd-cp1', { component: 'etcd' }, { etcd: [gone] }),
+    ]);
+    const load = await openCluster();
+
+    expect(eventsByInput(load)).toEqual({ 'cp1/apiserver': [0, 1] });
+    expect(noticesOf(load)).toMatchObject([
+      { kind: 'previous-run-gone', text: expect.stringContaining('cp1/apiserver') },
+      { kind: 'source-failed', text: expect.stringContaining('cp1/etcd') },
+    ]);
+  });
+
   test('follows through an outage and a restart, with no line lost or doubled', async () => {
     const pod = apiserverOf(lines(0, 2));
     const cluster = await startCluster([pod]);

@@ -5,12 +5,14 @@ import type { ByteString } from '../../../model/byte-string';
 import { MILLISECOND } from '../../../model/time';
 import type { Origin, SourceContext, SourceInput } from '../../input';
 import { originOf } from '../../layouts';
-import { Outage } from '../../messages';
+import { Outage, previousRunGone } from '../../messages';
 import { SpooledFile, spooledInput } from '../spooled-file';
 import { explain, KubectlError, type Kubectl } from './kubectl';
 
 const STAMP = /^\d{4}-\d\d-\d\dT\S+/;
 const RETRY_MS = 2000;
+/** The kubelet says so in the log itself, and kubectl succeeds. */
+const FILE_GONE = /^(unable to retrieve|failed to try resolving)/;
 
 type Containers = readonly { readonly name: string; readonly restartCount?: number }[];
 
@@ -32,6 +34,8 @@ export class ContainerLog {
   private last = { time: '', count: 0 };
   /** An init container has ended, and gets none. */
   private needsFollower: boolean;
+  /** Whether the run that was asked for last has lost its file. */
+  private isGone = false;
 
   constructor(
     { metadata: { name: pod, namespace }, spec, status }: Pod,
@@ -51,9 +55,12 @@ export class ContainerLog {
   /** Returns what went wrong, if anything did. */
   async download(count: (bytes: number) => void): Promise<string | undefined> {
     const keep = (bytes: Buffer): void => (this.file.append(bytes), count(bytes.length));
+    const { label } = this.origin;
     const previous = this.hasRestarted ? await this.read(['--previous'], keep) : undefined;
+    if (this.isGone) this.context.notice(previousRunGone(label));
     const failure = (await this.read([], keep)) ?? previous;
-    return failure && `Cannot read all of ${this.origin.label}. ${explain(failure)}`;
+    if (this.isGone) return `Cannot read ${label}: its node no longer has the container's log.`;
+    return failure && `Cannot read all of ${label}. ${explain(failure)}`;
   }
 
   toInput(): SourceInput {
@@ -93,11 +100,12 @@ export class ContainerLog {
     let repeats = count;
     let isNew = time === '';
     let rest: ByteString = '';
+    this.isGone = false;
     const take = async (text: ByteString): Promise<void> => {
       const lines = text.split(/(?<=\n)/).filter((line) => {
         const stamp = STAMP.exec(line)?.[0];
-        // The kubelet says so in the log itself when a run's file is gone.
-        if (!stamp) return isNew && !/^(unable to retrieve|failed to try resolving)/.test(line);
+        this.isGone = FILE_GONE.test(line);
+        if (!stamp) return isNew && !this.isGone;
         const order = isNew ? 1 : compareTimes(stamp, time);
         isNew = order > 0 || (order === 0 && repeats-- <= 0);
         if (isNew) this.last = { time: stamp, count: stamp === this.last.time ? this.last.count + 1 : 1 };
