@@ -90,7 +90,7 @@ function isUnclear(feed: Feed, anchors: readonly Feed[]): boolean {
   const isApart = !anchors.some((anchor) => overlap(span, anchor.span, TOGETHER));
   return anchors.some(({ source, span: other }) => {
     const stated = source.parser.clock.statedZone;
-    return stated ? overlap(shift(span, stated), other) : isApart && overlap(span, other, WIDEST_OFFSET);
+    return (stated && overlap(shift(span, stated), other)) || (isApart && overlap(span, other, WIDEST_OFFSET));
   });
 }
 

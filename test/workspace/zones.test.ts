@@ -78,6 +78,15 @@ test('logs that lie hours apart for no clear reason are left, with a notice that
   ]);
 });
 
+test('a log that crosses the end of summer time, apart from one that states its zone, gets a notice', async () => {
+  const { kinds } = await merge({
+    k: klog('01:30:00', '01:59:00', '01:00:00', '01:29:00'),
+    e: etcd('-0400', '01:30:00') + etcd('-0500', '01:29:00'),
+  });
+
+  expect(kinds).toEqual(['zone-unclear']);
+});
+
 test('--tz is never overruled', async () => {
   const { events, kinds } = await merge({ k: klog('10:00:01'), e: etcd('+0800', '10:00:00') }, { zone: 0 });
 
