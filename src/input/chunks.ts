@@ -8,9 +8,6 @@ export const CHUNK_BYTES = 256 * 1024;
 /** Enough of a file's content to judge it by, and to know it again after it has been copied or compressed. */
 export const HEAD_BYTES = 4096;
 
-/** klog, an ISO date, JSON or syslog. A file that starts otherwise may go on with the last line of the one before. */
-const RECORD_START = /^([IWEF]\d{4} \d\d:|\d{4}-\d\d-\d\d[T ]|\{"|\w{3} [ \d]\d \d\d:)/;
-const NEWLINE = 0x0a;
 const RECHECK_MS = 250;
 
 /** A file from which bytes can be read again, so that they need not be kept in memory. */
@@ -139,17 +136,4 @@ export async function* waitFor<Value>(promise: Promise<Value>, mayPause: () => b
     else await Promise.race([settled, sleep(RECHECK_MS, undefined, { ref: false })]);
   }
   return promise;
-}
-
-/** Runs the files of one log together. A line can straddle two, but a lost last newline must not glue two records. */
-export class FileJoiner {
-  isMidLine = false;
-
-  *pass(chunk: Chunk, startsFile: boolean): Generator<Chunk> {
-    if (startsFile && this.isMidLine && RECORD_START.test(chunk.bytes.toString('latin1', 0, 32))) {
-      yield { bytes: Buffer.of(NEWLINE) };
-    }
-    this.isMidLine = chunk.bytes.at(-1) !== NEWLINE;
-    yield chunk;
-  }
 }

@@ -88,7 +88,9 @@ const LAYOUTS = (
 const NODE_MARKER =
   /\/(kubernetes-version\.txt$|serial\.log$|service-logs\/|sos_commands\/|systeminfo\/|(rke2?|k3s|kubeadm)\/(pod|container)logs\/)/;
 /** What sosreport and Rancher put round the node's name. */
-const NODE_FOLDER_AFFIXES = /^sosreport-|-\d{4}-\d\d-\d\d[-_].*$/g;
+const NODE_FOLDER_AFFIXES = /^sosreport-|(-\d{6,})?-\d{4}-\d\d-\d\d[-_].*$/g;
+/** A folder's name can have a label of the user's in it. The node's own static pods bear its true name. */
+const OWN_STATIC_POD = /\/pods\/kube-system_kube-(?:apiserver|scheduler|controller-manager)-([^/_]+)_/;
 
 /** What a node's folder holds under the name of a log: its console, its packages' history and its list of images. */
 const NOT_A_NODE_LOG = /\/(serial|alternatives|dpkg|images)\.log$/;
@@ -132,7 +134,8 @@ interface Place {
 /** Tells what a file is from where it lies. */
 export class Bundle {
   private readonly paths: ReadonlySet<string>;
-  private readonly nodeFolders = new Set<string>();
+  /** With the names of their nodes. */
+  private readonly nodeFolders = new Map<string, string>();
 
   /** `paths` are all its files, logs or not. `node` is the machine that they lie on, if it is one of the cluster's. */
   constructor(
@@ -142,7 +145,13 @@ export class Bundle {
     this.paths = new Set(paths);
     for (const path of paths) {
       const marker = NODE_MARKER.exec(path);
-      if (marker) this.nodeFolders.add(path.slice(0, marker.index));
+      const folder = marker && path.slice(0, marker.index);
+      if (folder !== null) this.nodeFolders.set(folder, basename(folder).replace(NODE_FOLDER_AFFIXES, ''));
+    }
+    for (const path of paths) {
+      const name = OWN_STATIC_POD.exec(path)?.[1];
+      const folder = name && this.nodeFolderOf(path);
+      if (folder) this.nodeFolders.set(folder, name);
     }
   }
 
@@ -152,7 +161,7 @@ export class Bundle {
 
   placeOf(path: string): Place | undefined {
     const folder = this.nodeFolderOf(path);
-    const node = folder ? basename(folder).replace(NODE_FOLDER_AFFIXES, '') : this.node;
+    const node = folder ? this.nodeFolders.get(folder) : this.node;
     for (const { pattern, marker, isFetched } of LAYOUTS) {
       const match = pattern.exec(path);
       const root = path.slice(0, match?.index);

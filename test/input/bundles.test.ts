@@ -135,6 +135,21 @@ const BUNDLES = {
     },
     events: { 'cp2/apiserver': [0], 'cp1/etcd': [1], 'cp1/kubelet': [2] },
   },
+  'sosreport with a label': {
+    files: {
+      'sosreport-cp1-outage-0123456-2026-05-09-abcdefg/var/log/pods/kube-system_kube-apiserver-cp1_2e/kube-apiserver/0.log':
+        stamped(0, 1),
+      'sosreport-cp1-outage-0123456-2026-05-09-abcdefg/sos_commands/kubernetes/journalctl_--unit_kubelet': klog(1, 2),
+    },
+    events: { 'cp1/apiserver': [0], 'cp1/kubelet': [1] },
+  },
+  'must-gather with a rotation while it ran': {
+    files: {
+      [`${APISERVER}/rotated/0.log.20260509-120000.gz`]: gzipSync(stamped(0, 6)),
+      [`${APISERVER}/current.log`]: timestamped(3, 9),
+    },
+    events: { 'master-0/apiserver': range(0, 9) },
+  },
   MicroK8s: {
     files: {
       'inspection-report/snap.microk8s.daemon-containerd/journal.log': klog(2, 3),

@@ -67,3 +67,31 @@ test('files that are named are read whole, with a warning that they overlap', as
   expect(load.store.count).toBe(40);
   expect(noticesOf(load).map(({ text }) => text)).toEqual([expect.stringMatching(/^a.log and b.log overlap/)]);
 });
+
+test.each([
+  ['ends within the live one', klog(0, 30_000), klog(7000, 40_000), 40_000],
+  ['goes on past the live one', klog(0, 30_000), klog(7000, 9000), 30_000],
+])('a rotated file that %s is counted once, with a notice', async (_, rotated, live, count) => {
+  const load = await open({ 'api.log.1': rotated, 'api.log': live });
+
+  expect(numbersOf(load)).toEqual(range(count));
+  expect(kindsOf(load)).toEqual(['overlap-skipped']);
+});
+
+test("kubectl's copy of a line that the runtime cut in parts counts as one repeat", async () => {
+  const at = (mark, log) => wrapped(log, `2026-05-09T12:00:00.000000000Z ${mark}`);
+  const cut = at('stderr P ', `${klogLine(2).slice(0, 20)}\n`) + at('stderr F ', klogLine(2).slice(20));
+  const load = await open({
+    'api.log.1': at('stderr F ', klog(0, 2)) + cut + at('stderr F ', klogLine(3)),
+    'api.log': at('', klog(1, 6)),
+  });
+
+  expect(numbersOf(load)).toEqual(range(6));
+});
+
+test('equal lines on both sides of a rotation are real repeats', async () => {
+  const load = await open({ 'api.log.1': klog(0, 2) + klogLine(1), 'api.log': klog(1, 3) });
+
+  expect(numbersOf(load)).toEqual([0, 1, 1, 1, 2]);
+  expect(kindsOf(load)).toEqual([]);
+});

@@ -1,17 +1,9 @@
 import { watch, type FSWatcher } from 'node:fs';
 import type { ByteString } from '../../model/byte-string';
 import { MILLISECOND, type Micros } from '../../model/time';
-import {
-  FileJoiner,
-  HEAD_BYTES,
-  isPause,
-  skipBytes,
-  type Chunk,
-  type Chunks,
-  type Pause,
-  type ReadOptions,
-} from '../chunks';
+import { HEAD_BYTES, isPause, skipBytes, type Chunk, type Chunks, type Pause, type ReadOptions } from '../chunks';
 import { decodeText } from '../decode';
+import { FileJoiner } from '../file-joiner';
 import type { Origin, SourceInput } from '../input';
 import type { Log } from '../layouts';
 import { deleted, rewritten, truncated, unreadable } from '../messages';
@@ -35,7 +27,7 @@ export class FileInput implements SourceInput {
   readonly modified: Micros;
   readonly size: number;
   private readonly logFiles: readonly LogFile[];
-  private readonly joiner = new FileJoiner();
+  private readonly joiner: FileJoiner;
   private options!: ReadOptions;
   /** The file read last, how its content starts, and how much of that has been read. */
   private file!: LogFile;
@@ -52,6 +44,7 @@ export class FileInput implements SourceInput {
     private readonly openFiles: OpenFiles,
   ) {
     this.path = livePath;
+    this.joiner = new FileJoiner(files);
     this.origin = place?.origin;
     this.logFiles = files.map(({ file }) => file);
     this.files = files.map(({ path }) => path);
@@ -114,7 +107,7 @@ export class FileInput implements SourceInput {
     if (this.joiner.isMidLine) return;
     for (const file of this.earlierFiles) {
       if (!file.endsWithNewline()) continue;
-      for await (const chunk of file.rest(this.options)) yield* this.joiner.pass(chunk, false);
+      for await (const chunk of file.rest(this.options)) yield* this.joiner.pass(chunk, false, this.options);
       if (file.loss || file.isDeleted) this.forget(file);
     }
   }
@@ -207,7 +200,7 @@ export class FileInput implements SourceInput {
       const { bytes } = chunk;
       if (this.length < HEAD_BYTES) this.head += bytes.toString('latin1', 0, HEAD_BYTES - this.length);
       this.length += bytes.length;
-      yield* this.joiner.pass(chunk, this.length === bytes.length);
+      yield* this.joiner.pass(chunk, this.length === bytes.length, this.options);
     }
   }
 

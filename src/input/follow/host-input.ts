@@ -2,7 +2,8 @@ import { EventEmitter, once } from 'node:events';
 import type { ByteString } from '../../model/byte-string';
 import { UserError } from '../../model/errors';
 import type { Micros } from '../../model/time';
-import { FileJoiner, isPause, skipBytes, waitFor, type Chunks, type ReadOptions } from '../chunks';
+import { isPause, skipBytes, waitFor, type Chunks, type ReadOptions } from '../chunks';
+import { FileJoiner } from '../file-joiner';
 import { decodeText } from '../decode';
 import { decompress, isCompressed } from '../decompress';
 import type { Origin, SourceInput } from '../input';
@@ -111,7 +112,7 @@ export class HostInput implements SourceInput {
       for await (const chunk of isPacked ? skipBytes(decompress(raw, file.path, options), progress.length) : raw) {
         if (isPause(chunk)) yield chunk;
         else {
-          yield* this.joiner.pass(chunk, progress !== this.latest);
+          yield* this.joiner.pass(chunk, progress !== this.latest, options);
           progress.length += chunk.bytes.length;
           if (index >= latestIndex) this.latest = progress;
         }

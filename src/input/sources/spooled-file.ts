@@ -1,8 +1,9 @@
 import type { Readable } from 'node:stream';
 import type { ByteString } from '../../model/byte-string';
 import type { Micros } from '../../model/time';
-import { FileJoiner, HEAD_BYTES, toChunks, type Chunk, type Chunks, type ReadOptions } from '../chunks';
+import { HEAD_BYTES, toChunks, type Chunk, type Chunks, type ReadOptions } from '../chunks';
 import { decodeText } from '../decode';
+import { FileJoiner } from '../file-joiner';
 import type { SourceInput } from '../input';
 import type { Spool } from './spool';
 import { readPipe } from './stream';
@@ -66,12 +67,12 @@ export function spooledInput(
   live?: Readable,
 ): SourceInput {
   async function* read(options: ReadOptions): Chunks {
-    const joiner = new FileJoiner();
+    const joiner = new FileJoiner(parts);
     for (const part of parts) {
       let isFirst = true;
       for await (const chunk of part.chunks(options.chunkBytes)) {
         options.count(chunk.bytes.length);
-        yield* joiner.pass(chunk, isFirst);
+        yield* joiner.pass(chunk, isFirst, options);
         isFirst = false;
       }
     }
