@@ -22,7 +22,7 @@ export interface Context {
   readonly lifecycle: Lifecycle;
   readonly slow: SpanIndex<SlowRequest>;
   readonly logs: readonly ProgramLog[];
-  /** When the platform's logs end. */
+  /** When the platform's logs end, whatever is selected. */
   readonly end: Micros;
 }
 

@@ -4,8 +4,9 @@ import { formatTime } from './wording';
 import { tallyOf } from '../collections';
 import { isPlatform } from '../patterns/components';
 import { DECODED_IN_FULL } from '../requests/slow-requests';
+import { spanOf } from '../spans';
 import { announcedVersion } from '../summary';
-import type { Context } from './context';
+import { endOf, type Context } from './context';
 
 export interface Coverage {
   readonly sentences: readonly string[];
@@ -45,11 +46,11 @@ export function coverageOf(context: Context): Coverage {
       platform.length > 0 ? `${others} other` : `${others > 1 ? `${others} logs` : 'a log'} of no known component`,
     );
   const timed = (platform.length > 0 ? platform : known).filter(({ start }) => !Number.isNaN(start));
-  const length = timed.length > 0 ? formatTime(context.end - Math.min(...timed.map(({ start }) => start))) : 'no times';
+  const length = timed.length > 0 ? formatTime(endOf(logs) - spanOf(timed).start) : 'no times';
   return {
     hasRecords: true,
     sentences: [
-      `Read: ${names.join(', ')}, ${length}.`,
+      `Read${rows.length < store.count ? ', within the filter' : ''}: ${names.join(', ')}, ${length}.`,
       ...blindSpots(context),
       ...(context.slow.all.length > DECODED_IN_FULL ? [SAMPLED] : []),
     ],

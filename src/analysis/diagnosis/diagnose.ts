@@ -1,6 +1,6 @@
 // The diagnosis: collect lines, cut them into episodes, nest effects under causes, and join recurrences.
 
-import type { Rows } from '../../model/rows';
+import { rowRange, type Rows } from '../../model/rows';
 import { SEVERITY_RANK } from '../../model/severity';
 import type { Task } from '../../model/task';
 import type { EventStore } from '../../store/event-store';
@@ -78,7 +78,9 @@ function* gatherContext(
   const lifecycle = yield* readLifecycle(store, lines.groups);
   const slow = yield* findSlowRequests(store, rows, (row) => patterns.patternIdAt(row));
   const logs = yield* readProgramLogs(store, patterns, rows);
-  return { store, patterns, rows, lines, lifecycle, slow, logs, end: endOf(logs) };
+  const isWhole = rows.length === store.count;
+  const end = endOf(isWhole ? logs : yield* readProgramLogs(store, patterns, rowRange(store.firstRow, store.endRow)));
+  return { store, patterns, rows, lines, lifecycle, slow, logs, end };
 }
 
 function* findEpisodes(context: Context): Task<Episode[]> {

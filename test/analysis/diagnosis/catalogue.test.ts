@@ -90,6 +90,14 @@ describe("a user's own rule", () => {
     );
   });
 
+  test('names all that its title captures, and not the commonest alone', () => {
+    const text = ['shop', 'shop', 'mail'].map((team, at) => klog('I', at, `gave up on ${team}`)).join('');
+
+    expect(incidentsOf(text, { match: 'gave up on (?<team>\\w+)', title: 'No quota for {team}' })).toMatchObject([
+      { title: 'No quota for shop and mail', subjects: ['shop', 'mail'] },
+    ]);
+  });
+
   test('is stopped if its expression runs away', () => {
     expect(() => incidentsOf(klog('I', 1, `${'a'.repeat(60)}!`), { match: '(a+)+b', title: 'x' })).toThrow(
       /rule "quota-operator" takes too long/,

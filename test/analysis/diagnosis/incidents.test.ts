@@ -482,8 +482,15 @@ describe('trouble that may be over', () => {
       .find(({ title }) => title.includes('mounted'));
 
   test('has not cleared if the log ends before its next retry', () => {
-    expect(mountIn(backingOff(1745))).toMatchObject({ ongoing: true, title: expect.not.stringContaining('cleared') });
+    expect(mountIn(backingOff(1745))).toMatchObject({ ongoing: true, title: expect.not.stringContaining('not since') });
     expect(mountIn(backingOff(1600))).toMatchObject({ ongoing: false, title: expect.stringContaining('not since') });
+  });
+
+  test('is over under a filter too, which the last lines mention', () => {
+    const log = logs({ apiserver: during(100, 120, dial) });
+
+    expect(log.alarms('severity:error')).toMatchObject([{ ongoing: false }]);
+    expect(log.diagnosis('severity:error').coverage.sentences[0]).toBe('Read, within the filter: apiserver, 20.0s.');
   });
 
   test('is no error if it was a short exit, days ago', () => {

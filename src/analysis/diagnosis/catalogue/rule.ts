@@ -93,7 +93,13 @@ export function validateRule(entry: unknown): MessageRule {
     throw new RuleError('A rule is a table with kind, match and title.');
   }
   for (const [key, value] of Object.entries(entry)) checkType(key, value);
-  const { kind, match, title, severity = 'warning', ...rest } = entry as Record<string, string | undefined>;
+  const {
+    kind,
+    match,
+    title,
+    severity = 'warning',
+    ...rest
+  } = withSubject(entry as Record<string, string | undefined>);
   if (!kind || !match || !title) throw new RuleError(`A rule needs a ${!kind ? 'kind' : !match ? 'match' : 'title'}.`);
   if (!SEVERITIES.includes(severity as Severity)) {
     throw new RuleError(`"${severity}" is not a severity. Use info, warning, error or fatal.`, 'severity');
@@ -111,6 +117,19 @@ export function validateRule(entry: unknown): MessageRule {
   };
   checkRule(rule);
   return rule;
+}
+
+/** With no `subject`, the title's first capture is one. Otherwise its commonest value would be blamed for every line. */
+function withSubject(entry: Record<string, string | undefined>): Record<string, string | undefined> {
+  const { match = '', title = '' } = entry;
+  const name = [...title.matchAll(/\{(\w+)\}/g)].find(([, it]) => match.includes(`(?<${it}>`))?.[1];
+  if (!name || match.includes('(?<subject>')) return entry;
+  const renamed = ['match', 'title', 'effect', 'advice'].flatMap((key) =>
+    key in entry
+      ? [[key, entry[key]!.replace(new RegExp(`(?<=[?k]<)${name}(?=>)|(?<=\\{)${name}(?=\\})`, 'g'), 'subject')]]
+      : [],
+  );
+  return { ...entry, ...Object.fromEntries(renamed) };
 }
 
 function checkType(key: string, value: unknown): void {
