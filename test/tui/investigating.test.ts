@@ -104,6 +104,16 @@ test('a case file brings back the query, pins, marks and notes, in a log that ha
   expect([query(), cursorLine()]).toEqual(['seen', expect.stringMatching(/10:00:02\.000 I b +Pod seen/)]);
 });
 
+test("a case file's query needs neither the explorer's corrections nor the configuration", async () => {
+  const caseFile = join(scratchFolder(), 'case.json');
+  const config = { hide: ['nothing', '"at all"'], queries: new Map([['quiet', 'severity:info']]) };
+  const { press, quit } = await explore(logFile(LOG), { caseFile, config });
+  await press('/ @quiet sene<enter>');
+  await quit();
+
+  expect(JSON.parse(readFileSync(caseFile, 'utf8')).query).toBe('(severity:info) ~sene');
+});
+
 test('a mark whose event is gone is reported, and stays in the case file', async () => {
   const [path, caseFile] = [logFile(LOG), join(scratchFolder(), 'case.json')];
   const first = await explore(path, { caseFile });

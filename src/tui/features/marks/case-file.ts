@@ -1,12 +1,13 @@
 import { UserError } from '../../../model/errors';
 import type { Notice } from '../../../model/notice';
 import type { Row } from '../../../model/rows';
+import type { Selection } from '../../../query/searcher';
 import type { CaseFile } from '../../../settings/case-file';
 import { locateMarks, markOf, type Mark } from '../../../settings/marks';
 import { plural } from '../../../text/numbers';
 import type { Job, Watcher } from '../../scene';
 import { refuse, stateSlice, type Change, type State } from '../../state';
-import { HIDE_CONFIGURED, keptQuery, withoutTerm } from '../search/state';
+import { HIDE_CONFIGURED, keptQuery, selectionJob, withoutTerm } from '../search/state';
 
 const LOST_MARKS_SHOWN = 50;
 
@@ -42,9 +43,10 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
   const described = new Map<Row, Mark>();
   const unlocated = caseFile.contents.marks;
   let saved: readonly unknown[] = [];
+  let settled: Selection | undefined;
   let hasFailed = false;
 
-  return ({ state, store, results }) => {
+  return ({ state, store, results, workspace }) => {
     const located = results.of(locateMarksJob).value;
     const lost = lostMarks.get(state);
     if (located && !lost.areKnown) {
@@ -61,8 +63,13 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
       };
     }
 
+    // Commands correct no spelling, and a colleague has other named queries.
+    const selection = results.of(selectionJob).value;
+    if (selection?.text === keptQuery(state)) settled = selection;
+    const typed =
+      settled?.text === keptQuery(state) ? settled.explicitText : workspace.searcher.expand(keptQuery(state));
     // What the configuration hides is its user's choice, and no part of the case.
-    const query = withoutTerm(keptQuery(state), HIDE_CONFIGURED);
+    const query = withoutTerm(typed, workspace.searcher.expand(HIDE_CONFIGURED));
     const now = [query, state.pinned, state.marks];
     if (now.every((value, index) => value === saved[index])) return undefined;
     saved = now;
