@@ -157,6 +157,7 @@ export class Searcher {
     // Only a correction of several words changes the number of parts.
     const shown = topLevelParts(parseQuery(text)).length === parts.size ? text : prepared.text;
     const emptying = topLevelParts(parseQuery(shown))[culprit];
+    const term = this.options.autoFuzzy ? yield* this.speller.labelledTerm(query) : undefined;
     return {
       text,
       explicitText: rewrite(
@@ -167,7 +168,7 @@ export class Searcher {
       endRow: snapshot.endRow,
       facets,
       corrections: corrections.filter(({ from, to }) => to.join() !== from).map(({ from, to }) => ({ from, to })),
-      warnings: unknownInputs(query, this.store),
+      warnings: term ? [`As text. Or try ${term}`] : unknownInputs(query, this.store),
       highlights: new Highlighter(query).rangesIn,
       emptiedBy: emptying && slice(shown, emptying.span),
     };

@@ -52,6 +52,9 @@ test.each([
   ['kube-schedular', ['kube-scheduler']],
   ['ошбка', ['ошибка']],
   ['ÜBERLST', ['überlast']],
+  ['etdc', ['etcd']],
+  ['etcdd', ['etcd']],
+  ['eror', []],
   ['pod', []],
   ['a1b2c3d5', []],
   ['zzzzzz', []],
@@ -61,9 +64,22 @@ test.each([
     'timeout, pods: less leases',
     'GuaranteedUpdate kube-scheduler a1b2c3d4',
     'Ошибка—Überlast',
+    'etcd3 err /etc/pki',
   );
 
   expect(correctionsOf(store, `~${typed}`)).toEqual(meant);
+});
+
+test('a severity that is also a word of the log is searched as text, with a hint', () => {
+  const store = storeOf(
+    'E0509 16:49:05.000000       1 a.go:1] failed\nI0509 16:49:06.000000       1 a.go:1] no errors\n',
+  );
+
+  expect(select(store, 'errors', { autoFuzzy: true })).toMatchObject({
+    rows: Uint32Array.of(1),
+    warnings: ['As text. Or try severity:error'],
+  });
+  expect(select(store, 'errors').warnings).toEqual([]);
 });
 
 describe('unasked', () => {

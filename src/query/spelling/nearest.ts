@@ -12,7 +12,7 @@ import type { Task } from '../../model/task';
 import { escapeRegex } from '../syntax/query';
 import { withoutSeparators, type Entry } from './vocabulary';
 
-/** A shorter word is one edit away from too many others. */
+/** A shorter word is one edit away from too many others, and is found inside too many. */
 const MIN_TYPO_LETTERS = 4;
 const MIN_ABBREVIATION_LETTERS = 3;
 const MAX_TYPED_LETTERS = 64;
@@ -68,7 +68,9 @@ function sameLetters(key: string, entries: readonly Candidate[]): Match[] {
 function typos(key: string, entries: readonly Candidate[]): Match[] {
   if (key.length < MIN_TYPO_LETTERS) return [];
   const maxEdits = key.length < 8 ? 1 : 2;
-  const similar = entries.filter((it) => Math.abs(it.key.length - key.length) <= maxEdits && !/\d/.test(it.key));
+  const similar = entries.filter(
+    ({ key: it }) => Math.abs(it.length - key.length) <= maxEdits && it.length >= MIN_TYPO_LETTERS && !/\d/.test(it),
+  );
   // To Fuse, two swapped letters are two errors.
   const fuse = new Fuse(similar, { keys: ['key'], threshold: (2 * maxEdits) / key.length, ignoreLocation: true });
   return fuse.search(key).flatMap(({ item }) => {

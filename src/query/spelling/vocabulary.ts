@@ -134,6 +134,9 @@ export class Vocabulary {
       let hasWord = false;
       for (let at = 0; at < pieces.length; at += 2) {
         if (!isWord(pieces[at]!, pieces[at - 1])) {
+          // `etcd3` is a word with a version. The random ending of a name has no vowel.
+          const stem = /^\p{L}{4,}(?=\d\d?$)/u.exec(pieces[at]!)?.[0];
+          if (stem && /[aeiou]/i.test(stem)) this.add(stem, 'word', weight);
           runStart = at + 2;
           continue;
         }
