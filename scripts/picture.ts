@@ -9,7 +9,7 @@ import { drawSvg } from './screen-svg';
 const ROOT = resolve(import.meta.dirname, '..');
 const QUIET_MS = 1500;
 
-const [output = join(ROOT, 'docs/explorer.svg'), columns = '110', rows = '32', keys = 't'] = process.argv.slice(2);
+const [output = join(ROOT, 'docs/explorer.svg'), columns = '80', rows = '24', keys = ''] = process.argv.slice(2);
 const session = await launch(['samples/incident.log'], { columns: Number(columns), rows: Number(rows), cwd: ROOT });
 
 async function untilQuiet(): Promise<void> {
