@@ -371,6 +371,16 @@ test("a user's rule keeps its severity, also for one old line in a workload's lo
   ).toMatchObject([{ title: 'Gave up', severity: 'error' }]);
 });
 
+test.each([
+  [
+    'kubernetes.io/kube-apiserver-client-kubelet: Current certificate is expired',
+    "The kubelet's client certificate has expired",
+  ],
+  ['"Current certificate is expired" logger="kubernetes.io/kubelet-serving"', "The kubelet's certificate has expired"],
+])("an expired certificate is called the client's only if the message says so: %s", (message, title) => {
+  expect(titles(logs({ kubelet: klog('E', 100, message) }))).toEqual([title]);
+});
+
 test('a lost quorum names the members that did not answer', () => {
   const noLeader = error('watch chan error: etcdserver: no leader');
   const dials = (second) => dial(second) + dial(second).replace('10.0.0.2', '10.0.0.3');

@@ -251,11 +251,15 @@ export const KUBELET: readonly CatalogueEntry[] = [
       /existing bootstrap client certificate (in \S+ )?is expired|currently active client certificate has expired/i,
       /^(?!.*kubelet-serving).*Current certificate is expired/,
     ],
+    // From 1.33 the message is the same for the client and the serving certificate.
+    captures: [/\b(?<which>client)\b/],
     severity: 'error',
     causes: ['unauthorized', 'forbidden', 'node-not-ready', 'no-kubeconfig', ...DEATHS],
     label: 'certificate',
-    title: "The kubelet's client certificate has expired",
-    advice: 'Write a new kubelet.conf with kubeadm, or join the node again. Then see why rotation failed.',
+    title: "The kubelet's [{which} ]certificate has expired",
+    advice:
+      'For the client certificate, write a new kubelet.conf with kubeadm or join the node again. To learn why ' +
+      'rotation failed, see kubectl get csr.',
     upstream: 'kubernetes pkg/kubelet/certificate/bootstrap/bootstrap.go, pkg/kubelet/certificate/transport.go',
     examples: [
       'part of the existing bootstrap client certificate is expired: 2026-01-01',
