@@ -5,15 +5,20 @@ import type { Task } from '../model/task';
 
 const MOVES_PER_PAUSE = 0xffff;
 
-/** The indexes of `keys`, by rising key; equal keys keep their order. A merge sort, because `Array.sort` cannot pause. */
+/**
+ * The indexes of `keys`, by rising key; equal keys keep their order. A merge sort, because `Array.sort` cannot pause. It
+ * starts from the runs that are in order already, which in a log are few and long.
+ */
 export function* sortedOrder(keys: ArrayLike<number>): Task<Uint32Array> {
   const { length } = keys;
   let order = rowRange(0, length);
   let merged: Uint32Array = new Uint32Array(length);
-  for (let width = 1; width < length; width *= 2) {
-    for (let from = 0; from < length; from += 2 * width) {
-      const middle = Math.min(from + width, length);
-      const end = Math.min(middle + width, length);
+  const runStarts = order.filter((at) => at === 0 || !(keys[at - 1]! <= keys[at]!));
+  for (let width = 1; width < runStarts.length; width *= 2) {
+    for (let run = 0; run < runStarts.length; run += 2 * width) {
+      const from = runStarts[run]!;
+      const middle = runStarts[run + width] ?? length;
+      const end = runStarts[run + 2 * width] ?? length;
       for (let at = from, left = from, right = middle; at < end; at++) {
         const takesLeft = right === end || (left < middle && keys[order[left]!]! <= keys[order[right]!]!);
         merged[at] = order[takesLeft ? left++ : right++]!;
