@@ -109,13 +109,10 @@ function withSubject(entry: RuleEntry): RuleEntry {
   return JSON.parse(JSON.stringify(entry).replace(uses, 'subject')) as RuleEntry;
 }
 
-const CLIENT_KINDS = `write-loop controller-fight conflict-storm invalid-writes list-flood watch-storm object-leak
-  mass-delete admission-refused deprecated-api`.split(/\s+/);
-
 /** The names in `causes` that nothing can be. Such a rule still works, as it did when it was written. */
 export function unknownCauses(rule: Rule, ownRules: readonly Rule[]): string[] {
   const kinds = [...Object.values(DETECTED), ...RULES, ...ownRules].map(({ kind }) => kind);
-  const known = [...kinds, ...Object.keys(GRAPH), ...CLIENT_KINDS];
+  const known = [...kinds, ...Object.keys(GRAPH)];
   return (rule.causes ?? []).filter((name) => !known.includes(name));
 }
 

@@ -2,13 +2,14 @@
 
 import type { Task } from '../../../model/task';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
+import { plural } from '../../../text/numbers';
 import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
-import { WORDINGS, wordsFor, wordsForAftermath } from '../../clients/wording';
+import { factsOf } from '../../clients/facts';
 import { groupBy } from '../../collections';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
-import type { Evidence } from '../evidence';
-import { concatRows, inTimeOrder } from '../rows';
+import { inTimeOrder } from '../rows';
+import { claim, topicOf } from '../topic';
 
 interface ClientEpisode extends Episode {
   readonly fact: Misbehaviour;
@@ -26,19 +27,14 @@ export function* findClients(context: Context, others: readonly Episode[]): Task
     const { kind } = first;
     const subject = kind === 'deprecated-api' ? first.resources[0]! : first.clients[0]!.split(':').at(-1)!;
     const topic: Topic<ClientEpisode> = {
-      kind,
-      label: WORDINGS[kind].label,
+      ...topicOf<ClientEpisode>(context, kind, (some, rows) => ({
+        ...factsOf(some.map(({ fact }) => fact)),
+        evidence: () => selectors.evidenceOf(kind, rows, [subject]),
+      })),
       condition: conditionOf(first, others),
       // The same client's slow lists are a list storm.
       incident: kind === 'list-flood' ? `lists ${first.program}` : keyOf(first),
       order: 1,
-      describe(some) {
-        const rows = concatRows(some);
-        const own = some.map(({ fact }) => fact);
-        const subjects = [...new Set(own.flatMap(({ clients }) => clients))];
-        const evidence = (): Evidence => selectors.evidenceOf(kind, rows, [subject]);
-        return { ...wordsFor(own), component: 'client', subjects, count: rows.length, evidence };
-      },
     };
     for (const fact of alike) {
       const { start, end } = fact;
@@ -93,14 +89,14 @@ function conditionOf(fact: Misbehaviour, others: readonly Episode[]): string | u
 }
 
 /** What others did because of it. Its first row alone ties it to its cause, since a clean-up can take minutes. */
-function aftermathOf({ store, selectors }: Context, fact: Misbehaviour): Episode[] {
-  const { aftermath: rows, clients: subjects } = fact;
+function aftermathOf(context: Context, { kind, aftermath: rows, clients: subjects }: Misbehaviour): Episode[] {
   if (!rows?.length) return [];
-  const [kind, title] = wordsForAftermath(fact);
-  selectors.add(kind, '', rows);
-  const evidence = (): Evidence => selectors.evidenceOf(kind, rows);
-  const described = { title, details: [], advice: 'See its cause.', component: '', count: rows.length, evidence };
-  const topic = { kind, label: 'aftermath', condition: kind, incident: kind, describe: () => described };
-  const span = { start: store.time(rows[0]!), end: store.time(rows.at(-1)!), usualGap: 0 };
-  return [{ ...span, rows: rows.subarray(0, 1), topic, subjects, severity: 'info', significance: 'minor' }];
+  const name = kind === 'mass-delete' ? 'clean-up' : 'watches-broken';
+  const topic = topicOf(context, name, () => ({
+    values: { objects: plural(rows.length, 'more object'), often: plural(rows.length, 'time') },
+    count: rows.length,
+    evidence: () => context.selectors.evidenceOf(name, rows),
+  }));
+  const stretch = { ...claim(context, name, rows), rows: rows.subarray(0, 1) };
+  return [{ ...stretch, topic, subjects, severity: 'info', significance: 'minor' }];
 }
