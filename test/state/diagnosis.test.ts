@@ -48,6 +48,26 @@ describe('pod status', () => {
     expect(incidents.map(({ title }) => title)).toEqual(['web-0 crashed 9 times: no database']);
   });
 
+  test.each([
+    ['its last words', line('12:27:02', 'F', 'no pod CIDR'), 'flannel-x crashed 9 times: no pod CIDR'],
+    ['none', '', 'The network plugin keeps crashing: cni/flannel-x in CrashLoopBackOff'],
+  ])('also for a network plugin, with %s in its log', async (_, log, title) => {
+    const backOff = 'CrashLoopBackOff: back-off 5m0s restarting failed container=kube-flannel pod=flannel-x';
+    const incidents = await incidentsIn({
+      'namespaces/cni/core/pods.yaml': jsonOf(listOf('Pod', [pod('cni/flannel-x', 'flannel', looping(9))])),
+      [gathered('cni', 'flannel-x', 'flannel')]: log,
+      'host_service_logs/masters/kubelet_service.log': repeated(
+        4800,
+        5400,
+        20,
+        'E',
+        `"Error syncing pod, skipping" err="${backOff}" pod="cni/flannel-x"`,
+      ),
+    });
+
+    expect(incidents.map((incident) => incident.title)).toEqual([title]);
+  });
+
   const ALERT = line('12:00:00', 'F', 'backend has no server');
   test.each([
     ['has never restarted', running],

@@ -37,10 +37,14 @@ export interface Episode extends Stretch {
   readonly state?: State;
   /** The pods, Services or names that it is about. */
   readonly subjects?: readonly string[];
+  /** Another name of its subject, by which a cause may know it. */
+  readonly alias?: string;
   /** The host that it is about, if that is not the one that logged it. */
   readonly host?: string;
   /** How long before its first line it may have begun. */
   readonly delay?: Micros;
+  /** How long after a line its effects can go on, if that is longer than usual. */
+  readonly lingers?: Micros;
   readonly downtime?: Downtime;
   /** A dying program's last words. Whatever episode has this line is its cause. */
   readonly lastWords?: Row;

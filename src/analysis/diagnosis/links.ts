@@ -1,5 +1,6 @@
 // Which episode explains which. A link needs a way through the graph, its scope, and a cause that began in time.
 
+import { clamp } from '../../model/clamp';
 import type { Row } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
@@ -105,7 +106,7 @@ class Windows {
 
 function windowOf(episode: Episode, { start, end }: TimeSpan, lead: Micros, isDowntime = false): Window {
   if (Number.isNaN(start)) return { start: -Infinity, end: Infinity, onset: -Infinity, episode, isDowntime };
-  const lag = isDowntime ? SHORTEST_LAG : Math.min(Math.max((end - start) / 2, SHORTEST_LAG), LONGEST_LAG);
+  const lag = isDowntime ? SHORTEST_LAG : (episode.lingers ?? clamp((end - start) / 2, SHORTEST_LAG, LONGEST_LAG));
   return { start: start - lead, end: end + lag, onset: Math.min(start, episode.start) - lead, episode, isDowntime };
 }
 
@@ -126,7 +127,10 @@ function windowsOf(store: EventStore, episode: Episode): Window[] {
     end = Math.max(end, store.time(rows[at - 1]!));
   }
   spans.push({ start, end: episode.end });
-  return spans.map((span) => windowOf(episode, span, Math.max(LEAD, episode.delay ?? 0)));
+  const { delay = 0, lingers = 0 } = episode;
+  // Near the log's start, the effects may be those of a line from before it.
+  const unseen = lingers > 0 && episode.start - (store.timeSpan?.start ?? NaN) < lingers ? lingers : 0;
+  return spans.map((span) => windowOf(episode, span, Math.max(LEAD, delay, unseen)));
 }
 
 function pathsOf({ topic: { condition, kind } }: Episode): Path[] {

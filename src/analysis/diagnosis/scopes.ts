@@ -42,7 +42,7 @@ export class Scopes {
       return this.namesOf(scope, effect).filter((machine) => this.controlPlane.has(machine));
     if (scope !== 'same-subject') return this.namesOf(scope, effect);
     // A pod is `namespace/name`, a Service `name.namespace.svc` and an API its group.
-    return (effect.subjects ?? []).flatMap((subject) => {
+    return (effect.subjects ?? []).concat(effect.alias ?? []).flatMap((subject) => {
       if (subject.includes('/')) return subject;
       const [word] = subject.split(/[.-]/, 1);
       const namespace = /([^.]+)\.svc$/.exec(subject)?.[1];

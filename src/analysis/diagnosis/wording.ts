@@ -67,7 +67,8 @@ export function reasonIn(message: string): string {
     // A volume's operation puts this between its own words and its error.
     .replace(/^.* : /s, '')
     .replace(/rpc error: code = \w+ desc = |(: unknown)?"*\s*$/g, '')
-    .split(/:\s+/);
+    // A path stays with its error.
+    .split(/(?<! \/\S+):\s+/);
   const last = clauses.slice(0, -1).findLastIndex((it) => WRAPPER.test(it));
   const inner = clauses.slice(last + 1 || -1).join(': ');
   // "errno 524" or "timed out" needs what failed.

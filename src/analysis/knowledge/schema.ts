@@ -46,6 +46,9 @@ export interface Rule extends Matcher, Thresholds {
   readonly exit?: boolean;
   readonly pod?: boolean;
   readonly witnesses?: boolean;
+  /** In seconds: how long before its first line it may have begun, and how long after its last its effects go on. */
+  readonly delay?: number;
+  readonly lingers?: number;
   /** Code judges its lines, and detected.toml words them. */
   readonly detector?: string;
   readonly component?: string;

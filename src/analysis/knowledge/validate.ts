@@ -3,6 +3,7 @@
 import data from '#knowledge';
 import { SEVERITIES } from '../../model/severity';
 import { listChoices } from '../../text/numbers';
+import { LABELS } from '../cluster/fault';
 import {
   COMPONENTS,
   DETECTED,
@@ -35,7 +36,7 @@ const TYPES: readonly (readonly [keys: string, what: string, test: (value: unkno
   ['match unless captures detail', 'text, or a list of texts', (value) => isText(value) || isList(value)],
   ['in error causes', 'a list of names', isList],
   ['exit pod witnesses', 'true or false', (value) => typeof value === 'boolean'],
-  ['minimum lasts grace', 'a number above zero', (value) => typeof value === 'number' && value > 0],
+  ['minimum lasts grace delay lingers', 'a number above zero', (value) => typeof value === 'number' && value > 0],
 ];
 
 /** What a key's values may be. */
@@ -112,7 +113,7 @@ function withSubject(entry: RuleEntry): RuleEntry {
 /** The names in `causes` that nothing can be. Such a rule still works, as it did when it was written. */
 export function unknownCauses(rule: Rule, ownRules: readonly Rule[]): string[] {
   const kinds = [...Object.values(DETECTED), ...RULES, ...ownRules].map(({ kind }) => kind);
-  const known = [...kinds, ...Object.keys(GRAPH)];
+  const known = [...kinds, ...Object.keys(GRAPH), ...Object.keys(LABELS)];
   return (rule.causes ?? []).filter((name) => !known.includes(name));
 }
 

@@ -213,3 +213,64 @@ test('requests that were waiting before a ping to etcd failed are its effect', (
     expect.stringContaining('> slow-requests'),
   ]);
 });
+
+const backOff = (pod, container, uid = '7c1f0e52') =>
+  error(
+    `"Error syncing pod" err="with CrashLoopBackOff: back-off 5m0s restarting failed container=${container} pod=a_b(${uid}-9a3b-4c1d-8e2f-0a1b2c3d4e5f)" pod="${pod}"`,
+  );
+
+describe('a container that is killed at its memory limit', () => {
+  const kill = (second) =>
+    journal(
+      'kernel',
+      second,
+      'oom-kill:constraint=CONSTRAINT_MEMCG,oom_memcg=/kubepods-pod7c1f0e52_9a3b.slice,task=java,pid=9',
+    ) + journal('kernel', second, 'Memory cgroup out of memory: Killed process 9 (java) total-vm:6100200kB');
+  const logWith = (firstKill, loopStart, loop = backOff('shop/web', 'web')) =>
+    logs({ journal: during(firstKill, 1800, kill, 310), 'cp-1/kubelet': idle() + during(loopStart, 1800, loop, 12) });
+
+  test("explains its pod's crash loop, through the minutes between two kills", () => {
+    expect(told(logWith(400, 402))).toEqual([
+      ["Out of memory: java reached its pod's limit, and was killed 5 times", 'Pods kept crashing: shop/web'],
+    ]);
+  });
+
+  test('explains a loop that began before the log did', () => {
+    expect(chains(logWith(250, 0))).toEqual(['out-of-memory > pod-crash-loop']);
+  });
+
+  test("does not explain a loop that the log shows beginning without it, nor another pod's", () => {
+    expect(chains(logWith(650, 400)).sort()).toEqual(['out-of-memory', 'pod-crash-loop']);
+    expect(chains(logWith(400, 402, backOff('shop/db', 'db', '1b2c3d4e'))).sort()).toEqual([
+      'out-of-memory',
+      'pod-crash-loop',
+    ]);
+  });
+
+  test("explains the network plugin's loop too", () => {
+    expect(chains(logWith(400, 402, backOff('kube-system/cilium-x', 'cilium-agent')))).toEqual([
+      'out-of-memory > pod-crash-loop',
+    ]);
+  });
+});
+
+describe("the network plugin's crash loop", () => {
+  const loop = during(400, 1800, backOff('kube-system/calico-node-x', 'calico-node'), 12);
+  const sandboxes = (from) => during(from, 1800, error('"Failed to create sandbox for pod" err="no subnet"'), 12);
+
+  test('explains sandboxes that fail on its node, from its first crash on', () => {
+    expect(chains(logs({ 'w1/kubelet': idle() + loop + sandboxes(340) }))).toEqual(['pod-crash-loop > pod-sandbox']);
+  });
+
+  test('explains none on another node, nor those that failed long before', () => {
+    expect(kinds(logs({ 'w1/kubelet': idle() + loop, 'w2/kubelet': idle() + sandboxes(400) }))).toHaveLength(2);
+    expect(kinds(logs({ 'w1/kubelet': idle() + sandboxes(200) + loop }))).toHaveLength(2);
+  });
+
+  test('explains its own failing probe, and follows from a runtime that is down', () => {
+    const probe = error('"Probe failed" probeType="Readiness" pod="kube-system/calico-node-x"');
+
+    expect(chains(logs({ kubelet: loop + during(401, 1800, probe, 10) }))).toEqual(['pod-crash-loop > probe-failing']);
+    expect(chains(logs({ kubelet: during(390, 1800, docker, 10) + loop }))).toEqual(['runtime-down > pod-crash-loop']);
+  });
+});

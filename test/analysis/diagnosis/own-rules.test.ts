@@ -49,7 +49,7 @@ describe("a user's own rule", () => {
   });
 
   test('with a misspelt cause is reported by its line, and still works', () => {
-    const text = `[[rules]]\nkind = "a"\nmatch = "x"\ntitle = "X"\ncauses = ["handler-timeuot", "crash", "a"]\n`;
+    const text = `[[rules]]\nkind = "a"\nmatch = "x"\ntitle = "X"\ncauses = ["handler-timeuot", "crash", "write-loop", "operator-degraded", "a"]\n`;
 
     expect(parseConfig(text, 'config.toml')).toMatchObject({
       rules: [{ kind: 'a' }],

@@ -174,7 +174,10 @@ test.each([
   [journal('systemd[1]', 100, 'Stopping kubelet.service...'), ['restart']],
   [journal('systemd[1]', 100, 'Stopping Kubernetes transient mount for /var/lib/kubelet/pods/a...'), []],
   [journal('kernel', 100, 'Out of memory: Killed process 4 (kubelet)'), ['out-of-memory', 'host']],
-  [journal('kernel', 100, 'Out of memory: Killed process 4 (kube-state-metr)'), ['out-of-memory', 'workload']],
+  [
+    journal('kernel', 100, 'Memory cgroup out of memory: Killed process 4 (kube-state-metr)'),
+    ['out-of-memory', 'workload'],
+  ],
 ])('a name on a host: %s', (line, [kind, component]) => {
   const incidents = logs({ journal: kubeletLine(0, 'I', 'idle') + line + kubeletLine(900, 'I', 'idle') }).incidents();
 

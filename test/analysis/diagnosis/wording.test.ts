@@ -3,7 +3,7 @@ import { fillIn, listNames, quoteRow, reasonIn, shorten, times } from '../../../
 import { jsonOf, listOf, looping, pod, section } from '../../state/objects';
 import { fileOf, loaded } from '../../support/inputs';
 import { analyse, auditLine, logOf } from '../support';
-import { etcdLine, klog } from './example-lines';
+import { during, etcdLine, klog } from './example-lines';
 import { fatal, logs } from './scenes';
 
 test.each([
@@ -93,10 +93,44 @@ test.each([
   ],
   ['plugin failed (add): failed to set addr: \\"cni0\\" has another address\\"', '"cni0" has another address'],
   ['loading failed: open /run/subnet.env: no such file', 'open /run/subnet.env: no such file'],
+  ['No config for pod: open /run/resolv.conf: no such file', 'open /run/resolv.conf: no such file'],
   ['failed to kill with KillContainerError: "context deadline exceeded"', 'context deadline exceeded'],
   ['failed to start: error loading filter: errno 524', 'error loading filter: errno 524'],
   ['TearDown failed for volume "a" (UID: "1") : the target is still busy', 'the target is still busy'],
   ['sync: name "a" is reserved for "b"', 'name "a" is reserved for "b"'],
 ])('the reason in %s', (message, reason) => {
   expect(reasonIn(message)).toBe(reason);
+});
+
+test.each([
+  [
+    '"Event occurred" object="ops/backup" kind="CronJob" type="Warning" reason="MissSchedule" message="Missed a time"',
+    ['MissSchedule for ops/backup, 31 times: Missed a time'],
+  ],
+  [
+    `Event(v1.ObjectReference{Kind:"CronJob", Namespace:"ops", Name:"backup"}): type: 'Warning' reason: 'MissSchedule' Missed a time`,
+    ['MissSchedule for backup, 31 times: Missed a time'],
+  ],
+  [
+    '"Event occurred" object="shop/web" kind="HorizontalPodAutoscaler" type="Warning" reason="FailedGetScale" message="none"',
+    [],
+  ],
+  ['"Event occurred" object="shop/web" kind="Service" type="Warning" reason="HintsDisabled" message="No zones"', []],
+])("a controller's lasting Event, logged as info: %s", (message, titles) => {
+  const log = logs({ 'controller-manager': during(0, 900, (second) => klog('I', second, message), 30) });
+
+  expect(log.alarms().map(({ title }) => title)).toEqual(titles);
+});
+
+test.each([
+  ['10.96.0.1:443', true],
+  ['10.0.0.1:6443', false],
+])('the advice for a client that cannot reach %s points to kube-proxy: %s', (address, isService) => {
+  const refusal = (second) => klog('E', second, `Get "https://${address}/api/v1/pods": connect: connection refused`);
+
+  expect(
+    logs({ client: during(0, 300, refusal, 5) })
+      .alarms()[0]
+      .advice.includes('kube-proxy'),
+  ).toBe(isService);
 });

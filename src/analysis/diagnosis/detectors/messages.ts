@@ -100,6 +100,7 @@ function episodeOf(
   const significance = judged === 'alarm' && isSoonOver ? 'brief' : judged;
   // What no rule knows cannot be called harmless or usual, so it stays unexplained.
   const isUntold = quotesMessage(rule) ? judged !== 'alarm' : judged === 'brief' && lasts === WORKLOAD_LASTS;
+  const { host, alias } = rule.captures.length > 0 ? namesAt(context, rule, stretch.rows[0]!) : {};
   const downtime = rule.pod ? staticPodDown(subject, stretch) : undefined;
   return {
     ...stretch,
@@ -110,10 +111,10 @@ function episodeOf(
     severity: isOutage(context, rule, stretch) ? 'error' : rule.severity,
     significance: isUntold ? 'minor' : significance,
     subjects: [...(subject ? [subject] : []), ...podsNamed(context, rule, stretch)],
-    host: rule.captures.some(({ source }) => source.includes('<host>'))
-      ? namesAt(context, rule, stretch.rows[0]!).host
-      : undefined,
-    delay: Math.max(...signals.map(({ error }) => error?.delay ?? 0)) * SECOND,
+    host,
+    alias,
+    delay: Math.max(rule.delay ?? 0, ...signals.map(({ error }) => error?.delay ?? 0)) * SECOND,
+    lingers: rule.lingers && rule.lingers * SECOND,
     downtime: rule.condition === 'pod-unready' ? undefined : downtime,
   };
 }

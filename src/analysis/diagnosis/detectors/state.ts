@@ -80,7 +80,7 @@ function showsFault(context: Context, episode: Episode, fault: Fault): boolean {
   const { topic, subjects = [], significance, host, rows } = episode;
   const place = context.places.at(rows[0]!);
   if (episode.lastWords !== undefined) return place.status?.row === fault.event.row && fault.kind === 'pod-crash-loop';
-  const isAlike = topic.condition !== undefined && topic.condition === fault.condition;
+  const isAlike = fault.condition !== undefined && (topic.condition === fault.condition || topic.kind === fault.kind);
   const isAbout = [...subjects, host ?? place.host].includes(fault.subject);
   return isAlike && isAbout && significance === 'alarm' && stateOf(context, episode) !== 'recovered';
 }
