@@ -10,8 +10,6 @@ export interface Glyphs {
   readonly separator: string;
   readonly horizontal: string;
   readonly vertical: string;
-  /** The same two lines, as Ink names them for a box's border. */
-  readonly border: 'single' | 'classic';
   /** Time that a step owns. */
   readonly barSolid: string;
   /** A whole request or a span, which has parts. */
@@ -35,7 +33,6 @@ export const UNICODE_GLYPHS: Glyphs = {
   separator: '·',
   horizontal: '─',
   vertical: '│',
-  border: 'single',
   barSolid: '█',
   barSpan: '━',
   barFaint: '░',
@@ -54,7 +51,6 @@ export const ASCII_GLYPHS: Glyphs = {
   separator: '-',
   horizontal: '-',
   vertical: '|',
-  border: 'classic',
   barSolid: '#',
   barSpan: '=',
   barFaint: '.',

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import chalk from 'chalk';
 import { render } from 'ink-testing-library';
 import { onTestFinished, vi } from 'vitest';
 import { CaseFile } from '../../src/settings/case-file';
@@ -11,8 +10,6 @@ import { App } from '../../src/tui/shell/app';
 import { Explorer } from '../../src/tui/shell/explorer';
 import { openLog } from '../../src/workspace/load';
 import { scratchFolder } from './inputs';
-
-chalk.level = 1;
 
 export function logFile(text, name = 'test.log') {
   const path = join(scratchFolder(), name);

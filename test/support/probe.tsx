@@ -31,9 +31,7 @@ function Screen() {
   const text = page > 0 ? `page ${page} ${String(page % 10).repeat(columns * rows)}` : `keys: ${received.join(' ')}.`;
   return (
     <Box flexDirection="column">
-      <Text color="red" bold>
-        probe {process.pid} é界|
-      </Text>
+      <Lines width={columns} lines={[[span(`probe ${process.pid} é界|`, { color: 'red', bold: true })]]} />
       <Lines width={columns} height={rows - 2} lines={wrap(text, columns).map((line) => [span(line)])} />
       <Text>
         size {columns}x{rows}

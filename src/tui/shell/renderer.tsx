@@ -1,4 +1,3 @@
-import chalk from 'chalk';
 import { render, type Instance } from 'ink';
 import { Component, type ReactElement, type ReactNode } from 'react';
 import type { Terminal } from '../../terminal/terminal';
@@ -28,8 +27,6 @@ class ErrorBoundary extends Component<
  * on every frame. In debug mode it hands over each whole frame at once, with no cursor movements, under CI too.
  */
 export function createRenderer(terminal: Terminal): (element: ReactElement) => void {
-  // Ink always writes styles, since bold and inverse are needed without colour too. The terminal drops what it lacks.
-  chalk.level = 1;
   let ink: Instance | undefined;
   let isLeaving = false;
   const stream = {

@@ -30,27 +30,15 @@ import { TimelineStrip } from './timeline/view';
 
 function drawBody(scene: Scene): ReactElement {
   const { timelineHeight, bannerHeight, middleHeight, previewHeight, panesWidth, listWidth } = eventsLayout(scene);
-  const hasBoth = panesWidth > 0 && listWidth > 0;
-  const edges = { borderTop: false, borderBottom: false, borderRight: false, borderLeft: hasBoth };
+  const divider = Array<Line>(middleHeight).fill([span(scene.glyphs.vertical, QUIET)]);
   return (
     <>
       <Lines width={scene.columns} height={bannerHeight} lines={bannerLines(scene)} />
       {timelineHeight > 0 && <TimelineStrip scene={scene} height={timelineHeight} />}
       <Box height={middleHeight} flexShrink={0}>
         {panesWidth > 0 && <FilterPanes scene={scene} width={panesWidth} />}
-        {listWidth > 0 && (
-          // Ink does not lay a box out again for a change of one edge, so the key makes it a new box.
-          <Box
-            key={String(hasBoth)}
-            flexDirection="column"
-            width={scene.columns - panesWidth}
-            borderStyle={scene.glyphs.border}
-            borderDimColor
-            {...edges}
-          >
-            <EventList scene={scene} />
-          </Box>
-        )}
+        {panesWidth > 0 && listWidth > 0 && <Lines width={1} lines={divider} />}
+        {listWidth > 0 && <EventList scene={scene} />}
       </Box>
       <Lines
         width={scene.columns}
