@@ -1,28 +1,5 @@
 /** Every character that kloupe draws with. Each is one cell wide. */
-export interface Glyphs {
-  readonly ellipsis: string;
-  readonly arrow: string;
-  readonly pointer: string;
-  readonly included: string;
-  readonly excluded: string;
-  readonly mark: string;
-  readonly times: string;
-  readonly separator: string;
-  readonly horizontal: string;
-  readonly vertical: string;
-  /** Time that a step owns. */
-  readonly barSolid: string;
-  /** A whole request or a span, which has parts. */
-  readonly barSpan: string;
-  /** Time that is shown, but counted elsewhere or not at all. */
-  readonly barFaint: string;
-  /** On a timeline, where a log has events but no trouble. */
-  readonly idle: string;
-  /** From least to most, for sparklines. None fills its cell, so that the rows of a table stay apart. */
-  readonly levels: string;
-}
-
-export const UNICODE_GLYPHS: Glyphs = {
+export const UNICODE_GLYPHS = {
   ellipsis: '…',
   arrow: '→',
   pointer: '›',
@@ -33,12 +10,19 @@ export const UNICODE_GLYPHS: Glyphs = {
   separator: '·',
   horizontal: '─',
   vertical: '│',
+  /** Time that a step owns. */
   barSolid: '█',
+  /** A whole request or a span, which has parts. */
   barSpan: '━',
+  /** Time that is shown, but counted elsewhere or not at all. */
   barFaint: '░',
+  /** On a timeline, where a log has events but no trouble. */
   idle: '·',
+  /** From least to most, for sparklines. None fills its cell, so that the rows of a table stay apart. */
   levels: '▁▂▃▄▅▆▇',
 };
+
+export type Glyphs = Readonly<typeof UNICODE_GLYPHS>;
 
 export const ASCII_GLYPHS: Glyphs = {
   ellipsis: '~',
