@@ -1,26 +1,6 @@
 import { render, type Instance } from 'ink';
-import { Component, type ReactElement, type ReactNode } from 'react';
+import type { ReactElement } from 'react';
 import type { Terminal } from '../../terminal/terminal';
-
-/** Ink's own boundary would draw the error into the frame, which disappears with the alternate screen. */
-class ErrorBoundary extends Component<
-  { onError: (error: unknown) => void; children: ReactNode },
-  { hasFailed: boolean }
-> {
-  override state = { hasFailed: false };
-
-  static getDerivedStateFromError(): { hasFailed: boolean } {
-    return { hasFailed: true };
-  }
-
-  override componentDidCatch(error: unknown): void {
-    this.props.onError(error);
-  }
-
-  override render(): ReactNode {
-    return this.state.hasFailed ? null : this.props.children;
-  }
-}
 
 /**
  * Lets Ink lay out components but keeps it away from the terminal, where at full height it would clear the scrollback
@@ -47,9 +27,10 @@ export function createRenderer(terminal: Terminal): (element: ReactElement) => v
   };
 
   return (element) => {
-    const tree = <ErrorBoundary onError={(error) => terminal.crash(error)}>{element}</ErrorBoundary>;
     isLeaving = false;
-    if (ink) ink.rerender(tree);
-    else ink = render(tree, options);
+    if (ink) return ink.rerender(element);
+    ink = render(element, options);
+    // Ink draws a component's error into the frame, which disappears with the alternate screen.
+    ink.waitUntilExit().catch((error) => terminal.crash(error));
   };
 }
