@@ -71,10 +71,6 @@ export interface Scene extends Context {
   readonly selected: Row | undefined;
 }
 
-export interface SceneProps {
-  readonly scene: Scene;
-}
-
 /** Something slow that a view shows. `results.of(job)` has its value, which is kept in step with the state and the log. */
 export type Job<Value = unknown, Early = unknown> = (context: Context) => WorkRequest<Value, Early> | undefined;
 

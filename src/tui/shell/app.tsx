@@ -8,7 +8,7 @@ import { canGoBack, type Message } from '../state';
 import { GlyphsContext, Lines } from '../widgets/components';
 import { keyLabel, wrapText } from '../widgets/text';
 import { activeBindings, areaOf, hasFilter, promptOf } from './keymap';
-import { TitleBar } from './title-bar';
+import { drawTitleBar } from './title-bar';
 
 export interface Frame {
   readonly scene: Scene;
@@ -21,7 +21,7 @@ export function App({ scene, bottom }: Frame): ReactElement {
   return (
     <GlyphsContext value={scene.glyphs}>
       <Box flexDirection="column" width={scene.columns}>
-        {scene.rows > 1 && <TitleBar scene={scene} />}
+        {scene.rows > 1 && <Lines width={scene.columns} lines={[drawTitleBar(scene)]} />}
         <Box flexDirection="column" height={scene.bodyHeight} overflowY="hidden">
           {Array.isArray(body) ? <Lines width={scene.columns} height={scene.bodyHeight} lines={body} /> : body}
         </Box>

@@ -7,7 +7,7 @@ import { formatCount, listChoices } from '../../../text/numbers';
 import { plainText, restyle, span, type Line, type Span } from '../../../text/styled';
 import { HEADING, KEY, NOTICE, QUIET } from '../../../text/styles';
 import { hasEnded } from '../../../workspace/load';
-import { isLive, matchingRows, type Scene, type SceneProps, type View } from '../../scene';
+import { isLive, matchingRows, type Scene, type View } from '../../scene';
 import { AT_END, topScreen } from '../../state';
 import { Lines } from '../../widgets/components';
 import { visibleIndexes } from '../../widgets/list';
@@ -26,7 +26,7 @@ import { foldJob, foldsRepeats, listedRows } from './rows';
 import { cursorRow, eventList, hiddenCountJob } from './state';
 import { TIMELINE_KEYS } from './timeline/keys';
 import { timelineJob } from './timeline/state';
-import { TimelineStrip } from './timeline/view';
+import { drawTimeline } from './timeline/view';
 
 function drawBody(scene: Scene): ReactElement {
   const { timelineHeight, bannerHeight, middleHeight, previewHeight, panesWidth, listWidth } = eventsLayout(scene);
@@ -34,11 +34,11 @@ function drawBody(scene: Scene): ReactElement {
   return (
     <>
       <Lines width={scene.columns} height={bannerHeight} lines={bannerLines(scene)} />
-      {timelineHeight > 0 && <TimelineStrip scene={scene} height={timelineHeight} />}
+      <Lines width={scene.columns} height={timelineHeight} lines={drawTimeline(scene, timelineHeight)} />
       <Box height={middleHeight} flexShrink={0}>
         {panesWidth > 0 && <FilterPanes scene={scene} width={panesWidth} />}
         {panesWidth > 0 && listWidth > 0 && <Lines width={1} lines={divider} />}
-        {listWidth > 0 && <EventList scene={scene} />}
+        {listWidth > 0 && <Lines width={listWidth} height={middleHeight} lines={drawList(scene)} />}
       </Box>
       <Lines
         width={scene.columns}
@@ -49,11 +49,11 @@ function drawBody(scene: Scene): ReactElement {
   );
 }
 
-function EventList({ scene }: SceneProps): ReactElement {
-  const { listWidth, listHeight, middleHeight, hasHeading } = eventsLayout(scene);
+function drawList(scene: Scene): Line[] {
+  const { listWidth, listHeight, hasHeading } = eventsLayout(scene);
   const rows = drawRows(scene, listWidth, listHeight);
   const lines = rows.length > 0 ? rows : wrapText(whyEmpty(scene), listWidth, {}, 1);
-  return <Lines width={listWidth} height={middleHeight} lines={hasHeading ? [drawHeading(scene), ...lines] : lines} />;
+  return hasHeading ? [drawHeading(scene), ...lines] : lines;
 }
 
 function drawHeading(scene: Scene): Line {

@@ -7,7 +7,7 @@ import { formatShortCount } from '../../../../text/numbers';
 import { lineWidth, sliceLine, span, type Line } from '../../../../text/styled';
 import { HEADING, PROBLEM, QUIET, SEVERITY_STYLES, SUCCESS } from '../../../../text/styles';
 import { textWidth, truncate } from '../../../../text/width';
-import type { Prompt, Scene, SceneProps } from '../../../scene';
+import type { Prompt, Scene } from '../../../scene';
 import { Lines } from '../../../widgets/components';
 import { drawInput } from '../../../widgets/editor';
 import { visibleIndexes } from '../../../widgets/list';
@@ -16,7 +16,7 @@ import { asCursor, paneName, spread } from '../../../widgets/text';
 import { FIND_KEYS } from './keys';
 import { focusedFacet, hotkeyOf, paneCursors, paneHeights, paneValues, paneWindow, selectedValue } from './state';
 
-export function FilterPanes({ scene, width }: SceneProps & { readonly width: number }): ReactElement {
+export function FilterPanes({ scene, width }: { readonly scene: Scene; readonly width: number }): ReactElement {
   return (
     <Box flexDirection="column" width={width} flexShrink={0}>
       {[...paneHeights(scene)].map(([facet, height]) => (

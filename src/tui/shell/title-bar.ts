@@ -1,4 +1,3 @@
-import type { ReactElement } from 'react';
 import { clusterOf, factsOf, type Cluster } from '../../analysis/cluster/cluster';
 import { serverVersion } from '../../analysis/summary';
 import type { Notice } from '../../model/notice';
@@ -13,8 +12,7 @@ import { textWidth, truncate } from '../../text/width';
 import { hasEnded } from '../../workspace/load';
 import { memoizeLast } from '../computation';
 import { hasPipeEnded, isLoss, noticesOf } from '../features/notices/state';
-import type { Scene, SceneProps } from '../scene';
-import { Lines } from '../widgets/components';
+import type { Scene } from '../scene';
 import { spread } from '../widgets/text';
 
 const PROGRESS_CELLS = 10;
@@ -24,7 +22,7 @@ const versionOf = memoizeLast((store: EventStore, rowsSeen: number) =>
   rowsSeen > 0 ? serverVersion(store) : undefined,
 );
 
-export function TitleBar({ scene }: SceneProps): ReactElement {
+export function drawTitleBar(scene: Scene): Line {
   const { load, columns, glyphs } = scene;
   const cluster = load.state === 'loading' ? undefined : clusterOf(scene.store);
   const name = truncate(toOneLine(load.title), Math.floor(columns * (cluster ? 0.3 : 0.4)), glyphs.ellipsis);
@@ -32,13 +30,12 @@ export function TitleBar({ scene }: SceneProps): ReactElement {
   const middle = title ? [span(` ${glyphs.pointer} `, QUIET), ...title] : aboutLog(scene, cluster);
   const room = columns - textWidth(name);
   const status = drawStatus(scene, room, room - lineWidth(middle) - 2);
-  const line = spread(
+  return spread(
     scene,
     [span(name, title ? QUIET : HEADING), ...middle],
     lineWidth(status) < room ? status : [],
     columns,
   );
-  return <Lines width={columns} lines={[line]} />;
 }
 
 function aboutLog({ store, load }: Scene, cluster: Cluster | undefined): Line {

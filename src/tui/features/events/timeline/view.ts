@@ -1,4 +1,3 @@
-import type { ReactElement } from 'react';
 import type { Timeline } from '../../../../analysis/timeline';
 import type { Zone } from '../../../../model/time';
 import { windowOf } from '../../../../query/edit';
@@ -8,8 +7,7 @@ import { fitLine, plainText, sliceLine, span, type Line, type Span, type Style }
 import { CHART, CURSOR, KEY, QUIET, SEVERITY_STYLES } from '../../../../text/styles';
 import { drawTimeAxis } from '../../../../text/time-axis';
 import { padEnd } from '../../../../text/width';
-import type { Scene, SceneProps } from '../../../scene';
-import { Lines } from '../../../widgets/components';
+import type { Scene } from '../../../scene';
 import { INPUT } from '../../../widgets/event-row';
 import { fitInput } from '../../../widgets/names';
 import { paneName } from '../../../widgets/text';
@@ -31,13 +29,10 @@ interface Lane {
   readonly cells: readonly Span[];
 }
 
-export function TimelineStrip({ scene, height }: SceneProps & { readonly height: number }): ReactElement {
-  const timeline = timelineOf(scene);
-  return <Lines width={scene.columns} height={height} lines={timeline ? drawTimeline(scene, timeline, height) : []} />;
-}
-
-function drawTimeline(scene: Scene, timeline: Timeline, height: number): Line[] {
+export function drawTimeline(scene: Scene, height: number): Line[] {
   const { state, store, glyphs } = scene;
+  const timeline = timelineOf(scene);
+  if (timeline === undefined || height === 0) return [];
   const { since, until } = windowOf(state.query, store);
   const [first, last] = [since, until].map((time) => (time === undefined ? undefined : bucketAt(timeline, time)));
   const isOutside = (bucket: number): boolean => bucket < (first ?? 0) || bucket > (last ?? Infinity);
