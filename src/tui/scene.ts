@@ -146,7 +146,7 @@ export interface View {
   readonly name: string;
   /** The key that opens it from anywhere. */
   readonly opener?: Omit<Binding, 'run'>;
-  /** It opens on top of whatever is shown, rather than in place of the other views. */
+  /** It opens on top of whatever is shown, not in place of the other views, and returns to exactly where the user was. */
   readonly isOverlay?: boolean;
   readonly areas: readonly Area[];
   /** They run while the view is on top, the most urgent first. */

@@ -1,5 +1,4 @@
 import type { Row } from '../model/rows';
-import { addTerm } from '../query/edit';
 import type { Terminal } from '../terminal/terminal';
 
 /** A cursor in a list, and the line of the window that it should be on. */
@@ -148,25 +147,8 @@ export function showEvents(state: State, query: string, screen: Partial<Screen> 
   };
 }
 
-/** A finding, a pattern or a group was counted within the filter, so the filter stays. */
-export function showEvidence(state: State, query: string): Change {
-  return { ...showEvents(state, addTerm(state.query, query)), cursor: 0 };
-}
-
 export function openEvent(state: State, row: Row): Change {
   return { screens: [...state.screens, { view: 'event', row }] };
-}
-
-/** Views stand side by side above the event list, so one Esc leaves any of them. A view's own key leaves it too. */
-export function toggleView(state: State, view: string): Change {
-  if (topScreen(state).view === view) return goBack(state);
-  const list = state.screens.findLastIndex((screen) => screen.view === 'events');
-  return { screens: [...state.screens.slice(0, list + 1), { view }] };
-}
-
-/** For pages about kloupe or the log, which return to exactly where the user was. */
-export function toggleOverlay(state: State, view: string): Change {
-  return topScreen(state).view === view ? goBack(state) : { screens: [...state.screens, { view }] };
 }
 
 export function canGoBack(state: State): boolean {

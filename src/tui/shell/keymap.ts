@@ -11,8 +11,6 @@ import {
   goBack,
   refuse,
   setQuery,
-  toggleOverlay,
-  toggleView,
   topScreen,
   type Change,
   type Editor,
@@ -86,10 +84,13 @@ const LEAVING_KEYS: readonly Binding[] = [
   },
 ];
 
+/** Views stand side by side above the event list, so one Esc leaves any of them. A view's own key leaves it too. */
 function toggle({ name, isOverlay, onOpen }: View, scene: Scene): Change {
   const { state } = scene;
-  const change = (isOverlay ? toggleOverlay : toggleView)(state, name);
-  return topScreen(state).view === name ? change : { ...change, ...onOpen?.(state, scene) };
+  if (topScreen(state).view === name) return goBack(state);
+  const list = state.screens.findLastIndex(({ view }) => view === 'events');
+  const below = isOverlay ? state.screens : state.screens.slice(0, list + 1);
+  return { screens: [...below, { view: name }], ...onOpen?.(state, scene) };
 }
 
 const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap((view) =>

@@ -12,7 +12,7 @@ import { HEADING, KEY, QUIET } from '../../../text/styles';
 import { layOutTable, type TableLayout } from '../../../text/table';
 import { memoizeLast } from '../../computation';
 import { matchingRows, type Binding, type Exportable, type Job, type Scene, type View } from '../../scene';
-import { refuse, setQuery, showEvidence, type State } from '../../state';
+import { refuse, setQuery, showEvents, type State } from '../../state';
 import { newBadge } from '../../widgets/event-row';
 import { highlight, rule, spread, wrapText } from '../../widgets/text';
 import { listView, type ItemKey, type ListView } from '../../widgets/views';
@@ -76,7 +76,9 @@ export function reportView<Item>(report: Report<Item>, extras: Extras<Item> = {}
     description: "Show this row's events",
     run: (scene, item) => {
       const query = tableOf(scene)!.queryOf?.(item);
-      return query === undefined ? refuse('This row has no events in this log.') : showEvidence(scene.state, query);
+      if (query === undefined) return refuse('This row has no events in this log.');
+      // The row was counted within the filter, so the filter stays.
+      return { ...showEvents(scene.state, addTerm(scene.state.query, query)), cursor: 0 };
     },
   };
 
