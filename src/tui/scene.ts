@@ -128,7 +128,7 @@ export type Exportable = {
 export type Watcher = (context: Context, hasHadKey: boolean) => Change | undefined;
 
 /** A part of a view that can have the focus. Most views are a single one. */
-export interface Area {
+interface Area {
   /** The heading of its keys in the help. */
   readonly title: string;
   readonly isFocused?: (scene: Scene) => boolean;
@@ -174,6 +174,11 @@ export interface Prompt {
   rows(scene: Scene): Line[];
   /** What is wrong with the text so far. It takes the footer's place. */
   mistake?(scene: Scene): Error | undefined;
+}
+
+export function areaOf(scene: Scene): Area {
+  const { areas } = scene.view;
+  return areas.find((area) => area.isFocused?.(scene)) ?? areas[0]!;
 }
 
 /** The rows that the query matches, or the first of them while a slow search runs. */

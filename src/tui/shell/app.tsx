@@ -3,11 +3,11 @@ import { type ReactElement } from 'react';
 import { span, type Line } from '../../text/styled';
 import { KEY, PROBLEM, SUCCESS } from '../../text/styles';
 import { drawQuery } from '../features/search/view';
-import type { Scene } from '../scene';
+import { areaOf, type Scene } from '../scene';
 import { canGoBack, type Message } from '../state';
 import { GlyphsContext, Lines } from '../widgets/components';
 import { keyLabel, wrapText } from '../widgets/text';
-import { activeBindings, areaOf, hasFilter, promptOf } from './keymap';
+import { activeBindings, hasFilter, promptOf } from './keymap';
 import { drawTitleBar } from './title-bar';
 
 export interface Frame {

@@ -13,7 +13,7 @@ import { locateMarksJob, watchCaseFile } from '../features/marks/case-file';
 import { watchLoad } from '../features/notices/state';
 import { watchRuns } from '../features/runs/state';
 import { HIDE_CONFIGURED, mistakeIn, namedQueries, selectionJob, vocabularyJob } from '../features/search/state';
-import { matchingRows, type Context, type Launch, type Scene, type ShownEvent, type Watcher } from '../scene';
+import { areaOf, matchingRows, type Context, type Launch, type Scene, type ShownEvent, type Watcher } from '../scene';
 import {
   AT_END,
   initialState,
@@ -28,7 +28,7 @@ import {
 import { baselinePatternsJob } from '../widgets/event-row';
 import { bottomRows, type Frame } from './app';
 import { KeyQueue } from './key-queue';
-import { areaOf, bindingFor, handleKey, KEY_SECTIONS, KEYS_WITHOUT_RESULTS, promptOf, viewOf } from './keymap';
+import { bindingFor, handleKey, KEY_SECTIONS, KEYS_WITHOUT_RESULTS, promptOf, viewOf } from './keymap';
 
 /** While a log streams in, a frame that no key asked for waits this long, and so covers many changes. */
 const STREAMING_FRAME_MS = 250;

@@ -5,7 +5,7 @@ import { EXPORT_KEYS } from '../features/export/keys';
 import { MARK_KEYS, quitUnlessMarksAreLost } from '../features/marks/keys';
 import { FILTER_KEYS } from '../features/search/keys';
 import { HIDE_CONFIGURED } from '../features/search/state';
-import type { Area, Binding, KeySection, Prompt, Scene, View } from '../scene';
+import { areaOf, type Binding, type KeySection, type Prompt, type Scene, type View } from '../scene';
 import {
   canGoBack,
   goBack,
@@ -19,16 +19,11 @@ import {
 } from '../state';
 import { editingKeys, insertText } from '../widgets/editor';
 import { EVENT_KEYS } from '../widgets/event-keys';
-import { movementKeys } from '../widgets/list';
+import { MOVEMENT_KEYS } from '../widgets/list';
 
 export function viewOf(state: State): View {
   const { view } = topScreen(state);
   return VIEWS.find(({ name }) => name === view)!;
-}
-
-export function areaOf(scene: Scene): Area {
-  const { areas } = scene.view;
-  return areas.find((area) => area.isFocused?.(scene)) ?? areas[0]!;
 }
 
 export function promptOf({ prompt }: State): Prompt | undefined {
@@ -96,8 +91,6 @@ function toggle({ name, isOverlay, onOpen }: View, scene: Scene): Change {
 const VIEW_KEYS: readonly Binding[] = VIEWS.flatMap((view) =>
   view.opener ? [{ ...view.opener, run: (scene) => toggle(view, scene) }] : [],
 );
-
-const MOVEMENT_KEYS = movementKeys((scene) => areaOf(scene).movable);
 
 /** Keys that do the same whatever the results turn out to be, and so need not wait for them. */
 export const KEYS_WITHOUT_RESULTS: ReadonlySet<string> = new Set(

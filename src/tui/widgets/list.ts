@@ -1,8 +1,8 @@
 import { clamp } from '../../model/clamp';
 import { span, type Line } from '../../text/styled';
 import { KEY, QUIET } from '../../text/styles';
-import type { Binding, ListWindow, Movable, Scene } from '../scene';
-import { changeTopScreen, topScreen, type ListPosition } from '../state';
+import { areaOf, type Binding, type ListWindow, type Movable, type Scene } from '../scene';
+import { changeTopScreen, topScreen, type Change, type ListPosition } from '../state';
 
 export const LIST_START: ListPosition = { index: 0, line: 0 };
 
@@ -38,28 +38,27 @@ export function jumpTo(window: ListWindow, index: number): ListPosition {
   return { index, line: line >= 0 && line < window.height ? line : window.height >> 1 };
 }
 
-const MOVES: readonly [keys: string[], description: string, move: (window: ListWindow) => ListPosition][] = [
-  [['j', 'down'], 'Down', (window) => stepTo(window, window.index + 1)],
-  [['k', 'up'], 'Up', (window) => stepTo(window, window.index - 1)],
-  [['ctrl-d'], 'Down half a page', (window) => scrollBy(window, 0.5)],
-  [['ctrl-u'], 'Up half a page', (window) => scrollBy(window, -0.5)],
-  [['pagedown', 'space', 'ctrl-f'], 'Down a page', (window) => scrollBy(window, 1)],
-  [['pageup', 'b', 'ctrl-b'], 'Up a page', (window) => scrollBy(window, -1)],
-  [['g', 'home'], 'To the top', (window) => stepTo(window, 0)],
-  [['G', 'end'], 'To the bottom', (window) => stepTo(window, window.count - 1)],
-];
-
-export function movementKeys(movableOf: (scene: Scene) => Movable): Binding[] {
-  return MOVES.map(([keys, description, move]) => ({
-    keys,
-    description,
-    run: (scene) => {
-      const movable = movableOf(scene);
-      const window = movable.window(scene);
-      return window.count === 0 ? {} : movable.moveTo(scene, move(window));
-    },
-  }));
+/** Moves the cursor of whatever has the focus. */
+export function moveCursor(scene: Scene, move: (window: ListWindow) => ListPosition): Change {
+  const { movable } = areaOf(scene);
+  const window = movable.window(scene);
+  return window.count === 0 ? {} : movable.moveTo(scene, move(window));
 }
+
+function moveKey(keys: string[], description: string, move: (window: ListWindow) => ListPosition): Binding {
+  return { keys, description, run: (scene) => moveCursor(scene, move) };
+}
+
+export const MOVEMENT_KEYS: readonly Binding[] = [
+  moveKey(['j', 'down'], 'Down', (window) => stepTo(window, window.index + 1)),
+  moveKey(['k', 'up'], 'Up', (window) => stepTo(window, window.index - 1)),
+  moveKey(['ctrl-d'], 'Down half a page', (window) => scrollBy(window, 0.5)),
+  moveKey(['ctrl-u'], 'Up half a page', (window) => scrollBy(window, -0.5)),
+  moveKey(['pagedown', 'space', 'ctrl-f'], 'Down a page', (window) => scrollBy(window, 1)),
+  moveKey(['pageup', 'b', 'ctrl-b'], 'Up a page', (window) => scrollBy(window, -1)),
+  moveKey(['g', 'home'], 'To the top', (window) => stepTo(window, 0)),
+  moveKey(['G', 'end'], 'To the bottom', (window) => stepTo(window, window.count - 1)),
+];
 
 /** Text with no cursor: the position is the first line on screen. */
 export function scrollable(lineCount: (scene: Scene) => number): Movable {

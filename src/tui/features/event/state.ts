@@ -32,22 +32,18 @@ export const hasCursor = (scene: Scene): boolean => pageOf(scene).some(({ isStar
 
 const textPage = scrollable((scene) => pageOf(scene).length);
 
-const cursorPage: Movable = {
+export const eventPage: Movable = {
   window: (scene) => {
+    if (!hasCursor(scene)) return textPage.window(scene);
     const page = pageOf(scene);
     const start = { index: page.findIndex(({ isStart }) => isStart), line: Infinity };
     return windowAt(topScreen(scene.state).position ?? start, page.length, scene.bodyHeight);
   },
   moveTo: (scene, target) => {
     const page = pageOf(scene);
-    const step = target.index < cursorPage.window(scene).index ? -1 : 1;
+    const step = target.index < eventPage.window(scene).index ? -1 : 1;
     let { index, line } = target;
     while (page[index]!.isSkipped && page[index + step]) [index, line] = [index + step, line + step];
     return changeTopScreen(scene.state, { position: { index, line } });
   },
-};
-
-export const eventPage: Movable = {
-  window: (scene) => (hasCursor(scene) ? cursorPage : textPage).window(scene),
-  moveTo: (scene, position) => (hasCursor(scene) ? cursorPage : textPage).moveTo(scene, position),
 };

@@ -39,8 +39,7 @@ function drawPage(scene: Scene): Line[] {
   const page = pageOf(scene);
   const window = eventPage.window(scene);
   const cursor = hasCursor(scene) ? window.index : -1;
-  const first = cursor < 0 ? window.index : window.top;
-  return visibleIndexes({ count: page.length, height: scene.bodyHeight, top: first, index: first }).map((index) => {
+  return visibleIndexes({ ...window, count: page.length }).map((index) => {
     const { label, bar = [], opens } = page[index]!;
     const line = [gutter(scene, index === cursor, opens), ...highlight(scene, label)];
     return [...(index === cursor ? asCursor(scene, line, lineWidth(line)) : line), ...bar];

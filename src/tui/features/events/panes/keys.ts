@@ -2,7 +2,7 @@ import { excludeValue, onlyValue, toggleValue, withoutFacet } from '../../../../
 import type { Binding, Scene } from '../../../scene';
 import { setQuery } from '../../../state';
 import { editorOf } from '../../../widgets/editor';
-import { stepTo } from '../../../widgets/list';
+import { moveCursor, stepTo } from '../../../widgets/list';
 import { CANCEL } from '../../../widgets/prompts';
 import { togglePin } from '../../fields/pins';
 import { selectionJob } from '../../search/state';
@@ -75,10 +75,7 @@ export const FIND_KEYS: readonly Binding[] = [
     hint: 'choose',
     description: 'Next, previous value',
     waitsFor: selectionJob,
-    run: (scene, key) => {
-      const window = paneList.window(scene);
-      return window.count === 0 ? {} : paneList.moveTo(scene, stepTo(window, window.index + (key === 'up' ? -1 : 1)));
-    },
+    run: (scene, key) => moveCursor(scene, (window) => stepTo(window, window.index + (key === 'up' ? -1 : 1))),
   },
   CANCEL,
 ];
