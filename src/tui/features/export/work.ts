@@ -98,7 +98,7 @@ async function chunksOf(
   }
   const { rows, query = '', incident } = subject;
   const marks = Array.from(markedRows(scene), (row) => ({ row, note: state.marks.get(row) || undefined }));
-  const request = { ...sliceOf(scene, store, rows, query), incident, marks, lostMarks: lostMarks.get(state).marks };
+  const request = { ...sliceOf(scene, store, rows, query), incident, marks, lostMarks: lostMarks(scene) };
   return exportChunks({ ...request, format: format as ExportFormat, redact, own });
 }
 

@@ -5,28 +5,23 @@ import type { Selection } from '../../../query/searcher';
 import type { CaseFile } from '../../../settings/case-file';
 import { locateMarks, markOf, type Mark } from '../../../settings/marks';
 import { plural } from '../../../text/numbers';
-import type { Job, Watcher } from '../../scene';
-import { refuse, stateSlice, type Change, type State } from '../../state';
+import type { Context, Job, Watcher } from '../../scene';
+import { refuse, type Change } from '../../state';
 import { ownWords } from '../export/state';
 import { HIDE_CONFIGURED, keptQuery, selectionJob, withoutTerm } from '../search/state';
 
 const LOST_MARKS_SHOWN = 50;
 
-/** The case file's marks whose events are not in the log. They are kept, and go into notes. */
-export const lostMarks = stateSlice<{ marks: readonly Mark[]; areKnown: boolean }>({ marks: [], areKnown: false });
-
-export const locateMarksJob: Job<{ found: Map<Row, Mark>; lost: Mark[] }> = ({
-  launch: { caseFile },
-  load,
-  store,
-  state,
-}) =>
-  caseFile && !lostMarks.get(state).areKnown && load.state !== 'loading'
+export const locateMarksJob: Job<{ found: Map<Row, Mark>; lost: Mark[] }> = ({ launch: { caseFile }, load, store }) =>
+  caseFile && load.state !== 'loading'
     ? { key: '', source: caseFile, run: () => locateMarks(store.snapshot(), caseFile.contents.marks) }
     : undefined;
 
-export function lostMarkNotices(state: State): Notice[] {
-  const { marks } = lostMarks.get(state);
+/** The case file's marks whose events are not in the log. They are kept, and go into notes. */
+export const lostMarks = ({ results }: Context): readonly Mark[] => results.of(locateMarksJob).value?.lost ?? [];
+
+export function lostMarkNotices(context: Context): Notice[] {
+  const marks = lostMarks(context);
   if (marks.length === 0) return [];
   const lines = marks
     .slice(0, LOST_MARKS_SHOWN)
@@ -45,24 +40,21 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
   const unlocated = caseFile.contents.marks;
   let saved: readonly unknown[] = [];
   let settled: Selection | undefined;
+  let hasBroughtIn = false;
   let hasFailed = false;
 
   return (context) => {
     const { state, store, results, workspace } = context;
     const located = results.of(locateMarksJob).value;
-    const lost = lostMarks.get(state);
-    if (located && !lost.areKnown) {
+    if (located && !hasBroughtIn) {
+      hasBroughtIn = true;
       for (const [row, mark] of located.found) described.set(row, mark);
       const marks = new Map([
         ...Array.from(located.found, ([row, { note = '' }]) => [row, note] as const),
         ...state.marks,
       ]);
       const gone = `${plural(located.lost.length, 'mark')} of the case file could not be found in the log. i lists them.`;
-      return {
-        marks,
-        ...lostMarks.set(state, { marks: located.lost, areKnown: true }),
-        ...(located.lost.length > 0 && refuse(gone)),
-      };
+      return { marks, ...(located.lost.length > 0 && refuse(gone)) };
     }
 
     // Commands correct no spelling, and a colleague has other named queries.
@@ -83,7 +75,7 @@ export function watchCaseFile(caseFile: CaseFile): Watcher {
       .filter(([row]) => described.has(row))
       .sort(([a], [b]) => a - b)
       .map(([row, note]) => ({ ...described.get(row)!, note: note || undefined }));
-    const marks = [...found, ...(lost.areKnown ? lost.marks : unlocated)];
+    const marks = [...found, ...(located?.lost ?? unlocated)];
     const save = async (): Promise<Change> => {
       try {
         await caseFile.update({ title, conclusion, query, ...state.pinned, marks });

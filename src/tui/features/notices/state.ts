@@ -16,14 +16,17 @@ const INTERRUPTIONS = new Set(['disconnected', 'source-failed', 'partial-results
 const interrupts = ({ kind }: Notice): boolean => INTERRUPTIONS.has(kind);
 
 /** Losses come first. */
-export function noticesOf({ load, state, launch }: Context): Notice[] {
+export function noticesOf(context: Context): Notice[] {
+  const { load, state, launch } = context;
   const { hide } = launch.config;
   const text = `The term ${HIDE_CONFIGURED} of the query hides what your configuration names. U shows everything.\n${hide.join('\n')}`;
   const hidden =
     hide.length > 0 && hasTerm(state.query, HIDE_CONFIGURED)
       ? [{ kind: 'hidden', label: 'some events hidden', text }]
       : [];
-  return [...load.notices, ...lostMarkNotices(state), ...hidden].sort((a, b) => Number(isLoss(b)) - Number(isLoss(a)));
+  return [...load.notices, ...lostMarkNotices(context), ...hidden].sort(
+    (a, b) => Number(isLoss(b)) - Number(isLoss(a)),
+  );
 }
 
 export function hasPipeEnded(load: Load): boolean {
