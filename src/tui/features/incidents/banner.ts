@@ -10,7 +10,6 @@ import { formatCount, listChoices } from '../../../text/numbers';
 import { fitLine, lineWidth, span, type Line } from '../../../text/styled';
 import { KEY, NOTICE, PROBLEM, QUIET } from '../../../text/styles';
 import { cutKeepingCause } from '../../../text/wrap';
-import { memoizeLast } from '../../computation';
 import type { Scene } from '../../scene';
 import { layoutQuery } from '../../state';
 import { inputLabels } from '../../widgets/names';
@@ -30,14 +29,14 @@ export function bannerLines(scene: Scene): readonly Line[] {
 }
 
 function incidentLines(scene: Scene): readonly Line[] {
-  const { results, store, columns, glyphs, state } = scene;
+  const { results, store, state } = scene;
   const { current, error } = results.of(incidentsJob);
   if (store.count === 0) return [];
   if (error) return [[span(` ${toOneLine(error.message)}`, PROBLEM)]];
   const isLooking = isStillLooking(scene);
   if (!current || (isLooking && isCalm(current))) return [[span(` ${STILL_LOOKING}`, NOTICE)]];
   const caveat = isLooking ? 'still looking' : withoutHiding(layoutQuery(state)) && 'within the filter';
-  return summarize(current, store, columns, glyphs.ellipsis, caveat);
+  return summarize(scene, current, caveat);
 }
 
 /** "Nothing wrong" is never said without what the log cannot show. */
@@ -90,20 +89,18 @@ function chooseItems(table: Diagnosed, store: EventStore, columns: number): { it
   };
 }
 
-const summarize = memoizeLast(
-  (table: Diagnosed, store: EventStore, columns: number, ellipsis: string, caveat: string): Line[] => {
-    const { items, others } = chooseItems(table, store, columns);
-    const remarks = items.map((_, at): Line => (at === 0 && caveat ? [span(`  ${caveat}`, NOTICE)] : []));
-    // The count goes on the line from which it cuts the least.
-    const widths = items.map(({ head, text }, at) => lineWidth([...head, ...text, ...remarks[at]!]));
-    const shortest = widths.lastIndexOf(Math.min(...widths));
-    if (others > 0)
-      remarks[shortest] = [...remarks[shortest]!, span('  f', KEY), span(`: ${formatCount(others)} more`, QUIET)];
-    return items.map(({ head, text }, index) => {
-      const remark = remarks[index]!;
-      const width = columns - 1 - lineWidth(remark);
-      const line = [...head, ...cutKeepingCause(text, Math.max(1, width - lineWidth(head)), ellipsis)];
-      return [span(' '), ...fitLine(line, width, ellipsis), ...remark];
-    });
-  },
-);
+function summarize({ store, columns, glyphs: { ellipsis } }: Scene, table: Diagnosed, caveat: string): Line[] {
+  const { items, others } = chooseItems(table, store, columns);
+  const remarks = items.map((_, at): Line => (at === 0 && caveat ? [span(`  ${caveat}`, NOTICE)] : []));
+  // The count goes on the line from which it cuts the least.
+  const widths = items.map(({ head, text }, at) => lineWidth([...head, ...text, ...remarks[at]!]));
+  const shortest = widths.lastIndexOf(Math.min(...widths));
+  if (others > 0)
+    remarks[shortest] = [...remarks[shortest]!, span('  f', KEY), span(`: ${formatCount(others)} more`, QUIET)];
+  return items.map(({ head, text }, index) => {
+    const remark = remarks[index]!;
+    const width = columns - 1 - lineWidth(remark);
+    const line = [...head, ...cutKeepingCause(text, Math.max(1, width - lineWidth(head)), ellipsis)];
+    return [span(' '), ...fitLine(line, width, ellipsis), ...remark];
+  });
+}

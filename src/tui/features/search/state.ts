@@ -5,7 +5,6 @@ import { parseQuery } from '../../../query/syntax/parse';
 import { QueryError } from '../../../query/syntax/query';
 import type { Config } from '../../../settings/parse-config';
 import type { EventStore } from '../../../store/event-store';
-import { memoizeLast } from '../../computation';
 import { hasCaughtUp, overMatches, type Context, type Job, type Matches, type Scene } from '../../scene';
 import { stateSlice, type Change, type Editor, type State } from '../../state';
 
@@ -53,11 +52,9 @@ export function keptQuery(state: State): string {
   return state.prompt?.name === 'query' ? searchState.get(state).queryBefore : state.query;
 }
 
-const keyOfMarks = memoizeLast((marks: State['marks']) => [...marks.keys()].join());
-
 /** The query's matches, which nearly every other job starts from. */
 export const selectionJob: Job<Matches, Rows> = ({ state: { query, pinned, marks }, workspace }) => ({
-  key: [query, pinned.panes, /marked|@/i.test(query) && keyOfMarks(marks)].join('\n'),
+  key: [query, pinned.panes, /marked|@/i.test(query) && [...marks.keys()]].join('\n'),
   source: revisionOf(workspace.store),
   *run(onPartial) {
     const store = workspace.store.snapshot();
