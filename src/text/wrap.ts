@@ -2,10 +2,6 @@ import { lineWidth, plainText, sliceLine, span, type Line } from './styled';
 import { QUIET } from './styles';
 import { textWidth, wrappedRanges } from './width';
 
-export function wrapLine(line: Line, width: number): Line[] {
-  return wrapAfter([], line, width, 0);
-}
-
 /** The text starts after `head`, and its further lines after `indent` cells. */
 export function wrapAfter(head: Line, text: Line, width: number, indent: number): Line[] {
   const ranges = wrappedRanges(plainText(text), Math.max(2, width - indent), width - lineWidth(head));

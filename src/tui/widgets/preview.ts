@@ -6,7 +6,7 @@ import { toOneLine } from '../../text/escape';
 import { lineWidth, plainText, sliceLine, span, type Line } from '../../text/styled';
 import { HEADING, KEY, QUIET } from '../../text/styles';
 import { textWidth, truncateMiddle, wrappedRanges } from '../../text/width';
-import { keepEnd, wrapLine } from '../../text/wrap';
+import { keepEnd, wrapAfter } from '../../text/wrap';
 import type { Scene, ShownEvent } from '../scene';
 import { describeMessage } from './event-row';
 import { inputLabels, spansDays } from './names';
@@ -99,7 +99,7 @@ function messageLines(scene: Scene, event: ShownEvent, width: number, room: numb
   const fields = new Map([...event.fields].sort(([a], [b]) => Number(isErrorKey(a)) - Number(isErrorKey(b))));
   // The list has the severity's colour. Here the text is plain, which is easier to read at length.
   const line = describeMessage({ message, severity: 'info', fields }, Math.max(LONGEST_ERROR, width * room));
-  const lines = wrapLine(sliceLine(line, 0, width * (room + 1)), width);
+  const lines = wrapAfter([], sliceLine(line, 0, width * (room + 1)), width, 0);
   if (lines.length <= room || room < 1) return lines;
   const isError = (severity !== 'info' || [...fields.keys()].some(isErrorKey)) && !message.includes('\n');
   const shown = lines.slice(0, room - 1);

@@ -87,7 +87,7 @@ export function wrapItem({ head, text }: Item, columns: number): Line[] {
 /** Its further lines are indented, so that one paragraph can be told from the next. */
 export function drawParagraph(label: string, text: string, columns: number, style?: Style): Line[] {
   const line = [span(label, QUIET), span(toOneLine(text), style)];
-  return wrapAfter([span(' '.repeat(INDENT - 1))], line, columns - 1, INDENT + 1);
+  return wrapAfter([span(' '.repeat(INDENT))], line, columns, INDENT + 2);
 }
 
 export const STILL_LOOKING = 'Still looking for incidents.';
@@ -106,9 +106,5 @@ export function drawVerdict(table: Diagnosed, text = table.whyEmpty!): Span {
 
 /** What was read, and what such logs cannot show. */
 export function drawCoverage(notes: readonly string[] = [], columns: number): Line[] {
-  return notes.length === 0 ? [] : wrapText(notes.join(' '), columns - 1);
-}
-
-export function indented(lines: readonly Line[]): Line[] {
-  return lines.map((line) => [span(' '), ...line]);
+  return notes.length === 0 ? [] : wrapText(notes.join(' '), columns, {}, 1);
 }

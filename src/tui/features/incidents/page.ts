@@ -5,7 +5,7 @@ import { clockOf } from '../../../reports/report';
 import { formatCount, plural } from '../../../text/numbers';
 import { span, type Line } from '../../../text/styled';
 import { HEADING, NOTICE, QUIET } from '../../../text/styles';
-import { wrapLine } from '../../../text/wrap';
+import { wrapAfter } from '../../../text/wrap';
 import type { Scene } from '../../scene';
 import { asCursor, gutter, wrapText } from '../../widgets/text';
 import { withoutHiding } from '../search/state';
@@ -15,7 +15,6 @@ import {
   drawParagraph,
   drawUnexplained,
   drawVerdict,
-  indented,
   isCalm,
   STILL_LOOKING,
   wrapItem,
@@ -69,7 +68,7 @@ export function pageOf(scene: Scene, table: Diagnosed): { before: Line[][]; sele
   const drawEntry = (entry: Entry): Line[] => {
     const isSelected = entry === entries[index];
     const title = drawTitle(entry).map((line, at) => [gutter(scene, isSelected && at === 0), ...line]);
-    const details = isIncident(entry) ? indented(drawDetails(scene, entry, isSelected)) : [];
+    const details = isIncident(entry) ? drawDetails(scene, entry, isSelected) : [];
     return [
       ...(entry === ALL_UNEXPLAINED && index !== table.items.length - 1 ? [[]] : []),
       ...(isSelected ? title.map((line) => asCursor(scene, line, columns)) : title),
@@ -81,11 +80,11 @@ export function pageOf(scene: Scene, table: Diagnosed): { before: Line[][]; sele
   const cluster = scene.load.state === 'loading' ? undefined : clusterOf(store);
   const before = [
     cluster ? wrapText(describeCluster(cluster, store.zone), columns, QUIET, 1) : [],
-    indented(isCalm(table) ? wrapLine([verdict], columns - 1) : []),
+    isCalm(table) ? wrapAfter([span(' ')], [verdict], columns, 1) : [],
     ...entries.slice(Math.max(0, index - bodyHeight), index).map(drawEntry),
   ];
   const selected = entries.slice(index, index + 1).flatMap(drawEntry);
-  const coverage = indented([[], ...drawCoverage(isLooking ? [] : table.notes, columns)]);
+  const coverage = [[], ...drawCoverage(isLooking ? [] : table.notes, columns)];
   // As a part of the last entry, the closing lines can always be scrolled to.
   if (index >= entries.length - 1) return { before, selected: [...selected, ...coverage], after: [] };
   const gap = isIncident(entries[index]) ? [[]] : [];

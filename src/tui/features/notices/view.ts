@@ -2,7 +2,7 @@ import { NOTICE, PROBLEM } from '../../../text/styles';
 import { hasEnded } from '../../../workspace/load';
 import { wrapText } from '../../widgets/text';
 import { textView } from '../../widgets/views';
-import { drawCoverage, indented } from '../incidents/lines';
+import { drawCoverage } from '../incidents/lines';
 import { incidentsJob, isStillLooking } from '../incidents/state';
 import { isLoss, noticesOf } from './state';
 
@@ -23,7 +23,7 @@ export const noticesView = textView(
     const isLooking = isStillLooking(scene);
     const coverage = isLooking
       ? wrapText(`Still working out what the log covers${scene.glyphs.ellipsis}`, columns, NOTICE, 1)
-      : indented(drawCoverage(scene.results.of(incidentsJob).current?.notes, columns));
+      : drawCoverage(scene.results.of(incidentsJob).current?.notes, columns);
     if (notices.length === 0 && !isLooking)
       return [...coverage, [], ...wrapText('Nothing was assumed, repaired or skipped while reading.', columns, {}, 1)];
     return [
