@@ -1,5 +1,5 @@
 import type { FlowControl } from './flow-control';
-import { decodeKeys, ESCAPE, isUnfinishedPaste, type Key } from './keys';
+import { decodeKeys, ESCAPE, PASTE_START, type Key } from './keys';
 
 const ESCAPE_WAIT_MS = 60;
 const SEQUENCE_WAIT_MS = 500;
@@ -24,7 +24,7 @@ export class Keyboard {
     clearTimeout(this.timer);
     const { keys, replies, rest } = decodeKeys(this.rest + input, isFinal);
     this.rest = rest;
-    if (isUnfinishedPaste(rest)) this.giveUpAfter(PASTE_WAIT_MS);
+    if (rest.startsWith(PASTE_START)) this.giveUpAfter(PASTE_WAIT_MS);
     else if (rest !== '') this.timer = setTimeout(() => this.settle(), ESCAPE_WAIT_MS);
     if (replies > 0) this.flow.acknowledge(replies);
     if (keys.length > 0) this.onKeys(keys);

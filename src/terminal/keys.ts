@@ -20,7 +20,7 @@ interface Decoded {
 
 export const ESCAPE = '\x1b';
 export const STATUS_REPLY = '\x1b[0n';
-const PASTE_START = '\x1b[200~';
+export const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 
 /** Keys by the last letter of their sequence, whatever the modifiers. */
@@ -91,10 +91,6 @@ export function decodeKeys(input: string, isFinal = false): Decoded {
     }
   }
   return { keys, replies, rest: input.slice(position) };
-}
-
-export function isUnfinishedPaste(rest: string): boolean {
-  return rest.startsWith(PASTE_START);
 }
 
 function matchAt(pattern: RegExp, input: string, position: number): string | undefined {

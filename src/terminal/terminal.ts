@@ -28,7 +28,7 @@ export class Terminal {
     (text) => this.keyboard.receive(text),
     () => this.isClosed || this.endBy('SIGHUP'),
   );
-  private readonly flow = new FlowControl((text) => this.tty.write(text), Boolean(process.env.SSH_CONNECTION));
+  private readonly flow = new FlowControl((text) => process.stdout.write(text), Boolean(process.env.SSH_CONNECTION));
   private readonly keyboard = new Keyboard(this.flow, (keys) => this.onKeys?.(keys));
   private readonly listeners: [event: string, listener: (cause: unknown) => void][] = [
     ...ENDING_SIGNALS.map((signal): [string, () => void] => [signal, () => this.endBy(signal)]),
@@ -47,12 +47,13 @@ export class Terminal {
     this.tty.enter();
   }
 
+  /** A serial line reports no size. */
   get columns(): number {
-    return this.tty.size.columns;
+    return process.stdout.columns || 80;
   }
 
   get rows(): number {
-    return this.tty.size.rows;
+    return process.stdout.rows || 24;
   }
 
   /** Takes styled lines. Only changed cells are sent, and frames that the link has no room for are dropped. */

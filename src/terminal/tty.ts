@@ -9,28 +9,18 @@ const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[m\x1b[999H\x1b[K\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 const POLL_MS = 2;
 
-/** The terminal as the operating system presents it: its modes, its size, and bytes in and out. */
+/** The terminal as the operating system presents it: its modes, and the bytes that come in. */
 export class Tty {
   private readonly input = openKeyboard();
-  private readonly output = process.stdout;
 
   constructor(onInput: (text: string) => void, onHangUp: () => void) {
     this.input.setEncoding('utf8').on('data', onInput).on('end', onHangUp).on('error', onHangUp);
-    this.output.on('error', onHangUp);
-  }
-
-  /** A serial line reports no size. */
-  get size(): { columns: number; rows: number } {
-    return { columns: this.output.columns || 80, rows: this.output.rows || 24 };
-  }
-
-  write(text: string): void {
-    this.output.write(text);
+    process.stdout.on('error', onHangUp);
   }
 
   enter(): void {
     this.makeRaw();
-    this.write(ENTER);
+    process.stdout.write(ENTER);
   }
 
   makeRaw(): void {
@@ -41,7 +31,7 @@ export class Tty {
 
   /** Synchronous, so that it can be the last thing that the process does. */
   leave(owed: { replies: number; withinMs: number }, unreadInput: string): void {
-    this.write(LEAVE);
+    process.stdout.write(LEAVE);
     if (owed.replies > 0) discardReplies(owed.replies, performance.now() + owed.withinMs, unreadInput);
     this.input.setRawMode(false);
   }

@@ -55,10 +55,12 @@ interface EditorOptions {
   readonly mistake?: { readonly start: number; readonly end: number };
 }
 
-/** The text with its caret, scrolled so that the caret is within `width`. */
-function drawEditor({ text, caret }: Editor, width: number, options: EditorOptions): Line {
+/** A label and the open prompt's text, which is scrolled so that its caret is within `width`. */
+export function drawInput(scene: Scene, label: string, options: EditorOptions = {}, width = scene.columns): Line {
+  const { text, caret } = scene.state.prompt!.editor;
   const { placeholder, mistake = { start: 0, end: 0 } } = options;
-  if (text === '' && placeholder) return [span(placeholder[0]!, CURSOR), span(toOneLine(placeholder.slice(1)), QUIET)];
+  if (text === '' && placeholder)
+    return [span(label, KEY), span(placeholder[0]!, CURSOR), span(toOneLine(placeholder.slice(1)), QUIET)];
   const part = (from: number, to: number): Line => {
     const [start, end] = [mistake.start, mistake.end].map((index) => Math.max(from, Math.min(to, index)));
     return [
@@ -69,16 +71,8 @@ function drawEditor({ text, caret }: Editor, width: number, options: EditorOptio
   };
   const [under = ' '] = text.slice(caret, caret + 2);
   const throughCaret = [...part(0, caret), span(toOneLine(under), CURSOR)];
-  const hidden = Math.max(0, lineWidth(throughCaret) - width);
-  return sliceLine([...throughCaret, ...part(caret + under.length, text.length)], hidden, hidden + width);
-}
-
-/** The open prompt's text, after a label. */
-export function drawInput(
-  { state, columns }: Scene,
-  label: string,
-  options: EditorOptions = {},
-  width = columns,
-): Line {
-  return [span(label, KEY), ...drawEditor(state.prompt!.editor, Math.max(1, width - label.length), options)];
+  const room = Math.max(1, width - label.length);
+  const hidden = Math.max(0, lineWidth(throughCaret) - room);
+  const line = [...throughCaret, ...part(caret + under.length, text.length)];
+  return [span(label, KEY), ...sliceLine(line, hidden, hidden + room)];
 }
