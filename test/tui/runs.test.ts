@@ -22,7 +22,8 @@ test("Enter on a cell shows that run's evidence, and a run that has none says wh
 
 test('d compares a run with all the others', async () => {
   const { press } = await explore(sample('runs'));
-  const screen = await press('Rd');
+  await press('R');
+  const screen = await press('d');
 
   expect(screen).toMatch(/run-4.log against the other runs[^]*policy.shop.example.com/);
   expect(screen).not.toContain('defaults.shop');
