@@ -195,3 +195,18 @@ test('a stack stays with a JSON record too', () => {
     eventsOf(linesOf('{"ts":1778345345636,"msg":"Dying","v":0}', 'goroutine 1 [running]:', 'main.main()')),
   ).toMatchObject([{ message: 'Dying' }]);
 });
+
+test.each([
+  ['kernel', '0', 'error'],
+  ['kernel', '3', 'error'],
+  ['systemd', '4', 'warning'],
+  ['systemd', '5', 'info'],
+  ['dockerd', '3', 'info'],
+])(
+  "in the journal's JSON, a line of %s with priority %s and no level is %s",
+  (SYSLOG_IDENTIFIER, PRIORITY, severity) => {
+    const entry = { __REALTIME_TIMESTAMP: '1778345345636800', SYSLOG_IDENTIFIER, PRIORITY, MESSAGE: 'something' };
+
+    expect(eventOf(entry).severity).toBe(severity);
+  },
+);

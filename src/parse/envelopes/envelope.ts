@@ -4,7 +4,7 @@ import type { Format } from '../formats/format';
 import { parseObjectBytes, type JsonObject } from '../syntax/json';
 import type { Stamp } from '../time/stamp';
 
-/** What a log store says of an entry, which counts where the text does not say it. */
+/** What a log store or a journal says of an entry, which counts where the text does not say it. */
 export type Heading = Partial<Pick<Traits, 'severity' | 'source' | 'line'>>;
 
 export interface Unwrapped {

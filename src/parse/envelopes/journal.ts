@@ -1,6 +1,6 @@
 import { asString } from '../syntax/json';
 import { DATE_TIME, readStamp, stampOfValue, yearlessStamp } from '../time/stamp';
-import { entryOf, EXAMPLE, streamName, withoutNewline, type Envelope } from './envelope';
+import { entryOf, EXAMPLE, streamName, withoutNewline, type Envelope, type Heading } from './envelope';
 
 const TIMES = [
   // The month is in the locale's language and script.
@@ -58,6 +58,13 @@ export const syslog: Envelope = {
 
 export const LEFT_OUT = '(journalctl left this long message out; run it with --all)';
 
+/** The kernel and systemd put no level in their text. Other programs do, and all their lines get one priority. */
+function headingOf(program: unknown, priority: number): Heading | undefined {
+  if (!/^(kernel|systemd(-\w+)?)$/.test(String(program))) return undefined;
+  // Never fatal, which would stand for the writer's last words.
+  return { severity: priority < 4 ? 'error' : priority === 4 ? 'warning' : 'info' };
+}
+
 /** `journalctl -o json`. */
 export const journalJson: Envelope = {
   name: 'journal-json',
@@ -76,6 +83,7 @@ export const journalJson: Envelope = {
       stream: streamName(entry._HOSTNAME, entry.SYSLOG_IDENTIFIER ?? entry._COMM),
       stamp: stampOfValue(entry.__REALTIME_TIMESTAMP),
       writer: asString(entry._PID),
+      heading: headingOf(entry.SYSLOG_IDENTIFIER, Number(entry.PRIORITY)),
       isPartial: entry.CONTAINER_PARTIAL_MESSAGE === 'true' && entry.CONTAINER_PARTIAL_LAST !== 'true',
     };
   },
