@@ -74,6 +74,8 @@ export function* diagnose(
     .sort((a, b) => SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity]);
   const evidence = unionOf(incidents.map((incident) => ({ rows: incident.evidence })));
   const routine = episodes.filter((it) => it.topic.kind !== 'error-burst' && isInPhase(context, it));
+  const accounts = yield* account(context, evidence, unionOf(routine));
+  const isUnknownGoingOn = incidents.some(({ kind, state }) => kind === 'error-burst' && state !== 'recovered');
   const { selectors } = context;
   return {
     incidents,
@@ -83,7 +85,8 @@ export function* diagnose(
       (it) => it.significance === 'brief' && it.severity !== 'info' && stateOf(context, it) === 'ongoing',
     ),
     slowRequests: context.slow.all,
-    ...(yield* account(context, evidence, unionOf(routine))),
+    ...accounts,
+    hasOpenProblems: accounts.hasOpenProblems || isUnknownGoingOn,
     rowsOfFinding: (name) => selectors.rowsOf(name),
   };
 }

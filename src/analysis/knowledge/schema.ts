@@ -43,6 +43,8 @@ export interface Rule extends Matcher, Thresholds {
   readonly error?: readonly string[];
   readonly level?: Severity;
   readonly in?: readonly string[];
+  /** `in` does not extend to programs that are unknown, or that host others. */
+  readonly strict?: boolean;
   readonly exit?: boolean;
   readonly pod?: boolean;
   readonly witnesses?: boolean;

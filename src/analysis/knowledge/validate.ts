@@ -35,7 +35,7 @@ const TYPES: readonly (readonly [keys: string, what: string, test: (value: unkno
   ['title effect advice upstream example unlike', 'text', isText],
   ['match unless captures detail', 'text, or a list of texts', (value) => isText(value) || isList(value)],
   ['in error causes', 'a list of names', isList],
-  ['exit pod witnesses', 'true or false', (value) => typeof value === 'boolean'],
+  ['strict exit pod witnesses', 'true or false', (value) => typeof value === 'boolean'],
   ['minimum lasts grace delay lingers', 'a number above zero', (value) => typeof value === 'number' && value > 0],
 ];
 

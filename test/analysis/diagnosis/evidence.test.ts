@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { logOf } from '../support';
 import { accessLine, during, klog, trace } from './example-lines';
-import { crashLoop, docker, error, idle, logs, noSpace, odd, stall, start, timeout } from './scenes';
+import { crashLoop, docker, error, idle, journal, logs, noSpace, odd, stall, start, timeout } from './scenes';
 
 describe('a query', () => {
   const loops = (pods, from = 100) =>
@@ -105,12 +105,16 @@ describe('what is left over', () => {
   });
 });
 
+const segfault = (second) => journal('kernel', second, 'runc[9]: segfault at 0');
+
 test.each([
   ['an error that goes on', true, { kubelet: idle() + during(1500, 1800, error('odd'), 60) }],
   ['an error in the last seconds', true, { kubelet: idle() + error('odd')(1799) }],
   ['an error that has stopped', false, { kubelet: idle() + during(100, 400, error('odd'), 60) }],
   ['a warning that goes on', true, { kubelet: idle() + during(1500, 1800, (at) => klog('W', at, 'odd'), 60) }],
   ["a workload's error that goes on", false, { kubelet: idle(), web: during(1500, 1800, error('odd'), 60) }],
+  ["the kernel's complaint that goes on", true, { journal: during(0, 300, segfault, 60) }],
+  ['the same words from an unknown program', false, { web: during(0, 300, (at) => klog('I', at, 'segfault'), 60) }],
 ])('%s leaves it open whether anything is wrong: %s', (_, isOpen, texts) => {
   expect(logs(texts).diagnosis().hasOpenProblems).toBe(isOpen);
 });
@@ -121,4 +125,11 @@ test('an unknown error is not called usual because a program had just started', 
   }).diagnosis();
 
   expect([incidents, problems.unexplained]).toEqual([[], 1]);
+});
+
+test("systemd's summary of an exit is routine", () => {
+  const entry = { __REALTIME_TIMESTAMP: '1778345345636800', SYSLOG_IDENTIFIER: 'systemd', PRIORITY: '4' };
+  const text = JSON.stringify({ ...entry, MESSAGE: "a.service: Failed with result 'exit-code'." });
+
+  expect(logs({ journal: text }).diagnosis().problems).toEqual({ explained: 0, routine: 1, unexplained: 0 });
 });

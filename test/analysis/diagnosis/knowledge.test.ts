@@ -17,7 +17,8 @@ function logWith(rule, seconds, message = rule.example) {
   const level = rule.exit ? 'F' : rule.level ? 'E' : 'I';
   const lines = seconds.map((second) => klog(level, second, message)).join('');
   const input = INPUTS[rule.in?.[0]] ?? `${rule.in?.[0] ?? 'test'}.log`;
-  return analyse(storeOf(klog('I', 0, 'idle') + lines + (rule.exit ? '' : klog('I', 7200, 'idle')), { input }));
+  const isLast = rule.exit || rule.profile === 'waiting';
+  return analyse(storeOf(klog('I', 0, 'idle') + lines + (isLast ? '' : klog('I', 7200, 'idle')), { input }));
 }
 
 const every = (step, count) => Array.from({ length: count }, (_, at) => 600 + at * step);
