@@ -52,7 +52,6 @@ export interface Source {
 
 export interface SourceOptions {
   readonly stdin?: NodeJS.ReadableStream;
-  readonly follow?: boolean;
   /** How much may be held in memory if no temporary file can be written. */
   readonly maxBytes?: number;
   /** Read this host's control-plane logs. */
@@ -69,8 +68,6 @@ export interface SourceOptions {
   readonly where?: string;
   /** The window of an index, which cannot be read whole. */
   readonly period?: { readonly since?: Micros; readonly until?: Micros };
-  /** Until the inputs are open. Undefined means that there is nothing under way. */
-  readonly onProgress?: (text: string | undefined) => void;
 }
 
 /** How a source tells what happens, at any time. */
@@ -78,11 +75,12 @@ export interface SourceListener<Added = Input> {
   add(inputs: readonly Added[]): void;
   notice(notice: Notice): void;
   withdraw(notice: Notice): void;
+  /** Undefined means that there is nothing under way. */
   progress(text: string | undefined): void;
+  isFollowing(): boolean;
 }
 
 export interface SourceContext extends SourceListener<SourceInput> {
   readonly options: SourceOptions;
   readonly spool: Spool;
-  isFollowing(): boolean;
 }

@@ -4,7 +4,7 @@ import { UserError } from '../model/errors';
 import type { Notice } from '../model/notice';
 import { plural } from '../text/numbers';
 import { attempt } from './attempt';
-import type { Input, Source, SourceContext, SourceInput, SourceListener, SourceOptions } from './input';
+import type { Source, SourceContext, SourceInput, SourceListener, SourceOptions } from './input';
 import { sourceFailed } from './messages';
 import { displayNames } from './names';
 import { FileSource } from './sources/files/source';
@@ -14,21 +14,6 @@ const POLL_MS = 1000;
 const OPENSEARCH = /^opensearch\+https?:\/\//;
 /** `[user@]host:[path]`. It cannot start with a dash, and so cannot be an option of ssh. */
 const HOST = /^((?:\w[\w.@+-]*@)?(?:\w[\w.-]*|\[[\da-f:]+\])):(?!\/\/)(.*)$/is;
-
-/** Opens what the user named. Throws a UserError if a path cannot be read, or if no source has a log. */
-export async function openSources(spellings: readonly string[], options: SourceOptions): Promise<Sources> {
-  const isEmpty = spellings.length === 0 && !options.node && !wantsCluster(options);
-  const sources = new Sources(isEmpty ? ['-'] : [...new Set(spellings)], options);
-  try {
-    await sources.open();
-    return sources;
-  } catch (error) {
-    sources.close();
-    throw error;
-  } finally {
-    options.onProgress?.(undefined);
-  }
-}
 
 /** Whether opening these would make a connection or run a program. */
 export function reachesOut(spellings: readonly string[], options: SourceOptions): boolean {
@@ -46,40 +31,24 @@ function wantsCluster({ cluster, context, kubeconfig, namespace }: SourceOptions
 
 /** Everything that the user named, as one list of inputs. */
 export class Sources {
-  /** The control plane first. There can be none yet when following. */
-  inputs: Input[] = [];
   readonly spool: Spool;
+  private readonly spellings: readonly string[];
   private readonly sources: Source[] = [];
   private readonly all: SourceInput[] = [];
   private readonly names = new Set<string>();
   private readonly polling = new Set<Source>();
   private readonly context: SourceContext;
-  private notices: Notice[] = [];
-  private listener: SourceListener;
-  private isFollowing: boolean;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly spellings: readonly string[],
+    spellings: readonly string[],
     private readonly options: SourceOptions,
+    private readonly listener: SourceListener,
   ) {
+    const isEmpty = spellings.length === 0 && !options.node && !wantsCluster(options);
+    this.spellings = isEmpty ? ['-'] : [...new Set(spellings)];
     this.spool = new Spool(options.maxBytes);
-    this.isFollowing = options.follow ?? false;
-    this.listener = {
-      add: (inputs) => (this.inputs = [...this.inputs, ...inputs]),
-      notice: (notice) => this.notices.push(notice),
-      withdraw: (notice) => (this.notices = this.notices.filter((other) => other !== notice)),
-      progress: (text) => options.onProgress?.(text),
-    };
-    this.context = {
-      options,
-      spool: this.spool,
-      isFollowing: () => this.isFollowing,
-      add: (inputs) => this.add(inputs),
-      notice: (notice) => this.listener.notice(notice),
-      withdraw: (notice) => this.listener.withdraw(notice),
-      progress: (text) => this.listener.progress(text),
-    };
+    this.context = { ...listener, options, spool: this.spool, add: (inputs) => this.add(inputs) };
   }
 
   /** "apiserver.log", "stdin", "5 files". */
@@ -98,7 +67,11 @@ export class Sources {
     return this.sources.some((source) => source.poll);
   }
 
-  async open(): Promise<void> {
+  /**
+   * Returns a notice for each source that failed while others opened. Throws a UserError if a path cannot be read, or if
+   * no source has a log. When following, there may be no input yet.
+   */
+  async open(): Promise<Notice[]> {
     const remote = this.spellings.filter(isRemote);
     const paths = this.spellings.filter((spelling) => !remote.includes(spelling));
     const others = await this.remoteSources(remote);
@@ -118,19 +91,11 @@ export class Sources {
       }
     }
     if (found.length === 0) throw new UserError(failures.map(({ message }) => message).join(' '));
-    // What is missing matters more than what was skipped.
-    this.notices.unshift(...failures.map(({ message }) => sourceFailed(message)));
     this.add(found.flat());
-  }
-
-  /** The listener is told the notices so far at once. */
-  start(listener: SourceListener): void {
-    this.listener = listener;
-    for (const notice of this.notices.splice(0)) listener.notice(notice);
+    return failures.map(({ message }) => sourceFailed(message));
   }
 
   setFollowing(on: boolean): void {
-    this.isFollowing = on;
     clearInterval(this.timer);
     if (on && this.canGrow)
       this.timer = setInterval(() => this.sources.forEach((source) => this.poll(source)), POLL_MS);

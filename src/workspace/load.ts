@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Input, SourceOptions } from '../input/input';
 import { toReadError } from '../input/messages';
-import { openSources, type Sources } from '../input/open-sources';
+import { Sources } from '../input/open-sources';
 import { UserError } from '../model/errors';
 import { isLoss, type Notice } from '../model/notice';
 import type { Row } from '../model/rows';
@@ -21,6 +21,7 @@ const GATHER_MS = 25;
 export interface LoadOptions extends Omit<SourceOptions, 'period'> {
   /** Paths, hosts, indexes, or `-` for standard input, which is also what none means. */
   readonly inputs: readonly string[];
+  readonly follow?: boolean;
   readonly year?: number;
   readonly zone?: Zone;
   /** The memory limit. By default it depends on how much the machine has. */
@@ -37,24 +38,27 @@ export interface LoadOptions extends Omit<SourceOptions, 'period'> {
    * when the store `isFull`, and the memory limit then does not apply.
    */
   readonly onSlice?: (store: EventStore, isFull: boolean) => void | Promise<void>;
+  /** Until the inputs are open. Undefined means that there is nothing under way. */
+  readonly onProgress?: (text: string | undefined) => void;
 }
 
 /** `waiting` means caught up with a pipe or a followed file. */
-type LoadState = 'loading' | 'waiting' | 'done' | 'failed';
+type LoadState = 'opening' | 'loading' | 'waiting' | 'done' | 'failed';
 
 /**
  * Rejects with a UserError for a missing, unreadable or binary input, or if no source can be reached.
  * Otherwise resolves at once and loads in short slices, returning to the event loop between them so that keys work.
  */
 export async function openLog(options: LoadOptions): Promise<Load> {
-  const maxBytes = options.maxBytes ?? defaultMaxBytes();
-  const period = periodOf(options.window, Date.now() * MILLISECOND, options.zone);
-  const sources = await openSources(options.inputs, { ...options, maxBytes, period });
+  const load = new Load(options);
   try {
-    return new Load(sources, options, maxBytes);
+    await load.open();
+    return load;
   } catch (error) {
-    sources.close();
+    load.close();
     throw error;
+  } finally {
+    options.onProgress?.(undefined);
   }
 }
 
@@ -75,6 +79,7 @@ function isFoundWorkload({ origin, isFromFolder }: Pick<Input, 'origin' | 'isFro
 /** A log that is being loaded. It merges a slice at a time into the store, and sleeps while every input is caught up. */
 export class Load implements LoadSoFar {
   readonly store: EventStore;
+  readonly maxBytes: number;
   /** Every file read, so that an export never replaces one. */
   readonly paths: string[] = [];
   /** The control plane comes first. The array is replaced when an input is added. */
@@ -82,17 +87,18 @@ export class Load implements LoadSoFar {
   hasPipe = false;
   /** What a source is doing, such as unpacking, while `bytesRead` does not yet show progress. */
   progress: string | undefined;
-  state: LoadState = 'loading';
+  state: LoadState = 'opening';
   error: Error | undefined;
   /** This and `totalBytes` count the inputs' own bytes, compressed or not. */
   bytesRead = 0;
   following: boolean;
   /** Rejects with the error, but is never an unhandled rejection. Following a finished load makes a new one. */
-  finished: Promise<void>;
+  finished!: Promise<void>;
   private size: number | undefined = 0;
   private readonly isInteractive: boolean;
   private readonly noticeList = new NoticeList();
   private readonly listeners = new Set<() => void>();
+  private readonly sources: Sources;
   private readonly placement: TextPlacement;
   private readonly losses = new TextLosses();
   private readonly retention: Retention;
@@ -100,14 +106,21 @@ export class Load implements LoadSoFar {
   private isStopped = false;
   private wake: (() => void) | undefined;
 
-  constructor(
-    private readonly sources: Sources,
-    private readonly options: LoadOptions,
-    readonly maxBytes: number,
-  ) {
+  constructor(private readonly options: LoadOptions) {
+    this.maxBytes = options.maxBytes ?? defaultMaxBytes();
     this.following = options.follow ?? false;
     this.isInteractive = options.isInteractive ?? false;
-    this.placement = new TextPlacement(this, sources.spool);
+    const period = periodOf(options.window, Date.now() * MILLISECOND, options.zone);
+    const sourceOptions = { ...options, maxBytes: this.maxBytes, period };
+    this.sources = new Sources(options.inputs, sourceOptions, {
+      add: (inputs) => this.add(inputs),
+      notice: (notice) => this.addNotice(notice),
+      withdraw: (notice) => this.update(() => this.noticeList.withdraw(notice)),
+      progress: (text) =>
+        this.state === 'opening' ? options.onProgress?.(text) : this.update(() => (this.progress = text)),
+      isFollowing: () => this.following && !this.isStopped,
+    });
+    this.placement = new TextPlacement(this, this.sources.spool);
     this.store = new EventStore(decodeEvent, {
       spool: this.placement,
       onTextLost: (rows) => this.onTextLost(rows),
@@ -120,16 +133,14 @@ export class Load implements LoadSoFar {
     // A reader that streams keeps to the limit itself, and needs the events around the window too.
     const window = this.canStream ? undefined : options.window;
     this.retention = new Retention(this, window, this.merge.clocks, this.noticeList);
-    this.add(sources.inputs);
-    sources.start({
-      add: (inputs) => this.add(inputs),
-      notice: (notice) => this.addNotice(notice),
-      withdraw: (notice) => this.update(() => this.noticeList.withdraw(notice)),
-      progress: (text) => this.update(() => (this.progress = text)),
-    });
-    sources.setFollowing(this.following);
+  }
+
+  async open(): Promise<void> {
+    // What is missing matters more than what was skipped.
+    this.noticeList.addFirst(await this.sources.open());
+    this.sources.setFollowing(this.following);
     if (this.following && !this.canStream) this.retention.expect(this.size ?? 0);
-    this.finished = this.start();
+    this.start();
   }
 
   get title(): string {
@@ -186,10 +197,7 @@ export class Load implements LoadSoFar {
     this.following = on;
     this.sources.setFollowing(on);
     if (this.state !== 'done') this.wake?.();
-    else if (on) {
-      this.state = 'loading';
-      this.finished = this.start();
-    }
+    else if (on) this.start();
     if (this.state !== 'done') this.merge.resumeFiles();
     this.announce(this.state);
   }
@@ -231,10 +239,10 @@ export class Load implements LoadSoFar {
     this.wake?.();
   }
 
-  private start(): Promise<void> {
-    const finished = this.run();
-    finished.catch(() => undefined);
-    return finished;
+  private start(): void {
+    this.state = 'loading';
+    this.finished = this.run();
+    this.finished.catch(() => undefined);
   }
 
   private async run(): Promise<void> {

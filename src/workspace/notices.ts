@@ -18,6 +18,11 @@ export class NoticeList {
     this.all.push(alike.length < MAX_PER_KIND ? notice : { ...notice, text: summary });
   }
 
+  /** For a list to which no input has added yet. */
+  addFirst(notices: readonly Notice[]): void {
+    for (const notice of [...notices, ...this.all.splice(0)]) this.add(notice);
+  }
+
   withdraw(notice: Notice): void {
     this.all = this.all.filter(({ text }) => text !== notice.text);
   }

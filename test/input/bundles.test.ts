@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { openSources } from '../../src/input/open-sources';
 import { eventsByInput, fileOf, folderOf, klog, labelsOf, loaded, range, rawOf, stamped } from '../support/inputs';
 
 const ID = 'ab'.repeat(32);
@@ -265,11 +264,9 @@ describe.each(Object.entries(BUNDLES))('%s', (_, { files, events, names = Object
   ])('as %s has each log once, named by component and node, the control plane first', async (_, pack) => {
     const path = pack(folderOf(files));
     const load = await loaded({ inputs: [path] });
-    const sources = await openSources([path], {});
-    sources.close();
 
     expect(eventsByInput(load)).toEqual(events);
-    expect(sources.inputs.map(({ name }) => name)).toEqual(names);
+    expect(load.inputs.map(({ name }) => name)).toEqual(names);
     expect(labelsOf(load).includes('copies skipped')).toBe(hasCopies);
   });
 });

@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { stringify as yamlOf } from 'yaml';
 import { clusterOf, describeCluster } from '../../src/analysis/cluster/cluster';
 import { writersOf } from '../../src/analysis/cluster/writers';
-import { openSources } from '../../src/input/open-sources';
 import { HOUR } from '../../src/model/time';
 import { fileOf, folderOf, klog, labelsOf, loaded, range, rawOf, stamped } from '../support/inputs';
 import { at, event, jsonOf, listOf, looping, node, pod, running, section } from './objects';
@@ -296,10 +295,9 @@ test("a host's journal has the zone that its bundle states, and a container's lo
     'journald/k3s': klog(0, 1),
     'k3s/podlogs/kube-system-dns-1': klog(1, 2),
   });
-  const sources = await openSources([folderOf(files)], {});
-  sources.close();
+  const { inputs } = await loaded({ inputs: [folderOf(files)] });
 
-  expect(sources.inputs.slice(0, 2).map(({ origin }) => origin.zone)).toEqual([8 * HOUR, undefined]);
+  expect(inputs.slice(0, 2).map(({ origin }) => origin.zone)).toEqual([8 * HOUR, undefined]);
 });
 
 test.each([
