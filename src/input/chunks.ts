@@ -12,7 +12,6 @@ const RECHECK_MS = 250;
 
 /** A file from which bytes can be read again, so that they need not be kept in memory. */
 export interface StoredFile {
-  readonly path: string;
   /** Keeps it open, and so readable after it is renamed or deleted, until all inputs are closed. False if it cannot. */
   retain(): boolean;
   /** Returns how many bytes were read: fewer than `target` holds if the file has shrunk or gone. */
@@ -68,6 +67,10 @@ export function* toChunks(bytes: Buffer, chunkBytes: number): Generator<Chunk> {
   }
 }
 
+export function sliceChunk({ bytes, file, offset }: Chunk, start: number): Chunk {
+  return { bytes: bytes.subarray(start), file, offset: file && offset! + start };
+}
+
 export async function* skipBytes(chunks: Chunks, length: number): Chunks {
   let left = length;
   for await (const chunk of chunks) {
@@ -75,9 +78,8 @@ export async function* skipBytes(chunks: Chunks, length: number): Chunks {
       yield chunk;
       continue;
     }
-    const { bytes, file, offset } = chunk;
-    if (bytes.length > left) yield { bytes: bytes.subarray(left), file, offset: file && offset! + left };
-    left -= bytes.length;
+    if (chunk.bytes.length > left) yield sliceChunk(chunk, left);
+    left -= chunk.bytes.length;
   }
 }
 

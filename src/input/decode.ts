@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeUtf8, type ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import { isPause, readSignature, skipBytes, toChunks, type Chunks, type ReadOptions } from './chunks';
+import { isPause, readSignature, skipBytes, sliceChunk, toChunks, type Chunks, type ReadOptions } from './chunks';
 import { noticeOf } from './messages';
 
 const ARCHIVES = { tar: /^.{257}ustar[\0 ]/s, zip: /^PK(\x03\x04|\x05\x06)/, xz: /^\xfd7zXZ\0/ };
@@ -80,7 +81,10 @@ export async function* skipHole(content: Chunks): Chunks {
     if (skipped === undefined || isPause(chunk)) yield chunk;
     else if (!chunk.bytes.equals(Buffer.alloc(chunk.bytes.length))) {
       skipped = undefined;
-      yield { bytes: chunk.bytes.subarray(chunk.bytes.findIndex(Boolean)) };
+      yield sliceChunk(chunk, chunk.bytes.findIndex(Boolean));
+    } else if (chunk.file) {
+      // A file ends, so its hole may be of any size. Keys must work meanwhile.
+      await nextTurn();
     } else if ((skipped += chunk.bytes.length) > MAX_HOLE_BYTES) break;
   }
   if (skipped !== undefined) yield { bytes: Buffer.from(HOLE) };

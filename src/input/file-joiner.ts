@@ -1,5 +1,5 @@
 import type { Notice } from '../model/notice';
-import type { Chunk, ReadOptions } from './chunks';
+import { sliceChunk, type Chunk, type ReadOptions } from './chunks';
 import type { FoundFile } from './layouts';
 import { noticeOf } from './messages';
 import { Overlap, Repeats } from './repeated-lines';
@@ -39,8 +39,7 @@ export class FileJoiner {
     const start = this.repeats.findEnd(chunk.bytes);
     if (start === undefined) return;
     yield* this.flush();
-    const { bytes, file, offset } = chunk;
-    yield* this.give({ bytes: bytes.subarray(start), file, offset: file && offset! + start });
+    yield* this.give(sliceChunk(chunk, start));
   }
 
   /** For the end of each file. Gives the lines that were held back and have not proved to be repeats. */

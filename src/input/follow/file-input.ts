@@ -109,7 +109,9 @@ export class FileInput implements SourceInput {
     if (this.joiner.isMidLine) return;
     for (const file of this.earlierFiles) {
       if (!file.endsWithNewline()) continue;
-      for await (const chunk of file.rest(this.options)) yield* this.joiner.pass(chunk, false, this.options);
+      for await (const chunk of file.rest(this.options)) {
+        if (!isPause(chunk)) yield* this.joiner.pass(chunk, false, this.options);
+      }
       if (file.loss || file.isDeleted) this.forget(file);
     }
   }

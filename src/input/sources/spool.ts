@@ -10,7 +10,6 @@ const MAX_SHARE_OF_FREE_SPACE = 0.5;
 
 /** One temporary file, for text that lies in no file here. Only its owner can read it, and it has no name. */
 export class Spool implements StoredFile {
-  readonly path = 'a temporary file';
   private fd: number | undefined;
   private size = 0;
   /** Undefined until the first write opens the file. */

@@ -1,8 +1,6 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../model/errors';
-import { HEAD_BYTES } from '../../chunks';
-import { isCompressed } from '../../decompress';
 import type { FoundFile } from '../../layouts';
 import { toReadError } from '../../messages';
 import { isDocumentName, isToolFolder, judgeHead, type Verdict } from '../judge';
@@ -75,9 +73,7 @@ export async function judgeFile(path: string, isTrusted: boolean, openFiles: Ope
     file = openFiles.open(path);
     // What is left of a damaged file may look like nothing. It is read all the same, so that the damage is reported.
     const head = await file.peek(() => (isTrusted = true));
-    // With no content, a file that is not compressed can be nothing but zeros.
-    const start = head ? '' : file.textAt(0, HEAD_BYTES);
-    const verdict = judgeHead(path, head || (isCompressed(start) ? '' : start), isTrusted);
+    const verdict = judgeHead(path, head, isTrusted);
     if (verdict.kind !== 'log' && verdict.kind !== 'archive') file.close();
     return { ...verdict, path, head, size: file.stats.size, file };
   } catch (cause) {

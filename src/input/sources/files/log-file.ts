@@ -1,24 +1,13 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ByteString } from '../../../model/byte-string';
 import { MAX_OPEN_FILES } from '../../../model/limits';
 import { attempt } from '../../attempt';
-import {
-  HEAD_BYTES,
-  headOf,
-  PEEK_OPTIONS,
-  type Chunk,
-  type Chunks,
-  type ReadOptions,
-  type StoredFile,
-} from '../../chunks';
+import { HEAD_BYTES, headOf, PEEK_OPTIONS, type Chunks, type ReadOptions, type StoredFile } from '../../chunks';
 import { skipHole } from '../../decode';
 import { decompress, isCompressed } from '../../decompress';
 
 /** This many of the first and of the latest bytes are kept, to check later that the file has not been rewritten. */
 const SAMPLE_BYTES = 512;
-/** A writer that goes on at its old offset after logrotate's `copytruncate` leaves zeros up to there. */
-const HOLE = /^\0{64}/;
 
 /** The files that are held open, which lets them be read to their end after they are renamed or deleted. */
 export class OpenFiles {
@@ -78,19 +67,8 @@ export class LogFile implements StoredFile {
   }
 
   /** The file's own bytes from `position` to its present end, without a hole at its start. */
-  async *rest(options: ReadOptions): AsyncGenerator<Chunk, void, void> {
-    const buffer = Buffer.allocUnsafe(SAMPLE_BYTES + options.chunkBytes);
-    let isInHole = false;
-    for (let bytes; !this.loss && (bytes = this.withDescriptor((fd) => this.readNext(fd, buffer)));) {
-      options.count(bytes.length);
-      if (isInHole || (this.position === bytes.length && HOLE.test(this.first))) {
-        const start = bytes.findIndex(Boolean);
-        isInHole = start < 0;
-        bytes = bytes.subarray(start);
-      }
-      if (isInHole) await nextTurn();
-      else yield { bytes, file: this, offset: this.position - bytes.length };
-    }
+  rest(options: ReadOptions): Chunks {
+    return this.position === 0 ? skipHole(this.readOn(options)) : this.readOn(options);
   }
 
   /** Takes up where `other` stopped, if this file has the same bytes, as a copy of it does. */
@@ -128,6 +106,14 @@ export class LogFile implements StoredFile {
   close(): void {
     const fd = this.openFiles.descriptors.get(this);
     if (!this.isRetained && this.openFiles.descriptors.delete(this)) closeSync(fd!);
+  }
+
+  private async *readOn(options: ReadOptions): Chunks {
+    const buffer = Buffer.allocUnsafe(SAMPLE_BYTES + options.chunkBytes);
+    for (let bytes; !this.loss && (bytes = this.withDescriptor((fd) => this.readNext(fd, buffer)));) {
+      options.count(bytes.length);
+      yield { bytes, file: this, offset: this.position - bytes.length };
+    }
   }
 
   private readNext(fd: number, buffer: Buffer): Buffer | undefined {
