@@ -33,7 +33,6 @@ export class FileSource implements Source {
   /** By identity, so that no file is read twice under two names. */
   private readonly paths = new Map<string, string>();
   private readonly archives: LogFile[] = [];
-  private readonly stateFiles: JudgedFile[] = [];
   private readonly skipped = new SkippedFiles();
   private refusal: UserError | undefined;
 
@@ -96,12 +95,12 @@ export class FileSource implements Source {
     const families = groupRotated(paths);
     for (const [index, family] of families.entries()) {
       if (index > 0) this.context.progress(percentDone('Looking for logs', index, families.length));
-      const files = await this.judge(family);
+      const files = await this.judge(family, state);
       const isWanted = this.isNamed(files) || !bundle.isIrrelevant(resolve(family.livePath));
       if (!isWanted) for (const file of files) this.skip(file, 'notLog');
       else if (files.length > 0) found.push({ livePath: family.livePath, files });
     }
-    await this.readState(state);
+    this.context.progress(undefined);
     // A file that the user names is read as it is named.
     const placed = found.map((log) =>
       this.isNamed(log.files) ? log : { ...log, place: bundle.placeOf(resolve(log.livePath)) },
@@ -119,28 +118,22 @@ export class FileSource implements Source {
     this.skipped.add(path, reason);
   }
 
-  private async readState(state: BundleState): Promise<void> {
-    for (const [index, { path, head }] of this.stateFiles.entries()) {
-      if (index > 0) this.context.progress(percentDone("Reading the cluster's state", index, this.stateFiles.length));
-      const file = this.openFiles.open(path);
-      await state.add(resolve(path), head, file.content({ ...PEEK_OPTIONS, chunkBytes: CHUNK_BYTES }));
-      file.close();
-      await nextTurn();
-    }
-    this.context.progress(undefined);
+  private async readState({ path, head, file }: JudgedFile, state: BundleState): Promise<void> {
+    await state.add(resolve(path), head, file.content({ ...PEEK_OPTIONS, chunkBytes: CHUNK_BYTES }));
+    await nextTurn();
   }
 
   private isNamed(files: readonly JudgedFile[]): boolean {
     return files.some(({ path }) => this.named.has(path));
   }
 
-  private async judge({ paths }: Family): Promise<JudgedFile[]> {
+  private async judge({ paths }: Family, state: BundleState): Promise<JudgedFile[]> {
     const files: JudgedFile[] = [];
     for (const path of paths) {
       const isNamed = this.named.has(path);
       const verdict = await judgeFile(path, isNamed || paths.length > 1, this.openFiles);
       if (verdict.kind === 'log') files.push(verdict);
-      else if (verdict.kind === 'state') this.stateFiles.push(verdict);
+      else if (verdict.kind === 'state') await this.readState(verdict, state);
       else if (verdict.kind === 'archive') this.archives.push(verdict.file);
       else if (verdict.kind !== 'unreadable') this.skipped.addJudged(path, verdict, isNamed || paths.length > 1);
       else if (isNamed) throw verdict.error;
