@@ -64,9 +64,10 @@ export class OpenSearchSource implements Source {
       );
     }
     const task = `Reading ${plural(total, 'document')} from ${client.index}`;
-    const show = (done: number): void => context.progress(percentDone(task, done, total));
-    show(0);
-    const count = await this.read(this.since, show);
+    const show = (): void => context.progress(percentDone(task, this.documentsRead, total));
+    show();
+    await this.read(this.since, show);
+    const count = this.documentsRead;
     if (count < total) {
       const text = `${client.name} counted ${plural(total, 'document')} and gave ${formatCount(count)}. Open it again.`;
       context.notice(sourceFailed(text));
@@ -138,20 +139,18 @@ export class OpenSearchSource implements Source {
    * Pages by time and sequence number, which needs no state on the server and is safe to retry. Two shards can give
    * one pair to two documents, so each page starts just before the last one's end, and repeats are dropped by their id.
    */
-  private async read(from: number, onPage?: (count: number) => void): Promise<number> {
+  private async read(from: number, onPage?: () => void): Promise<void> {
     const sort = [{ [TIME_FIELD]: { order: 'asc', numeric_type: 'date', unmapped_type: 'date' } }, { _seq_no: 'asc' }];
     let held: Line[] = [];
-    let count = 0;
     try {
       for (let after: number[] | undefined; ;) {
         const body = { query: this.query(from), sort, size: PAGE_SIZE, search_after: after, track_total_hits: false };
         const { hits } = (await this.client.search(body)).hits;
         const lines = hits.filter((hit) => this.remember(hit)).map(toLine);
         held = held.concat(lines);
-        count += lines.length;
         this.documentsRead += lines.length;
-        onPage?.(count);
-        if (hits.length < PAGE_SIZE) return count;
+        onPage?.();
+        if (hits.length < PAGE_SIZE) return;
         const [millis, sequence] = hits.at(-1)!.sort;
         after = [millis, sequence - 1];
         this.write(held.splice(0, settledCount(held)));
