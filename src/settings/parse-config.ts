@@ -1,6 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
 import type { Rule } from '../analysis/knowledge/schema';
 import { RuleError, unknownCauses, validateRule } from '../analysis/knowledge/validate';
+import { attempt } from '../input/attempt';
 import { UserError } from '../model/errors';
 import { parseQuery, upgradeStoredQuery } from '../query/syntax/parse';
 
@@ -122,12 +123,6 @@ function lineOf(text: string, keys: KeyPath): number {
 }
 
 function hasValue(text: string, keys: KeyPath): boolean {
-  try {
-    return (
-      keys.reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], parse(text)) !==
-      undefined
-    );
-  } catch {
-    return false;
-  }
+  const table: unknown = attempt(() => parse(text));
+  return keys.reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], table) !== undefined;
 }
