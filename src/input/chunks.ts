@@ -85,18 +85,22 @@ export async function* skipBytes(chunks: Chunks, length: number): Chunks {
 
 /**
  * Waits for the first `length` bytes, and returns them with chunks that start from the beginning again. No signature
- * holds a newline, so a short first line on a pipe is not kept waiting.
+ * holds a newline, so by default a short first line on a pipe is not kept waiting.
  */
-export async function* readSignature(chunks: Chunks, length: number): AsyncGenerator<Pause, [ByteString, Chunks]> {
-  let signature: ByteString = '';
+export async function* lookAhead(
+  chunks: Chunks,
+  length: number,
+  { stopsAtNewline = true } = {},
+): AsyncGenerator<Pause, [ByteString, Chunks]> {
+  let head: ByteString = '';
   const taken: Chunk[] = [];
   for (let isEnough = false; !isEnough;) {
     const { done, value } = await chunks.next();
     if (done) break;
     if (isPause(value)) yield value;
     else {
-      signature += value.bytes.toString('latin1', 0, length - signature.length);
-      isEnough = signature.length === length || signature.includes('\n');
+      head += value.bytes.toString('latin1', 0, length - head.length);
+      isEnough = head.length === length || (stopsAtNewline && head.includes('\n'));
       taken.push(isEnough ? value : { ...value, bytes: Buffer.from(value.bytes) });
     }
   }
@@ -108,7 +112,7 @@ export async function* readSignature(chunks: Chunks, length: number): AsyncGener
       await chunks.return();
     }
   }
-  return [signature, replay()];
+  return [head, replay()];
 }
 
 /** Up to `length` bytes, or all that there are for now. The rest is left unread. */

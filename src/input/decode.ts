@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeUtf8, type ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import { isPause, readSignature, skipBytes, sliceChunk, toChunks, type Chunks, type ReadOptions } from './chunks';
+import { isPause, lookAhead, skipBytes, sliceChunk, toChunks, type Chunks, type ReadOptions } from './chunks';
 import { noticeOf } from './messages';
 
 const ARCHIVES = { tar: /^.{257}ustar[\0 ]/s, zip: /^PK(\x03\x04|\x05\x06)/, xz: /^\xfd7zXZ\0/ };
@@ -44,7 +44,7 @@ export class UnreadableLog extends UserError {}
 
 /** UTF-8 with no byte order mark. Invalid bytes pass untouched. Throws if the content is not text. */
 export async function* decodeText(content: Chunks, name: string, options: ReadOptions): Chunks {
-  const [mark, chunks] = yield* readSignature(content, UTF8_MARK.length);
+  const [mark, chunks] = yield* lookAhead(content, UTF8_MARK.length);
   const encoding = UTF16_MARKS[mark.slice(0, 2)];
   const text = encoding ? fromUtf16(chunks, encoding, options) : mark === UTF8_MARK ? skipBytes(chunks, 3) : chunks;
   let sample: ByteString = '';
@@ -74,7 +74,7 @@ function describeUnreadablePart(text: ByteString): string | undefined {
  * nothing follows them, or they are endless, some are passed on so that the content is refused.
  */
 export async function* skipHole(content: Chunks): Chunks {
-  const [start, chunks] = yield* readSignature(content, HOLE.length);
+  const [start, chunks] = yield* lookAhead(content, HOLE.length);
   if (start !== HOLE) return yield* chunks;
   let skipped: number | undefined = 0;
   for await (const chunk of chunks) {

@@ -1,6 +1,7 @@
 import type { ByteString } from '../model/byte-string';
 import { UserError } from '../model/errors';
-import { isPause, readSignature, toChunks, type Chunks, type ReadOptions } from './chunks';
+import { attempt } from './attempt';
+import { isPause, lookAhead, toChunks, type Chunks, type ReadOptions } from './chunks';
 import { Gunzip } from './gunzip';
 import { EXPANSION_FLOOR_BYTES, MAX_EXPANSION } from './limits';
 import { damagedArchive } from './messages';
@@ -44,14 +45,14 @@ export function checkExpansion(name: string, packedBytes: number, unpackedBytes:
 
 /** Knows gzip and zstd by their first bytes, and passes anything else on as it is. Damage ends it with a notice. */
 export async function* decompress(raw: Chunks, name: string, options: ReadOptions, size?: number): Chunks {
-  const [head, chunks] = yield* readSignature(raw, SIGNATURE_BYTES);
+  const [head, chunks] = yield* lookAhead(raw, SIGNATURE_BYTES);
   const compression = COMPRESSIONS.find(({ signature }) => signature.test(head));
   if (!compression) return yield* chunks;
 
   const output: Buffer[] = [];
   let [packedBytes, unpackedBytes] = [0, 0];
   const decompressor = await compression.open((bytes) => output.push(bytes), name);
-  async function* attempt(step: () => Promise<void> | void): AsyncGenerator<{ bytes: Buffer }, boolean> {
+  async function* outputOf(step: () => Promise<void> | void): AsyncGenerator<{ bytes: Buffer }, boolean> {
     let damage: Error | undefined;
     try {
       await step();
@@ -78,10 +79,10 @@ export async function* decompress(raw: Chunks, name: string, options: ReadOption
         { bytes: chunk.bytes.subarray(body.length) },
       ]) {
         packedBytes += bytes.length;
-        if (!(yield* attempt(() => decompressor.write(bytes)))) return;
+        if (!(yield* outputOf(() => decompressor.write(bytes)))) return;
       }
     }
-    yield* attempt(() => decompressor.end());
+    yield* outputOf(() => decompressor.end());
   } finally {
     decompressor.close();
   }
@@ -101,14 +102,9 @@ async function openZstd(onOutput: (bytes: Buffer) => void, name: string): Promis
         throw explainZstd(error as Error, name);
       }
     },
-    // The library does not say whether its last frame was whole. Only then can it read another.
+    // The library does not say whether its last frame was whole. If not, it takes the test frame for the rest of it.
     end() {
-      try {
-        if (decoder.decode(TEST_FRAME).join() === '10') return;
-      } catch {
-        // It took the test frame for the rest of the one that was cut off.
-      }
-      throw new Error('unexpected end of file');
+      if (attempt(() => decoder.decode(TEST_FRAME).join()) !== '10') throw new Error('unexpected end of file');
     },
     close: () => decoder.dispose(),
   };

@@ -1,4 +1,4 @@
-import { CHUNK_BYTES, isPause, type Chunks, type ReadOptions } from '../input/chunks';
+import { CHUNK_BYTES, lookAhead, skipBytes, type Chunks, type ReadOptions } from '../input/chunks';
 import type { Input } from '../input/input';
 import { clamp } from '../model/clamp';
 import { PIPE_PATIENCE_MS } from '../model/limits';
@@ -36,18 +36,8 @@ export function readChunks(input: Input, settings: ChunkSettings): Chunks {
 }
 
 /** Gathers a pipe's first `length` bytes into one chunk, however they arrive. */
-async function* withFullFirstChunk(chunks: Chunks, length: number): Chunks {
-  let head: Buffer | undefined = Buffer.allocUnsafe(length);
-  let filled = 0;
-  for await (const chunk of chunks) {
-    if (!head || isPause(chunk)) yield chunk;
-    else {
-      const count = chunk.bytes.copy(head, filled);
-      if ((filled += count) < length) continue;
-      yield { bytes: head };
-      head = undefined;
-      if (count < chunk.bytes.length) yield { bytes: chunk.bytes.subarray(count) };
-    }
-  }
-  if (head && filled > 0) yield { bytes: head.subarray(0, filled) };
+async function* withFullFirstChunk(content: Chunks, length: number): Chunks {
+  const [head, chunks] = yield* lookAhead(content, length, { stopsAtNewline: false });
+  if (head !== '') yield { bytes: Buffer.from(head, 'latin1') };
+  yield* skipBytes(chunks, head.length);
 }

@@ -4,7 +4,7 @@ import { decodeUtf8 } from '../../../model/byte-string';
 import { UserError } from '../../../model/errors';
 import type { Micros } from '../../../model/time';
 import { formatBytes, formatCount } from '../../../text/numbers';
-import { CHUNK_BYTES, HEAD_BYTES, isPause, PEEK_OPTIONS, type Chunks, type ReadOptions } from '../../chunks';
+import { CHUNK_BYTES, HEAD_BYTES, headOf, isPause, PEEK_OPTIONS, type Chunks, type ReadOptions } from '../../chunks';
 import { archiveKindOf, skipHole } from '../../decode';
 import { checkExpansion, decompress } from '../../decompress';
 import type { SourceContext, SourceInput } from '../../input';
@@ -125,7 +125,7 @@ class Unpacker {
     const count = (this.paths.get(path) ?? 0) + 1;
     this.paths.set(path, count);
     if (isDocumentName(path)) this.skipped.add(path);
-    else if (kind === 'link') this.links.set(path, await readTarget(bytes));
+    else if (kind === 'link') this.links.set(path, decodeUtf8(await headOf(chunksOf(bytes), HEAD_BYTES)));
     else if (kind === 'unreadable') this.skipped.add(path, 'encrypted');
     else await this.addFile(count > 1 ? `${path}~${count}` : path, modified, bytes, false);
   }
@@ -174,12 +174,6 @@ class Unpacker {
   private refuse(reason: string): never {
     throw new UserError(`${this.archive.path} ${reason}. Unpack the part that you need, and open that.`);
   }
-}
-
-async function readTarget(link: Bytes): Promise<string> {
-  const [target, rest] = await peek(link);
-  await rest.return();
-  return decodeUtf8(target);
 }
 
 /** Waits through pauses: an archive is of no use until it is whole. */

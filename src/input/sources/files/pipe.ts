@@ -2,7 +2,7 @@ import { constants, createReadStream, fstatSync, openSync, type Stats } from 'no
 import type { Readable } from 'node:stream';
 import { UserError } from '../../../model/errors';
 import { MILLISECOND } from '../../../model/time';
-import { CHUNK_BYTES, readSignature, type Chunks, type ReadOptions } from '../../chunks';
+import { CHUNK_BYTES, lookAhead, type Chunks, type ReadOptions } from '../../chunks';
 import { ARCHIVE_SIGNATURE_BYTES, archiveKindOf, decodeText, skipHole } from '../../decode';
 import { decompress } from '../../decompress';
 import type { SourceContext, SourceInput } from '../../input';
@@ -17,7 +17,7 @@ export function pipeInput(path: string, stream: Readable, context: SourceContext
   async function* read(options: ReadOptions): Chunks {
     let { count } = options;
     const raw = readPipe(stream, { ...options, count: (bytes) => count(bytes) });
-    const [head, content] = yield* readSignature(skipHole(decompress(raw, path, options)), ARCHIVE_SIGNATURE_BYTES);
+    const [head, content] = yield* lookAhead(skipHole(decompress(raw, path, options)), ARCHIVE_SIGNATURE_BYTES);
     if (!archiveKindOf(head)) return yield* decodeText(content, path, options);
     const { openArchive } = await import('../archive/unpack');
     // From here the unpacking shows the progress, and the logs inside count for themselves.
