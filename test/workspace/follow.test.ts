@@ -1,12 +1,15 @@
 import {
   appendFileSync,
+  closeSync,
   copyFileSync,
   mkdirSync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
   truncateSync,
   writeFileSync,
+  writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -86,6 +89,16 @@ test('copytruncate of a file that was empty loses nothing, and brings back no ol
 
   await expectLog(load, klog(0, 4));
   expect(labelsOf(load)).toEqual([]);
+});
+
+test('the hole that a writer leaves in a followed file is passed over, even if it is very large', async () => {
+  const path = fileOf('');
+  const load = await follow(path);
+  const fd = openSync(path, 'r+');
+  writeSync(fd, klog(0, 2), 300e6);
+  closeSync(fd);
+
+  await expectLog(load, klog(0, 2));
 });
 
 test('an empty file that is written and truncated with no copy gets a notice', async () => {
