@@ -25,7 +25,10 @@ export class Overlap {
     return time ? new Overlap(Buffer.from(text, 'latin1'), time) : undefined;
   }
 
-  /** Undefined if there is no overlap. Equal lines of one moment are real repeats, on either side of a rotation. */
+  /**
+   * Undefined if there is no overlap. Equal lines of one moment, even a single one on each side, count as real repeats:
+   * two threads can log the same line in the same microsecond, and a rotation can fall between them.
+   */
   get checksums(): readonly number[] | undefined {
     return this.found.length > 0 && !this.lastLine.includes(this.time) ? this.found : undefined;
   }

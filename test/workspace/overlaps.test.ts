@@ -91,6 +91,12 @@ test('equal lines on both sides of a rotation are real repeats', async () => {
   expect(kindsOf(load)).toEqual([]);
 });
 
+test('a single line on both sides of a rotation stays twice, since the log may have written it twice', async () => {
+  const load = await open({ 'api.log.1': klog(0, 2), 'api.log': klog(1, 3) });
+
+  expect(numbersOf(load)).toEqual([0, 1, 1, 2]);
+});
+
 test.each([
   ['only its first line', [70, ...range(30).map((n) => 200 + n)], [70, ...range(30).map((n) => 200 + n)]],
   ['its first five lines', [70, 71, 72, 73, 74, 200, 201], [200, 201]],
