@@ -309,6 +309,13 @@ test.each([
   expect([isRemote(spelling), reachesOut([spelling], {})]).toEqual([expected, expected]);
 });
 
+test('a host that is down is named before the files that were skipped', async () => {
+  setEnv({ PATH: programsOf({ ssh: 'echo "Connection refused" >&2' }) });
+  const load = await loaded({ inputs: [folderOf({ 'a.log': klog(0, 1), 'notes.md': '' }), 'cp1:'] });
+
+  expect(labelsOf(load)).toEqual(['logs missing', 'files skipped']);
+});
+
 test('an existing path wins over a host', () => {
   const before = process.cwd();
   onTestFinished(() => process.chdir(before));
