@@ -9,10 +9,10 @@ const ROWS_PER_MARK = 32;
 export class Locations {
   readonly lengths = new Uint32Array(BLOCK_ROWS);
   readonly held: HeldBytes;
+  count = 0;
   /** Exists once the events do not lie one after another. Until then a few marks and the lengths give every offset. */
   private offsets: Float64Array | undefined;
   private readonly marks: number[] = [];
-  private count = 0;
   private nextOffset = NaN;
 
   constructor(

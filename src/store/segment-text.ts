@@ -29,7 +29,6 @@ export class SegmentText {
   private readonly wrappings = new Uint8Array(BLOCK_ROWS);
   private hasWrappings = false;
   private lost: Set<number> | undefined;
-  private count = 0;
 
   constructor(
     private readonly owner: TextOwner,
@@ -39,7 +38,7 @@ export class SegmentText {
   }
 
   get byteSize(): number {
-    return this.count + this.raws.byteSize + (this.opaqueTexts?.byteSize ?? 0);
+    return this.raws.count + this.raws.byteSize + (this.opaqueTexts?.byteSize ?? 0);
   }
 
   /** Takes a batch's events `from` up to `to`, and holds those that cannot be read back from `fileBytes`. */
@@ -47,7 +46,7 @@ export class SegmentText {
     const { raws, wrappings } = this;
     const { offsets, lengths } = batch;
     const readableFrom = fileBytes?.readableFrom ?? Infinity;
-    if (index < this.count) this.forgetPiece();
+    if (index < raws.count) this.forgetPiece();
     if (index > 0 && fileBytes !== this.owner.fileBytesAt(0)) raws.scatter();
     for (let at = from; at < to; at++, index++) {
       if (offsets[at]! >= readableFrom) raws.set(index, offsets[at]!, lengths[at]!);
@@ -56,8 +55,7 @@ export class SegmentText {
       if (wrapping === Wrapping.Opaque) (this.opaqueTexts ??= this.newLocations()).hold(index, batch.text(at));
       else if (wrapping !== Wrapping.None) this.hasWrappings = true;
     }
-    this.count = Math.max(this.count, index);
-    if (this.count < BLOCK_ROWS) return;
+    if (raws.count < BLOCK_ROWS) return;
     raws.held.seal();
     this.opaqueTexts?.held.seal();
   }
@@ -95,9 +93,9 @@ export class SegmentText {
     if (read) return read;
     piece = undefined;
     const starts = pieceStarts;
-    const { count, opaqueTexts, raws } = this;
+    const { opaqueTexts, raws } = this;
     let end = first;
-    for (let length = (starts[first] = 0); end < count; starts[++end] = length) {
+    for (let length = (starts[first] = 0); end < raws.count; starts[++end] = length) {
       length += (opaqueTexts ? this.locationsOfText(end) : raws).lengths[end]! + 1;
       if (length > READ_BUFFER_BYTES && end > first) break;
     }

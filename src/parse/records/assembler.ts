@@ -82,18 +82,21 @@ export class Assembler {
     }
     const record = new LogRecord(line, line.format ?? plain);
     const previous = this.latestByWriter.get(line.writer);
-    if (previous) this.supersede(previous);
+    if (previous?.mayLackEnd) this.closeTrace(previous);
     this.latestByWriter.set(line.writer, record);
     if (record.openTraceId !== undefined) this.openTraces.set(traceKey(line, record.openTraceId), record);
 
     const { waiting } = this;
     waiting.push(record);
-    while (waiting.length > MAX_WAITING_EVENTS || isWhole(waiting[0]!, line)) this.release(waiting.shift()!);
+    while (waiting.length > MAX_WAITING_EVENTS || this.isWhole(waiting[0]!, line)) this.release(waiting.shift()!);
   }
 
-  private supersede(record: LogRecord): void {
-    record.isLatest = false;
-    if (record.mayLackEnd) this.closeTrace(record);
+  private isLatest(record: LogRecord): boolean {
+    return this.latestByWriter.get(record.first.writer) === record;
+  }
+
+  private isWhole(record: LogRecord, newest: Line): boolean {
+    return record.openTraceId === undefined && (!this.isLatest(record) || record.isLeftBehindBy(newest));
   }
 
   private closeTrace(record: LogRecord): void {
@@ -104,14 +107,10 @@ export class Assembler {
   }
 
   private release(record: LogRecord): void {
-    if (record.isLatest) this.latestByWriter.delete(record.first.writer);
+    if (this.isLatest(record)) this.latestByWriter.delete(record.first.writer);
     this.closeTrace(record);
     this.indexer.add(record);
   }
-}
-
-function isWhole(record: LogRecord, newest: Line): boolean {
-  return record.openTraceId === undefined && (!record.isLatest || record.isLeftBehindBy(newest));
 }
 
 function traceKey(line: Line, id: string | undefined): string {

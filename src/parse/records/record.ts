@@ -22,8 +22,6 @@ export class LogRecord {
   previewedLines = 0;
   /** Set until the trace's END line comes. */
   openTraceId: string | undefined;
-  /** Whether it is the newest record of its stream. */
-  isLatest = true;
   hasDump = false;
   readonly isTrace: boolean;
   /** Undefined while no line has had anything taken off. */

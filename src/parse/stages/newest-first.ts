@@ -57,7 +57,7 @@ export class NewestFirst implements LineStage {
 
   flush(): void {
     // Neighbouring lines are often out of order, and a live stream taken for a reversed one would never be shown.
-    if (this.order === 'unknown' && this.held.count > 0) this.decide(8);
+    if (this.order === 'unknown' && this.held.bytes > 0) this.decide(8);
   }
 
   end(): void {

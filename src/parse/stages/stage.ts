@@ -41,10 +41,6 @@ export class HeldLines {
     private readonly problem: (limit: string) => string,
   ) {}
 
-  get count(): number {
-    return this.lines.length;
-  }
-
   add(raw: ByteString, number: number): void {
     this.lines.push({ raw, number });
     this.bytes += raw.length + OVERHEAD_BYTES;
