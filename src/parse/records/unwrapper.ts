@@ -25,26 +25,16 @@ export interface Line {
   stream: ByteString;
   /** The stream, with its pipe or process. Only lines of one writer continue each other. */
   writer: string;
-  stamp: Stamp | undefined;
+  stamp?: Stamp;
   /** The host whose journal gave the stamp, if one did. */
-  journal: string | undefined;
-  heading: Heading | undefined;
+  journal?: string;
+  heading?: Heading;
   /** The format of the record that it starts, if it starts one. */
-  format: Format | undefined;
+  format?: Format;
 }
 
 export function newLine(raw: ByteString, number: number): Line {
-  return {
-    text: raw,
-    raw,
-    number,
-    stream: '',
-    writer: '',
-    stamp: undefined,
-    journal: undefined,
-    heading: undefined,
-    format: undefined,
-  };
+  return { text: raw, raw, number, stream: '', writer: '' };
 }
 
 export function isBlank(line: Line): boolean {
