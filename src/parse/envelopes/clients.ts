@@ -4,7 +4,7 @@ import { entryOf, EXAMPLE, streamName, withoutNewline, type Envelope } from './e
 
 // The commands that fetch the logs of containers.
 
-const TIMESTAMP_PREFIX = new RegExp(`${DATE_TIME}(?: |$)`, 'y');
+const TIMESTAMP_PREFIX = new RegExp(`^${DATE_TIME}(?: |$)`);
 
 /** `kubectl logs --timestamps`, and the same option of docker, compose, stern and others. */
 export const timestamp: Envelope = {
@@ -12,10 +12,8 @@ export const timestamp: Envelope = {
   examples: [`2026-05-09T16:49:05.636800000Z ${EXAMPLE}`, `2026-05-09T16:49:05 ${EXAMPLE}`],
   lead: /\d/,
   unwrap(line) {
-    TIMESTAMP_PREFIX.lastIndex = 0;
-    return TIMESTAMP_PREFIX.test(line)
-      ? { text: line.slice(TIMESTAMP_PREFIX.lastIndex), stamp: readStamp(line) }
-      : undefined;
+    const prefix = TIMESTAMP_PREFIX.exec(line);
+    return prefix ? { text: line.slice(prefix[0].length), stamp: readStamp(line) } : undefined;
   },
 };
 

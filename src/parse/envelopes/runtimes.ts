@@ -4,7 +4,7 @@ import { entryOf, EXAMPLE, withoutNewline, writerOfPipe, type Envelope } from '.
 
 // What runs a program, and writes its lines to a file.
 
-const CRI_PREFIX = new RegExp(`${DATE_TIME} std(?:out|err) [FP](?::[\\w:]{0,99})?(?: |$)`, 'y');
+const CRI_PREFIX = new RegExp(`^${DATE_TIME} (stdout|stderr) ([FP])(?::[\\w:]{0,99})?(?: |$)`);
 
 /** The files under /var/log/pods, as containerd and CRI-O write them. */
 export const cri: Envelope = {
@@ -15,14 +15,13 @@ export const cri: Envelope = {
   ],
   lead: /\d/,
   unwrap(line) {
-    CRI_PREFIX.lastIndex = 0;
-    if (!CRI_PREFIX.test(line)) return undefined;
-    const pipe = line.indexOf(' ') + 1;
+    const [prefix, pipe, tag] = CRI_PREFIX.exec(line) ?? [];
+    if (prefix === undefined) return undefined;
     return {
-      text: line.slice(CRI_PREFIX.lastIndex),
+      text: line.slice(prefix.length),
       stamp: readStamp(line),
-      writer: line[pipe + 'std'.length] === 'o' ? 'stdout' : undefined,
-      isPartial: line[pipe + 'stderr '.length] === 'P',
+      writer: writerOfPipe(pipe),
+      isPartial: tag === 'P',
     };
   },
 };

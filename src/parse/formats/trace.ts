@@ -10,7 +10,7 @@ import { readTrace } from './trace-block';
 // A trace is a message within klog's text or JSON. trace-block.ts reads its lines; this file makes an event of them.
 
 const HEADER = /Trace(?:\[(\d{1,20})\]:)? "/y;
-const BODY_LINE = /Trace\[(\d{1,20})\]: +(?:---|\[)/y;
+const BODY_LINE = /^Trace\[(\d{1,20})\]: +(?:---|\[)/;
 const END_LINE = /\] END\s*$/;
 
 /** The id of the trace whose header starts at `at`. Kubernetes 1.7 and earlier print none, which gives ''. */
@@ -24,7 +24,6 @@ export function idOfTraceHeader(text: string, at: number): string | undefined {
 
 /** The id on a line that holds a trace's step, span or END. */
 export function idOfTraceLine(line: string): string | undefined {
-  BODY_LINE.lastIndex = 0;
   return BODY_LINE.exec(line)?.[1];
 }
 
