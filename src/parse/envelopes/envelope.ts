@@ -1,7 +1,7 @@
 import type { ByteString } from '../../model/byte-string';
 import type { Traits } from '../../model/event';
 import type { Format } from '../formats/format';
-import { parseObjectBytes, type JsonObject } from '../syntax/json';
+import { parseObject, spellOutEscapes, type JsonObject } from '../syntax/json';
 import type { Stamp } from '../time/stamp';
 
 /** What a log store or a journal says of an entry, which counts where the text does not say it. */
@@ -48,7 +48,7 @@ const lastEntry = { line: '', entry: undefined as JsonObject | undefined };
 
 /** The line as a JSON object. Several envelopes may ask in turn, and it is parsed once. */
 export function entryOf(line: ByteString): JsonObject | undefined {
-  if (line !== lastEntry.line) Object.assign(lastEntry, { line, entry: parseObjectBytes(line) });
+  if (line !== lastEntry.line) Object.assign(lastEntry, { line, entry: parseObject(spellOutEscapes(line)) });
   return lastEntry.entry;
 }
 

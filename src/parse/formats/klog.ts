@@ -8,7 +8,7 @@ import type { Subject } from '../kubernetes/request';
 import { mayNameSubject, subjectOfFields, subjectOfPhrase } from '../kubernetes/subject';
 import { closingQuote, unescapeText, readPairs } from '../syntax/pairs';
 import type { Clock } from '../time/clock';
-import { readClock, readDateTime, twoDigits } from '../time/stamp';
+import { readClock, readStamp, twoDigits } from '../time/stamp';
 import { decodeAccessLine, indexAccessLine } from './access-line';
 import { type Format, describeMessage } from './format';
 import { decodeTrace, indexTrace, idOfTraceHeader } from './trace';
@@ -80,7 +80,7 @@ function messageStart(text: string): number {
 
 function timeOf(text: string, clock: Clock): Micros {
   if (text.charCodeAt(5) === SPACE) return clock.yearless(twoDigits(text, 1), twoDigits(text, 3), readClock(text, 6));
-  return clock.local(readDateTime(`${text.slice(1, 5)}-${text.slice(5, 7)}-${text.slice(7, 28)}`));
+  return clock.resolve(readStamp(`${text.slice(1, 5)}-${text.slice(5, 7)}-${text.slice(7, 28)}`));
 }
 
 function subjectOf(body: string): Subject | undefined {

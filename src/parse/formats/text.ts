@@ -4,7 +4,7 @@ import { parseDuration } from '../../text/duration';
 import { subjectOfEtcdRequest } from '../kubernetes/subject';
 import { fieldsOfObject, parseObject } from '../syntax/json';
 import { leadingSeverity, severityOfLevel } from '../syntax/levels';
-import { readDateTime, readStamp } from '../time/stamp';
+import { readStamp } from '../time/stamp';
 import { type Format, describeMessage } from './format';
 
 // The formats that are free text, after a header or none.
@@ -24,7 +24,7 @@ export const etcdText: Format = {
   index(event, { clock }) {
     const { text } = event;
     const [, source = '', line = 0, level = ''] = ETCD_HEADER.exec(text)!;
-    event.time = clock.local(readDateTime(text));
+    event.time = clock.resolve(readStamp(text));
     event.severity = ETCD_LEVELS[level] ?? 'info';
     event.source = source;
     event.line = Number(line);

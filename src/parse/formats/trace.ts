@@ -123,7 +123,7 @@ export const traceTail: Format = {
   starts: (line) => traceId(line) !== undefined,
   traceId,
   index(event, context) {
-    event.time = context.clock.local(indexTrace(event, event.text, context));
+    event.time = context.clock.resolve({ time: indexTrace(event, event.text, context), lacks: 'zone' });
   },
   decode: decodeTrace,
 };

@@ -27,10 +27,6 @@ export function spellOutEscapes(bytes: ByteString): ByteString {
   );
 }
 
-export function parseObjectBytes(bytes: ByteString): JsonObject | undefined {
-  return parseObject(spellOutEscapes(bytes));
-}
-
 export function asObject(value: unknown): JsonObject | undefined {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : undefined;
 }

@@ -56,12 +56,6 @@ export class Clock {
     return this.withYear(stamp);
   }
 
-  /** The UTC of a time that has a full date but no zone. */
-  local(time: Micros): Micros {
-    this.learnDate(time);
-    return this.toUtc(time);
-  }
-
   /** The UTC of a time that has neither year nor zone, as klog's. */
   yearless(month: number, day: number, sinceMidnight: Micros): Micros {
     return this.toUtc(this.midnightOf(month, day) + sinceMidnight);
