@@ -5,7 +5,6 @@ import { SEVERITIES } from '../model/severity';
 import type { Task } from '../model/task';
 import { aggregate } from './aggregate';
 import { keysOf, type Log } from './columns';
-import { type TraitsCounts } from './grouping';
 import { asFieldPart, fieldParts, type FieldPart, type FieldTerm, type Query } from './syntax/query';
 
 const PANE_KEYS = NAMED_FIELDS.filter(({ hasPane }) => hasPane).map(({ key }) => key as PaneKey);
@@ -60,10 +59,11 @@ export class PaneFilters {
   }
 
   /** A pane counts the events that pass every other pane, so that its own other choices stay visible. */
-  *count({ seen, counts: byTraits }: TraitsCounts, allTraits: readonly Traits[]): Task<FacetCounts> {
+  *count(byTraits: Uint32Array, allTraits: readonly Traits[]): Task<FacetCounts> {
     const totals = FACETS.map(() => new Map<string, number>());
-    for (let position = 0; position < seen.length; position++) {
-      const id = seen[position]!;
+    for (let id = 0; id < byTraits.length; id++) {
+      if ((id + 1) % TRAITS_PER_PAUSE === 0) yield;
+      if (byTraits[id] === 0) continue;
       const traits = allTraits[id]!;
       let refusals = 0;
       for (let pane = 0; pane < FACETS.length; pane++) if (!satisfies(traits, this.parts[pane]!)) refusals |= 1 << pane;
@@ -72,7 +72,6 @@ export class PaneFilters {
         if (value === '' || (refusals & ~(1 << pane)) !== 0) continue;
         totals[pane]!.set(value, (totals[pane]!.get(value) ?? 0) + byTraits[id]!);
       }
-      if ((position + 1) % TRAITS_PER_PAUSE === 0) yield;
     }
     const counts: FacetCounts = {};
     for (const [pane, facet] of FACETS.entries()) {

@@ -4,7 +4,7 @@ import type { Traits } from '../model/event';
 import { NO_ROWS, type Row, type Rows } from '../model/rows';
 import type { Task } from '../model/task';
 import type { Micros } from '../model/time';
-import { BLOCK_ROWS, type Block, type TraitsId } from '../store/block';
+import { BLOCK_ROWS, type Block } from '../store/block';
 import type { EventStore } from '../store/event-store';
 
 /** What rows are grouped by. A function of the traits is called once for each combination, not for each row. */
@@ -70,23 +70,6 @@ export function keepRows(
     count += passes[traitsIds[rows[at]! - firstRow]!]!;
   }
   return count;
-}
-
-/** Counts by traits alone, and can go on as a log grows. The panes' counts are sums of these. */
-export class TraitsCounts {
-  /** The traits with a count above zero. */
-  readonly seen: TraitsId[] = [];
-  counts: Uint32Array = new Uint32Array(0);
-
-  constructor(private readonly store: EventStore) {}
-
-  add({ traitsIds, firstRow }: Block, rows: Rows): void {
-    const counts = (this.counts = grown(this.counts, this.store.allTraits.length));
-    for (let at = 0; at < rows.length; at++) {
-      const id = traitsIds[rows[at]! - firstRow]!;
-      if (counts[id]!++ === 0) this.seen.push(id);
-    }
-  }
 }
 
 /** Numbers the distinct combinations of the keys' values, from 1. */
