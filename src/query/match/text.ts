@@ -16,43 +16,36 @@ type ValuePart = 'inner' | 'end';
 
 /** Finds ASCII text that has no line break, in any letter case, without decoding anything. */
 export function literalMatcher(text: string, part?: ValuePart): Matcher {
-  const needle = text.toLowerCase();
-  const find = simdFinder(needle, part);
-  const matcher = quickMatcher(JSON.stringify([needle, part]), COST.bytes, (block, candidates) => {
+  const lower = text.toLowerCase();
+  const needle = needleOf(text);
+  const regex = new RegExp(escapeRegex(text) + (part ? '|%[2-7]|\\\\u00' : ''), 'i');
+  const matcher = quickMatcher(JSON.stringify([lower, part]), COST.bytes, (block, candidates) => {
     const found = emptyMask();
     for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
       const { bytes, starts, end: last } = block.readText(next);
+      const engine = engineFor(bytes, needle);
+      if (!engine) {
+        if (regex.test(bytes.toString('latin1', starts[next], starts[next + 1]))) setBit(found, next);
+        next = nextSet(candidates, next + 1);
+        continue;
+      }
       let index = next;
       let end: number;
       do {
         end = Math.min(nextClear(candidates, next), last);
         next = nextSet(candidates, end);
       } while (next < last && starts[next]! - starts[end]! < SHORT_GAP_BYTES);
-      find(bytes, starts[index]!, starts[end]!, (offset) => {
-        while (starts[index + 1]! <= offset) index++;
-        setBit(found, index);
-        return starts[++index]!;
-      });
+      const find: Engine['findValue'] = part ? engine.findValue : engine.find;
+      const base = bytes.byteOffset;
+      const limit = base + starts[end]! - text.length + 1;
+      for (let hit; (hit = find(base + starts[index]!, limit, SPARE_ADDRESS, text.length, part === 'end')) >= 0;) {
+        while (base + starts[index + 1]! <= hit) index++;
+        setBit(found, index++);
+      }
     }
     return intersection(found, candidates);
   });
-  return part ? matcher : { ...matcher, needle };
-}
-
-/**
- * Looks for one piece of ASCII text, in any letter case, between two offsets. `onHit` gets the offset of a match and
- * returns a later one to go on from.
- */
-type Finder = (bytes: Buffer, from: number, to: number, onHit: (offset: number) => number) => void;
-
-/** For text that WebAssembly cannot reach. */
-function plainFinder(needle: string, part?: ValuePart): Finder {
-  const regex = new RegExp(escapeRegex(needle) + (part ? '|%[2-7]|\\\\u00' : ''), 'gi');
-  return (bytes, from, to, onHit) => {
-    const text = bytes.toString('latin1', from, to);
-    regex.lastIndex = 0;
-    for (let hit; (hit = regex.exec(text));) regex.lastIndex = onHit(from + hit.index) - from;
-  };
+  return part ? matcher : { ...matcher, needle: lower };
 }
 
 const MAX_NEEDLES_BYTES = 1024;
@@ -94,17 +87,4 @@ export function needleOf(text: string): Buffer {
   // Bytes near each other tend to occur together, as in `kube`.
   const second = others.find((at) => 2 * Math.abs(at - first) >= others.length) ?? first;
   return Buffer.from([...Buffer.from(lower, 'latin1'), first, second]);
-}
-
-function simdFinder(text: string, part?: ValuePart): Finder {
-  const needle = needleOf(text);
-  const { length } = text;
-  return (bytes, from, to, onHit) => {
-    const engine = engineFor(bytes, needle);
-    if (!engine) return plainFinder(text, part)(bytes, from, to, onHit);
-    const find: Engine['findValue'] = part ? engine.findValue : engine.find;
-    const base = bytes.byteOffset;
-    for (let hit; (hit = find(base + from, base + to - length + 1, SPARE_ADDRESS, length, part === 'end')) >= 0;)
-      from = onHit(hit - base);
-  };
 }
