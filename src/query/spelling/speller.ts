@@ -23,18 +23,13 @@ export interface Correction {
 
 /** Decides which words of a query are misspelt, and which words of the log stand in for them. */
 export class Speller {
-  private words: Vocabulary | undefined;
+  readonly vocabulary = new Vocabulary();
 
   constructor(
     private readonly store: EventStore,
     /** Whether any event has the text. */
     private readonly occurs: (text: string) => Task<boolean>,
   ) {}
-
-  /** Its table takes megabytes, and most commands never need it. */
-  get vocabulary(): Vocabulary {
-    return (this.words ??= new Vocabulary());
-  }
 
   /** In the order of the text. A `~word` is always replaced, and with `isAutomatic` so is a word that occurs nowhere. */
   *correct(query: Query, isAutomatic = false): Task<Correction[]> {
