@@ -1,15 +1,13 @@
-import { isAscii } from 'node:buffer';
 import { createContext, Script } from 'node:vm';
 import { UserError } from '../../model/errors';
-import { BLOCK_ROWS, type BlockText } from '../../store/block';
-import { emptyMask, isEmpty, keepWhere, nextClear, nextSet, setBit, type Mask } from './mask';
+import { BLOCK_ROWS } from '../../store/block';
+import { emptyMask, isEmpty, keepWhere, nextSet, setBit } from './mask';
 import { COST, type Matcher } from './matcher';
 
-/** Far more than a sane expression needs for one batch of events. */
+/** Far more than a sane expression needs for one event. */
 const LIMIT_MS = 400;
 /** A time limit is too expensive for shorter slices. */
 const SLICE_MS = 2;
-const BATCH_BYTES = 8192;
 
 const RUNAWAY =
   'This regular expression takes too long. Avoid a repeat within a repeat, such as (a+)+, and many .* in a row.';
@@ -24,17 +22,14 @@ export function regexMatcher(regex: RegExp): Matcher {
     *filter(block, candidates) {
       const found = emptyMask();
       for (let index = nextSet(candidates, 0); index < BLOCK_ROWS;) {
-        const text = block.readText(index);
-        const { starts, end } = text;
+        const { bytes, starts, end } = block.readText(index);
         const isLong = (at: number): boolean => at >= index && at < end && starts[at + 1]! - starts[at]! > safeBytes;
         const work = (): void => {
           const deadline = performance.now() + SLICE_MS;
-          do
-            index = nextSet(
-              candidates,
-              testBatch(regex, text, index, Math.min(end, nextClear(candidates, index)), found),
-            );
-          while (index < end && performance.now() < deadline);
+          do {
+            if (regex.test(bytes.toString('utf8', starts[index], starts[index + 1]! - 1))) setBit(found, index);
+            index = nextSet(candidates, index + 1);
+          } while (index < end && performance.now() < deadline);
         };
         if (isEmpty(keepWhere(candidates, isLong))) work();
         else ranAway ||= !runWithin(LIMIT_MS, work);
@@ -44,22 +39,6 @@ export function regexMatcher(regex: RegExp): Matcher {
       return found;
     },
   };
-}
-
-/** Tests the first few of these events, from one string if they need no decoding, and returns the index after them. */
-function testBatch(regex: RegExp, { bytes, starts }: BlockText, from: number, to: number, found: Mask): number {
-  const base = starts[from]!;
-  let end = from + 1;
-  while (end < to && starts[end]! - base < BATCH_BYTES) end++;
-  const isPlain = isAscii(bytes.subarray(base, starts[end]));
-  const batch = isPlain ? bytes.toString('latin1', base, starts[end]) : '';
-  for (let index = from; index < end; index++) {
-    const start = starts[index]!;
-    const newline = starts[index + 1]! - 1;
-    const event = isPlain ? batch.slice(start - base, newline - base) : bytes.toString('utf8', start, newline);
-    if (regex.test(event)) setBit(found, index);
-  }
-  return end;
 }
 
 /** A worst case of about a tenth of a second. */
