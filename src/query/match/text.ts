@@ -2,11 +2,8 @@ import wasm from '#wasm/find';
 import { BLOCK_ROWS } from '../../store/block';
 import { checksumEngine, SPARE_ADDRESS } from '../../store/checksum';
 import { escapeRegex } from '../syntax/query';
-import { emptyMask, intersection, nextClear, nextSet, setBit } from './mask';
+import { emptyMask, nextClear, nextSet, setBit } from './mask';
 import { COST, quickMatcher, type Matcher } from './matcher';
-
-/** Scanning through a gap this short between candidates is cheaper than starting again after it. */
-const SHORT_GAP_BYTES = 1024;
 
 /**
  * How to look for what an event must hold if it has a value once it is decoded. Escapes that could hide the text count as
@@ -21,29 +18,25 @@ export function literalMatcher(text: string, part?: ValuePart): Matcher {
   const regex = new RegExp(escapeRegex(text) + (part ? '|%[2-7]|\\\\u00' : ''), 'i');
   const matcher = quickMatcher(JSON.stringify([lower, part]), COST.bytes, (block, candidates) => {
     const found = emptyMask();
-    for (let next = nextSet(candidates, 0); next < BLOCK_ROWS;) {
-      const { bytes, starts, end: last } = block.readText(next);
+    for (let index = nextSet(candidates, 0); index < BLOCK_ROWS;) {
+      const { bytes, starts, end } = block.readText(index);
       const engine = engineFor(bytes, needle);
       if (!engine) {
-        if (regex.test(bytes.toString('latin1', starts[next], starts[next + 1]))) setBit(found, next);
-        next = nextSet(candidates, next + 1);
+        if (regex.test(bytes.toString('latin1', starts[index], starts[index + 1]))) setBit(found, index);
+        index = nextSet(candidates, index + 1);
         continue;
       }
-      let index = next;
-      let end: number;
-      do {
-        end = Math.min(nextClear(candidates, next), last);
-        next = nextSet(candidates, end);
-      } while (next < last && starts[next]! - starts[end]! < SHORT_GAP_BYTES);
       const find: Engine['findValue'] = part ? engine.findValue : engine.find;
       const base = bytes.byteOffset;
-      const limit = base + starts[end]! - text.length + 1;
+      const runEnd = Math.min(nextClear(candidates, index), end);
+      const limit = base + starts[runEnd]! - text.length + 1;
       for (let hit; (hit = find(base + starts[index]!, limit, SPARE_ADDRESS, text.length, part === 'end')) >= 0;) {
         while (base + starts[index + 1]! <= hit) index++;
         setBit(found, index++);
       }
+      index = nextSet(candidates, runEnd);
     }
-    return intersection(found, candidates);
+    return found;
   });
   return part ? matcher : { ...matcher, needle: lower };
 }
