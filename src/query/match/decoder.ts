@@ -72,25 +72,15 @@ export class Decoder {
   /** `numbers` is by index in the block. */
   *fill(numbers: Float64Array, block: Block, rows: Rows): Task<void> {
     const hashes = this.hasher?.hashes(block, rows) ?? new Float64Array(rows.length).fill(NO_HASH);
-    for (let at = 0; at < rows.length;) {
-      at = this.fillSome(numbers, block, rows, hashes, at);
-      if (at < rows.length) yield;
-    }
-  }
-
-  private fillSome(numbers: Float64Array, block: Block, rows: Rows, hashes: Float64Array, from: number): number {
     if (this.seen.size > MAX_REMEMBERED) [this.seen, this.results] = [new PairTable(), []];
     const { seen, results } = this;
-    let at = from;
-    for (let decoded = 0; at < rows.length && decoded < DECODED_PER_PAUSE; at++) {
+    for (let at = 0, decoded = 0; at < rows.length; at++) {
       const index = rows[at]! - block.firstRow;
       const kind = hashes[at] === NO_HASH ? 0 : seen.numberOf(block.traitsIds[index]!, hashes[at]!);
-      if (kind === 0 || results[kind] === undefined) {
-        results[kind] = this.read(this.store.details(rows[at]!));
-        decoded++;
-      }
+      const isNew = kind === 0 || results[kind] === undefined;
+      if (isNew) results[kind] = this.read(this.store.details(rows[at]!));
       numbers[index] = results[kind]!;
+      if (isNew && ++decoded % DECODED_PER_PAUSE === 0) yield;
     }
-    return at;
   }
 }
