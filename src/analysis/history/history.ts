@@ -138,7 +138,7 @@ function outcomeOf(event: LogEvent, state: ObjectState): Outcome {
   if (event.status >= 400) return { changed: event.status < 500 ? [] : undefined, note: why };
   if (isDryRun(event)) return { changed: [], note: 'A dry run, which changes nothing.' };
   const response: Body | undefined = asBody(bodyOf(event, 'responseObject'));
-  const { changed, note } = state.apply({ event, request: bodyOf(event, 'requestObject'), response });
+  const { changed, note } = state.apply(event, bodyOf(event, 'requestObject'), response);
   return { changed: isSecret ? changed?.map(withoutSecrets) : changed, note: note ?? whatHoldsUp(event, response) };
 }
 

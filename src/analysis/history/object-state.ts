@@ -1,13 +1,6 @@
 import type { LogEvent } from '../../model/event';
 import { asBody, changesAskedBy, changesBetween, type Body, type FieldChange } from './changes';
 
-/** A request that succeeded, with the bodies that the audit log has of it. */
-interface Exchange {
-  readonly event: LogEvent;
-  readonly request?: unknown;
-  readonly response?: Body;
-}
-
 export interface Outcome {
   /** Absent if the log cannot show it. */
   readonly changed?: readonly FieldChange[];
@@ -29,7 +22,8 @@ export class ObjectState {
   /** A write since then has left no body. */
   private isStale = false;
 
-  apply({ event, request, response }: Exchange): Outcome {
+  /** For a request that succeeded, with the bodies that the audit log has of it. */
+  apply(event: LogEvent, request: unknown, response: Body | undefined): Outcome {
     const { verb, subresource, status } = event;
     const whole = (body: unknown): Body | undefined =>
       WHOLE.includes(subresource) && !OTHER_KINDS.includes(asBody(body)?.kind as string) ? asBody(body) : undefined;
