@@ -19,7 +19,7 @@ export interface Note {
   readonly unexplained: Excerpt;
   readonly chart?: { readonly timeline: Timeline; readonly clock: LogClock };
   readonly traces: readonly { readonly heading: string; readonly verdict: string; readonly trace: Trace }[];
-  readonly events: Excerpt;
+  readonly events: Excerpt & { readonly heading: string };
   /** What was read, what such logs cannot show, and what the note leaves out. */
   readonly limits: readonly string[];
 }
@@ -85,13 +85,4 @@ export interface Moment {
 export function headingOf({ title, incidents }: Note, index: number): [number: string, heading: string] {
   const own = incidents[index]!.title;
   return incidents.length > 1 ? [`${index + 1}. `, own] : ['', own === title ? '' : own];
-}
-
-/** What leads up to an incident's evidence. */
-export function evidenceCaption({ incidents }: Note, index: number): string {
-  return `${incidents.length > 1 ? `Incident ${index + 1}: ` : ''}${incidents[index]!.evidence.caption}`;
-}
-
-export function eventsHeading({ incidents, moments, unexplained }: Note): string {
-  return incidents.length + moments.length + unexplained.quotes.length > 0 ? 'Other events' : 'Events';
 }

@@ -1,6 +1,4 @@
 import {
-  eventsHeading,
-  evidenceCaption,
   headingOf,
   type DocumentFormat,
   type Excerpt,
@@ -39,7 +37,7 @@ export const html: DocumentFormat = {
         'Evidence',
         note.incidents.map(({ evidence, query }, index) =>
           fold(
-            evidenceCaption(note, index),
+            evidence.caption,
             [drawQuotes(evidence.quotes), h`<p class="about">Query: <code>${query}</code></p>`],
             index === 0,
           ),
@@ -52,7 +50,7 @@ export const html: DocumentFormat = {
           fold(heading, h`<p>${verdict}</p>${drawWaterfall(trace)}`, index === 0),
         ),
       ),
-      section(eventsHeading(note), [drawExcerpt(note.events, note.incidents.length === 0)]),
+      section(note.events.heading, [drawExcerpt(note.events, note.incidents.length === 0)]),
       section('What was read, and what is left out', [drawLimits(note.limits)]),
     ]),
 

@@ -2,8 +2,6 @@ import { drawWaterfall } from '../../reports/waterfall';
 import { escapeControls, toOneLine } from '../../text/escape';
 import { ASCII_GLYPHS } from '../../text/glyphs';
 import {
-  eventsHeading,
-  evidenceCaption,
   headingOf,
   type DocumentFormat,
   type Excerpt,
@@ -31,8 +29,8 @@ export const markdown: DocumentFormat = {
       ...section('Timeline', [list(note.moments.map(momentItem))]),
       ...section(
         'Evidence',
-        note.incidents.flatMap(({ evidence, query }, index) => [
-          `${evidenceCaption(note, index)}. Query: ${inlineCode(query)}`,
+        note.incidents.flatMap(({ evidence, query }) => [
+          `${evidence.caption}. Query: ${inlineCode(query)}`,
           quoteBlock(evidence.quotes),
         ]),
       ),
@@ -45,7 +43,7 @@ export const markdown: DocumentFormat = {
           codeBlock(drawWaterfall(each.trace, BLOCK).join('\n')),
         ]),
       ),
-      ...section(eventsHeading(note), excerptBlocks(note.events)),
+      ...section(note.events.heading, excerptBlocks(note.events)),
       ...section('What was read, and what is left out', [list(note.limits.map(prose))]),
     ]),
 

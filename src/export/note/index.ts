@@ -72,16 +72,17 @@ export function* writeNote(
     ...markMoments(store, { marks, lostMarks: incident ? [] : request.lostMarks }, quoter, cleanOwn),
   ].sort((a, b) => (a.time ?? Infinity) - (b.time ?? Infinity) || 0);
   const incidents: NoteIncident[] = [];
-  for (const each of shown) {
+  for (const [index, each] of shown.entries()) {
     // One that was found within a filter may be only part of the log's.
     const isWhole = all.some(({ id, evidence }) => id === each.id && evidence.length === each.evidence.length);
+    const { quotes, caption } = yield* quoter.evidence(each, limits.evidenceLength / Math.max(2, shown.length));
     incidents.push({
       ...each,
       title: clean(each.title),
       query: clean(isWhole ? shortQuery(each) : each.query),
       about: [each.component, when(each, clock), each.state !== 'unknown' ? each.state : ''].filter(Boolean).map(clean),
       paragraphs: paragraphsOf(each, clock).map(([label, text]) => [label, clean(text)]),
-      evidence: yield* quoter.evidence(each, limits.evidenceLength / Math.max(2, shown.length)),
+      evidence: { quotes, caption: shown.length > 1 ? `Incident ${index + 1}: ${caption}` : caption },
     });
   }
   const unexplainedQuotes = quoter.unexplained(unexplained);
@@ -115,7 +116,10 @@ export function* writeNote(
     },
     chart: timeline && { timeline, clock },
     traces: Array.from(slowest.subarray(0, limits.traces)).flatMap((row) => describeTrace(source, row, clock)),
-    events,
+    events: {
+      ...events,
+      heading: incidents.length + moments.length + unexplainedQuotes.length > 0 ? 'Other events' : 'Events',
+    },
     limits: [
       ...coverage.sentences,
       ...(request.notices ?? []).map(({ text }) => text),
