@@ -22,6 +22,7 @@ export function literalMatcher(text: string, part?: ValuePart): Matcher {
       const { bytes, starts, end } = block.readText(index);
       const engine = engineFor(bytes, needle);
       if (!engine) {
+        // Text that WebAssembly cannot reach is tested an event at a time.
         if (regex.test(bytes.toString('latin1', starts[index], starts[index + 1]))) setBit(found, index);
         index = nextSet(candidates, index + 1);
         continue;
