@@ -17,7 +17,7 @@ function logWith(rule, seconds, message = rule.example) {
   const level = rule.exit ? 'F' : rule.level ? 'E' : 'I';
   const lines = seconds.map((second) => klog(level, second, message)).join('');
   const input = INPUTS[rule.in?.[0]] ?? `${rule.in?.[0] ?? 'test'}.log`;
-  const isLast = rule.exit || rule.profile === 'waiting';
+  const isLast = rule.exit || ['waiting', 'attempt'].includes(rule.profile);
   return analyse(storeOf(klog('I', 0, 'idle') + lines + (isLast ? '' : klog('I', 7200, 'idle')), { input }));
 }
 
@@ -92,6 +92,14 @@ test.each([
   };
 
   expect([kindUntil(grace - 1), kindUntil(grace + 2)]).toEqual(['routine', rule.kind]);
+});
+
+test('a failed attempt is no alarm once the log has long gone on without another', () => {
+  const { example } = WITH_EXAMPLES.find(({ profile }) => profile === 'attempt');
+  const severityUntil = (end) =>
+    analyse(storeOf(klog('I', 0, example) + klog('I', end, 'idle'))).incidents()[0].severity;
+
+  expect([severityUntil(590), severityUntil(610)]).toEqual(['error', 'info']);
 });
 
 describe('advice', () => {

@@ -5,7 +5,7 @@ import { storeOf } from '../../support/parse';
 import { analyse, logOf } from '../support';
 import { accessLine, clockAt, during, etcdLine, klog } from './example-lines';
 import { dial, error, exited, fatal, idle, journal, kinds, kubelet, logs, ready, refused } from './scenes';
-import { start, stop, told } from './scenes';
+import { chains, start, stop, told } from './scenes';
 
 const titles = (log) => log.incidents().map(({ title }) => title);
 const server = (text) => logs({ apiserver: text });
@@ -340,4 +340,34 @@ test("a watchdog's timeout and the exit that follows are one", () => {
   expect(told(logs({ journal: kubelet(0, 'I', 'idle') + watchdog + exited(101, 'kubelet', '6/ABRT') }))).toEqual([
     ['systemd saw kubelet exit once (Watchdog timeout)'],
   ]);
+});
+
+describe('a unit that was stopped', () => {
+  const alarmsWith = (program, until, after = '') => {
+    const stopped =
+      journal(`${program}[7]`, 0, klog('I', 0, 'idle')) + journal('systemd[1]', 100, `Stopping ${program}`);
+    return told(logs({ journal: stopped + after + journal('cron[9]', until, 'hourly') })).flat();
+  };
+
+  test.each(['kubelet', 'k3s'])('is an alarm if it is %s, and its host goes on for long without it', (program) => {
+    expect(alarmsWith(program, 800)).toEqual([`${program} shut down on request, and was not started again`]);
+  });
+
+  test('is none if the log ends soon, if it is a runtime, or if it then failed to start', () => {
+    expect(alarmsWith('kubelet', 600)).toEqual([]);
+    expect(alarmsWith('containerd', 800)).toEqual([]);
+    expect(alarmsWith('kubelet', 900, kubelet(200, 'F', 'out of luck', 8) + exited(200))).toEqual([
+      'kubelet crashed: out of luck',
+    ]);
+  });
+});
+
+test.each(['kubelet', 'containerd', 'etcd', 'k3s'])('that systemd gave up on %s follows from its exit', (unit) => {
+  const lines = [
+    journal(`${unit}[7]`, 100, 'panic: out of luck'),
+    exited(100, unit),
+    journal('systemd[1]', 103, `${unit}.service: Start request repeated too quickly.`),
+  ];
+
+  expect(chains(logs({ journal: lines.join('') }))).toEqual(['crash > unit-failed']);
 });

@@ -424,6 +424,16 @@ describe('etcd', () => {
       { title: 'Cannot reach etcd member cp-3', subjects: ['cp-3'] },
     ]);
   });
+
+  test('calls a member by its name in the older text format too', () => {
+    const line = (text) => (second) => `2026-03-01 ${clockAt(second)} ${text}\n`;
+    const etcd =
+      line('I | etcdserver: initial cluster = cp-1=https://10.0.0.1:2380,cp-3=https://10.0.0.3:2380')(0) +
+      line('I | etcdserver/membership: added member 91bc3c398fb3c146 [https://10.0.0.3:2380] to cluster 7e')(1) +
+      during(400, 700, line('W | rafthttp: health check for peer 91bc3c398fb3c146 could not connect'), 5);
+
+    expect(logs({ etcd }).alarms()).toMatchObject([{ subjects: ['cp-3'] }]);
+  });
 });
 
 test.each([

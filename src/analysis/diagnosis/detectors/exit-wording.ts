@@ -18,6 +18,8 @@ export interface Exit {
   readonly next?: Lifetime;
   /** The rule that knows its last words. */
   readonly reading?: Reading;
+  /** Its host needs it, and has long gone on without it. */
+  readonly isLeftStopped: boolean;
 }
 
 /** So many exits in a row are a loop, however cleanly each ends. */
@@ -112,6 +114,7 @@ function ofRestart(context: Context, exits: readonly Exit[], who: Who, inARow: n
   const words = wordsOf(DETECTED[entry]!, {
     ...who,
     away: back !== undefined && formatTime(store.time(back) - store.time(end.rows[0]!)),
+    isLeftStopped: exits.at(-1)!.isLeftStopped,
     asked: end.how === 'signalled' ? 'sent SIGTERM' : 'told to stop',
   });
   return lifetime.place.component === 'apiserver' ? words : { ...words, effect: undefined };

@@ -8,7 +8,7 @@ import { componentNamed } from '../../knowledge';
 import { maskMessage } from '../../patterns/template';
 import type { Context } from '../context';
 import { stretchesOf, type Episode, type Significance, type State, type Stretch, type Topic } from '../episode';
-import { judge } from '../judgement';
+import { judge, LONG_OVER } from '../judgement';
 import { lastLineOf, LONGEST_SHUTDOWN_LULL, VAGUE, type End } from '../lifetimes';
 import type { Place } from '../places';
 import { FOR_LAST_WORDS, readLine } from '../reading';
@@ -41,7 +41,8 @@ export function* readExits(context: Context): Task<Exit[]> {
       // A program that was stopped, and then could not start, has not been restarted.
       const isStillDown = isClean(end) && at >= lastServed;
       const next = isStillDown ? undefined : own[at + 1];
-      if (exits.push({ lifetime, end, previous: own[at - 1], next, reading }) % 32 === 0) yield;
+      const isLeftStopped = at === own.length - 1 && isMissedAfter(context, lifetime.place, end.rows.at(-1)!);
+      if (exits.push({ lifetime, end, previous: own[at - 1], next, reading, isLeftStopped }) % 32 === 0) yield;
     }
   }
   return exits;
@@ -187,10 +188,11 @@ function stateOfExits({ places }: Context, { end, usualGap }: Stretch, exits: re
 }
 
 function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit[]): Significance {
-  const { lifetime, end, reading, next } = exits.at(-1)!;
+  const { lifetime, end, reading, next, isLeftStopped } = exits.at(-1)!;
   const { place } = lifetime;
   if (isClean(end)) {
-    return place.isWorkload ? 'minor' : exits.length > LOOP && !end.isOrdered ? 'alarm' : 'routine';
+    if (place.isWorkload) return 'minor';
+    return isLeftStopped || (exits.length > LOOP && !end.isOrdered) ? 'alarm' : 'routine';
   }
   // A workload that exits once is back in seconds.
   if (place.isWorkload) return exits.length >= LOOP ? 'alarm' : end.how === 'failed' ? 'brief' : 'minor';
@@ -217,6 +219,12 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
   return isRace && context.signals.some((it) => it.rule.target === 'apiserver' && it.rows.includes(end.lastWords!))
     ? 'routine'
     : 'alarm';
+}
+
+/** A host that goes on without its kubelet is no longer a node. An unused runtime may well stay stopped. */
+function isMissedAfter({ store, places }: Context, { component, machine }: Place, stop: Row): boolean {
+  const isNeeded = component === 'kubelet' || componentNamed(component)?.hosts === true;
+  return isNeeded && places.all.some((other) => other.machine === machine && other.end - store.time(stop) > LONG_OVER);
 }
 
 /** A tool that gathers logs keeps only the end of each container's. */
