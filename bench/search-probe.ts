@@ -5,7 +5,7 @@ import { Searcher } from '../src/query/searcher';
 import type { EventStore } from '../src/store/event-store';
 import { openLog } from '../src/workspace/load';
 
-export interface Question {
+interface Question {
   readonly query: string;
   /** The lines of the answer that match this expression are counted, since the peers count lines. */
   readonly linePattern: string;

@@ -23,7 +23,7 @@ export const BUNDLE_OPTIONS = {
 };
 
 /** For the libraries that are CommonJS. */
-export const REQUIRE_BANNER = {
+const REQUIRE_BANNER = {
   js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);",
 };
 

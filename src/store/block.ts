@@ -8,7 +8,7 @@ export const BLOCK_ROWS = 1 << BLOCK_BITS;
 export type TraitsId = number;
 
 /** A typed array that only the store writes. */
-export type Column<Values extends Float64Array | Uint32Array> = Readonly<Values>;
+type Column<Values extends Float64Array | Uint32Array> = Readonly<Values>;
 
 /**
  * Up to `BLOCK_ROWS` consecutive events, about a megabyte of log: the unit of scanning, of caching and of dropping old
