@@ -247,6 +247,13 @@ describe('a container that is killed at its memory limit', () => {
     ]);
   });
 
+  test.each(['etcd', 'kube-apiserver'])('explains the loop of %s, in one incident', (name) => {
+    const kills = during(400, 1800, kill, 310).replaceAll('java', name);
+    const loop = during(402, 1800, backOff(`kube-system/${name}-cp-1`, name), 12).replaceAll('a_b', 'a_kube-system');
+
+    expect(chains(logs({ journal: kills, 'cp-1/kubelet': idle() + loop }))).toEqual(['out-of-memory > pod-crash-loop']);
+  });
+
   test("explains the network plugin's loop too", () => {
     expect(chains(logWith(400, 402, backOff('kube-system/cilium-x', 'cilium-agent')))).toEqual([
       'out-of-memory > pod-crash-loop',

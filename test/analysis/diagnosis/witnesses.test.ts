@@ -196,3 +196,12 @@ test("etcd's lines about clients that hang up are routine", () => {
 
   expect(logs({ etcd: etcdLine(1, hangUp) }).diagnosis().problems).toMatchObject({ routine: 1, unexplained: 0 });
 });
+
+test.each([
+  ['Scanning 1 areas for low memory corruption', []],
+  ['fsck: no corruption detected', []],
+  ['XFS (sdb): Metadata corruption detected at xfs_buf', ['error-burst']],
+  ['Memory failure: 0x1a: Sending SIGBUS to java:41 due to hardware memory corruption', ['error-burst']],
+])('only corruption that the kernel has found is an alarm: %s', (message, alarms) => {
+  expect(kinds(logs({ journal: journal('kernel', 100, message) }))).toEqual(alarms);
+});
