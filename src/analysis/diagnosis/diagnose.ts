@@ -72,10 +72,8 @@ export function* diagnose(
       incident.findings.toSorted((a, b) => Number(b.role === 'cause') - Number(a.role === 'cause')),
     )
     .sort((a, b) => SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity]);
-  const evidence = unionOf(incidents.map((incident) => ({ rows: incident.evidence })));
   const routine = episodes.filter((it) => it.topic.kind !== 'error-burst' && isInPhase(context, it));
-  const accounts = yield* account(context, evidence, unionOf(routine));
-  const isUnknownGoingOn = incidents.some(({ kind, state }) => kind === 'error-burst' && state !== 'recovered');
+  const accounts = yield* account(context, incidents, unionOf(routine));
   const { selectors } = context;
   return {
     incidents,
@@ -86,7 +84,6 @@ export function* diagnose(
     ),
     slowRequests: context.slow.all,
     ...accounts,
-    hasOpenProblems: accounts.hasOpenProblems || isUnknownGoingOn,
     rowsOfFinding: (name) => selectors.rowsOf(name),
   };
 }

@@ -6,10 +6,10 @@ import type { Task } from '../../model/task';
 import { SECOND } from '../../model/time';
 import { plural } from '../../text/numbers';
 import type { Context } from './context';
-import { stretchesOf, type Episode, type Topic } from './episode';
+import { stretchesOf, type Episode, type State, type Topic } from './episode';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
-import { concatRows } from './rows';
+import { concatRows, unionOf } from './rows';
 import { witnessAt, type Unknown } from './signals';
 import { topicOf } from './topic';
 import type { Member } from './trees';
@@ -40,8 +40,14 @@ export interface Accounts {
   readonly unexplained: readonly Unexplained[];
   /** What `is:unexplained` selects. */
   readonly unexplainedRows: Rows;
-  /** Some unexplained warning or error of the platform is not known to have stopped when the log ends. */
+  /** Some unexplained warning or error of the platform, or a burst of unknown errors, is not known to have stopped. */
   readonly hasOpenProblems: boolean;
+}
+
+interface Reported {
+  readonly kind: string;
+  readonly state: State;
+  readonly evidence: Rows;
 }
 
 interface Group {
@@ -53,8 +59,9 @@ interface Group {
 const MOST_LISTED = 5;
 
 /** `routine` are the lines of known messages in a start or a shutdown that were too few to report. */
-export function* account(context: Context, evidence: Rows, routine: Rows): Task<Accounts> {
+export function* account(context: Context, incidents: readonly Reported[], routine: Rows): Task<Accounts> {
   const { store, patterns, places } = context;
+  const evidence = unionOf(incidents.map((incident) => ({ rows: incident.evidence })));
   const isProblem = store.allTraits.map(({ severity }) => isAtLeast(severity, 'warning'));
   const problems = { explained: 0, routine: 0, unexplained: 0 };
   const groups = new Map<string, Group>();
@@ -87,7 +94,9 @@ export function* account(context: Context, evidence: Rows, routine: Rows): Task<
   const firsts = new Set(sorted.filter(({ program }) => !seen.has(program) && seen.add(program)).slice(0, MOST_LISTED));
   const listed = new Set([...new Set([...firsts, ...sorted])].slice(0, MOST_LISTED));
   const unexplained = sorted.flatMap((group) => (listed.has(group) ? unexplainedOf(context, group) : []));
-  const hasOpenProblems = sorted.some((group) => weightOf(group) >= SEVERITY_RANK.warning && !isOver(context, group));
+  const hasOpenProblems =
+    incidents.some(({ kind, state }) => kind === 'error-burst' && state !== 'recovered') ||
+    sorted.some((group) => weightOf(group) >= SEVERITY_RANK.warning && !isOver(context, group));
   return { problems, unexplained, unexplainedRows: Uint32Array.from(left), hasOpenProblems };
 }
 
