@@ -9,9 +9,8 @@ import { formatRate } from '../requests/requests';
 import { totalLength } from '../spans';
 import { joined, type Misbehaviour } from './misbehaviour';
 
-/** The facts are recurrences of one misbehaviour. */
-export function factsOf(facts: readonly Misbehaviour[]): Facts {
-  const all = joined(facts);
+export function factsOf(recurrences: readonly Misbehaviour[]): Facts {
+  const all = joined(recurrences);
   const { clients, resources, namespaces, names, message, rows } = all;
   const short = clients.map((client) => client.replace(/^system:serviceaccount:[^:]*:/, ''));
   const object = [resources[0], namespaces[0], names[0]].filter(Boolean).join('/');
@@ -27,12 +26,12 @@ export function factsOf(facts: readonly Misbehaviour[]): Facts {
     namespaces: formatCount(namespaces.length),
     history: `kloupe history ${quoteForShell(object)}`,
   };
-  const seconds = totalLength(facts) / SECOND;
+  const seconds = totalLength(recurrences) / SECOND;
   const percent = (100 * rows.length) / all.allRequests;
   const share = percent < 1 ? 'under 1%' : `${Math.floor(percent)}%`;
   const details = [
     seconds >= 1 &&
-      `Rate: ${rateOf((rows.length - facts.length) / seconds)}, and ${share} of all logged requests in that time.`,
+      `Rate: ${rateOf((rows.length - recurrences.length) / seconds)}, and ${share} of all logged requests in that time.`,
     message && `The server said: ${message}`,
     names.length > 1 && `Objects: ${listFirst(names, 4)}.`,
     namespaces.length > 1 && `Namespaces: ${listFirst(namespaces, 4)}.`,

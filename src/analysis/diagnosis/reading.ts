@@ -107,8 +107,8 @@ function reads(rule: Rule, witness: Witness, line: string): boolean {
 
 function runsIn(rule: Rule, { component, isWorkload }: Witness): boolean {
   if (rule.in?.includes(component)) return true;
-  const { role, hosts } = componentNamed(component) ?? {};
   if (rule.strict) return false;
+  const { role, hosts } = componentNamed(component) ?? {};
   if (role === 'tool') return rule.isOwn ?? false;
   // An event passes on what a kubelet or a controller says.
   return !rule.in || (!isWorkload && (component === '' || component === 'event' || (hosts ?? false)));

@@ -3,8 +3,8 @@
 import type { Task } from '../../../model/task';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
 import { plural } from '../../../text/numbers';
-import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { factsOf } from '../../clients/facts';
+import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { groupBy } from '../../collections';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
