@@ -174,6 +174,7 @@ test.each([
   [journal('systemd[1]', 100, 'Stopping kubelet.service...'), ['restart']],
   [journal('systemd[1]', 100, 'Stopping Kubernetes transient mount for /var/lib/kubelet/pods/a...'), []],
   [journal('kernel', 100, 'Out of memory: Killed process 4 (kubelet)'), ['out-of-memory', 'host']],
+  [journal('kernel', 100, 'Out of memory: Killed process 4 (kube-state-metr)'), ['out-of-memory', 'host']],
   [
     journal('kernel', 100, 'Memory cgroup out of memory: Killed process 4 (kube-state-metr)'),
     ['out-of-memory', 'workload'],
