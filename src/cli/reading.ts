@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/diagnosis/verbosity';
+import { hasTraces, NO_TRACES, verbosityHint } from '../analysis/traces/verbosity';
 import { PatternIndex } from '../analysis/patterns/patterns';
 import type { Baseline } from '../analysis/runs/baseline';
 import { isInput } from '../export/write-file';

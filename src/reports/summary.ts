@@ -1,6 +1,6 @@
 import { clusterOf, describeCluster } from '../analysis/cluster/cluster';
 import type { Problems } from '../analysis/diagnosis/unexplained';
-import { verbosityHint } from '../analysis/diagnosis/verbosity';
+import { verbosityHint } from '../analysis/traces/verbosity';
 import { serverVersion, summarize, type Counts, type Summary } from '../analysis/summary';
 import { buildTimeline } from '../analysis/timeline';
 import type { Rows } from '../model/rows';

@@ -1,4 +1,4 @@
-import { hasTraces, NO_TRACES } from '../analysis/diagnosis/verbosity';
+import { hasTraces, NO_TRACES } from '../analysis/traces/verbosity';
 import { attribute, type Bar } from '../analysis/traces/attribution';
 import { describeRequest, slowestTraces, tracesInFlight } from '../analysis/traces/traces';
 import { UserError } from '../model/errors';

@@ -5,7 +5,7 @@ import type { Task } from '../../model/task';
 import { SECOND } from '../../model/time';
 import { objectOf } from '../../query/syntax/values';
 import { groupBy } from '../collections';
-import { concatRows, inTimeOrder, rowsDuring } from '../diagnosis/rows';
+import { concatRows, inTimeOrder, rowsDuring } from '../row-lists';
 import { clientOf, type Sighting } from './misbehaviour';
 import { burstsOf, type Burst, type Pace } from './repeats';
 import { isBuiltIn, type Survey } from './requests';

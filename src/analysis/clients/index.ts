@@ -6,7 +6,7 @@ import type { Task } from '../../model/task';
 import { SECOND } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { groupBy } from '../collections';
-import { spanOfRows, unionOf } from '../diagnosis/rows';
+import { spanOfRows, unionOf } from '../row-lists';
 import { recordKindOf } from '../requests/request-records';
 import { overlapOf, splitAtGaps } from '../spans';
 import { findFights } from './fights';

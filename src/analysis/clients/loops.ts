@@ -7,7 +7,7 @@ import { SECOND, type TimeSpan } from '../../model/time';
 import { rowsWith } from '../../query/grouping';
 import { rowsHolding } from '../../query/holding';
 import type { EventStore } from '../../store/event-store';
-import { inTimeOrder, spreadOf, unionOf } from '../diagnosis/rows';
+import { inTimeOrder, spreadOf, unionOf } from '../row-lists';
 import { refusalOf, type MisbehaviourKind, type Sighting } from './misbehaviour';
 import { burstsOf, fewestOf, pairOf, repeatsOf, withFewAlike, type Burst, type Pace } from './repeats';
 import { groupByUri, type Family, type Survey } from './requests';

@@ -2,7 +2,7 @@ import type { EventDetails, LogEvent } from '../../model/event';
 import type { Rows } from '../../model/rows';
 import type { TimeSpan } from '../../model/time';
 import { truncate } from '../../text/width';
-import { unionOf } from '../diagnosis/rows';
+import { unionOf } from '../row-lists';
 import { spanOf } from '../spans';
 
 export type MisbehaviourKind =

@@ -5,7 +5,7 @@ import { NO_ROWS, type Row, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { MINUTE, SECOND } from '../../model/time';
 import { tallyOf } from '../collections';
-import { inTimeOrder, rowsDuring, unionOf } from '../diagnosis/rows';
+import { inTimeOrder, rowsDuring, unionOf } from '../row-lists';
 import type { Sighting } from './misbehaviour';
 import { burstsOf, fewestOf, pairOf, repeatsOf, withFewAlike, type Burst, type Pace } from './repeats';
 import { groupByUri, isBuiltIn, type Survey } from './requests';

@@ -4,7 +4,7 @@ import { NO_ROWS, type Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
 import { SECOND, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
-import { inTimeOrder, rowsDuring, timesOf } from '../diagnosis/rows';
+import { inTimeOrder, rowsDuring, timesOf } from '../row-lists';
 import { isBuiltIn, type Family, type KeyAt, type Survey } from './requests';
 
 /** So many repeats, at this rate or faster. A slower rate needs more repeats before it shows a lack of progress. */

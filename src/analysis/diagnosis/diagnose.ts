@@ -29,7 +29,7 @@ import { incidentOf, type Incident } from './incidents';
 import { isInPhase, stateOf } from './judgement';
 import { cutBetweenCauses, link } from './links';
 import { rank, type Ranked } from './ranking';
-import { unionOf } from './rows';
+import { unionOf } from '../row-lists';
 import { Scopes } from './scopes';
 import type { Signal } from './signals';
 import { groupTrees } from './trees';

@@ -5,7 +5,7 @@ import type { Severity } from '../../model/severity';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import type { Evidence } from './evidence';
-import { startTimesOf, timesOf } from './rows';
+import { startTimesOf, timesOf } from '../row-lists';
 
 /**
  * - `alarm`: worth someone's time.

@@ -8,7 +8,7 @@ import { quote, quoteIfNeeded } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';
 import { spanOf, type SpanIndex } from '../spans';
-import { concatRows, inputsOf, inTimeOrder, rowsDuring, spanOfRows, unionOf } from './rows';
+import { concatRows, inputsOf, inTimeOrder, rowsDuring, spanOfRows, unionOf } from '../row-lists';
 
 export interface Evidence {
   readonly query: string;

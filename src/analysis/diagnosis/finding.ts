@@ -4,7 +4,7 @@ import type { TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { spanOf } from '../spans';
 import type { Description, Episode } from './episode';
-import { inputsOf } from './rows';
+import { inputsOf } from '../row-lists';
 
 /** One episode of one kind of evidence. */
 export interface Finding {

@@ -13,7 +13,7 @@ import type { Context } from './context';
 import type { Episode, State } from './episode';
 import { findingOf, type Finding } from './finding';
 import { LONG_OVER, stateOf } from './judgement';
-import { concatRows, unionOf } from './rows';
+import { concatRows, unionOf } from '../row-lists';
 import { byTopic, describe, storyOf } from './story';
 import { ROUTINE, type Member, type Tree } from './trees';
 import { possibleCauses } from './unexplained';

@@ -20,7 +20,7 @@ import { candidatesFor } from './candidates';
 import { clientOf, lineOf } from './line';
 import { candidatesOf, quotesMessage, readLine } from './reading';
 import type { Candidates, Reading } from './reading';
-import { inTimeOrder } from './rows';
+import { inTimeOrder } from '../row-lists';
 import { witnessAt, type Lines, type Log, type Marks, type Signal, type Unknown } from './signals';
 
 const MOST_SIGNALS = 100_000;

@@ -10,7 +10,7 @@ import { GRAPH } from '../knowledge';
 import { SpanIndex } from '../spans';
 import { SHORTEST_BREAK, SIGNIFICANCES, type Episode } from './episode';
 import { depthOf, pathsTo, shownBy, type Path } from './graph';
-import { indexAtTime, rowsDuring, spreadOf, startTimesOf } from './rows';
+import { indexAtTime, rowsDuring, spreadOf, startTimesOf } from '../row-lists';
 import type { Scopes } from './scopes';
 
 export interface Link {

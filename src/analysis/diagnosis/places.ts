@@ -14,7 +14,7 @@ import { groupBy } from '../collections';
 import { componentNamed, COMPONENTS } from '../knowledge';
 import { componentOfName, isKubernetes, isPlatform, serverOf } from '../patterns/components';
 import type { PatternIndex } from '../patterns/patterns';
-import { traitsIdsOf } from './rows';
+import { traitsIdsOf } from '../row-lists';
 
 /** One program on one host, over all its lifetimes. Its times are those of its whole log, or NaN. */
 export interface Place extends TimeSpan {

@@ -5,7 +5,7 @@ import { DETECTED } from '../knowledge';
 import type { Context } from './context';
 import type { Description, Episode, Stretch, Topic } from './episode';
 import type { Place } from './places';
-import { concatRows, spanOfRows } from './rows';
+import { concatRows, spanOfRows } from '../row-lists';
 import { wordsOf, type Values } from './wording';
 
 /** What a detector knows of some episodes. Its `details` follow those of the entry. */

@@ -9,7 +9,7 @@ import type { Context } from './context';
 import { stretchesOf, type Episode, type State, type Topic } from './episode';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
-import { concatRows, unionOf } from './rows';
+import { concatRows, unionOf } from '../row-lists';
 import { witnessAt, type Unknown } from './signals';
 import { topicOf } from './topic';
 import type { Member } from './trees';

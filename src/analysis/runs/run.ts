@@ -10,7 +10,7 @@ import { formatCount } from '../../text/numbers';
 import { groupBy } from '../collections';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import type { Incident } from '../diagnosis/incidents';
-import { unionOf } from '../diagnosis/rows';
+import { unionOf } from '../row-lists';
 import { countPatterns, type PatternIndex } from '../patterns/patterns';
 import { recordKindOf } from '../requests/request-records';
 import { serverVersion } from '../summary';

@@ -8,7 +8,7 @@ import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
 import { depthOf } from '../graph';
 import type { Place } from '../places';
-import { concatRows } from '../rows';
+import { concatRows } from '../../row-lists';
 import { recast, topicOf } from '../topic';
 import { formatTime, listNames, programOf } from '../wording';
 import { stallTopic } from './stalls';

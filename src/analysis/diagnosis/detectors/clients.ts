@@ -8,7 +8,7 @@ import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { groupBy } from '../../collections';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
-import { inTimeOrder } from '../rows';
+import { inTimeOrder } from '../../row-lists';
 import { claim, topicOf } from '../topic';
 
 interface ClientEpisode extends Episode {

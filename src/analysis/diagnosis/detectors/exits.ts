@@ -12,7 +12,7 @@ import { judge, LONG_OVER } from '../judgement';
 import { lastLineOf, LONGEST_SHUTDOWN_LULL, VAGUE, type End } from '../lifetimes';
 import type { Place } from '../places';
 import { FOR_LAST_WORDS, readLine } from '../reading';
-import { rowsWithout } from '../rows';
+import { rowsWithout } from '../../row-lists';
 import { witnessAt, type Signal } from '../signals';
 import { describeExits, LOOP, type Exit } from './exit-wording';
 

@@ -16,7 +16,7 @@ import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
 import { lineOf } from '../line';
 import { candidatesOf, quotesMessage, readLine } from '../reading';
-import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../rows';
+import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
 import { witnessAt, type Signal } from '../signals';
 import { listCounts, listNames, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn, times, wordsOf } from '../wording';
 import type { Words } from '../wording';

@@ -3,7 +3,7 @@
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
 import type { Place } from '../places';
-import { rowsDuring } from '../rows';
+import { rowsDuring } from '../../row-lists';
 import { recast } from '../topic';
 import { listNames, programOf } from '../wording';
 

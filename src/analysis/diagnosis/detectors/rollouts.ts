@@ -9,7 +9,7 @@ import { spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
 import { stateOf } from '../judgement';
-import { inTimeOrder, unionOf } from '../rows';
+import { inTimeOrder, unionOf } from '../../row-lists';
 import { claim, topicOf } from '../topic';
 import { listNames, programOf } from '../wording';
 

@@ -11,7 +11,7 @@ import { componentNamed } from '../../knowledge';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
 import { stateOf } from '../judgement';
-import { concatRows } from '../rows';
+import { concatRows } from '../../row-lists';
 import type { Exit } from './exit-wording';
 
 interface FaultEpisode extends Episode {

@@ -11,7 +11,7 @@ import type { Context } from '../context';
 import { stretchesOf, type Episode, type Significance, type Topic } from '../episode';
 import { isExcerpt } from '../judgement';
 import { clientOf } from '../line';
-import { concatRows, inTimeOrder, spreadOf } from '../rows';
+import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
 import type { Signal } from '../signals';
 import { topicOf } from '../topic';
 import { listCounts, listNames, programOf } from '../wording';

@@ -8,7 +8,7 @@ import type { Context } from '../context';
 import { stretchesOf, type Episode, type Significance, type Stretch } from '../episode';
 import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
-import { concatRows, inTimeOrder } from '../rows';
+import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Signal } from '../signals';
 import { topicOf, type Facts } from '../topic';
 import { listCounts, listNames, programsOf, quoteRow } from '../wording';

@@ -1,4 +1,4 @@
-import { verbosityHint } from '../../../analysis/diagnosis/verbosity';
+import { verbosityHint } from '../../../analysis/traces/verbosity';
 import { slowestRequests, slowestTraces } from '../../../analysis/traces/traces';
 import { clamp } from '../../../model/clamp';
 import type { Row, Rows } from '../../../model/rows';

@@ -1,11 +1,12 @@
 // Lists of rows in order of time.
 
-import type { Row, Rows } from '../../model/rows';
-import type { Task } from '../../model/task';
-import type { Micros, TimeSpan } from '../../model/time';
-import type { TraitsId } from '../../store/block';
-import type { EventStore } from '../../store/event-store';
-import { sortedOrder } from '../collections';
+import { bisect } from '../model/bisect';
+import type { Row, Rows } from '../model/rows';
+import type { Task } from '../model/task';
+import type { Micros, TimeSpan } from '../model/time';
+import type { TraitsId } from '../store/block';
+import type { EventStore } from '../store/event-store';
+import { sortedOrder } from './collections';
 
 /** Most rows are in order already, and are then returned as they are. Rows with no time come first. */
 export function* inTimeOrder(store: EventStore, rows: Rows): Task<Rows> {
@@ -84,13 +85,7 @@ export function inputsOf(store: EventStore, rows: Rows): string[] {
 }
 
 export function indexAtTime(store: EventStore, rows: Rows, time: Micros): number {
-  let [low, high] = [0, rows.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (store.time(rows[middle]!) >= time) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return bisect(rows.length, (at) => !(store.time(rows[at]!) >= time));
 }
 
 /** Those of the rows that were logged in a span, both ends included. All of them in a log that has no times. */
