@@ -2,7 +2,7 @@ import type { LogEvent } from '../../model/event';
 import type { Severity } from '../../model/severity';
 import { toRfc3339 } from '../../model/time';
 import { quoteForShell } from '../../text/escape';
-import type { Description } from '../diagnosis/episode';
+import type { Description } from '../diagnosis/topic';
 import { listNames, shorten } from '../diagnosis/wording';
 import { timeIn } from './states';
 
@@ -52,7 +52,7 @@ export function command(words: string, subject: string): string {
 const MOST_QUOTED = 4;
 
 /** The faults have one headline. */
-export function describeFaults(faults: readonly Fault[]): Omit<Description, 'evidence'> {
+export function describeFaults(faults: readonly Fault[]): Description {
   const { headline, advice, component } = faults[0]!;
   const names = new Set(faults.flatMap(({ subject, remark }) => (remark ? `${subject} (${remark})` : subject || [])));
   return {

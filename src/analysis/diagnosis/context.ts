@@ -6,16 +6,13 @@ import type { EventStore } from '../../store/event-store';
 import { findMisbehaviour, surveysOf } from '../clients';
 import type { Misbehaviour } from '../clients/misbehaviour';
 import { groupBy } from '../collections';
-import { capturesIn } from '../knowledge';
 import type { Rule } from '../knowledge/schema';
 import type { PatternIndex } from '../patterns/patterns';
 import { findSlowRequests, type SlowRequest } from '../requests/slow-requests';
 import type { SpanIndex } from '../spans';
-import { Selectors } from './evidence';
+import { landmarksOf, nameMembers, type LandmarkLine, type Landmarks } from './landmarks';
 import { readLifetimes, type Lifetime } from './lifetimes';
-import { lineOf } from './line';
 import { readLines } from './line-reader';
-import { nameMembers } from './members';
 import { Phases } from './phases';
 import { readPlaces, type Place } from './places';
 import type { Lines, Log } from './signals';
@@ -28,21 +25,12 @@ export interface Context extends Log, Lines {
   readonly lifetimes: ReadonlyMap<Place, readonly Lifetime[]>;
   readonly phases: Phases;
   readonly slow: SpanIndex<SlowRequest>;
-  readonly selectors: Selectors;
+  readonly landmarks: Landmarks;
   /** The lines that say that something works again, by their subject. */
   readonly successes: ReadonlyMap<string, readonly LandmarkLine[]>;
   /** An etcd member's name for its id or address. Any other subject stays as it is. */
   memberName(subject: string): string;
   isSelected(row: Row): boolean;
-  /** The lines of the landmarks of one type, in the log's order, with their captures. */
-  landmarks(type: string): readonly LandmarkLine[];
-}
-
-export interface LandmarkLine {
-  readonly row: Row;
-  readonly place: Place;
-  readonly conditions?: readonly string[];
-  readonly names: Readonly<Record<string, string | undefined>>;
 }
 
 export function* gatherContext(
@@ -57,21 +45,9 @@ export function* gatherContext(
   const misbehaviour = yield* findMisbehaviour(surveys);
   // The rest of the diagnosis can use their memory.
   surveys.clear();
-  const lifetimes = yield* readLifetimes(log, lines.marks);
-  const byType = new Map<string, LandmarkLine[]>();
-  const readType = (type: string): LandmarkLine[] =>
-    lines.marks
-      .filter(({ landmark }) => landmark.type === type)
-      .flatMap(({ landmark, place, rows: own }) =>
-        Array.from(own, (row) => {
-          const names = capturesIn(landmark, lineOf(store.event(row))) ?? {};
-          return { row, place, conditions: landmark.conditions, names };
-        }),
-      )
-      .sort((a, b) => a.row - b.row);
-  const memberLines = readType('etcd-member');
-  for (const { place, names } of memberLines) place.member ??= names.name;
-  const members = nameMembers(memberLines.map(({ names }) => names));
+  const landmarks = landmarksOf(log, lines.marks);
+  const lifetimes = yield* readLifetimes(log, landmarks);
+  const members = nameMembers(landmarks('etcd-member'));
   return {
     ...log,
     ...lines,
@@ -81,10 +57,9 @@ export function* gatherContext(
     lifetimes,
     phases: new Phases(store, lifetimes),
     slow: yield* findSlowRequests(store, rows),
-    selectors: new Selectors(store),
-    successes: groupBy(readType('success'), ({ names }) => names.subject ?? ''),
+    landmarks,
+    successes: groupBy(landmarks('success'), ({ names }) => names.subject ?? ''),
     memberName: (subject) => members.get(subject) ?? subject,
     isSelected: (row) => rows.length === store.count || includesRow(rows, row),
-    landmarks: (type) => byType.get(type) ?? byType.set(type, readType(type)).get(type)!,
   };
 }

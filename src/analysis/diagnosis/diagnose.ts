@@ -6,6 +6,7 @@ import type { Task } from '../../model/task';
 import type { EventStore } from '../../store/event-store';
 import type { Rule } from '../knowledge/schema';
 import type { PatternIndex } from '../patterns/patterns';
+import { unionOf } from '../row-lists';
 import { gatherContext, type Context } from './context';
 import { coverageOf, type Coverage } from './coverage';
 import { blameApiserver } from './detectors/apiserver';
@@ -24,12 +25,12 @@ import { isBorneOut, withState } from './detectors/state';
 import { findSlowEtcd } from './detectors/storage';
 import { findFailingWebhooks } from './detectors/webhooks';
 import type { Episode } from './episode';
+import { Selectors } from './evidence';
 import type { Finding } from './finding';
 import { incidentOf, type Incident } from './incidents';
 import { isInPhase, stateOf } from './judgement';
 import { cutBetweenCauses, link } from './links';
 import { rank, type Ranked } from './ranking';
-import { unionOf } from '../row-lists';
 import { Scopes } from './scopes';
 import type { Signal } from './signals';
 import { groupTrees } from './trees';
@@ -62,9 +63,10 @@ export function* diagnose(
   const scopes = new Scopes(context);
   const logged = yield* cutBetweenCauses(store, scopes, yield* findEpisodes(context));
   const episodes = yield* withState(context, yield* foldRollouts(context, logged));
+  const selectors = new Selectors(context, [...logged, ...episodes]);
   const ranked: Ranked[] = [];
   for (const [key, trees] of groupTrees(context, episodes, yield* link(store, scopes, episodes))) {
-    ranked.push({ incident: yield* incidentOf(context, key, trees), trees });
+    ranked.push({ incident: yield* incidentOf(context, selectors, key, trees), trees });
   }
   const incidents = rank(context, scopes, ranked);
   const findings = incidents
@@ -74,7 +76,6 @@ export function* diagnose(
     .sort((a, b) => SEVERITY_RANK[b.severity] - SEVERITY_RANK[a.severity]);
   const routine = episodes.filter((it) => it.topic.kind !== 'error-burst' && isInPhase(context, it));
   const accounts = yield* account(context, incidents, unionOf(routine));
-  const { selectors } = context;
   return {
     incidents,
     findings,
@@ -92,8 +93,6 @@ export function* diagnose(
 function* findEpisodes(context: Context): Task<Episode[]> {
   const exits = (yield* readExits(context)).filter((exit) => isBorneOut(context, exit));
   const signals = withoutLastWords(context.signals, exits);
-  for (const { rule, subject, rows } of signals) context.selectors.add(rule.name, subject, rows);
-  for (const { pattern, rows } of context.unknown) context.selectors.add('unknown', pattern.id, rows);
   const signalsFor = (detector?: string): Signal[] => signals.filter(({ rule }) => rule.detector === detector);
 
   const stalls = yield* findStalls(context);

@@ -4,8 +4,9 @@ import type { Row, Rows } from '../../model/rows';
 import type { Severity } from '../../model/severity';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
-import type { Evidence } from './evidence';
-import { startTimesOf, timesOf } from '../row-lists';
+import type { SlowRequest } from '../requests/slow-requests';
+import { spanOfRows, startTimesOf, timesOf } from '../row-lists';
+import type { Topic } from './topic';
 
 /**
  * - `alarm`: worth someone's time.
@@ -52,6 +53,12 @@ export interface Episode extends Stretch {
   readonly signOf?: Episode;
   /** Overrides the topic's. */
   readonly incident?: string;
+  /** The `NAME` or `NAME/SUBJECT` by which `finding:` selects it, if that is not its topic's name. */
+  readonly selector?: string;
+  /** The lines that show it, if they are more than its rows. */
+  readonly evidence?: Rows;
+  /** The slow requests that it is made of. Their records are its evidence. */
+  readonly requests?: readonly SlowRequest[];
   /** A sentence for the details of its incident. */
   readonly note?: string;
 }
@@ -63,44 +70,6 @@ export interface Downtime extends TimeSpan {
   readonly condition?: string;
   /** False if the log gives no reason, so that what others say of its absence tells more. */
   readonly isExplained: boolean;
-}
-
-/** One kind of evidence, or one variant or subject of it. */
-export interface Topic<Own extends Episode = Episode> {
-  readonly kind: string;
-  readonly label: string;
-  /** Its place in the graph. Without one, it neither causes nor follows anything. */
-  readonly condition?: string;
-  /** Topics with the same value are reported as one incident. */
-  readonly incident: string;
-  /** Of several topics that show one condition, the lowest gives the title. Absent for 0. */
-  readonly order?: number;
-  /** The kinds that a user's rule can cause. */
-  readonly causes?: readonly string[];
-  /** Its lines announce a state, so their end does not show that it is over. */
-  readonly stays?: boolean;
-  /** The user chose its severity, so it stays, however short or long ago the trouble. */
-  readonly keepsSeverity?: boolean;
-  /** Words one or more of its episodes together. `others` are the subjects of their signs. */
-  describe(episodes: readonly Own[], others?: readonly string[]): Description;
-  /** A run of an episode's rows as an episode. Without this, an episode is never cut. */
-  partOf?(episode: Own, rows: Rows): Own;
-}
-
-export interface Description {
-  readonly title: string;
-  /** The title as an effect of something else, if that reads differently. */
-  readonly effect?: string;
-  /** Entries that are not text are left out. */
-  readonly details: readonly (string | false | undefined)[];
-  /** The next read-only check. Never an order to delete, empty, remove or replace anything. */
-  readonly advice: string;
-  readonly component: string;
-  readonly subjects?: readonly string[];
-  /** Of what the title counts: requests, calls or lines. */
-  readonly count: number;
-  /** Costs a pass over its lines, which a title alone does not need. */
-  evidence(): Evidence;
 }
 
 /** Lines closer than this belong to one occurrence, as a warning and its error do. */
@@ -133,6 +102,16 @@ export function breakFor(between: Float64Array, shortest = SHORTEST_BREAK): { lo
   const usualGap = lulls.length >= FEWEST_LULLS ? lulls[lulls.length >> 1]! : usual;
   const byRhythm = Math.min(usualGap * BREAK_IN_USUAL_GAPS, gaps.length > 1 ? LONGEST_LULL : LONGEST_ONLY_GAP);
   return { usualGap, longestGap: Math.max(byRhythm, shortest, gaps.at(-MAX_EPISODES) ?? 0) };
+}
+
+/** `flatMap` is ten times slower on lists this long. */
+export function requestsOf(episodes: readonly Episode[]): SlowRequest[] {
+  return ([] as SlowRequest[]).concat(...episodes.map(({ requests = [] }) => requests));
+}
+
+/** For lines that have no rhythm. */
+export function stretchAt(store: EventStore, rows: Rows): Stretch {
+  return { ...spanOfRows(store, rows), rows, usualGap: 0 };
 }
 
 const LINES_PER_RETRY = 3;

@@ -1,77 +1,87 @@
 // The events that a finding rests on, with a query that selects just those.
 
-import type { Row, Rows } from '../../model/rows';
+import type { Rows } from '../../model/rows';
 import { runToEnd } from '../../model/task';
-import { MINUTE, type Micros, type TimeSpan } from '../../model/time';
+import { MINUTE, type TimeSpan } from '../../model/time';
 import { timeTerm } from '../../query/edit';
 import { quote, quoteIfNeeded } from '../../query/syntax/query';
 import type { EventStore } from '../../store/event-store';
 import { SLOW_TERMS, type SlowRecord, type SlowRequest } from '../requests/slow-requests';
-import { spanOf, type SpanIndex } from '../spans';
 import { concatRows, inputsOf, inTimeOrder, rowsDuring, spanOfRows, unionOf } from '../row-lists';
+import { spanOf } from '../spans';
+import type { Context } from './context';
+import { requestsOf, type Episode } from './episode';
 
 export interface Evidence {
+  /** Among the rows that were searched, it selects exactly `evidence`. */
   readonly query: string;
   /** Rising. */
-  readonly rows: Rows;
+  readonly evidence: Rows;
 }
 
 const MOST_SUBJECTS = 4;
 /** No request that is not a watch is logged later than this after it began. */
 const LONGEST_REQUEST = 5 * MINUTE;
 
+const selectorOf = ({ selector, topic }: Episode): string => selector ?? topic.name;
+const nameIn = (selector: string): string => selector.split('/', 1)[0]!;
+const linesOf = ({ rows, evidence = rows }: Episode): { rows: Rows } => ({ rows: evidence });
+
 /** What `finding:NAME` and `finding:NAME/SUBJECT` select: the lines that were read as such, reported or not. */
 export class Selectors {
-  private readonly lists = new Map<string, { rows: Rows }[]>();
+  readonly store: EventStore;
+  private readonly lists = new Map<string, Set<Rows>>();
   private readonly ordered = new Map<string, Rows>();
 
-  constructor(private readonly store: EventStore) {}
-
-  add(name: string, subject: string, rows: Rows): void {
-    for (const key of subject ? [name, `${name}/${subject}`] : [name]) {
-      if (!this.lists.get(key)?.push({ rows })) this.lists.set(key, [{ rows }]);
-    }
+  constructor(
+    private readonly context: Context,
+    episodes: readonly Episode[],
+  ) {
+    this.store = context.store;
+    for (const { pattern, rows } of context.unknown) this.add(`unknown/${pattern.id}`, rows);
+    for (const episode of episodes) if (!episode.requests) this.add(selectorOf(episode), linesOf(episode).rows);
   }
 
-  rowsOf(name: string): Rows {
-    return unionOf(this.lists.get(name) ?? []);
+  private add(selector: string, rows: Rows): void {
+    for (const key of [selector, nameIn(selector)]) this.lists.set(key, (this.lists.get(key) ?? new Set()).add(rows));
   }
 
-  /** Other lines that the query cannot tell from these become part of the evidence. */
-  evidenceOf(name: string, rows: Rows, subjects: readonly string[] = []): Evidence {
-    const { store } = this;
+  rowsOf(selector: string): Rows {
+    return unionOf([...(this.lists.get(selector) ?? [])].map((rows) => ({ rows })));
+  }
+
+  /** Other lines that the query cannot tell from those of the episodes become part of the evidence. */
+  evidenceOf(episodes: readonly Episode[]): Evidence {
+    if (episodes[0]!.requests) return evidenceOfRequests(this.context, requestsOf(episodes));
+    const { store, lists } = this;
+    const rows = concatRows(episodes.map(linesOf));
     const [inputs, span] = [new Set(inputsOf(store, rows)), spanOfRows(store, rows)];
-    const keys = subjects.map((subject) => `${name}/${subject}`);
-    const hasOthers =
-      keys.reduce((sum, key) => sum + (this.lists.get(key)?.length ?? NaN), 0) < this.lists.get(name)!.length;
-    const names = hasOthers && keys.length > 0 && keys.length <= MOST_SUBJECTS ? keys : [name];
-    const terms = [`finding:${names.map(quoteIfNeeded).join()}`];
-    const byName = names.map((key) => ({ key, rows: this.during(key, span) }));
-    const found = byName.length === 1 ? byName[0]!.rows : unionOf(byName);
+    const keys = [...new Set(episodes.map(selectorOf))];
+    const names = [...new Set(keys.map(nameIn))];
+    const sizeOf = (some: readonly string[]): number => some.reduce((sum, key) => sum + lists.get(key)!.size, 0);
+    const selected = keys.length <= MOST_SUBJECTS && sizeOf(keys) < sizeOf(names) ? keys : names;
+    const terms = [`finding:${selected.map(quoteIfNeeded).join()}`];
+    const found = unionOf(selected.flatMap((key) => this.during(key, span)));
     const foundIn = inputsOf(store, found);
     // `input:` also takes a part of a name.
     const isExact = (input: string): boolean => inputs.has(input) || [...inputs].every((it) => !input.includes(it));
     const isNarrowed = foundIn.some((input) => !inputs.has(input)) && foundIn.every(isExact);
     if (isNarrowed) terms.push(`input:${[...inputs].map(quote).join()}`);
-    const own = isNarrowed ? found.filter((row) => inputs.has(store.traits(row).input)) : found;
-    const isAll = byName.every((it) => this.ordered.get(it.key)!.length === it.rows.length);
-    return { query: isAll ? terms.join(' ') : queryOf(store, span, terms), rows: own };
+    const isAll = found.length === selected.reduce((sum, key) => sum + this.ordered.get(key)!.length, 0);
+    return {
+      query: isAll ? terms.join(' ') : queryOf(store, span, terms),
+      evidence: isNarrowed ? found.filter((row) => inputs.has(store.traits(row).input)) : found,
+    };
   }
 
   /** As `since:` and `until:` do, it also takes a request that began in the span and ended later. */
-  private during(key: string, span: TimeSpan): Rows {
-    const { store } = this;
-    if (!this.ordered.has(key)) this.ordered.set(key, runToEnd(inTimeOrder(store, concatRows(this.lists.get(key)!))));
-    const rows = this.ordered.get(key)!;
-    const later = rowsDuring(store, rows, { start: span.end + 1, end: span.end + LONGEST_REQUEST });
-    return unionOf([{ rows: rowsDuring(store, rows, span) }, { rows: begunBy(store, later, span.end) }]);
+  private during(key: string, span: TimeSpan): { rows: Rows }[] {
+    const { store, ordered } = this;
+    if (!ordered.has(key)) ordered.set(key, runToEnd(inTimeOrder(store, this.rowsOf(key))));
+    const later = rowsDuring(store, ordered.get(key)!, { start: span.end + 1, end: span.end + LONGEST_REQUEST });
+    const begun = later.filter((row) => store.startTime(row) <= span.end);
+    return [{ rows: rowsDuring(store, ordered.get(key)!, span) }, { rows: begun }];
   }
-}
-
-function begunBy(store: EventStore, rows: Rows, time: Micros): Rows {
-  const begun: Row[] = [];
-  for (let at = 0; at < rows.length; at++) if (store.startTime(rows[at]!) <= time) begun.push(rows[at]!);
-  return Uint32Array.from(begun);
 }
 
 /** A query that lists more ids than this is no longer one that a person can read. */
@@ -81,12 +91,8 @@ const MOST_EXCLUDED_IDS = 8;
  * Every record of the requests. Other slow requests of the same time are excluded by resource or by id; where they are
  * too many for that, they stay in the query and so become part of the evidence.
  */
-export function evidenceOfRequests(
-  { store, slow }: { store: EventStore; slow: SpanIndex<SlowRequest> },
-  requests: readonly SlowRequest[],
-): Evidence {
-  const records: SlowRecord[] = [];
-  for (const request of requests) for (const record of request.records) records.push(record);
+function evidenceOfRequests({ store, slow }: Context, requests: readonly SlowRequest[]): Evidence {
+  const records = requests.flatMap((request) => request.records);
   const span = spanOf(records);
   const own = new Set(requests);
   let others = slow
@@ -111,7 +117,7 @@ export function evidenceOfRequests(
   }
   return {
     query: queryOf(store, span, terms),
-    rows: new Uint32Array(records.concat(others).map(({ row }) => row)).sort(),
+    evidence: new Uint32Array(records.concat(others).map(({ row }) => row)).sort(),
   };
 }
 

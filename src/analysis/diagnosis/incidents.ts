@@ -8,26 +8,26 @@ import { SLOW_MS } from '../../model/trace';
 import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
 import { idOf } from '../patterns/pattern-table';
+import { concatRows, unionOf } from '../row-lists';
 import { spanOf, splitAtGaps, totalLength } from '../spans';
 import type { Context } from './context';
 import type { Episode, State } from './episode';
+import type { Selectors } from './evidence';
 import { findingOf, type Finding } from './finding';
 import { LONG_OVER, stateOf } from './judgement';
-import { concatRows, unionOf } from '../row-lists';
-import { byTopic, describe, storyOf } from './story';
+import { byTopic, storyOf } from './story';
+import { describe } from './topic';
 import { ROUTINE, type Member, type Tree } from './trees';
 import { possibleCauses } from './unexplained';
 
 /** One cause, with all its recurrences and effects. */
-export interface Incident extends Omit<Finding, 'count' | 'details' | 'query' | 'evidence'> {
+export interface Incident extends Omit<Finding, 'count' | 'query' | 'evidence'> {
   /** The same for the same kind of trouble in another log, and unique within one diagnosis. */
   readonly id: string;
   /** What followed from it, one line each. */
   readonly effects: readonly string[];
   /** Errors that no rule knows, and that began and ended with it. */
   readonly possibly: readonly string[];
-  /** Whole sentences, without the effects. */
-  readonly details: readonly string[];
   /** The hosts whose logs show the cause, where the log names them. */
   readonly hosts: readonly string[];
   /** When the cause was active. None in a log that has no times. */
@@ -47,13 +47,18 @@ export interface Incident extends Omit<Finding, 'count' | 'details' | 'query' | 
 
 const MOST_LISTED = 5;
 
-export function* incidentOf(context: Context, key: string, trees: readonly Tree[]): Task<Incident> {
-  const { head, own, elsewhen, title, evidence, ...words } = storyOf(context, trees);
+export function* incidentOf(
+  context: Context,
+  selectors: Selectors,
+  key: string,
+  trees: readonly Tree[],
+): Task<Incident> {
+  const { head, own, elsewhen, ...words } = storyOf(context, trees);
   const isAlarm = trees.some(({ alarms }) => alarms.length > 0);
   const possible = isAlarm ? yield* possibleCauses(context, own) : [];
   const findings: Incident['findings'][number][] = [];
   for (const { episodes, role, because } of simultaneous([...trees.flatMap(({ members }) => members), ...possible])) {
-    findings.push({ ...findingOf(context.store, episodes), role, because });
+    findings.push({ ...findingOf(selectors, episodes), role, because });
     yield;
   }
   const timed = [...own, ...elsewhen].filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start);
@@ -66,22 +71,18 @@ export function* incidentOf(context: Context, key: string, trees: readonly Tree[
     kind: head.kind,
     severity: severityOf(context, trees, episodes, state),
     label: head.label,
-    title,
-    effects: words.effects,
+    ...words,
     possibly: byTopic(possible.map(({ episode }) => episode))
       .slice(0, MOST_LISTED)
       .map((some) => describe(some).title),
-    details: words.details,
-    advice: words.advice,
-    component: words.component,
-    subjects: words.subjects,
     hosts: [...new Set(hosts)].sort(),
     inputs: [...new Set(findings.flatMap(({ inputs }) => inputs))],
     span: episodes.length > 0 ? spanOf(episodes) : undefined,
     episodes,
     state,
     ongoing: state === 'ongoing',
-    query: ofHead.length <= MOST_LISTED ? ofHead.map(({ query }) => query).join(' | ') : evidence().query,
+    query:
+      ofHead.length <= MOST_LISTED ? ofHead.map(({ query }) => query).join(' | ') : selectors.evidenceOf(own).query,
     evidence: unionOf(findings.map((finding) => ({ rows: finding.evidence }))),
     firstRow: firstRowOf(context, own),
     findings,
@@ -153,7 +154,7 @@ function severityOf(context: Context, trees: readonly Tree[], episodes: readonly
     (a, { severity }) => (SEVERITY_RANK[severity] > SEVERITY_RANK[a] ? severity : a),
     'info',
   );
-  const isKept = alarms.some(({ topic }) => topic.keepsSeverity);
+  const isKept = alarms.some(({ topic }) => topic.isOwn);
   if (state !== 'recovered' || isKept || SEVERITY_RANK[worst] < SEVERITY_RANK.error) return worst;
   const end = episodes.at(-1)?.end ?? NaN;
   const age = context.places.watchedUntil(end) - end;

@@ -27,7 +27,7 @@ export function successesOf({ store, successes }: Context, condition = '', subje
     subjects.length === 0 ? [...successes.keys()] : subjects.every((it) => it === subjects[0]) ? subjects : [];
   return [...new Set(['', ...named])]
     .flatMap((subject) => successes.get(subject) ?? [])
-    .flatMap(({ row, conditions }) => (conditions!.includes(condition) && store.time(row)) || [])
+    .flatMap(({ row, landmark }) => (landmark.conditions!.includes(condition) && store.time(row)) || [])
     .sort((a, b) => a - b);
 }
 

@@ -5,11 +5,11 @@ import { isAtLeast } from '../../model/severity';
 import type { Task } from '../../model/task';
 import { MINUTE, SECOND, type Micros } from '../../model/time';
 import { groupBy } from '../collections';
-import { capturesIn, componentNamed } from '../knowledge';
-import type { Landmark } from '../knowledge/schema';
+import { componentNamed } from '../knowledge';
+import type { LandmarkLine, Landmarks } from './landmarks';
 import { lineOf } from './line';
 import type { Place } from './places';
-import type { Log, Marks } from './signals';
+import type { Log } from './signals';
 import { readUnits } from './units';
 
 export interface Lifetime {
@@ -40,12 +40,8 @@ export interface End {
   isReboot?: boolean;
 }
 
-interface Step {
-  readonly row: Row;
-  readonly place: Place;
-  readonly type: string;
-  readonly landmark?: Landmark;
-  readonly status?: string;
+interface Step extends LandmarkLine {
+  /** For systemd's line, the row after which it belongs among the process's own. */
   readonly after?: Row;
 }
 
@@ -70,20 +66,13 @@ export function lastLineOf({ store }: Log, { printed, lastWords }: End): string 
 }
 
 /** Those of each place follow each other, oldest first. */
-export function* readLifetimes(log: Log, marks: readonly Marks[]): Task<Map<Place, Lifetime[]>> {
-  const steps: Step[] = marks
-    .filter(({ landmark }) => /^(start|ready|stop|fatal|error)$/.test(landmark.type))
+export function* readLifetimes(log: Log, landmarks: Landmarks): Task<Map<Place, Lifetime[]>> {
+  const steps: Step[] = ['start', 'ready', 'stop', 'fatal', 'error']
+    .flatMap(landmarks)
     .filter(({ place: { component } }) => component !== 'event' && componentNamed(component)?.role !== 'tool')
     // systemd's "Starting containerd" is not its own start.
     .filter(({ landmark, place }) => landmark.type !== 'start' || place.component !== 'systemd')
-    .flatMap(({ landmark, place, rows }) =>
-      Array.from(rows, (row) => {
-        // kubeadm and others quote the fatal lines of tools that they run, which write logfmt.
-        const isDoubtful = landmark.type === 'fatal' && log.store.traits(row).format === 'logfmt';
-        return { row, place, landmark, type: isDoubtful ? 'error' : landmark.type };
-      }),
-    );
-  for (const line of readUnits(log, marks)) steps.push({ ...line, type: line.status ? 'exit' : 'order' });
+    .concat(readUnits(log, landmarks));
   const lifetimes = new Map<Place, Lifetime[]>();
   for (const own of groupBy(steps, ({ place }) => place.name).values()) {
     const tracker = new Tracker(log, own[0]!.place);
@@ -109,15 +98,19 @@ function inOrderOfRuns({ store }: Log, steps: Step[]): Step[] {
 
 /** `Error: …` or `[ALERT]` ends a process only if nothing follows but another attempt or a new start. */
 function withoutIdleErrors({ store, places }: Log, steps: readonly Step[]): Step[] {
+  // kubeadm and others quote the fatal lines of tools that they run, which write logfmt.
+  const isDoubtful = (step?: Step): boolean =>
+    step?.landmark.type === 'error' || (step?.landmark.type === 'fatal' && store.traits(step.row).format === 'logfmt');
   const kept: Step[] = [];
   for (const [at, step] of [...steps.entries()].reverse()) {
     const { isWorkload, pod } = step.place;
     // sshd and databases log such lines all day. A unit's exit is systemd's to tell, and a container's log holds one run.
-    if (step.type === 'error' && isWorkload && (!pod || steps[at + 1]?.type === 'error')) continue;
+    if (isDoubtful(step) && isWorkload && (!pod || isDoubtful(steps[at + 1]))) continue;
     const next = kept.at(-1);
     let [isLast, trailing] = [true, 0];
-    for (const row of step.type === 'error' ? places.walk(step.place, step.row, 1) : []) {
-      const isNextStart = /start|ready/.test(next?.type ?? '') && store.time(next!.row) - store.time(row) < DYING;
+    for (const row of isDoubtful(step) ? places.walk(step.place, step.row, 1) : []) {
+      const isNextStart =
+        /start|ready/.test(next?.landmark.type ?? '') && store.time(next!.row) - store.time(row) < DYING;
       if ((next && row >= next.row) || isNextStart) break;
       isLast = ++trailing <= MOST_TRAILING_LINES && !(store.time(row) - store.time(step.row) > SECOND);
       if (!isLast) break;
@@ -145,12 +138,13 @@ class Tracker {
   }
 
   take(step: Step): void {
-    this.seeWhetherBack(step.row);
-    if (step.type === 'start') this.start(step);
-    else if (step.type === 'ready') (this.current.end ? this.begin() : this.current).ready.push(step.row);
-    else if (step.type === 'stop' || step.type === 'order') this.stop(step);
-    else if (step.type === 'exit') this.exit(step);
-    else this.fail(step.row);
+    const { row, landmark } = step;
+    this.seeWhetherBack(row);
+    if (landmark.type === 'start') this.start(step);
+    else if (landmark.type === 'ready') (this.current.end ? this.begin() : this.current).ready.push(row);
+    else if (landmark.type.endsWith('stop')) this.stop(step);
+    else if (landmark.type === 'unit-exit') this.exit(step);
+    else this.fail(row);
   }
 
   finish(): Lifetime[] {
@@ -168,19 +162,13 @@ class Tracker {
     return this.log.store.time(row);
   }
 
-  private namesAt({ landmark, row }: Step): Record<string, string> {
-    return (landmark && capturesIn(landmark, lineOf(this.log.store.event(row)))) ?? {};
-  }
-
-  private start(step: Step): void {
-    const { row, landmark } = step;
+  private start({ row, landmark, names: { version } }: Step): void {
     const { start, end, version: known } = this.current;
     const { source, line } = this.log.store.traits(row);
-    const site = `${landmark!.match} ${source}:${line}`;
-    const { version } = this.namesAt(step);
+    const site = `${landmark.match} ${source}:${line}`;
     // klog writes a line to several files, and someone may have joined them.
     if (start !== undefined && this.timeOf(row) === this.timeOf(start)) return;
-    const isInner = componentNamed(this.place.component)?.hosts && landmark!.component !== this.place.component;
+    const isInner = componentNamed(this.place.component)?.hosts && landmark.component !== this.place.component;
     const isAgain = this.announced.has(site) || (!isInner && known && version && known !== version);
     if (!end && (isAgain || (start === undefined && !isInner && this.wasServingBefore(row)))) {
       this.current.end = { how: 'vanished', rows: [row], isReboot: this.hasBootBefore(row) };
@@ -189,7 +177,7 @@ class Tracker {
     this.announced.add(site);
     this.current.start ??= row;
     this.current.version ??= version;
-    this.place.component ||= landmark!.component ?? '';
+    this.place.component ||= landmark.component ?? '';
   }
 
   /** For a log that begins in mid-run. */
@@ -219,13 +207,13 @@ class Tracker {
     return false;
   }
 
-  private stop(step: Step): void {
+  private stop({ row, landmark, names }: Step): void {
     // A program that dies of an error also prints that it stops listening.
     if (this.current.end?.how === 'failed') return;
     const end = (this.current.end ??= { how: 'stopped', rows: [] });
-    end.rows.push(step.row);
-    if (step.type === 'order') end.isOrdered = true;
-    else if (this.namesAt(step).signal) end.how = 'signalled';
+    end.rows.push(row);
+    if (landmark.type === 'unit-stop') end.isOrdered = true;
+    else if (names.signal) end.how = 'signalled';
   }
 
   /** A program that logs long after it stopped has started again, though the log has lost that line. */
@@ -256,7 +244,7 @@ class Tracker {
     return isRepeat ? since === 0 && store.traits(fatal).source !== '' : !(since > DYING);
   }
 
-  private exit({ row, status, after }: Step): void {
+  private exit({ row, after, names: { status } }: Step): void {
     const { end } = this.current;
     if (end && (!end.status || /timed out|timeout/.test(end.status))) {
       end.rows.push(row);

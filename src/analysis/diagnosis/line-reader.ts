@@ -16,11 +16,11 @@ import type { Landmark, Rule } from '../knowledge/schema';
 import { messageAt, shapeAt } from '../patterns/hashes';
 import { HashCache } from '../patterns/hashes/cache';
 import { isAudit } from '../patterns/template';
+import { inTimeOrder } from '../row-lists';
 import { candidatesFor } from './candidates';
 import { clientOf, lineOf } from './line';
-import { candidatesOf, quotesMessage, readLine } from './reading';
 import type { Candidates, Reading } from './reading';
-import { inTimeOrder } from '../row-lists';
+import { candidatesOf, quotesMessage, readLine } from './reading';
 import { witnessAt, type Lines, type Log, type Marks, type Signal, type Unknown } from './signals';
 
 const MOST_SIGNALS = 100_000;

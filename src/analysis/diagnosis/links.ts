@@ -7,10 +7,10 @@ import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { groupBy } from '../collections';
 import { GRAPH } from '../knowledge';
+import { indexAtTime, rowsDuring, spreadOf, startTimesOf } from '../row-lists';
 import { SpanIndex } from '../spans';
 import { SHORTEST_BREAK, SIGNIFICANCES, type Episode } from './episode';
 import { depthOf, pathsTo, shownBy, type Path } from './graph';
-import { indexAtTime, rowsDuring, spreadOf, startTimesOf } from '../row-lists';
 import type { Scopes } from './scopes';
 
 export interface Link {

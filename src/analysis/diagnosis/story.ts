@@ -5,21 +5,20 @@ import { MINUTE } from '../../model/time';
 import { groupBy } from '../collections';
 import { overlapOf } from '../spans';
 import type { Context } from './context';
-import type { Description, Episode, Topic } from './episode';
-import { sentencesOf } from './finding';
+import type { Episode } from './episode';
+import {} from './finding';
 import { depthOf } from './graph';
 import { isInPhase } from './judgement';
+import { describe, type Description, type Topic } from './topic';
 import type { Member, Tree } from './trees';
 
-export interface Story extends Pick<Description, 'title' | 'advice' | 'component' | 'evidence'> {
+export interface Story extends Omit<Description, 'effect' | 'count'> {
   readonly head: Topic;
   /** The episodes that the title is about, in order of time. */
   readonly own: readonly Episode[];
   /** The roots of recurrences that show only from another side. */
   readonly elsewhen: readonly Episode[];
   readonly effects: readonly string[];
-  readonly details: readonly string[];
-  readonly subjects: readonly string[];
 }
 
 const MOST_LINES = 6;
@@ -35,7 +34,7 @@ export function storyOf(context: Context, trees: readonly Tree[]): Story {
     .filter(({ topic }) => topic === head)
     .sort((a, b) => a.start - b.start);
   const signs = byTopic(inRole(main, 'cause').filter(({ topic }) => topic !== head));
-  const { details, subjects = [], ...described } = head.describe(own, subjectsOfSigns(context, signs));
+  const { title, advice, component, details, subjects } = describe(own, subjectsOfSigns(context, signs));
 
   const isAnotherExit = ({ downtime }: Episode): boolean =>
     downtime !== undefined && downtime.component !== own[0]!.downtime?.component;
@@ -44,23 +43,21 @@ export function storyOf(context: Context, trees: readonly Tree[]): Story {
   const recurrences = byTopic(others.map(({ root }) => root))
     .slice(0, MOST_LINES)
     .map((roots) => {
-      const { title, subjects = [] } = describe(roots);
+      const described = describe(roots);
       const effects = effectsOf(
         context,
         others.filter(({ root }) => root.topic === roots[0]!.topic),
       );
-      const line = [title, ...effects].join('; so: ');
+      const line = [described.title, ...effects].join('; so: ');
       const isMeanwhile = roots.every((root) => own.some((episode) => overlapOf(root, episode) > 0));
-      return { subjects, line: line !== described.title && `${isMeanwhile ? 'Also' : 'At other times'}: ${line}.` };
+      return { ...described, lines: line === title ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`] };
     });
-  const notes = trees.map(({ root }) => root.note);
+  const notes = trees.flatMap(({ root }) => root.note ?? []);
   return {
-    ...described,
-    head,
-    own,
+    ...{ head, own, title, advice, component },
     elsewhen: others.map(({ root }) => root),
     effects: effectsOf(context, main),
-    details: [...new Set(sentencesOf([...notes, ...also, ...recurrences.map(({ line }) => line), ...details]))],
+    details: [...new Set([...notes, ...also, ...recurrences.flatMap(({ lines }) => lines), ...details])],
     subjects: [...new Set([...subjects, ...recurrences.flatMap((it) => it.subjects)])],
   };
 }
@@ -110,10 +107,6 @@ export function byTopic(episodes: readonly Episode[]): Episode[][] {
   return [...groups.values()].sort((a, b) => gravityOf(b) - gravityOf(a));
 }
 
-export function describe(episodes: readonly Episode[]): Description {
-  return episodes[0]!.topic.describe(episodes);
-}
-
 /** The most serious of a kind speaks for it, but each program's death and each webhook is told. */
 function effectsOf(context: Context, trees: readonly Tree[]): string[] {
   const kinds = new Set<string>();
@@ -139,7 +132,7 @@ function told(context: Context, trees: readonly Tree[], groups: readonly Episode
   const lines = groups
     .filter((some) => some.some(isWorthALine))
     .slice(0, MOST_LINES)
-    .map(describe);
+    .map((some) => describe(some));
   return [...new Set(lines.map(({ effect, title }) => effect ?? title))];
 }
 
@@ -151,7 +144,7 @@ function subjectsOfSigns(context: Context, signs: readonly Episode[][]): readonl
   for (const some of signs.toSorted(([a], [b]) => depthOf(b!.topic.condition) - depthOf(a!.topic.condition))) {
     // A member that is shutting down misses its healthy peers for a moment.
     const credible = some.filter((episode) => !isInPhase(context, episode));
-    const { subjects = [] } = describe(credible.length > 0 ? credible : some);
+    const { subjects } = describe(credible.length > 0 ? credible : some);
     if (subjects.some((subject) => !OWN_MEMBER.test(subject))) return subjects;
   }
   return [];

@@ -5,12 +5,12 @@ import { isAtLeast, SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
 import { SECOND } from '../../model/time';
 import { plural } from '../../text/numbers';
+import { concatRows, unionOf } from '../row-lists';
 import type { Context } from './context';
-import { stretchesOf, type Episode, type State, type Topic } from './episode';
+import { stretchesOf, type Episode, type State } from './episode';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
-import { concatRows, unionOf } from '../row-lists';
-import { witnessAt, type Unknown } from './signals';
+import { witnessAt } from './signals';
 import { topicOf } from './topic';
 import type { Member } from './trees';
 import { LONGEST_TITLE_QUOTE, programOf, quoteRow } from './wording';
@@ -145,21 +145,16 @@ export function* possibleCauses(context: Context, episodes: readonly Episode[]):
         ),
     );
     if (concatRows(matching).length * 2 < unknown.rows.length) continue;
-    const topic = unknownTopic(context, unknown);
-    const because = 'it began and ended with it, in the same process';
+    const topic = topicOf('unknown', (_, rows) => ({
+      values: { message: quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE), lines: plural(rows.length, 'line') },
+      component: unknown.place.component,
+    }));
+    const selector = `unknown/${unknown.pattern.id}`;
     for (const stretch of matching) {
-      const episode: Episode = { ...stretch, topic, severity: 'warning', significance: 'minor' };
-      members.push({ episode, role: 'possible', because });
+      const episode: Episode = { ...stretch, topic, selector, severity: 'warning', significance: 'minor' };
+      members.push({ episode, role: 'possible', because: 'it began and ended with it, in the same process' });
     }
     yield;
   }
   return members;
-}
-
-function unknownTopic(context: Context, { pattern }: Unknown): Topic {
-  return topicOf(context, 'unknown', (_, rows) => ({
-    values: { message: quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE), lines: plural(rows.length, 'line') },
-    component: context.places.at(rows[0]!).component,
-    evidence: () => context.selectors.evidenceOf('unknown', rows, [pattern.id]),
-  }));
 }

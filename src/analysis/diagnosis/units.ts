@@ -3,46 +3,35 @@
 import type { Row } from '../../model/rows';
 import { SECOND } from '../../model/time';
 import { groupBy } from '../collections';
-import { capturesIn } from '../knowledge';
 import { componentOfName, isPlatform } from '../patterns/components';
-import { lineOf } from './line';
+import type { LandmarkLine, Landmarks } from './landmarks';
 import type { Place } from './places';
-import type { Log, Marks } from './signals';
+import type { Log } from './signals';
 
-export interface UnitLine {
-  readonly row: Row;
-  readonly place: Place;
-  /** The row after which it belongs among the process's own lines. */
-  readonly after: Row;
-  /** How the process exited. Absent if systemd asks it to stop. */
-  readonly status?: string;
+/** Each line has the place of its process, and the row `after` which it belongs among that one's own. */
+export function readUnits(log: Log, landmarks: Landmarks): (LandmarkLine & { after: Row })[] {
+  const lines = ['unit-exit', 'unit-stop'].flatMap(landmarks).filter(({ place }) => place.component === 'systemd');
+  const byUnit = groupBy(lines, ({ place, landmark, names }) => [place.name, landmark.type, names.unit].join());
+  return [...byUnit.values()].flatMap((own) =>
+    ownersOf(log, own).flatMap((place) =>
+      own.map((line) => ({ ...line, place, after: lastLineBy(log, place, line.row) })),
+    ),
+  );
 }
 
-export function readUnits(log: Log, marks: readonly Marks[]): UnitLine[] {
-  return marks
-    .filter(({ landmark, place }) => landmark.type.startsWith('unit-') && place.component === 'systemd')
-    .flatMap(({ landmark, place: systemd, rows }) => {
-      const neighbours = log.places.all.filter(
-        (place) => place.machine === systemd.machine && place !== systemd && place.component !== 'kernel',
-      );
-      const lines = Array.from(rows, (row) => {
-        const { unit = '', status } = capturesIn(landmark, lineOf(log.store.event(row))) ?? {};
-        return { row, unit, status };
-      });
-      return [...groupBy(lines, ({ unit }) => unit)].flatMap(([unit, own]) => {
-        // With no unit, the whole host shuts down.
-        const named = unit === '' ? neighbours : neighbours.filter((place) => isNamedBy(unit, place)).slice(0, 1);
-        const owners = named.length > 0 || !own[0]!.status ? named : ownersByTiming(log, own, neighbours);
-        // A program with no log here is known by its unit alone.
-        const component = componentOfUnit(unit.replace(/^snap\./, '')) ?? '';
-        if (owners.length === 0 && own[0]!.status && isPlatform(component)) {
-          owners.push({ ...systemd, name: `${systemd.name}/${unit}`, component });
-        }
-        return owners.flatMap((place) =>
-          own.map(({ row, status }) => ({ row, place, status, after: lastLineBy(log, place, row) })),
-        );
-      });
-    });
+function ownersOf(log: Log, lines: readonly LandmarkLine[]): Place[] {
+  const { place: systemd, names } = lines[0]!;
+  const { unit, status } = names;
+  const neighbours = log.places.all.filter(
+    (place) => place.machine === systemd.machine && place !== systemd && place.component !== 'kernel',
+  );
+  // With no unit, the whole host shuts down.
+  if (unit === undefined) return neighbours;
+  const owner = neighbours.find((place) => isNamedBy(unit, place)) ?? (status && ownerByTiming(log, lines, neighbours));
+  if (owner) return [owner];
+  // A program with no log here is known by its unit alone.
+  const component = componentOfUnit(unit.replace(/^snap\./, '')) ?? '';
+  return status && isPlatform(component) ? [{ ...systemd, name: `${systemd.name}/${unit}`, component }] : [];
 }
 
 /** The journal can store a process's last lines just after systemd's line about its exit. */
@@ -77,10 +66,10 @@ const JUST_BEFORE = 3 * SECOND;
  * A unit belongs to the process whose lines end when it does, whatever its name. Where other programs log on the host
  * too, that process must also come back with another id.
  */
-function ownersByTiming({ store, places }: Log, exits: readonly { row: Row }[], neighbours: readonly Place[]): Place[] {
+function ownerByTiming({ store, places }: Log, exits: readonly LandmarkLine[], others: Place[]): Place | undefined {
   const pidAt = (row: Row): string | undefined =>
     /\[(\d+)\]: |^[IWEF]\d{4} \S+ +(\d+) /.exec(store.raw(row))?.slice(1).join('');
-  const running = neighbours.filter(({ records }) => records > 0);
+  const running = others.filter(({ records }) => records > 0);
   const fitting = running.filter((place) => {
     const changes = exits.map(({ row }) => {
       const [before] = places.walk(place, row, -1);
@@ -91,5 +80,5 @@ function ownersByTiming({ store, places }: Log, exits: readonly { row: Row }[], 
     return !changes.includes(false) && (running.length === 1 || changes.includes(true));
   });
   const lastRowOf = (place: Place): Row => places.walk(place, exits[0]!.row, -1).next().value!;
-  return fitting.sort((a, b) => lastRowOf(b) - lastRowOf(a)).slice(0, 1);
+  return fitting.sort((a, b) => lastRowOf(b) - lastRowOf(a))[0];
 }

@@ -3,11 +3,8 @@
 import type { Row, Rows } from '../../model/rows';
 import { MILLISECOND, type Micros } from '../../model/time';
 import { formatDuration } from '../../text/duration';
-import { quoteForShell } from '../../text/escape';
-import { formatCount } from '../../text/numbers';
-import type { Rule } from '../knowledge/schema';
+import { formatCount, listFirst } from '../../text/numbers';
 import { isAudit, messageWithCause } from '../patterns/template';
-import type { Description } from './episode';
 import { lineOf } from './line';
 import type { Place } from './places';
 import { errorIn } from './reading';
@@ -24,9 +21,7 @@ export function listCounts(ranked: readonly (readonly [string, number])[], most 
 }
 
 export function listNames(names: readonly string[], most = MOST_LISTED): string {
-  const rest = names.length - most;
-  if (names.length === 2 && rest <= 0) return names.join(' and ');
-  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+  return listFirst(names, most, String, names.length === 2 ? ' and ' : ', ');
 }
 
 /** `once`, `12 times`. */
@@ -111,20 +106,8 @@ export function programsOf(log: Log, rows: Rows): string[] {
   return [...new Set(log.places.of(rows).map((place) => programOf(log, place)))].filter(Boolean).sort();
 }
 
-export type Words = Pick<Description, 'title' | 'effect' | 'details' | 'advice'>;
-
 /** What is not text prints nothing, and only keeps or drops the part in brackets that names it. */
 export type Values = Readonly<Record<string, string | boolean | undefined>>;
-
-/** A rule's texts, filled in. Advice can hold a command, so it gets one subject, which is quoted for the shell. */
-export function wordsOf({ title, effect, detail = [], advice }: Rule, values: Values, subject?: string): Words {
-  return {
-    title: fillIn(title, values),
-    effect: effect && fillIn(effect, values),
-    details: [detail].flat().map((sentence) => fillIn(sentence, values)),
-    advice: fillIn(advice, { ...values, subject: subject && quoteForShell(subject) }),
-  };
-}
 
 /** A part in brackets goes if a name in it is unknown. */
 export function fillIn(text: string, values: Values): string {

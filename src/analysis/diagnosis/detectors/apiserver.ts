@@ -3,13 +3,13 @@
 import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
 import { SLOW_MS } from '../../../model/trace';
 import type { EventStore } from '../../../store/event-store';
+import { concatRows } from '../../row-lists';
 import { SpanIndex, spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
-import type { Episode, Topic } from '../episode';
+import type { Episode } from '../episode';
 import { depthOf } from '../graph';
 import type { Place } from '../places';
-import { concatRows } from '../../row-lists';
-import { recast, topicOf } from '../topic';
+import { recast, topicOf, type Topic } from '../topic';
 import { formatTime, listNames, programOf } from '../wording';
 import { stallTopic } from './stalls';
 
@@ -45,7 +45,7 @@ function findCutOff(context: Context, episodes: readonly Episode[]): readonly Ep
     const well = servers.filter((it) => it !== sick && it.start <= span.start && it.end >= since);
     if (well.length === 0 || well.some((server) => gaveUpOnEtcd(context, server, span))) continue;
     const key = `${sick.name} ${head.topic.kind}`;
-    if (!topics.has(key)) topics.set(key, cutOffTopic(context, head.topic, sick, well));
+    if (!topics.has(key)) topics.set(key, cutOffTopic(head.topic, sick, well));
     replaced.set(head, { ...head, start: span.start, topic: topics.get(key)! });
   }
   return episodes.map((episode) => replaced.get(episode) ?? episode);
@@ -58,8 +58,8 @@ function gaveUpOnEtcd({ store, landmarks }: Context, server: Place, { start, end
   );
 }
 
-function cutOffTopic(context: Context, seen: Topic, sick: Place, well: readonly Place[]): Topic {
-  return recast(context, seen, 'apiserver-cut-off', sick, ({ title, effect = title, details }) => ({
+function cutOffTopic(seen: Topic, sick: Place, well: readonly Place[]): Topic {
+  return recast(seen, 'apiserver-cut-off', sick, ({ title, effect = title, details }) => ({
     values: { server: sick.name, trouble: effect, others: listNames(well.map(({ name }) => name)) },
     details,
     subjects: [sick.name],
@@ -96,7 +96,7 @@ function weighEtcdSilence(context: Context, episodes: readonly Episode[]): reado
       .filter((stalls) => releasesIn(store, stalls) >= STUTTERS)
       .flat(),
   );
-  const topic = stallTopic(context, 'starved');
+  const topic = stallTopic('starved');
   return episodes.map((episode) => {
     if (starved.has(episode)) return { ...episode, topic, significance: 'alarm' };
     return unconfirmed.has(episode)
@@ -109,11 +109,6 @@ function weighEtcdSilence(context: Context, episodes: readonly Episode[]): reado
 function releasesIn(store: EventStore, stalls: readonly Episode[]): number {
   const ends = Float64Array.from(concatRows(stalls), (row) => store.time(row)).sort();
   return ends.filter((end, at) => !(end - ends[at - 1]! < SLOW_MS * MILLISECOND)).length;
-}
-
-interface Freeze extends Episode {
-  /** The topic of the timeouts that ended it. */
-  readonly seen: Topic;
 }
 
 const SHORTEST_FREEZE = 4 * SECOND;
@@ -129,15 +124,14 @@ function findFreezes(context: Context, episodes: readonly Episode[]): Episode[] 
   const givenUp = episodes.filter(
     ({ topic }) => topic.kind === 'leader-election' || topic.incident === 'apiserver-timeout',
   );
-  const topic = topicOf<Freeze>(context, 'apiserver-frozen', (freezes, rows) => ({
+  const topic = topicOf('apiserver-frozen', (freezes, rows) => ({
     values: {
       program: programOf(context, places.at(rows[0]!)) || 'apiserver',
       longest: formatTime(Math.max(...freezes.map(({ start, end }) => end - start))),
     },
     count: freezes.length,
-    evidence: freezes[0]!.seen.describe(freezes).evidence,
   }));
-  return episodes.flatMap((burst): Freeze[] => {
+  return episodes.flatMap((burst): Episode[] => {
     if (burst.topic.kind !== 'handler-timeout') return [];
     const first = burst.rows.find((row) => patterns.componentAt(row) === 'apiserver');
     if (first === undefined || burst.end - store.time(first) > SECOND / 2) return [];
@@ -158,6 +152,6 @@ function findFreezes(context: Context, episodes: readonly Episode[]): Episode[] 
     if (!(gaveUp || wasBusy) || thaw - start < SHORTEST_FREEZE) return [];
     // A quiet log was silent for longer than the server was frozen. Clients wait about five seconds.
     const from = gaveUp ? Math.max(start, gaveUp.start - 6 * SECOND) : start;
-    return [{ ...burst, start: from, topic, seen: burst.topic, severity: 'error', significance: 'alarm' }];
+    return [{ ...burst, start: from, topic, severity: 'error', significance: 'alarm' }];
   });
 }

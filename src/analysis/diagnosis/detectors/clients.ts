@@ -6,10 +6,10 @@ import { plural } from '../../../text/numbers';
 import { factsOf } from '../../clients/facts';
 import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { groupBy } from '../../collections';
-import type { Context } from '../context';
-import type { Episode, Topic } from '../episode';
 import { inTimeOrder } from '../../row-lists';
-import { claim, topicOf } from '../topic';
+import type { Context } from '../context';
+import { stretchAt, type Episode } from '../episode';
+import { topicOf, type Topic } from '../topic';
 
 interface ClientEpisode extends Episode {
   readonly fact: Misbehaviour;
@@ -20,17 +20,14 @@ const SLIGHT = { share: 0.01, time: 10 * MINUTE };
 
 /** `others` are the episodes that the clients might explain. */
 export function* findClients(context: Context, others: readonly Episode[]): Task<Episode[]> {
-  const { store, selectors, misbehaviour: facts } = context;
+  const { store, misbehaviour: facts } = context;
   const episodes: Episode[] = [];
   for (const alike of groupBy(facts, (fact) => `${keyOf(fact)} ${conditionOf(fact, others)}`).values()) {
     const first = alike[0]!;
     const { kind } = first;
     const subject = kind === 'deprecated-api' ? first.resources[0]! : first.clients[0]!.split(':').at(-1)!;
     const topic: Topic<ClientEpisode> = {
-      ...topicOf<ClientEpisode>(context, kind, (some, rows) => ({
-        ...factsOf(some.map(({ fact }) => fact)),
-        evidence: () => selectors.evidenceOf(kind, rows, [subject]),
-      })),
+      ...topicOf<ClientEpisode>(kind, (some) => factsOf(some.map(({ fact }) => fact))),
       condition: conditionOf(first, others),
       // The same client's slow lists are a list storm.
       incident: kind === 'list-flood' ? `lists ${first.program}` : keyOf(first),
@@ -42,6 +39,7 @@ export function* findClients(context: Context, others: readonly Episode[]): Task
       const episode: ClientEpisode = {
         fact,
         topic,
+        selector: `${kind}/${subject}`,
         start,
         end,
         rows: yield* inTimeOrder(store, fact.rows),
@@ -50,7 +48,6 @@ export function* findClients(context: Context, others: readonly Episode[]): Task
         severity: kind === 'deprecated-api' ? 'info' : 'warning',
         significance: isRepeated && shareOf(fact) < SLIGHT.share && end - start < SLIGHT.time ? 'brief' : 'alarm',
       };
-      selectors.add(kind, subject, fact.rows);
       episodes.push(episode, ...aftermathOf(context, fact));
     }
   }
@@ -92,11 +89,10 @@ function conditionOf(fact: Misbehaviour, others: readonly Episode[]): string | u
 function aftermathOf(context: Context, { kind, aftermath: rows, clients: subjects }: Misbehaviour): Episode[] {
   if (!rows?.length) return [];
   const name = kind === 'mass-delete' ? 'clean-up' : 'watches-broken';
-  const topic = topicOf(context, name, () => ({
+  const topic = topicOf(name, () => ({
     values: { objects: plural(rows.length, 'more object'), often: plural(rows.length, 'time') },
     count: rows.length,
-    evidence: () => context.selectors.evidenceOf(name, rows),
   }));
-  const stretch = { ...claim(context, name, rows), rows: rows.subarray(0, 1) };
+  const stretch = { ...stretchAt(context.store, rows), rows: rows.subarray(0, 1), evidence: rows };
   return [{ ...stretch, topic, subjects, severity: 'info', significance: 'minor' }];
 }

@@ -1,12 +1,12 @@
 // An etcd that has served, and then starts as a new cluster. It logs no error, and its clients hardly any.
 
 import type { Context } from '../context';
-import type { Episode } from '../episode';
-import { claim, topicOf } from '../topic';
+import { stretchAt, type Episode } from '../episode';
+import { topicOf } from '../topic';
 import { listNames, programsOf } from '../wording';
 
 export function findEmptiedEtcd(context: Context): Episode[] {
-  const topic = topicOf(context, 'etcd-emptied', (_, rows) => ({
+  const topic = topicOf('etcd-emptied', (_, rows) => ({
     values: { program: listNames(programsOf(context, rows), 2) },
   }));
   return context.landmarks('etcd-new-cluster').flatMap(({ row }) => {
@@ -15,7 +15,7 @@ export function findEmptiedEtcd(context: Context): Episode[] {
     // A first start can take several tries, and a member that its peers remember is refused before it serves.
     const hasServed = lifetimes.slice(0, at).some(({ start, ready }) => start === undefined || ready.length > 0);
     if (at < 1 || !hasServed || lifetimes[at]!.ready.length === 0 || !context.isSelected(row)) return [];
-    const stretch = claim(context, 'etcd-emptied', Uint32Array.of(row));
+    const stretch = stretchAt(context.store, Uint32Array.of(row));
     const severity = context.places.at(row).isWorkload ? 'warning' : 'error';
     return { ...stretch, topic, severity, significance: 'alarm', state: 'unknown' };
   });

@@ -4,9 +4,10 @@
 import { HOUR } from '../../../model/time';
 import { formatBytes } from '../../../text/numbers';
 import { groupBy } from '../../collections';
-import type { Context, LandmarkLine } from '../context';
-import type { Episode } from '../episode';
-import { claim, topicOf, type Facts } from '../topic';
+import type { Context } from '../context';
+import { stretchAt, type Episode } from '../episode';
+import type { LandmarkLine } from '../landmarks';
+import { topicOf, type Facts } from '../topic';
 import { formatTime, programOf } from '../wording';
 
 const DEFAULT_QUOTA = 2 ** 31;
@@ -24,10 +25,10 @@ export function findEtcdSize(context: Context): Episode[] {
     const stated = Number(lines.findLast(({ names }) => names.quota)?.names.quota);
     const facts = recent.length > 0 && verdictOn(context, recent, stated);
     if (!facts) return [];
-    const topic = topicOf(context, 'etcd-size', () => facts, place.name);
+    const topic = topicOf('etcd-size', () => facts, place.name);
     const severity = facts.variant === 'etcd-fragmented' ? 'info' : 'warning';
     const rows = Uint32Array.from(recent, ({ row }) => row);
-    return { ...claim(context, 'etcd-size', rows), topic, severity, significance: 'alarm', state: 'ongoing' };
+    return { ...stretchAt(context.store, rows), topic, severity, significance: 'alarm', state: 'ongoing' };
   });
 }
 

@@ -2,14 +2,12 @@
 
 import type { Row } from '../../../model/rows';
 import { MINUTE, SECOND } from '../../../model/time';
-import { DETECTED } from '../../knowledge';
 import type { Context } from '../context';
-import type { Description } from '../episode';
 import type { End, Lifetime } from '../lifetimes';
 import type { Place } from '../places';
 import type { Reading } from '../reading';
-import { formatTime, listNames, LONGEST_TITLE_QUOTE, programOf, quoteRow, shorten, times, wordsOf } from '../wording';
-import type { Words } from '../wording';
+import type { Facts } from '../topic';
+import { fillIn, formatTime, listNames, LONGEST_TITLE_QUOTE, programOf, quoteRow, shorten, times } from '../wording';
 
 export interface Exit {
   readonly lifetime: Lifetime;
@@ -26,21 +24,19 @@ export interface Exit {
 export const LOOP = 3;
 
 /** The exits are those of one component, for one reason. Each run is those of one process in a row. */
-export function describeExits(context: Context, kind: string, runs: readonly (readonly Exit[])[]): Description {
-  const exits = runs.flat();
+export function factsOfExits(context: Context, runs: readonly { readonly exits: readonly Exit[] }[]): Facts {
+  const exits = runs.flatMap((run) => run.exits);
   const { lifetime, end, reading } = exits[0]!;
   const programs = [...new Set(exits.map((exit) => programOf(context, exit.lifetime.place)))];
   const program = listNames(programs, 2) || (end.how === 'failed' ? 'The program' : 'The server');
   // With one exit each, the names say how many there were.
   const often = restartsOf(exits) ?? (exits.length > programs.length ? times(exits.length) : '');
-  const words = reading ? ofRule : end.how === 'failed' ? ofFailure : ofRestart;
-  const rows = Uint32Array.from(exits.flatMap((exit) => exit.end.rows.filter(context.isSelected)));
+  const factsOf = reading ? ofRule : end.how === 'failed' ? ofFailure : ofRestart;
   return {
-    ...words(context, exits, { program, often }, Math.max(...runs.map(({ length }) => length))),
+    ...factsOf(context, exits, { program, often }, Math.max(...runs.map((run) => run.exits.length))),
     subjects: [...new Set(exits.flatMap((exit) => exit.reading?.names.subject ?? []))],
     component: reading?.rule.component ?? (lifetime.place.isWorkload ? 'workload' : lifetime.place.component),
     count: exits.length,
-    evidence: () => context.selectors.evidenceOf(kind, rows),
   };
 }
 
@@ -63,24 +59,26 @@ function quoteEnd(context: Context, { printed, lastWords }: End, length?: number
 
 type Who = Readonly<Record<'program' | 'often', string>>;
 
-function ofRule(context: Context, exits: readonly Exit[], { program, often }: Who): Words {
+function ofRule(context: Context, exits: readonly Exit[], { program, often }: Who): Facts {
   const { end, reading } = exits[0]!;
   const { rule, error, names } = reading!;
   const message = quoteEnd(context, end, LONGEST_TITLE_QUOTE);
   const values = { program, count: String(exits.length), cause: error?.words, check: error?.check, message, ...names };
-  const { title, details, advice } = wordsOf(rule, values, names.subject);
+  const title = fillIn(rule.title, values) + (often && ` (${often})`);
   return {
-    title: title + (often && ` (${often})`),
-    details: [...details, `Its last words: ${quoteEnd(context, end)}`],
-    advice,
+    values,
+    title,
+    effect: undefined,
+    subject: names.subject,
+    details: [`Its last words: ${quoteEnd(context, end)}`],
   };
 }
 
-function ofFailure(context: Context, exits: readonly Exit[], who: Who, inARow: number): Words {
+function ofFailure(context: Context, exits: readonly Exit[], who: Who, inARow: number): Facts {
   const { store } = context;
   const { lifetime, end } = exits[0]!;
   const values = { ...who, isLoop: inARow >= LOOP, isOnce: !who.often, status: end.status };
-  if (end.lastWords === undefined) return wordsOf(DETECTED['unit-failed']!, values);
+  if (end.lastWords === undefined) return { variant: 'unit-failed', values };
   const [short, whole] = [quoteEnd(context, end, LONGEST_TITLE_QUOTE), quoteEnd(context, end)];
   const signal = /^SIG[A-Z]+/.exec(whole)?.[0];
   const isDump = end.rows.some((row) => store.traits(row).format === 'crash');
@@ -90,34 +88,35 @@ function ofFailure(context: Context, exits: readonly Exit[], who: Who, inARow: n
     lifetime.ready.length === 0 && lived < MINUTE
       ? ['crashed at its start', 'failed to start']
       : ['crashed', 'exited with an error'];
-  return wordsOf(DETECTED[signal === 'SIGQUIT' ? 'requested-dump' : isDump ? 'stack-dump' : 'crash']!, {
-    ...values,
+  const ofWords = {
     how: isFatal ? ifFatal : otherwise,
     isUnannounced: end.isUnannounced,
     message: signal ? `${signal}, with a goroutine dump` : short,
     whole: whole !== short && whole,
     before: errorBefore(context, lifetime.place, end.lastWords),
     isUntimed: store.traits(end.lastWords).format === 'crash',
-  });
+  };
+  const variant = signal === 'SIGQUIT' ? 'requested-dump' : isDump ? 'stack-dump' : 'crash';
+  return { variant, values: { ...values, ...ofWords } };
 }
 
-function ofRestart(context: Context, exits: readonly Exit[], who: Who, inARow: number): Words {
+function ofRestart(context: Context, exits: readonly Exit[], who: Who, inARow: number): Facts {
   const { store } = context;
   const { lifetime, end, next } = exits[0]!;
   if (end.how === 'vanished') {
     const before = errorBefore(context, lifetime.place, end.rows[0]!);
-    return wordsOf(DETECTED[end.isReboot ? 'reboot' : 'vanished']!, { ...who, before });
+    return { variant: end.isReboot ? 'reboot' : 'vanished', values: { ...who, before } };
   }
   const back = exits.length === 1 ? (next?.start ?? next?.ready[0]) : undefined;
   const isLoop = inARow > LOOP && !end.isOrdered;
-  const entry = isLoop ? 'restart-loop' : `${end.isOrdered ? 'ordered-' : ''}${next ? 'restart' : 'shutdown'}`;
-  const words = wordsOf(DETECTED[entry]!, {
+  const variant = isLoop ? 'restart-loop' : `${end.isOrdered ? 'ordered-' : ''}${next ? 'restart' : 'shutdown'}`;
+  const values = {
     ...who,
     away: back !== undefined && formatTime(store.time(back) - store.time(end.rows[0]!)),
     isLeftStopped: exits.at(-1)!.isLeftStopped,
     asked: end.how === 'signalled' ? 'sent SIGTERM' : 'told to stop',
-  });
-  return lifetime.place.component === 'apiserver' ? words : { ...words, effect: undefined };
+  };
+  return { variant, values, ...(lifetime.place.component !== 'apiserver' && { effect: undefined }) };
 }
 
 const JUST_BEFORE = 30 * SECOND;

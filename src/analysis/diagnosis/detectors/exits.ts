@@ -4,17 +4,18 @@ import type { Row } from '../../../model/rows';
 import type { Task } from '../../../model/task';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
 import { groupBy } from '../../collections';
-import { componentNamed } from '../../knowledge';
+import { componentNamed, ruleOf } from '../../knowledge';
 import { maskMessage } from '../../patterns/template';
+import { rowsWithout } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchesOf, type Episode, type Significance, type State, type Stretch, type Topic } from '../episode';
+import { stretchesOf, type Episode, type Significance, type State, type Stretch } from '../episode';
 import { judge, LONG_OVER } from '../judgement';
 import { lastLineOf, LONGEST_SHUTDOWN_LULL, VAGUE, type End } from '../lifetimes';
 import type { Place } from '../places';
 import { FOR_LAST_WORDS, readLine } from '../reading';
-import { rowsWithout } from '../../row-lists';
 import { witnessAt, type Signal } from '../signals';
-import { describeExits, LOOP, type Exit } from './exit-wording';
+import type { Topic } from '../topic';
+import { factsOfExits, LOOP, type Exit } from './exit-wording';
 
 interface ExitEpisode extends Episode {
   readonly exits: readonly Exit[];
@@ -65,8 +66,6 @@ export function* findExits(context: Context, all: readonly Exit[]): Task<Episode
     const topic = topicOf(context, alike[0]!, incident);
     for (const exits of groupBy(alike, ({ lifetime }) => lifetime.place.name).values()) {
       const byRow = new Map(exits.map((exit) => [exit.end.rows[0]!, exit]));
-      for (const { end } of exits)
-        context.selectors.add(topic.kind, '', Uint32Array.from(end.rows.filter(context.isSelected)));
       for (const stretch of stretchesOf(context.store, Uint32Array.from(byRow.keys()), EXIT_BREAK)) {
         const whole = episodeOf(
           context,
@@ -124,17 +123,10 @@ function topicOf(context: Context, { lifetime, end, reading, next }: Exit, key: 
       ? 'reboot'
       : `exit ${key}`;
   const topic: Topic<ExitEpisode> = {
-    kind,
-    label: reading?.rule.label ?? kind.replace('-', ' '),
+    ...(reading?.rule ?? ruleOf({ kind, label: kind.replace('-', ' ') })),
     condition: reading ? reading.rule.condition : isClean(end) ? ofStop : isVague ? 'exit' : 'crash',
     incident: isClean(end) ? 'restart' : ofFailure,
-    keepsSeverity: reading?.rule.isOwn,
-    describe: (episodes) =>
-      describeExits(
-        context,
-        kind,
-        episodes.map(({ exits }) => exits),
-      ),
+    factsOf: (episodes) => factsOfExits(context, episodes),
     partOf(whole, rows) {
       const exits = whole.exits.filter((exit) => rows.includes(exit.end.rows[0]!));
       return episodeOf(context, topic, stretchesOf(store, rows, Infinity)[0]!, exits);
@@ -156,6 +148,8 @@ function episodeOf(context: Context, topic: Topic, stretch: Stretch, exits: read
     ...stretch,
     topic,
     exits,
+    selector: topic.kind,
+    evidence: Uint32Array.from(exits.flatMap(({ end }) => end.rows.filter(context.isSelected))),
     severity: first.reading?.rule.severity ?? (!isFailure ? 'warning' : topic.kind === 'crash' ? 'fatal' : 'error'),
     significance: significanceOf(context, stretch, exits),
     state: stateOfExits(context, stretch, exits),

@@ -1,25 +1,22 @@
-// Turns the signals of rules into episodes, and fills in their titles.
+// Turns the signals of rules into episodes.
 
-import type { Row, Rows } from '../../../model/rows';
+import type { Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
 import { HOUR, MINUTE, SECOND } from '../../../model/time';
-import { formatCount, plural } from '../../../text/numbers';
-import { groupBy, tallyOf } from '../../collections';
+import { groupBy } from '../../collections';
 import { componentOfPod, GRAPH, RULES } from '../../knowledge';
 import type { Rule } from '../../knowledge/schema';
-import { messageWithCause } from '../../patterns/template';
+import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
 import { spanOf } from '../../spans';
 import type { Context } from '../context';
+import type { Downtime, Episode, Stretch } from '../episode';
 import { SIGNIFICANCES, stretchesOf } from '../episode';
-import type { Description, Downtime, Episode, Stretch, Topic } from '../episode';
 import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
-import { lineOf } from '../line';
-import { candidatesOf, quotesMessage, readLine } from '../reading';
-import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
-import { witnessAt, type Signal } from '../signals';
-import { listCounts, listNames, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn, times, wordsOf } from '../wording';
-import type { Words } from '../wording';
+import { quotesMessage } from '../reading';
+import { type Signal } from '../signals';
+import type { Topic } from '../topic';
+import { factsOfSignals, namesAt } from './message-wording';
 
 export interface SignalEpisode extends Episode {
   /** Its signals, each with only the rows of this episode. */
@@ -75,6 +72,10 @@ function cutAtSuccesses(context: Context, { condition }: Rule, subject: string, 
   return [0, ...cuts].map((from, at) => rows.subarray(from, cuts[at])).filter(({ length }) => length > 0);
 }
 
+export function selectorOf({ rule, subject }: Signal): string {
+  return subject ? `${rule.name}/${subject}` : rule.name;
+}
+
 /** The signals, each cut to a stretch. */
 export function signalsDuring({ store }: Context, signals: readonly Signal[], { rows, end }: Stretch): Signal[] {
   const span = { start: store.time(rows[0]!), end };
@@ -108,6 +109,7 @@ function episodeOf(
     end: (rule.background && over) || stretch.end,
     topic,
     signals,
+    selector: selectorOf(all[0]!),
     severity: isOutage(context, rule, stretch) ? 'error' : rule.severity,
     significance: isUntold ? 'minor' : significance,
     subjects: [...(subject ? [subject] : []), ...podsNamed(context, rule, stretch)],
@@ -164,16 +166,9 @@ function withUnnamedAdopted(episodes: readonly SignalEpisode[]): SignalEpisode[]
 }
 
 function topicOf(context: Context, rule: Rule, incident: string): Topic<SignalEpisode> {
-  const { kind, label, condition, causes, stays, isOwn } = rule;
   const topic: Topic<SignalEpisode> = {
-    ...{ kind, label, condition, causes, stays, incident, order: RULES.indexOf(rule) + 1, keepsSeverity: isOwn },
-    describe: (episodes, others = []) =>
-      describe(
-        context,
-        rule,
-        episodes.flatMap(({ signals }) => signals),
-        others,
-      ),
+    ...{ ...rule, incident, order: RULES.indexOf(rule) + 1 },
+    factsOf: (episodes, _, others) => factsOfSignals(context, episodes, others),
     partOf(whole, rows) {
       const stretch = {
         ...whole,
@@ -185,126 +180,4 @@ function topicOf(context: Context, rule: Rule, incident: string): Topic<SignalEp
     },
   };
   return topic;
-}
-
-export function namesAt(context: Context, rule: Rule, row: number): Readonly<Record<string, string | undefined>> {
-  return readLine(lineOf(context.store.event(row)), witnessAt(context, row), candidatesOf(rule))?.names ?? {};
-}
-
-export function linesBy(
-  signals: readonly Signal[],
-  nameOf: (signal: Signal) => string | undefined,
-): [string, number][] {
-  return tallyOf(signals, nameOf, ({ rows }) => rows.length);
-}
-
-/** One request can leave an audit event, an access line and a line in its client's log. Only one of them is counted. */
-function requestsIn(signals: readonly Signal[]): Signal[] {
-  const record = ['audit', 'access', 'message'].find((it) => signals.some((signal) => signal.record === it));
-  return signals.filter((signal) => signal.record === record);
-}
-
-const MOST_OTHER_CAUSES = 3;
-
-function describe(context: Context, rule: Rule, all: readonly Signal[], others: readonly string[]): Description {
-  const signals = rule.title.includes('{requests}') ? requestsIn(all) : all;
-  const rows = concatRows(signals);
-  // Subjects that fail for different reasons get different sentences.
-  const causeOf = ({ error, why }: Signal): string =>
-    [rule.title.includes('{cause}') && error?.words, why].filter(Boolean).join();
-  const named = [...groupBy(signals, ({ subject }) => subject)].filter(([subject]) => subject !== '');
-  const [main = [], ...rest] = [...groupBy(named, ([, own]) => linesBy(own, causeOf)[0]?.[0] ?? '').values()]
-    .map((group) => group.flatMap(([, own]) => own))
-    .sort((a, b) => concatRows(b).length - concatRows(a).length || (a[0]!.subject < b[0]!.subject ? -1 : 1));
-  const unnamed = signals.filter(({ subject }) => subject === '');
-  const words = wordsFor(context, rule, [...main, ...unnamed], others);
-  const subjects = quotesMessage(rule) ? [] : linesBy(signals, ({ subject }) => context.memberName(subject));
-  const errors = linesBy(signals, ({ error }) => error?.words);
-  const clients = linesBy(signals, ({ client, subject }) => (client === subject ? '' : client));
-  const namelessLines = concatRows(signals.filter(({ hasLostNames }) => hasLostNames)).length;
-  const programs = listNames(programsOf(context, rows));
-  const where = programs === 'audit' ? ' in the audit log' : programs && ` by ${programs}`;
-  const names = (subjects.length > 0 ? subjects : rule.component === 'client' ? clients : []).map(([name]) => name);
-  return {
-    ...words,
-    details: [
-      ...rest.slice(0, MOST_OTHER_CAUSES).map((own) => `Also: ${wordsFor(context, rule, own, others).title}.`),
-      ...words.details,
-      subjects.length > 1 && `Lines for each: ${listCounts(subjects, 8)}.`,
-      namelessLines > 0 && `Others, too many to name, have ${plural(namelessLines, 'line')}.`,
-      errors.length > 1 && `Errors: ${listCounts(errors)}.`,
-      clients.length > 0 && `Clients: ${listCounts(clients)}.`,
-      `Logged ${times(rows.length)}${where}: ${quoteRow(context, words.row)}`,
-    ],
-    component: rule.component ?? (context.patterns.componentAt(words.row) || context.places.at(words.row).component),
-    subjects: names.length > 0 ? names : others,
-    count: rows.length,
-    evidence: () =>
-      context.selectors.evidenceOf(rule.name, concatRows(all), [...new Set(all.map(({ subject }) => subject))]),
-  };
-}
-
-/** A title names one subject, and not two, if they are longer than this together. */
-const LONGEST_PAIR = 100;
-
-const MOST_SUBJECTS_READ = 20;
-
-/** The largest signal of the commonest kind of error. */
-function typicalOf(signals: readonly Signal[]): Signal {
-  const kindOf = ({ error, why }: Signal): string => [error?.name, why].filter(Boolean).join();
-  const [kind] = linesBy(signals, kindOf)[0] ?? [''];
-  return signals.filter((it) => kindOf(it) === kind).reduce((a, b) => (b.rows.length > a.rows.length ? b : a));
-}
-
-/** Each subject's captures, side by side where they differ: one pod's image must not be claimed for all. */
-function capturesOf(context: Context, typical: readonly Signal[]): Record<string, string> {
-  const all = typical.flatMap(({ rule, rows }) => {
-    const latest = namesAt(context, rule, rows.at(-1)!);
-    // The first line tells what went wrong, but a figure such as a clock's drift can have grown since.
-    return Object.entries({ ...latest, ...namesAt(context, rule, rows[0]!) }).map(
-      ([name, value]) => [name, /^[\d.]+[a-z]*$/.test(value ?? '') ? (latest[name] ?? value) : value] as const,
-    );
-  });
-  return Object.fromEntries(
-    [...groupBy(all, ([name]) => name)].map(([name, own]) => {
-      const values = [...new Set(own.flatMap(([, value]) => value ?? []))];
-      if (values.length < 2) return [name, values[0]!];
-      return [name, listNames([values[0]!, values.length > 2 ? 'others' : values[1]!])];
-    }),
-  );
-}
-
-function wordsFor(
-  context: Context,
-  rule: Rule,
-  signals: readonly Signal[],
-  others: readonly string[],
-): Words & { row: Row } {
-  const ranked = linesBy(signals, ({ subject }) => subject).map(([subject]) => subject);
-  const typical = (ranked.length > 0 ? ranked.slice(0, MOST_SUBJECTS_READ) : ['']).map((subject) =>
-    typicalOf(signals.filter((it) => it.subject === subject)),
-  );
-  const { rows: own, error } = typical[0]!;
-  const rows: Rows = concatRows(signals);
-  const subjects = ranked.map((subject) => {
-    const name = context.memberName(subject);
-    // An address is what one checks, so it stays beside the name.
-    return name !== subject && subject.includes(':') ? `${subject} (${name})` : name;
-  });
-  const values: Record<string, string | undefined> = {
-    host: listNames([...new Set(signals.flatMap(({ place }) => place.host ?? []))].sort(), 2) || undefined,
-    program: listNames(programsOf(context, rows), 2) || 'the program',
-    count: formatCount(rows.length),
-    requests: plural(rows.length, 'request'),
-    others: listNames(others, 3) || undefined,
-    cause: error?.words,
-    check: error?.check,
-    message: quoteRow(context, own[0]!, LONGEST_TITLE_QUOTE),
-    innermost: reasonIn(messageWithCause(context.store.event(own[0]!))),
-    ...capturesOf(context, typical),
-    subject: signals.some(({ hasLostNames }) => hasLostNames)
-      ? listNames([...subjects.slice(0, 1), 'many others'])
-      : listNames(subjects, subjects.slice(0, 2).join().length > LONGEST_PAIR ? 1 : 2) || undefined,
-  };
-  return { ...wordsOf(rule, values, ranked[0]), row: own[0]! };
 }

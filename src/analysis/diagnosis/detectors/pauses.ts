@@ -3,10 +3,10 @@
 import type { Row } from '../../../model/rows';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
 import type { Context } from '../context';
-import type { Episode } from '../episode';
+import { stretchAt, type Episode } from '../episode';
 import { pathsTo } from '../graph';
 import type { Place } from '../places';
-import { claim, topicOf } from '../topic';
+import { topicOf } from '../topic';
 import { formatTime, programsOf, times } from '../wording';
 
 const SHORTEST_PAUSE = 5 * MINUTE;
@@ -22,7 +22,7 @@ interface Pause extends Episode {
 }
 
 export function findPauses(context: Context, episodes: readonly Episode[]): Episode[] {
-  const topic = topicOf<Pause>(context, 'host-paused', (pauses, rows) => ({
+  const topic = topicOf<Pause>('host-paused', (pauses, rows) => ({
     values: {
       often: times(pauses.length),
       longest: formatTime(Math.max(...pauses.map(({ length }) => length))),
@@ -36,7 +36,7 @@ export function findPauses(context: Context, episodes: readonly Episode[]): Epis
     if (found && context.isSelected(found.after)) lengths.set(found.after, found.length);
   }
   return [...lengths].map(([after, length]): Pause => {
-    const stretch = claim(context, 'host-paused', Uint32Array.of(after));
+    const stretch = stretchAt(context.store, Uint32Array.of(after));
     const end = stretch.start + AFTERMATH;
     return { ...stretch, end, length, topic, severity: 'warning', significance: 'background', state: 'recovered' };
   });

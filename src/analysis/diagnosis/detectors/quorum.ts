@@ -1,10 +1,10 @@
 // Tells one etcd member that is cut off from a cluster that has lost its quorum. In its own log they look alike.
 
-import type { Context } from '../context';
-import type { Episode, Topic } from '../episode';
-import type { Place } from '../places';
 import { rowsDuring } from '../../row-lists';
-import { recast } from '../topic';
+import type { Context } from '../context';
+import type { Episode } from '../episode';
+import type { Place } from '../places';
+import { recast, type Topic } from '../topic';
 import { listNames, programOf } from '../wording';
 
 /** Any member without a leader calls elections. So one that is running, and only misses a peer, still has a leader. */
@@ -29,5 +29,5 @@ export function blameCutOffMember(context: Context, episodes: readonly Episode[]
 function cutOffTopic(context: Context, seen: Topic, alone: Place, well: readonly Place[]): Topic {
   const member = programOf(context, alone);
   const values = { member, others: listNames(well.map((place) => programOf(context, place))) };
-  return recast(context, seen, 'member-cut-off', alone, () => ({ values, subjects: [member] }));
+  return recast(seen, 'member-cut-off', alone, () => ({ values, subjects: [member] }));
 }

@@ -9,25 +9,15 @@ import type { SlowRequest } from '../../requests/slow-requests';
 import { spanOf, splitAtGaps } from '../../spans';
 import { attribute } from '../../traces/attribution';
 import type { Context } from '../context';
-import { breakFor, MAX_EPISODES, type Episode, type Significance, type Stretch, type Topic } from '../episode';
-import { evidenceOfRequests, type Evidence } from '../evidence';
+import { breakFor, MAX_EPISODES, requestsOf, type Episode, type Significance, type Stretch } from '../episode';
 import { isExcerpt } from '../judgement';
-import { topicOf, type Facts } from '../topic';
+import { topicOf, type Facts, type Topic } from '../topic';
 import { listCounts, listNames } from '../wording';
 
-export interface RequestEpisode extends Episode {
-  readonly requests: readonly SlowRequest[];
-}
-
-export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & Pick<RequestEpisode, 'requests'> {
+export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & { requests: readonly SlowRequest[] } {
   const { start, end } = spanOf(requests);
   const rows = new Uint32Array(requests.map(({ row }) => row));
   return { start, end, rows, requests, usualGap: requests.length > 2 ? (end - start) / requests.length : 0 };
-}
-
-/** `flatMap` is ten times slower on lists this long. */
-export function requestsOf(holders: readonly Pick<RequestEpisode, 'requests'>[]): SlowRequest[] {
-  return ([] as SlowRequest[]).concat(...holders.map(({ requests }) => requests));
 }
 
 /** Joins the groups that are nearest in time until few enough are left to read. */
@@ -61,7 +51,7 @@ export function whoWaited(requests: readonly SlowRequest[]): (string | false)[] 
   ];
 }
 
-export function* findSlowEpisodes(context: Context, stalls: readonly RequestEpisode[]): Task<RequestEpisode[]> {
+export function* findSlowEpisodes(context: Context, stalls: readonly Episode[]): Task<Episode[]> {
   const served = context.slow.all.filter(({ traits }) => traits.isRequest);
   yield;
   const found = [...slowWebhooks(context), ...listStorms(context, served)];
@@ -74,19 +64,17 @@ export function* findSlowEpisodes(context: Context, stalls: readonly RequestEpis
   return found;
 }
 
-/** A topic whose evidence is its slow requests. */
+/** Its details say who waited, unless the facts give others. */
 function requestTopic(
-  context: Context,
   name: string,
-  factsOf: (requests: readonly SlowRequest[], episodes: readonly RequestEpisode[]) => Facts,
+  factsOf: (requests: readonly SlowRequest[], episodes: readonly Episode[]) => Facts,
   about?: string,
-): Topic<RequestEpisode> {
-  const withEvidence = (episodes: readonly RequestEpisode[]): Facts => {
+): Topic {
+  const withDetails = (episodes: readonly Episode[]): Facts => {
     const requests = requestsOf(episodes);
-    const evidence = (): Evidence => evidenceOfRequests(context, requests);
-    return { details: whoWaited(requests), evidence, ...factsOf(requests, episodes) };
+    return { details: whoWaited(requests), ...factsOf(requests, episodes) };
   };
-  return topicOf(context, name, withEvidence, about);
+  return topicOf(name, withDetails, about);
 }
 
 function resourcesOf(requests: readonly SlowRequest[]): string {
@@ -98,7 +86,7 @@ function resourcesOf(requests: readonly SlowRequest[]): string {
 const TIMEOUT_MS = 10_000;
 const AUDIT_BACKEND = '(Audit Events)';
 
-function slowWebhooks(context: Context): RequestEpisode[] {
+function slowWebhooks(context: Context): Episode[] {
   const callers = new Map<string, SlowRequest[]>();
   for (const request of context.slow.all) {
     for (const name of new Set(request.webhooks.map((call) => call.name))) {
@@ -110,15 +98,15 @@ function slowWebhooks(context: Context): RequestEpisode[] {
       requests.flatMap(({ webhooks }) => webhooks.flatMap((call) => (call.name === name ? call.ms : [])));
     const longest = (times: readonly number[]): number => times.reduce((a, b) => Math.max(a, b));
     const isAudit = name === AUDIT_BACKEND;
-    const factsOf = (requests: readonly SlowRequest[], episodes: readonly RequestEpisode[]): Facts => {
+    const factsOf = (requests: readonly SlowRequest[], episodes: readonly Episode[]): Facts => {
       const times = timesOf(requests);
       const figures = `${plural(times.length, 'call')}, typically ${formatDuration(medianOf(times))}, worst ${formatDuration(longest(times))}`;
       const values = { name, figures, changed: name === '' && changeBefore(context, episodes) };
       return { values, subjects: name === '' || isAudit ? [] : [name], count: times.length };
     };
     const entry = isAudit ? 'audit-slow' : name ? 'webhook-slow' : 'unnamed-webhook-slow';
-    const topic = requestTopic(context, entry, factsOf, name);
-    return episodesOf(all).map((requests): RequestEpisode => {
+    const topic = requestTopic(entry, factsOf, name);
+    return episodesOf(all).map((requests): Episode => {
       const stretch = stretchOfRequests(requests);
       const worstMs = longest(timesOf(requests));
       const isBrief = requests.length < 3 && worstMs < 2000 && !isExcerpt(context, stretch);
@@ -131,7 +119,7 @@ function slowWebhooks(context: Context): RequestEpisode[] {
 const MOST_ROWS_BACK = 5000;
 
 /** A webhook that the log does not name is likely the one whose configuration was changed just before. */
-function changeBefore({ store }: Context, episodes: readonly RequestEpisode[]): string | undefined {
+function changeBefore({ store }: Context, episodes: readonly Episode[]): string | undefined {
   for (const { rows, start } of episodes) {
     const farthest = Math.max(store.firstRow, rows[0]! - MOST_ROWS_BACK);
     for (let row = rows[0]!; row >= farthest && start - store.time(row) < MINUTE / 2; row--) {
@@ -148,8 +136,8 @@ const FEWEST_WRITES = 3;
 const EVEN_WITHIN = 0.1;
 
 /** A stall releases its requests at one moment, whenever they began. A webhook delays each by the same amount. */
-function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): RequestEpisode[] {
-  const topic = requestTopic(context, 'even-writes', (requests, episodes) => ({
+function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Episode[] {
+  const topic = requestTopic('even-writes', (requests, episodes) => ({
     values: {
       writes: plural(requests.length, 'write'),
       resources: resourcesOf(requests),
@@ -162,7 +150,7 @@ function hiddenWebhooks(context: Context, left: readonly SlowRequest[]): Request
     ({ traits, storageWait, records }) =>
       storageWait === 'possible' && WRITES.includes(traits.verb) && !records.some((record) => record.traits.isTrace),
   );
-  return episodesOf(suspects).flatMap((writes): RequestEpisode[] => {
+  return episodesOf(suspects).flatMap((writes): Episode[] => {
     const typicalMs = medianOf(writes.map(({ durationMs }) => durationMs));
     const even = writes.filter(({ durationMs }) => Math.abs(durationMs - typicalMs) <= typicalMs * EVEN_WITHIN);
     if (even.length < FEWEST_WRITES || even.length < writes.length * 0.7) return [];
@@ -183,7 +171,7 @@ function isHeavy(lists: readonly SlowRequest[]): boolean {
   return lists.length >= MANY || (lists.length >= FEWEST_LISTS && worstOf(lists).durationMs >= VERY_SLOW_MS);
 }
 
-function listStorms(context: Context, served: readonly SlowRequest[]): RequestEpisode[] {
+function listStorms(context: Context, served: readonly SlowRequest[]): Episode[] {
   const lists = served.filter(({ traits, client }) => traits.verb === 'list' && client !== '');
   return [...groupBy(lists, ({ client }) => client)].flatMap(([client, all]) => {
     const factsOf = (requests: readonly SlowRequest[]): Facts => {
@@ -199,20 +187,20 @@ function listStorms(context: Context, served: readonly SlowRequest[]): RequestEp
       };
       return { values, details: [], subjects: [client] };
     };
-    const topic = requestTopic(context, 'list-storm', factsOf, client);
+    const topic = requestTopic('list-storm', factsOf, client);
     return episodesOf(all)
       .map(stretchOfRequests)
       .filter(
         ({ requests, ...span }) =>
           isHeavy(requests) && requests.length >= STORM_SHARE * context.slow.touching(span).length,
       )
-      .map((stretch): RequestEpisode => ({ ...stretch, topic, severity: 'warning', significance: 'alarm' }));
+      .map((stretch): Episode => ({ ...stretch, topic, severity: 'warning', significance: 'alarm' }));
   });
 }
 
-function unexplained(context: Context, left: readonly SlowRequest[]): RequestEpisode[] {
+function unexplained(context: Context, left: readonly SlowRequest[]): Episode[] {
   const { store, phases, places } = context;
-  const topic = requestTopic(context, 'slow-requests', (requests) => {
+  const topic = requestTopic('slow-requests', (requests) => {
     const worst = worstOf(requests);
     const [trace] = worst.records.flatMap(({ row }) => store.event(row).trace ?? []);
     const values = {

@@ -5,12 +5,12 @@ import { MINUTE, type TimeSpan } from '../../../model/time';
 import { statesOf, timeIn } from '../../cluster/states';
 import { groupBy } from '../../collections';
 import { isKubernetes } from '../../patterns/components';
+import { inTimeOrder, unionOf } from '../../row-lists';
 import { spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
-import type { Episode, Topic } from '../episode';
+import { stretchAt, type Episode } from '../episode';
 import { stateOf } from '../judgement';
-import { inTimeOrder, unionOf } from '../../row-lists';
-import { claim, topicOf } from '../topic';
+import { describe, topicOf, type Topic } from '../topic';
 import { listNames, programOf } from '../wording';
 
 interface Rollout extends TimeSpan {
@@ -28,12 +28,12 @@ export function* foldRollouts(context: Context, all: readonly Episode[]): Task<r
   let episodes = all;
   for (const { start, end, title } of [...statedRollouts(context), ...changesOfVersion(context)]) {
     const isOwn = (it: Episode): boolean =>
-      it.start >= start && it.end <= end && !it.topic.keepsSeverity && stateOf(context, it) !== 'ongoing';
+      it.start >= start && it.end <= end && !it.topic.isOwn && stateOf(context, it) !== 'ongoing';
     const folded = new Set(episodes.filter((it) => isOwn(it) && it.topic.kind !== 'rollout'));
     if (folded.size === 0) continue;
     const rows = yield* inTimeOrder(context.store, unionOf([...folded]));
-    const topic = rolloutTopic(context, title, [...folded]);
-    const stretch = { ...claim(context, 'rollout', rows), ...spanOf([...folded]), topic };
+    const topic = rolloutTopic(title, [...folded]);
+    const stretch = { ...stretchAt(context.store, rows), ...spanOf([...folded]), topic };
     episodes = [
       ...episodes.filter((it) => !folded.has(it)),
       { ...stretch, severity: 'warning', significance: 'brief', state: 'recovered' },
@@ -71,11 +71,11 @@ function changesOfVersion(context: Context): Rollout[] {
   }));
 }
 
-function rolloutTopic(context: Context, what: string, folded: readonly Episode[]): Topic {
+function rolloutTopic(what: string, folded: readonly Episode[]): Topic {
   const alarms = folded.filter(({ significance }) => significance === 'alarm');
   alarms.sort((a, b) => b.rows.length - a.rows.length);
-  const details = [...groupBy(alarms, ({ topic }) => topic)]
+  const details = [...groupBy(alarms, ({ topic }) => topic).values()]
     .slice(0, MOST_LISTED)
-    .map(([topic, own]) => `Meanwhile: ${topic.describe(own).title}.`);
-  return topicOf(context, 'rollout', () => ({ values: { what, isTroubled: alarms.length > 0 }, details }), what);
+    .map((own) => `Meanwhile: ${describe(own).title}.`);
+  return topicOf('rollout', () => ({ values: { what, isTroubled: alarms.length > 0 }, details }), what);
 }

@@ -1,9 +1,9 @@
 // Components whose version Kubernetes' skew policy does not allow beside the apiserver's.
 
 import type { Context } from '../context';
-import type { Episode } from '../episode';
+import { stretchAt, type Episode } from '../episode';
 import type { Lifetime } from '../lifetimes';
-import { claim, topicOf } from '../topic';
+import { topicOf } from '../topic';
 import { programOf } from '../wording';
 
 /** How many minor versions each may be behind the apiserver. None may be ahead. */
@@ -29,8 +29,8 @@ export function findSkew(context: Context): Episode[] {
       return [];
     const { place, version } = client;
     const values = { program: programOf(context, place), version, serverVersion: near[0]!.version, most: String(most) };
-    const topic = topicOf(context, 'version-skew', () => ({ values, component: place.component }), place.name);
-    const stretch = claim(context, 'version-skew', Uint32Array.of(client.start!));
+    const topic = topicOf('version-skew', () => ({ values, component: place.component }), place.name);
+    const stretch = stretchAt(context.store, Uint32Array.of(client.start!));
     return { ...stretch, topic, severity: 'warning', significance: 'alarm', state: 'ongoing' };
   });
 }

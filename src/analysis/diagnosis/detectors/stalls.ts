@@ -9,20 +9,20 @@ import { sortedBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
 import { overlapOf, spanOf, splitAtGaps, type SpanIndex } from '../../spans';
 import type { Context } from '../context';
-import type { Topic } from '../episode';
-import { evidenceOfRequests } from '../evidence';
+import { requestsOf, type Episode } from '../episode';
+import {} from '../evidence';
 import { hasWrite, isExcerpt, stateByRhythm } from '../judgement';
-import { topicOf } from '../topic';
+import { topicOf, type Topic } from '../topic';
 import { listNames } from '../wording';
-import { fewer, requestsOf, stretchOfRequests, whoWaited, worstOf, type RequestEpisode } from './requests';
+import { fewer, stretchOfRequests, whoWaited, worstOf } from './requests';
 
 /** By default a leader gives up after failing to renew for 10 s, and each attempt times out after half of that. */
 const TIMEOUTS_BEGIN_MS = 5000;
 /** A stall is brief if no request waited this long, and all together waited less than `TIMEOUTS_BEGIN_MS`. */
 const NOTICED_MS = 2000;
 
-export function* findStalls(context: Context): Task<RequestEpisode[]> {
-  const topic = stallTopic(context, 'storage-stall');
+export function* findStalls(context: Context): Task<Episode[]> {
+  const topic = stallTopic('storage-stall');
   const stalls = yield* locateStalls(context.store, context.slow);
   return fewer(stalls.map(({ requests }) => requests)).map((requests) => {
     const stretch = stretchOfRequests(requests);
@@ -42,8 +42,8 @@ export function* findStalls(context: Context): Task<RequestEpisode[]> {
   });
 }
 
-export function stallTopic(context: Context, name: string): Topic<RequestEpisode> {
-  return topicOf<RequestEpisode>(context, name, (episodes) => {
+export function stallTopic(name: string): Topic {
+  return topicOf(name, (episodes) => {
     const all = requestsOf(episodes);
     const served = all.filter(({ traits }) => traits.isRequest);
     const requests = served.length > 0 ? served : all;
@@ -67,7 +67,6 @@ export function stallTopic(context: Context, name: string): Topic<RequestEpisode
         ...whoWaited(requests),
       ],
       count: requests.length,
-      evidence: () => evidenceOfRequests(context, all),
     };
   });
 }

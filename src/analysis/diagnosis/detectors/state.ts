@@ -7,11 +7,11 @@ import { describeFaults, LABELS, type Fault } from '../../cluster/fault';
 import { currentWarnings, faultOf, faultOfEvent, subjectOfEvent } from '../../cluster/faults';
 import { statesOf, timeIn } from '../../cluster/states';
 import { groupBy } from '../../collections';
-import { componentNamed } from '../../knowledge';
+import { componentNamed, ruleOf } from '../../knowledge';
 import type { Context } from '../context';
-import type { Episode, Topic } from '../episode';
+import type { Episode } from '../episode';
 import { stateOf } from '../judgement';
-import { concatRows } from '../../row-lists';
+import type { Topic } from '../topic';
 import type { Exit } from './exit-wording';
 
 interface FaultEpisode extends Episode {
@@ -63,7 +63,7 @@ export function* withState(context: Context, found: readonly Episode[]): Task<Ep
     if (witness?.lastWords !== undefined) {
       episodes = episodes.map((it) => (same.includes(it) && !it.downtime ? { ...it, signOf: witness } : it));
     }
-    if (!topics.has(fault.headline)) topics.set(fault.headline, topicOf(context, fault));
+    if (!topics.has(fault.headline)) topics.set(fault.headline, topicOf(fault));
     const events = broken.has(fault.subject) ? (current.get(fault.subject) ?? []) : [];
     own.push({ ...episodeOf(context, fault, events), topic: topics.get(fault.headline)!, signOf: witness });
     yield;
@@ -95,10 +95,10 @@ function episodeOf(context: Context, fault: Fault, events: readonly LogEvent[]):
     [...events, event].sort((a, b) => a.time! - b.time!),
     ({ row }) => row,
   );
-  context.selectors.add(kind, subject, rows);
   return {
     fault,
     rows,
+    selector: subject ? `${kind}/${subject}` : kind,
     start,
     end: isOver ? start : end,
     usualGap: 0,
@@ -113,16 +113,11 @@ function episodeOf(context: Context, fault: Fault, events: readonly LogEvent[]):
   };
 }
 
-function topicOf({ selectors }: Context, { kind, headline, condition }: Fault): Topic<FaultEpisode> {
+function topicOf({ kind, headline, condition }: Fault): Topic<FaultEpisode> {
   return {
-    kind,
-    label: LABELS[kind],
-    condition,
+    ...ruleOf({ kind, condition, label: LABELS[kind] }),
     incident: `state ${headline}`,
     order: Number.MAX_SAFE_INTEGER,
-    describe(episodes) {
-      const words = describeFaults(episodes.map(({ fault }) => fault));
-      return { ...words, evidence: () => selectors.evidenceOf(kind, concatRows(episodes), words.subjects) };
-    },
+    factsOf: (episodes) => describeFaults(episodes.map(({ fault }) => fault)),
   };
 }

@@ -7,13 +7,13 @@ import { formatDuration, parseDuration } from '../../../text/duration';
 import { formatBytes, plural } from '../../../text/numbers';
 import { tallyOf } from '../../collections';
 import { RULES } from '../../knowledge';
+import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchesOf, type Episode, type Significance, type Topic } from '../episode';
+import { stretchesOf, type Episode, type Significance } from '../episode';
 import { isExcerpt } from '../judgement';
 import { clientOf } from '../line';
-import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
 import type { Signal } from '../signals';
-import { topicOf } from '../topic';
+import { topicOf, type Topic } from '../topic';
 import { listCounts, listNames, programOf } from '../wording';
 
 /** etcd complains from 100 ms, which a busy but healthy one passes now and then. */
@@ -34,7 +34,7 @@ export function* findSlowEtcd(context: Context, signals: readonly Signal[]): Tas
     inTimeOrder(store, concatRows(signals.filter(({ rule }) => rule.name === name)));
   const syncs = yield* rowsOf('slow-sync');
   const worstOf = (rows: Rows): string => formatDuration(mostOf(rows, (row) => msAt(context, row)));
-  const disk = topicOf(context, 'slow-sync', (_, rows) => {
+  const disk = topicOf('slow-sync', (_, rows) => {
     const subjects = membersOf(context, rows);
     const values = { members: listNames(subjects, 2), syncs: plural(rows.length, 'WAL sync'), worst: worstOf(rows) };
     return { values, subjects };
@@ -47,7 +47,7 @@ export function* findSlowEtcd(context: Context, signals: readonly Signal[]): Tas
   yield;
 
   const [slow, large] = [requestsTopic(context, false), requestsTopic(context, true)];
-  const sql = topicOf(context, 'slow-sql', (_, rows) => ({
+  const sql = topicOf('slow-sql', (_, rows) => ({
     values: { requests: plural(rows.length, 'slow request'), worst: worstOf(rows) },
   }));
   const ofSql = stretchesOf(store, yield* rowsOf('slow-sql'));
@@ -125,7 +125,7 @@ function listersOf({ store }: Context, reads: Rows, resource = ''): [string, num
 }
 
 function requestsTopic(context: Context, isLarge: boolean): Topic {
-  const topic = topicOf(context, isLarge ? 'large-reads' : 'etcd-slow', (_, rows) => {
+  const topic = topicOf(isLarge ? 'large-reads' : 'etcd-slow', (_, rows) => {
     const requests = requestLines(context, rows);
     const worstMs = mostOf(requests, (row) => msAt(context, row));
     const resources = tallyOf([...requests], (row) => context.store.traits(row).resource).map(([name]) => name);
@@ -141,9 +141,8 @@ function requestsTopic(context: Context, isLarge: boolean): Topic {
       },
       subjects: isLarge ? listers.slice(0, 1).map(([client]) => client) : membersOf(context, rows),
       count: requests.length,
-      evidence: () => context.selectors.evidenceOf('etcd-slow', rows),
     };
   });
   // What the apiserver and its clients felt tells more.
-  return { ...topic, order: RULES.length + 1 };
+  return { ...topic, name: 'etcd-slow', order: RULES.length + 1 };
 }

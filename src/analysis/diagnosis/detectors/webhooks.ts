@@ -4,15 +4,16 @@ import type { Task } from '../../../model/task';
 import { SECOND } from '../../../model/time';
 import { plural } from '../../../text/numbers';
 import { groupBy } from '../../collections';
+import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
 import { stretchesOf, type Episode, type Significance, type Stretch } from '../episode';
 import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
-import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Signal } from '../signals';
 import { topicOf, type Facts } from '../topic';
 import { listCounts, listNames, programsOf, quoteRow } from '../wording';
-import { linesBy, namesAt, signalsDuring, type SignalEpisode } from './messages';
+import { linesBy, namesAt } from './message-wording';
+import { selectorOf, signalsDuring, type SignalEpisode } from './messages';
 
 /** Callers that wait out a webhook's timeout, of up to 30 s, fail in waves with nothing logged in between. */
 const LONGEST_CALL = 31 * SECOND;
@@ -38,7 +39,7 @@ export function* findFailingWebhooks(context: Context, all: readonly Signal[]): 
   const { store } = context;
   const episodes: WebhookEpisode[] = [];
   for (const [name, own] of groupBy(all, ({ subject }) => subject)) {
-    const topic = topicOf<WebhookEpisode>(context, 'webhook-failing', (some) => factsOf(context, name, some), name);
+    const topic = topicOf<WebhookEpisode>('webhook-failing', (some) => factsOf(context, name, some), name);
     const timesOut = own.some(({ error }) => error?.name.endsWith('timeout'));
     const { service } = namesAt(context, own[0]!.rule, own[0]!.rows[0]!);
     const rows = yield* inTimeOrder(store, concatRows(own));
@@ -50,6 +51,7 @@ export function* findFailingWebhooks(context: Context, all: readonly Signal[]): 
         ...stretch,
         topic,
         signals,
+        selector: selectorOf(own[0]!),
         isInstall,
         delay: timesOut ? LONGEST_CALL : 0,
         subjects: service ? [name, `${service}.svc`] : [name],
@@ -131,6 +133,5 @@ function factsOf(context: Context, name: string, episodes: readonly WebhookEpiso
     },
     subjects: name ? [name] : [],
     count,
-    evidence: () => context.selectors.evidenceOf(signals[0]!.rule.name, concatRows(signals), [name]),
   };
 }
