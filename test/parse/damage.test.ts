@@ -146,6 +146,14 @@ describe('a newest-first log', () => {
     expect(labelsOf(parse(linesOf(...TRACE).repeat(9)))).toEqual([]);
   });
 
+  test("is not seen in a dump's manifests, whatever their dates", () => {
+    const manifests = [9, 8, 7, 6].map(
+      (day) => `{\n  "kind": "ServiceList",\n  "created": "2026-03-0${day}T10:00:00Z"\n}`,
+    );
+
+    expect(labelsOf(parse(linesOf(...manifests, at(10)), { year: 2026 }))).not.toContain('newest first');
+  });
+
   test('over the limit is refused, with the way out', () => {
     expect(() => parse(linesOf(...LINES.toReversed()), { maxBufferedBytes: 20_000 })).toThrow(
       /newest lines first.*tac/,

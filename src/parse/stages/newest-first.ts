@@ -1,5 +1,6 @@
 import type { ByteString } from '../../model/byte-string';
 import { type ParseContext, turnedRound } from '../context';
+import { manifest } from '../formats/banner';
 import { isClusterLine } from '../formats/cluster';
 import { mayBeExported } from '../records/exported-event';
 import { HeldLines, MAX_TITLE_LINES, type HeldLine, type LineSink, type LineStage, type StageOptions } from './stage';
@@ -47,7 +48,7 @@ export class NewestFirst implements LineStage {
     this.held.add(raw, number);
     if (this.order === 'newest first') return this.held.checkLimit();
     // kloupe's own exports are in the order in which they were shown, and API objects hold many times.
-    if (!mayBeExported(raw) && !isClusterLine(raw)) this.weigh(raw);
+    if (!mayBeExported(raw) && !isClusterLine(raw) && !manifest.starts(raw)) this.weigh(raw);
     if (this.forward + this.backward >= SAMPLE_STEPS || this.held.bytes > SAMPLE_BYTES) this.decide(2);
   }
 
