@@ -139,6 +139,18 @@ test("a node's conditions are alarms, which say since when", async () => {
   expect(incidents.flatMap(({ details }) => details).join()).toContain('since 2026-05-09T11:00Z');
 });
 
+test('a node that is not Ready for want of a network plugin is not taken to be down', async () => {
+  const object = node('w1', 'False');
+  Object.assign(object.status.conditions.at(-1), {
+    reason: 'KubeletNotReady',
+    message: 'reason:NetworkPluginNotReady',
+  });
+
+  expect(await incidentsIn(jsonOf(listOf('Node', [object])))).toMatchObject([
+    { title: 'Node not Ready: w1 (no working CNI network plugin)', advice: expect.stringContaining('network plugin') },
+  ]);
+});
+
 test("a failed unit explains the collector's failed commands", async () => {
   const [first, ...others] = await incidentsIn({
     'inspection-report/snap.microk8s.daemon-kubelite/journal.log': line('12:00:00', 'I', 'idle'),

@@ -28,7 +28,10 @@ function faultOfCondition(event: LogEvent): Fault {
   if (kind === 'Node') {
     const sort = condition === 'Ready' ? 'node-not-ready' : 'node-pressure';
     const advice = `Run ${command('kubectl describe node', name)}, then check that the host is up and read its kubelet's log.`;
-    return { ...fault, kind: sort, condition: sort, component: 'kubelet', advice };
+    const own = { ...fault, kind: sort, condition: sort, component: 'kubelet', advice } as const;
+    if (!event.message.includes('NetworkPluginNotReady')) return own;
+    const check = 'See whether a network plugin is installed, and read the log of its pod on this node.';
+    return { ...own, remark: 'no working CNI network plugin', advice: check };
   }
   if (kind === 'APIService') {
     return {

@@ -61,11 +61,24 @@ export function* diagnose(
 ): Task<Diagnosis> {
   const context = yield* gatherContext(store, patterns, rows, extraRules);
   const scopes = new Scopes(context);
-  const logged = yield* cutBetweenCauses(store, scopes, yield* findEpisodes(context));
-  const episodes = yield* withState(context, yield* foldRollouts(context, logged));
+  const found = yield* findEpisodes(context);
+  // Among logs with times, one without them cannot say what came first. Only a dead program is known to stay dead.
+  const isUndated = (it: Episode): boolean =>
+    !Number.isNaN(it.start) && !it.downtime && Number.isNaN(context.places.at(it.rows[0]!).start);
+  const undated = found.filter(isUndated).map((it): Episode => {
+    const significance = it.significance === 'routine' ? 'minor' : it.significance;
+    return { ...it, significance, start: NaN, end: NaN, state: 'unknown' };
+  });
+  const logged = yield* cutBetweenCauses(
+    store,
+    scopes,
+    found.filter((it) => !isUndated(it)),
+  );
+  const dated = yield* withState(context, yield* foldRollouts(context, logged));
+  const episodes = [...dated, ...undated];
   const selectors = new Selectors(context, [...logged, ...episodes]);
   const ranked: Ranked[] = [];
-  for (const [key, trees] of groupTrees(context, episodes, yield* link(store, scopes, episodes))) {
+  for (const [key, trees] of groupTrees(context, episodes, yield* link(store, scopes, dated))) {
     ranked.push({ incident: yield* incidentOf(context, selectors, key, trees), trees });
   }
   const incidents = rank(context, scopes, ranked);

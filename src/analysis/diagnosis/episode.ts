@@ -115,6 +115,12 @@ export function stretchAt(store: EventStore, rows: Rows): Stretch {
 }
 
 const LINES_PER_RETRY = 3;
+/** A controller's queue doubles its wait after each failure, up to this. */
+const LONGEST_REQUEUE = 1000 * SECOND;
+
+function isRequeued(gap: Micros, previousGap: Micros): boolean {
+  return gap > LONGEST_LULL && [2 * previousGap, LONGEST_REQUEUE].some((wait) => Math.abs(gap - wait) < SECOND);
+}
 
 /** Cuts rows, which are in order of time, at the breaks. */
 export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micros): Stretch[] {
@@ -126,7 +132,8 @@ export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micro
   for (let from = 0, to = 1; from < rows.length; from = to++) {
     let start = starts[from]!;
     const isTimed = !Number.isNaN(start);
-    for (; to < rows.length && (isTimed ? gaps[to]! <= longestGap : Number.isNaN(starts[to]!)); to++) {
+    const goesOn = (at: number): boolean => gaps[at]! <= longestGap || isRequeued(gaps[at]!, gaps[at - 1]!);
+    for (; to < rows.length && (isTimed ? goesOn(to) : Number.isNaN(starts[to]!)); to++) {
       start = Math.min(start, starts[to]!);
     }
     const end = ends[to - 1]!;

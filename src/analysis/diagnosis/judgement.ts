@@ -4,10 +4,11 @@
 import type { Row, Rows } from '../../model/rows';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
-import type { Thresholds } from '../knowledge/schema';
+import type { Rule, Thresholds } from '../knowledge/schema';
 import { spanOf } from '../spans';
 import type { Context } from './context';
 import { SAME_MOMENT, type Episode, type Significance, type State, type Stretch } from './episode';
+import { extentOf } from './graph';
 
 export const LONG_OVER = 10 * MINUTE;
 /** After a single line, nothing says when the next would be due. */
@@ -21,22 +22,34 @@ export function stateByRhythm({ places }: Context, { end, usualGap }: Stretch): 
   return quiet > 4 * usualGap + 5 * SECOND ? 'recovered' : 'unknown';
 }
 
-/** The times at which a line says that a condition has ended, in order. */
-export function successesOf({ store, successes }: Context, condition = '', subjects: readonly string[]): Micros[] {
-  const named =
-    subjects.length === 0 ? [...successes.keys()] : subjects.every((it) => it === subjects[0]) ? subjects : [];
+/** The times at which a line says that such trouble has ended, in order. */
+export function successesOf(
+  { store, successes }: Context,
+  { name, condition }: Rule,
+  subjects: readonly string[],
+): Micros[] {
+  // Trouble that names nobody may be that of any node or member, but pods come and go all the time.
+  const anyone = extentOf(condition) === 'workload' ? [] : [...successes.keys()];
+  const named = subjects.length === 0 ? anyone : subjects.every((it) => it === subjects[0]) ? subjects : [];
   return [...new Set(['', ...named])]
     .flatMap((subject) => successes.get(subject) ?? [])
-    .flatMap(({ row, landmark }) => (landmark.conditions!.includes(condition) && store.time(row)) || [])
+    .flatMap(
+      ({ row, landmark }) =>
+        (landmark.ends!.some((it) => it === condition || it === name) &&
+          store.time(row) + (landmark.early ?? 0) * SECOND) ||
+        [],
+    )
     .sort((a, b) => a - b);
 }
 
 export function stateOf(context: Context, episode: Episode): State {
   const state = episode.state ?? (episode.topic.stays ? 'unknown' : stateByRhythm(context, episode));
   if (state === 'recovered' || episode.state) return state;
-  const { subjects = [], end, usualGap } = episode;
+  const { subjects = [], alias, end, usualGap } = episode;
   const { condition = '' } = episode.topic;
-  const hasSuccess = successesOf(context, condition, subjects).at(-1)! >= end;
+  const hasSuccess = [subjects, [alias ?? '']].some(
+    (names) => successesOf(context, episode.topic, names).at(-1)! >= end,
+  );
   // Trouble that comes and goes has successes in between, so a write must come after the next failure was due.
   const isServed =
     /^(storage-slow|apiserver-(slow|impaired|unreachable)|etcd-(no-quorum|full))$/.test(condition) &&
@@ -89,7 +102,7 @@ export function judge(context: Context, stretch: Stretch, thresholds: Thresholds
   const isStuck = phase === 'start' && end - start >= Math.max(8, grace / 12) * SECOND;
   // Nor is a shutdown harmless if those that keep running do not get over it.
   const isLeftBehind = phase === 'stop' && end - start >= SHUTDOWN_FELT && !context.lifetimes.get(witness)?.at(-1)!.end;
-  if (phase && !(isOngoing && (isStuck || isLeftBehind))) return 'routine';
+  if (phase && !(isOngoing && (isStuck || isLeftBehind))) return isOngoing && phase === 'start' ? 'brief' : 'routine';
   if (end - start < fades * SECOND && places.watchedUntil(end) - end > LONG_OVER) return 'brief';
   if (lasts === 0 || Number.isNaN(start)) return 'alarm';
   if (!reaches(store, rows, 3, Infinity, SAME_MOMENT)) return 'minor';

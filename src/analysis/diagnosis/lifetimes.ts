@@ -8,7 +8,7 @@ import { groupBy } from '../collections';
 import { componentNamed } from '../knowledge';
 import type { LandmarkLine, Landmarks } from './landmarks';
 import { lineOf } from './line';
-import type { Place } from './places';
+import { isStamped, type Place } from './places';
 import type { Log } from './signals';
 import { readUnits } from './units';
 
@@ -169,6 +169,8 @@ class Tracker {
     // klog writes a line to several files, and someone may have joined them.
     if (start !== undefined && this.timeOf(row) === this.timeOf(start)) return;
     const isInner = componentNamed(this.place.component)?.hosts && landmark.component !== this.place.component;
+    // k3s starts its etcd twice, the first time only to read from it.
+    if (isInner && landmark.component === 'etcd') return;
     const isAgain = this.announced.has(site) || (!isInner && known && version && known !== version);
     if (!end && (isAgain || (start === undefined && !isInner && this.wasServingBefore(row)))) {
       this.current.end = { how: 'vanished', rows: [row], isReboot: this.hasBootBefore(row) };
@@ -241,7 +243,7 @@ class Tracker {
     // A panic is logged and then dumped, and klog repeats a fatal line. Only a line with no time of its own is a new attempt.
     const since = this.timeOf(fatal) - this.timeOf(rows.at(-1)!);
     const isRepeat = rows.some((row) => patterns.patternIdAt(row) === patterns.patternIdAt(fatal));
-    return isRepeat ? since === 0 && store.traits(fatal).source !== '' : !(since > DYING);
+    return isRepeat ? since === 0 && (store.traits(fatal).source !== '' || isStamped(store, fatal)) : !(since > DYING);
   }
 
   private exit({ row, after, names: { status } }: Step): void {

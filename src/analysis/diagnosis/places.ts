@@ -4,9 +4,10 @@ import { basename, dirname, resolve } from 'node:path';
 import type { LogEvent } from '../../model/event';
 import type { Row, Rows } from '../../model/rows';
 import type { Task } from '../../model/task';
-import { HOUR, type Micros, type TimeSpan } from '../../model/time';
+import { HOUR, MINUTE, type Micros, type TimeSpan } from '../../model/time';
 import type { Writer } from '../../model/writer';
 import { aggregate } from '../../query/aggregate';
+import type { Key } from '../../query/grouping';
 import type { EventStore } from '../../store/event-store';
 import { collectionOf, statesOf } from '../cluster/states';
 import { writersOf } from '../cluster/writers';
@@ -15,8 +16,9 @@ import { componentNamed, COMPONENTS } from '../knowledge';
 import { componentOfName, isKubernetes, isPlatform, serverOf } from '../patterns/components';
 import type { PatternIndex } from '../patterns/patterns';
 import { traitsIdsOf } from '../row-lists';
+import { spanOf } from '../spans';
 
-/** One program on one host, over all its lifetimes. Its times are those of its whole log, or NaN. */
+/** One program on one host, over all its lifetimes. Its times are those of its whole log, or NaN if that states none. */
 export interface Place extends TimeSpan {
   /** Its input, without a rotated file's number. */
   readonly name: string;
@@ -32,6 +34,8 @@ export interface Place extends TimeSpan {
   readonly workload?: string;
   /** What a bundle's state says of its container. */
   readonly status?: LogEvent;
+  /** The same for two places whose logs came in one file, or as sections through a pipe. */
+  readonly file: string;
   /** The same for two places only if they are known to share a host, named or not. */
   readonly machine: string;
   /** Beside the logs of Kubernetes itself, any other program's. Its errors say little about the cluster. */
@@ -40,10 +44,24 @@ export interface Place extends TimeSpan {
   readonly records: number;
 }
 
+/** A collector fetches logs one by one, and takes up to this long over them. */
+export const COLLECTING = 5 * MINUTE;
+
 /** Whether a format is that of a log's records, and not of what lies between them. */
 function isRecord(format: string): boolean {
   return !['plain', 'banner', 'manifest', 'state'].includes(format);
 }
+
+/** A timestamp takes at least this many characters in an envelope, and a bullet or an indent fewer. */
+const SHORTEST_STAMP = 12;
+
+/** Whether its envelope gives an event a time. */
+export function isStamped(store: EventStore, row: Row): boolean {
+  return store.raw(row).length - store.text(row).length >= SHORTEST_STAMP;
+}
+
+/** These formats state no time. Unless they are stamped, their lines have that of whatever came before them. */
+const UNTIMED_FORMAT = /^(plain|banner|manifest|crash|command-error)$/;
 
 export class Places {
   constructor(
@@ -79,11 +97,16 @@ export class Places {
 
   /**
    * Until when the logs would have shown more of something that happened at `time`. A quiet program's log ends with
-   * its last line, so the others that had begun by then say how long it was watched.
+   * its last line, so the others that had begun by then say how long it was watched. So does the rest of their files.
    */
   watchedUntil(time: Micros): Micros {
-    this.platform ??= this.timed;
-    const until = this.platform.reduce((last, { start, end }) => (start <= time && end > last ? end : last), time);
+    this.watched ??= [
+      ...this.timed,
+      ...[...groupBy(this.timed, ({ file }) => file).values()]
+        .map(spanOf)
+        .map(({ start, end }) => ({ start, end: end - COLLECTING })),
+    ];
+    const until = this.watched.reduce((last, { start, end }) => (start <= time && end > last ? end : last), time);
     const { stated, end } = (this.collection ??= collectionOf(this.store));
     // All the logs of a bundle reach to its collection. They are fetched one by one, so later silence proves nothing.
     const last = end > until ? end : until;
@@ -91,18 +114,22 @@ export class Places {
   }
 
   private collection: ReturnType<typeof collectionOf> | undefined;
-  private platform: readonly Place[] | undefined;
+  private watched: readonly TimeSpan[] | undefined;
 }
 
 export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Places> {
   const ids = groupBy([...store.allTraits.keys()], (id) => serverOf(store.allTraits[id]!.input));
-  const logs = yield* aggregate(store, store.rows, [({ input }) => serverOf(input)], {
-    extremes: true,
-    subtotals: [({ format }) => isRecord(format), ({ format }) => format !== 'banner'],
-  });
+  const keys: Key[] = [({ input }) => serverOf(input), ({ format }) => format];
+  const parts = yield* aggregate(store, store.rows, keys, { extremes: true });
+  const hasSections = store.allTraits.some(({ format }) => format === 'banner');
   const writerOf = writersOf(store);
-  const drafts = logs.map(({ values: [name], first = NaN, last = NaN, subtotals }) => {
-    const own = ids.get(name!)!;
+  const drafts = [...groupBy(parts, ({ values: [name] }) => name!)].map(([name, formats]) => {
+    const countOf = (test: (format: string) => boolean): number =>
+      formats.reduce((sum, { values: [, format], count }) => sum + (test(format!) ? count : 0), 0);
+    const timed = formats
+      .filter(({ values: [, format], firstRow }) => !UNTIMED_FORMAT.test(format!) || isStamped(store, firstRow))
+      .map(({ first = NaN, last = NaN }) => ({ start: first, end: last }));
+    const own = ids.get(name)!;
     const components = new Set(own.map((id) => patterns.components[id]!));
     // A dump keeps its cluster's state between the logs, and an apiserver quotes the audit events that it loses.
     for (const guest of ['state', 'audit']) if (components.size > 1) components.delete(guest);
@@ -110,17 +137,19 @@ export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Pla
     const hosting = COMPONENTS.find((it) => it.hosts && components.has(it.name))?.name;
     const component = hosting ?? (components.size === 1 ? [...components][0]! : '');
     return {
-      name: name!,
+      name,
       component,
-      start: first,
-      end: last,
+      ...(timed.length > 0 ? spanOf(timed) : { start: NaN, end: NaN }),
       // The host's programs and CoreDNS log plain text.
-      records: subtotals![/^(host|add-on)$/.test(componentNamed(component)?.role ?? '') ? 1 : 0]!,
+      records: countOf(
+        /^(host|add-on)$/.test(componentNamed(component)?.role ?? '') ? (it) => it !== 'banner' : isRecord,
+      ),
       isPlatform: [...components].some(isPlatform),
-      isKubernetes: [...components].some(isKubernetes) && subtotals![0]! > 0,
+      isKubernetes: [...components].some(isKubernetes) && countOf(isRecord) > 0,
       path: store.pathOf(own[0]!),
+      file: store.pathOf(own[0]!) ?? (hasSections ? '-' : name),
       writer,
-      pod: writer.pod ? `${writer.namespace}/${writer.pod}` : /^[^/]+\/[^/]+(?=\/[^/]+$)/.exec(name!)?.[0],
+      pod: writer.pod ? `${writer.namespace}/${writer.pod}` : /^[^/]+\/[^/]+(?=\/[^/]+$)/.exec(name)?.[0],
     };
   });
   const states = statesOf(store);
@@ -137,29 +166,18 @@ export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Pla
     [...new Set(states.flatMap(({ fields }) => fields.get('node') ?? []))],
     (node) => node.split('.')[0]!,
   );
-  const all = drafts.map(({ name, component, start, end, records, isPlatform, path, writer, pod }, at): Place => {
+  const all = drafts.map((draft, at): Place => {
+    const { name, component, isPlatform, file, writer, pod } = draft;
     const named = writer.node ?? hosts[at];
     const host = nodes.get(named!)?.length === 1 ? nodes.get(named!)![0] : named;
     // The sections of one file with no pod in their names, as in `minikube logs`, come from one machine.
-    const machine = host ?? (name.includes('/') ? name : (path ?? name));
+    const machine = host ?? (name.includes('/') ? name : file);
     const isWorkload = hasKubernetes && !isPlatform && componentNamed(component)?.role !== 'tool';
     const own = containers.get(pod!) ?? [];
     const status = own.find(({ fields }) =>
       writer.container ? fields.get('container') === writer.container : own.length === 1,
     );
-    return {
-      name,
-      component,
-      start,
-      end,
-      records,
-      host,
-      pod,
-      workload: workloadOf(writer),
-      status,
-      machine,
-      isWorkload,
-    };
+    return { ...draft, host, workload: workloadOf(writer), status, machine, isWorkload };
   });
   const byName = new Map(all.map((place) => [place.name, place]));
   return new Places(

@@ -1,7 +1,7 @@
 // Which episodes of an incident give its title, and what is said of the others.
 
 import { SEVERITY_RANK } from '../../model/severity';
-import { MINUTE } from '../../model/time';
+import { MINUTE, SECOND } from '../../model/time';
 import { groupBy } from '../collections';
 import { overlapOf } from '../spans';
 import type { Context } from './context';
@@ -22,6 +22,8 @@ export interface Story extends Omit<Description, 'effect' | 'count'> {
 }
 
 const MOST_LINES = 6;
+/** The programs of one host stop and start within this time of each other. */
+const MEANWHILE = 30 * SECOND;
 /** In so long a time, even a healthy cluster logs a line or two of slight trouble, which is then no effect. */
 const LONG_FAULT = 5 * MINUTE;
 
@@ -49,7 +51,7 @@ export function storyOf(context: Context, trees: readonly Tree[]): Story {
         others.filter(({ root }) => root.topic === roots[0]!.topic),
       );
       const line = [described.title, ...effects].join('; so: ');
-      const isMeanwhile = roots.every((root) => own.some((episode) => overlapOf(root, episode) > 0));
+      const isMeanwhile = roots.every((root) => own.some((episode) => overlapOf(root, episode) > -MEANWHILE));
       return { ...described, lines: line === title ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`] };
     });
   const notes = trees.flatMap(({ root }) => root.note ?? []);

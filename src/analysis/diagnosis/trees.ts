@@ -39,12 +39,16 @@ export function groupTrees(
     const member: Member = { episode, role: because === undefined ? 'cause' : 'effect', because };
     if (!byRoot.get(root)?.push(member)) byRoot.set(root, [member]);
   }
-  const trees = [...byRoot]
-    .map(([root, members]): Tree => {
-      const alarms = members.flatMap(({ episode }) => (episode.significance === 'alarm' ? episode : []));
-      return { root, members, alarms };
-    })
-    .filter((tree) => isWorthTelling(context, tree));
+  const all = [...byRoot].map(([root, members]): Tree => {
+    const alarms = members.flatMap(({ episode }) => (episode.significance === 'alarm' ? episode : []));
+    return { root, members, alarms };
+  });
+  // A line or two in which a program says just what it said in an alarm are more of that.
+  const sayingOf = ({ selector, rows }: Episode): string => `${selector} ${context.places.at(rows[0]!).name}`;
+  const alarmed = new Set(
+    all.flatMap(({ root }) => (root.significance === 'alarm' && root.selector ? sayingOf(root) : [])),
+  );
+  const trees = all.filter((tree) => isWorthTelling(context, tree) || alarmed.has(sayingOf(tree.root)));
 
   // What was brief joins an alarm only if it is about the same, so that it adds no name to the title.
   const alarming = new Set(

@@ -5,11 +5,13 @@ import { isAtLeast, SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
 import { SECOND } from '../../model/time';
 import { plural } from '../../text/numbers';
+import { componentNamed } from '../knowledge';
 import { concatRows, unionOf } from '../row-lists';
 import type { Context } from './context';
 import { stretchesOf, type Episode, type State } from './episode';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
+import type { Place } from './places';
 import { witnessAt } from './signals';
 import { topicOf } from './topic';
 import type { Member } from './trees';
@@ -87,7 +89,7 @@ export function* account(context: Context, incidents: readonly Reported[], routi
     yield;
   }
   const weightOf = ({ firstRow }: Group): number =>
-    SEVERITY_RANK[store.traits(firstRow).severity] - (places.at(firstRow).isWorkload ? SEVERITY_RANK.fatal : 0);
+    SEVERITY_RANK[store.traits(firstRow).severity] - (isAside(places.at(firstRow)) ? SEVERITY_RANK.fatal : 0);
   const sorted = [...groups.values()].sort((a, b) => weightOf(b) - weightOf(a) || b.rows.length - a.rows.length);
   // Each program's largest comes before any program's second, so that a noisy one hides no other.
   const seen = new Set<string>();
@@ -98,6 +100,11 @@ export function* account(context: Context, incidents: readonly Reported[], routi
     incidents.some(({ kind, state }) => kind === 'error-burst' && state !== 'recovered') ||
     sorted.some((group) => weightOf(group) >= SEVERITY_RANK.warning && !isOver(context, group));
   return { problems, unexplained, unexplainedRows: Uint32Array.from(left), hasOpenProblems };
+}
+
+/** A workload's errors, and those of a tool that tries until it succeeds, say little of the cluster. */
+function isAside({ isWorkload, component }: Place): boolean {
+  return isWorkload || componentNamed(component)?.role === 'tool';
 }
 
 /** The last few lines give the rhythm. */
@@ -131,7 +138,7 @@ export function* possibleCauses(context: Context, episodes: readonly Episode[]):
   const witnesses = places.of(concatRows(effects));
   const members: Member[] = [];
   for (const unknown of effects.length > 0 ? context.unknown : []) {
-    if (unknown.rows.length < FEWEST_LINES || !witnesses.includes(unknown.place)) continue;
+    if (!witnesses.includes(unknown.place)) continue;
     const matching = stretchesOf(store, unknown.rows).filter(
       ({ start, end }) =>
         // What was there from the first line of the log did not start with anything, and the log's end ends nothing.
@@ -144,7 +151,7 @@ export function* possibleCauses(context: Context, episodes: readonly Episode[]):
             Math.abs(end - it.end) < Math.min(NEAR, (it.end - it.start) / 2),
         ),
     );
-    if (concatRows(matching).length * 2 < unknown.rows.length) continue;
+    if (concatRows(matching).length < Math.max(FEWEST_LINES, unknown.rows.length / 2)) continue;
     const topic = topicOf('unknown', (_, rows) => ({
       values: { message: quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE), lines: plural(rows.length, 'line') },
       component: unknown.place.component,

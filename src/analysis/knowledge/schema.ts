@@ -78,7 +78,10 @@ export interface InnermostError extends Matcher {
 export interface Landmark extends Matcher {
   readonly type: string;
   readonly component?: string;
-  readonly conditions?: readonly string[];
+  /** Names of conditions or of rules. */
+  readonly ends?: readonly string[];
+  /** In seconds: how long before the last line of what it ends it can come. */
+  readonly early?: number;
 }
 
 export interface Component {

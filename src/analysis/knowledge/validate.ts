@@ -127,14 +127,14 @@ export function checkKnowledge(): void {
     }
   }
   const edges = Object.values(GRAPH).flatMap(({ causes = [] }) => causes);
+  const names = RULES.map(({ name }) => name);
   const named = [
     ...edges.map(({ effect }) => effect),
     ...Object.values(GRAPH).flatMap(({ signs = [] }) => signs),
     ...COMPONENTS.flatMap(({ absence }) => absence ?? []),
     ...Object.values(DETECTED).flatMap(({ condition }) => condition ?? []),
-    ...LANDMARKS.flatMap(({ conditions = [] }) => conditions),
+    ...LANDMARKS.flatMap(({ ends = [] }) => ends.filter((name) => !names.includes(name))),
   ];
-  const names = RULES.map(({ name }) => name);
   const [mistake] = [
     ...named.filter((name) => !GRAPH[name]).map((name) => `"${name}" is not a condition.`),
     ...edges.filter(({ scope }) => !SCOPES.includes(scope)).map(({ scope }) => `"${scope}" is not a scope.`),

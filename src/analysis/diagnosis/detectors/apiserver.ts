@@ -1,9 +1,11 @@
 // Tells an apiserver that was frozen, short of CPU or cut off from slow storage. In its own log they look alike.
 
+import { bisect } from '../../../model/bisect';
+import { NO_ROWS } from '../../../model/rows';
 import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
 import { SLOW_MS } from '../../../model/trace';
 import type { EventStore } from '../../../store/event-store';
-import { concatRows } from '../../row-lists';
+import { concatRows, timesOf } from '../../row-lists';
 import { SpanIndex, spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
 import type { Episode } from '../episode';
@@ -79,10 +81,16 @@ function weighEtcdSilence(context: Context, episodes: readonly Episode[]): reado
   const { store, patterns, places } = context;
   const isFromEtcd = ({ rows }: Episode): boolean => patterns.componentAt(rows[0]!) === 'etcd';
   const complaints = new SpanIndex(episodes.filter(isFromEtcd).sort((a, b) => a.start - b.start));
-  const isUnconfirmed = ({ start, end }: TimeSpan): boolean =>
-    places.all.some((log) => log.component === 'etcd' && log.start <= start && end <= log.end + LONGEST_ETCD_SILENCE) &&
-    complaints.touching({ start: start - NEAR / 2, end: end + NEAR / 2 }).length === 0;
   const ofStorage = episodes.filter(({ topic }) => topic.incident === 'storage');
+  const hasEtcd = ofStorage.length > 0 && places.all.some(({ component }) => component === 'etcd');
+  // A tool keeps only the end of each container's log, so etcd's can have gaps.
+  const ofEtcd = hasEtcd
+    ? store.rows.filter((row) => places.at(row).component === 'etcd' && store.traits(row).format !== 'banner')
+    : NO_ROWS;
+  const times = timesOf(store, ofEtcd).sort();
+  const isUnconfirmed = ({ start, end }: TimeSpan): boolean =>
+    start - times[bisect(times.length, (at) => times[at]! <= start) - 1]! <= LONGEST_ETCD_SILENCE &&
+    complaints.touching({ start: start - NEAR / 2, end: end + NEAR / 2 }).length === 0;
   const unconfirmed = new Set(ofStorage.filter(isUnconfirmed));
   // etcd's slow requests confirm a stall, but only something deeper says why it was slow.
   const isAnyExplained = ofStorage.some(({ topic }) => depthOf(topic.condition) > depthOf('storage-slow'));
@@ -148,7 +156,7 @@ function findFreezes(context: Context, episodes: readonly Episode[]): Episode[] 
     const wasBusy =
       burst.rows.every((row) => !(store.durationMs(row) >= SHORTEST_FREEZE / MILLISECOND)) &&
       lastBefore - BUSY_LINES >= store.firstRow &&
-      start - store.time(lastBefore - BUSY_LINES) < SHORTEST_FREEZE;
+      Math.abs(start - store.time(lastBefore - BUSY_LINES)) < SHORTEST_FREEZE;
     if (!(gaveUp || wasBusy) || thaw - start < SHORTEST_FREEZE) return [];
     // A quiet log was silent for longer than the server was frozen. Clients wait about five seconds.
     const from = gaveUp ? Math.max(start, gaveUp.start - 6 * SECOND) : start;

@@ -6,16 +6,17 @@ import { topicOf } from '../topic';
 import { listNames, programsOf } from '../wording';
 
 export function findEmptiedEtcd(context: Context): Episode[] {
+  const { store } = context;
   const topic = topicOf('etcd-emptied', (_, rows) => ({
     values: { program: listNames(programsOf(context, rows), 2) },
   }));
   return context.landmarks('etcd-new-cluster').flatMap(({ row }) => {
     const lifetimes = context.lifetimes.get(context.places.at(row)) ?? [];
-    const at = lifetimes.findLastIndex(({ start }) => start! <= row);
+    const at = lifetimes.findLastIndex(({ start }) => start !== undefined && store.time(start) <= store.time(row));
     // A first start can take several tries, and a member that its peers remember is refused before it serves.
     const hasServed = lifetimes.slice(0, at).some(({ start, ready }) => start === undefined || ready.length > 0);
     if (at < 1 || !hasServed || lifetimes[at]!.ready.length === 0 || !context.isSelected(row)) return [];
-    const stretch = stretchAt(context.store, Uint32Array.of(row));
+    const stretch = stretchAt(store, Uint32Array.of(row));
     const severity = context.places.at(row).isWorkload ? 'warning' : 'error';
     return { ...stretch, topic, severity, significance: 'alarm', state: 'unknown' };
   });

@@ -208,9 +208,12 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
     // A rule may excuse a few failed starts, but only if the program then came up.
     return judged !== 'minor' ? judged : next && next.end?.how !== 'failed' ? 'routine' : 'alarm';
   }
-  // A client that starts before the apiserver gives up, and is started again.
+  // A client that starts before the apiserver, or before that has its roles, gives up, and is started again.
   const isRace = exits.length < LOOP && next && context.phases.during(stretch, place, MINUTE) === 'start';
-  return isRace && context.signals.some((it) => it.rule.target === 'apiserver' && it.rows.includes(end.lastWords!))
+  return isRace &&
+    context.signals.some(
+      (it) => (it.rule.target === 'apiserver' || it.rule.kind === 'forbidden') && it.rows.includes(end.lastWords!),
+    )
     ? 'routine'
     : 'alarm';
 }

@@ -41,7 +41,7 @@ export function* findMessages(context: Context, signals: readonly Signal[]): Tas
     const episodes: SignalEpisode[] = [];
     // Each subject must pass the thresholds by itself, and so must each host for what is a host's own.
     for (const alike of groupBy(own, ({ subject, place }) =>
-      [subject, place.isWorkload, isLocal && place.machine].join(),
+      [subject, place.isWorkload, Number.isNaN(place.start), isLocal && place.machine].join(),
     ).values()) {
       const topic = quotesMessage(rule) ? topicOf(context, rule, `errors ${alike[0]!.subject}`) : shared;
       const rows = yield* inTimeOrder(context.store, concatRows(alike));
@@ -67,8 +67,8 @@ function isDueAgain({ places }: Context, stretches: readonly Stretch[]): boolean
 }
 
 /** A fault that has ended is not the same one when it comes back, however soon. */
-function cutAtSuccesses(context: Context, { condition }: Rule, subject: string, rows: Rows): Rows[] {
-  const cuts = successesOf(context, condition, [subject]).map((time) => indexAtTime(context.store, rows, time));
+function cutAtSuccesses(context: Context, rule: Rule, subject: string, rows: Rows): Rows[] {
+  const cuts = successesOf(context, rule, [subject]).map((time) => indexAtTime(context.store, rows, time));
   return [0, ...cuts].map((from, at) => rows.subarray(from, cuts[at])).filter(({ length }) => length > 0);
 }
 
@@ -95,7 +95,7 @@ function episodeOf(
   const lasts = place.isWorkload && !rule.isOwn ? (rule.witnesses ? ofWitness : WORKLOAD_LASTS) : 0;
   const limits = { ...rule, minimum: recurs ? 1 : rule.minimum, lasts: Math.max(lasts, rule.lasts ?? 0) };
   const judged = judge(context, stretch, limits, rule.component);
-  const over = rule.stays ? successesOf(context, rule.condition, [subject]).find((it) => it >= stretch.end) : undefined;
+  const over = rule.stays ? successesOf(context, rule, [subject]).find((it) => it >= stretch.end) : undefined;
   // A node that is back, or has been deleted, within a minute was restarted or scaled down.
   const isSoonOver = over !== undefined && over - stretch.start < MINUTE;
   const significance = judged === 'alarm' && isSoonOver ? 'brief' : judged;

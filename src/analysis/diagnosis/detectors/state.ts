@@ -2,7 +2,7 @@
 
 import type { LogEvent } from '../../../model/event';
 import type { Task } from '../../../model/task';
-import { MINUTE, SECOND } from '../../../model/time';
+import { SECOND } from '../../../model/time';
 import { describeFaults, LABELS, type Fault } from '../../cluster/fault';
 import { currentWarnings, faultOf, faultOfEvent, subjectOfEvent } from '../../cluster/faults';
 import { statesOf, timeIn } from '../../cluster/states';
@@ -11,15 +11,13 @@ import { componentNamed, ruleOf } from '../../knowledge';
 import type { Context } from '../context';
 import type { Episode } from '../episode';
 import { stateOf } from '../judgement';
+import { COLLECTING } from '../places';
 import type { Topic } from '../topic';
 import type { Exit } from './exit-wording';
 
 interface FaultEpisode extends Episode {
   readonly fault: Fault;
 }
-
-/** A collector lists the pods first, and then takes up to this long to fetch their logs. */
-const COLLECTING = 5 * MINUTE;
 
 /** False if the container's status shows that it went on running, or ended well, whatever it printed. */
 export function isBorneOut({ store }: Context, { lifetime: { place }, end }: Exit): boolean {

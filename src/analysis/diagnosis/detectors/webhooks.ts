@@ -2,7 +2,7 @@
 
 import type { Task } from '../../../model/task';
 import { SECOND } from '../../../model/time';
-import { plural } from '../../../text/numbers';
+import { formatCount, plural } from '../../../text/numbers';
 import { groupBy } from '../../collections';
 import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
@@ -107,6 +107,7 @@ function factsOf(context: Context, name: string, episodes: readonly WebhookEpiso
   const calls = callsIn(signals);
   const count = concatRows(calls).length;
   const policy = policyOf(signals);
+  const passed = policy === 'closed' ? concatRows(calls.filter(({ why }) => /open/i.test(why))).length : 0;
   const causes = linesBy(calls, ({ error }) => error?.words);
   const errors = causes.map(([words]) => words);
   const typical = calls.find(({ error }) => error?.words === errors[0])!;
@@ -124,7 +125,8 @@ function factsOf(context: Context, name: string, episodes: readonly WebhookEpiso
       isClosed: policy === 'closed',
       isOpen: policy === 'open',
       isInstall,
-      calls: plural(count, 'call'),
+      calls: (passed > 0 ? `${formatCount(count - passed)} of ` : '') + plural(count, 'call'),
+      passed: passed > 0 && plural(passed, 'call'),
       cause: listNames(errors, 2),
       causes: causes.length > 2 && listCounts(causes),
       clients: listNames(clients),

@@ -6,7 +6,7 @@ import { accessLine, during, etcdLine, klog } from '../example-lines';
 import { dial, error, idle, kinds, logs, stall, timeout } from '../scenes';
 import { detailsOf } from './verdicts';
 
-const quietEtcd = etcdLine(0, 'compacted') + etcdLine(1800, 'compacted');
+const quietEtcd = during(0, 1800, (second) => etcdLine(second, 'compacted'), 300);
 const slowRead = etcdLine(110, 'apply request took too long', { took: '200ms' });
 
 describe('of two apiservers, one is blamed', () => {
