@@ -40,3 +40,22 @@ export function listFirst<Item>(
 export function listChoices(choices: readonly string[]): string {
   return choices.length > 1 ? `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}` : choices.join('');
 }
+
+const MOST_LISTED = 4;
+
+/** `leases (7), pods (5) and 3 more`. */
+export function listCounts(ranked: readonly (readonly [string, number])[], most = MOST_LISTED): string {
+  return listNames(
+    ranked.map(([name, count]) => `${name} (${formatCount(count)})`),
+    most,
+  );
+}
+
+export function listNames(names: readonly string[], most = MOST_LISTED): string {
+  return listFirst(names, most, String, names.length === 2 ? ' and ' : ', ');
+}
+
+/** `once`, `12 times`. */
+export function times(count: number): string {
+  return count === 1 ? 'once' : count === 2 ? 'twice' : `${formatCount(count)} times`;
+}

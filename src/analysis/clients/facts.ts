@@ -2,9 +2,8 @@
 
 import { SECOND } from '../../model/time';
 import { quoteForShell } from '../../text/escape';
-import { formatCount, listFirst, plural } from '../../text/numbers';
+import { formatCount, listFirst, listNames, plural } from '../../text/numbers';
 import type { Facts } from '../diagnosis/topic';
-import { listNames } from '../diagnosis/wording';
 import { formatRate } from '../requests/requests';
 import { totalLength } from '../spans';
 import { joined, type Misbehaviour } from './misbehaviour';

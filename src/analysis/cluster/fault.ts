@@ -2,8 +2,9 @@ import type { LogEvent } from '../../model/event';
 import type { Severity } from '../../model/severity';
 import { toRfc3339 } from '../../model/time';
 import { quoteForShell } from '../../text/escape';
+import { listNames } from '../../text/numbers';
 import type { Description } from '../diagnosis/topic';
-import { listNames, shorten } from '../diagnosis/wording';
+import { shorten } from '../diagnosis/wording';
 import { timeIn } from './states';
 
 /** The label of each kind. Where the rules for logs have the same kind, it means the same. */

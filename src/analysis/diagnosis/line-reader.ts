@@ -125,7 +125,6 @@ class LineReader {
   private readonly ways: ReturnType<typeof howToRead>[];
   private readonly byMessage = new HashCache<Lists>();
   private readonly accessLines: ExcerptHasher;
-  private readonly landmarks: Landmark[] = [];
 
   /** Without `selected`, all rows are. */
   constructor(
@@ -192,10 +191,9 @@ class LineReader {
     this.reads++;
     const landmarks = event.isRequest ? [] : (candidates?.landmarks.filter((it) => capturesIn(it, line)) ?? []);
     if (event.severity === 'fatal') landmarks.push(/^(plain|dated)$/.test(event.format) ? FATAL_WORD : FATAL_LEVEL);
-    const all = landmarks.map((landmark) => {
-      if (!this.landmarks.includes(landmark)) this.landmarks.push(landmark);
-      return this.listOf([place.name, this.landmarks.indexOf(landmark)], { landmark, place });
-    });
+    const all = landmarks.map((landmark) =>
+      this.listOf([place.name, landmark.type, landmark.match], { landmark, place }),
+    );
 
     const reading = own ?? (candidates && readLine(line, witnessAt(this.log, row), candidates));
     if (!reading) {
@@ -210,18 +208,10 @@ class LineReader {
     const why = isFull ? '' : detach(reason.replace(/\d+/g, ''));
     const record = isAudit(event) ? 'audit' : event.isRequest ? 'access' : 'message';
     const client = event.isRequest && !isFull ? detach(clientOf(event)) : '';
-    const key = [
-      place.name,
-      rule.name,
-      rule.isOwn && rule.match,
-      subject,
-      hasLostNames,
-      error?.name,
-      why,
-      record,
-      client,
-    ];
-    return { all, selected: this.listOf(key, { rule, place, subject, hasLostNames, error, why, record, client }) };
+    // Two of the user's rules can have one name.
+    const key = [place.name, rule.name, rule.isOwn && rule.match, subject, hasLostNames, error?.name, why];
+    const signal = { rule, place, subject, hasLostNames, error, why, record, client } as const;
+    return { all, selected: this.listOf([...key, record, client], signal) };
   }
 
   private admitsName(rule: Rule, name: string): boolean {

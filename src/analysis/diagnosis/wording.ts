@@ -1,33 +1,13 @@
-// Names, lists and quotes for titles and details.
+// Names and quotes for titles and details.
 
 import type { Row, Rows } from '../../model/rows';
 import { MILLISECOND, type Micros } from '../../model/time';
 import { formatDuration } from '../../text/duration';
-import { formatCount, listFirst } from '../../text/numbers';
 import { isAudit, messageWithCause } from '../patterns/template';
 import { lineOf } from './line';
 import type { Place } from './places';
 import { errorIn } from './reading';
 import type { Log } from './signals';
-
-const MOST_LISTED = 4;
-
-/** `leases (7), pods (5) and 3 more`. */
-export function listCounts(ranked: readonly (readonly [string, number])[], most = MOST_LISTED): string {
-  return listNames(
-    ranked.map(([name, count]) => `${name} (${formatCount(count)})`),
-    most,
-  );
-}
-
-export function listNames(names: readonly string[], most = MOST_LISTED): string {
-  return listFirst(names, most, String, names.length === 2 ? ' and ' : ', ');
-}
-
-/** `once`, `12 times`. */
-export function times(count: number): string {
-  return count === 1 ? 'once' : count === 2 ? 'twice' : `${formatCount(count)} times`;
-}
 
 export function formatTime(time: Micros): string {
   return formatDuration(time / MILLISECOND);

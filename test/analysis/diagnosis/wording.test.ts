@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fillIn, listNames, quoteRow, reasonIn, shorten, times } from '../../../src/analysis/diagnosis/wording';
+import { fillIn, quoteRow, reasonIn, shorten } from '../../../src/analysis/diagnosis/wording';
+import { listNames, times } from '../../../src/text/numbers';
 import { jsonOf, listOf, looping, pod, section } from '../../state/objects';
 import { fileOf, loaded } from '../../support/inputs';
 import { analyse, auditLine, logOf } from '../support';

@@ -5,6 +5,7 @@ import { NO_ROWS } from '../../../model/rows';
 import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
 import { SLOW_MS } from '../../../model/trace';
 import type { EventStore } from '../../../store/event-store';
+import { listNames } from '../../../text/numbers';
 import { concatRows, timesOf } from '../../row-lists';
 import { SpanIndex, spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
@@ -12,7 +13,7 @@ import type { Episode } from '../episode';
 import { depthOf } from '../graph';
 import type { Place } from '../places';
 import { recast, topicOf, type Topic } from '../topic';
-import { formatTime, listNames, programOf } from '../wording';
+import { formatTime, programOf } from '../wording';
 import { stallTopic } from './stalls';
 
 export function blameApiserver(context: Context, episodes: readonly Episode[]): Episode[] {

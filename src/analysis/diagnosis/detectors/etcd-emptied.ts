@@ -1,9 +1,10 @@
 // An etcd that has served, and then starts as a new cluster. It logs no error, and its clients hardly any.
 
+import { listNames } from '../../../text/numbers';
 import type { Context } from '../context';
 import { stretchAt, type Episode } from '../episode';
 import { topicOf } from '../topic';
-import { listNames, programsOf } from '../wording';
+import { programsOf } from '../wording';
 
 export function findEmptiedEtcd(context: Context): Episode[] {
   const { store } = context;

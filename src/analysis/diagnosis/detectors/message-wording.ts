@@ -1,7 +1,7 @@
 // What to say of the lines that a rule has read.
 
 import type { Row, Rows } from '../../../model/rows';
-import { formatCount, plural } from '../../../text/numbers';
+import { formatCount, listCounts, listNames, plural, times } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { Rule } from '../../knowledge/schema';
 import { messageWithCause } from '../../patterns/template';
@@ -11,7 +11,7 @@ import { lineOf } from '../line';
 import { candidatesOf, quotesMessage, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
 import type { Facts } from '../topic';
-import { fillIn, listCounts, listNames, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn, times } from '../wording';
+import { fillIn, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn } from '../wording';
 
 export function namesAt(context: Context, rule: Rule, row: number): Readonly<Record<string, string | undefined>> {
   return readLine(lineOf(context.store.event(row)), witnessAt(context, row), candidatesOf(rule))?.names ?? {};

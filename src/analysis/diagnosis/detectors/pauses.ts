@@ -2,12 +2,13 @@
 
 import type { Row } from '../../../model/rows';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
+import { times } from '../../../text/numbers';
 import type { Context } from '../context';
 import { stretchAt, type Episode } from '../episode';
 import { pathsTo } from '../graph';
 import type { Place } from '../places';
 import { topicOf } from '../topic';
-import { formatTime, programsOf, times } from '../wording';
+import { formatTime, programsOf } from '../wording';
 
 const SHORTEST_PAUSE = 5 * MINUTE;
 /** What expired in a pause shows within this time of its end. */

@@ -1,11 +1,12 @@
 // Tells one etcd member that is cut off from a cluster that has lost its quorum. In its own log they look alike.
 
+import { listNames } from '../../../text/numbers';
 import { rowsDuring } from '../../row-lists';
 import type { Context } from '../context';
 import type { Episode } from '../episode';
 import type { Place } from '../places';
 import { recast, type Topic } from '../topic';
-import { listNames, programOf } from '../wording';
+import { programOf } from '../wording';
 
 /** Any member without a leader calls elections. So one that is running, and only misses a peer, still has a leader. */
 export function blameCutOffMember(context: Context, episodes: readonly Episode[]): Episode[] {

@@ -3,7 +3,7 @@
 import type { Task } from '../../../model/task';
 import { MILLISECOND, MINUTE, SECOND } from '../../../model/time';
 import { formatDuration } from '../../../text/duration';
-import { plural } from '../../../text/numbers';
+import { listCounts, listNames, plural } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
 import { spanOf, splitAtGaps } from '../../spans';
@@ -12,7 +12,7 @@ import type { Context } from '../context';
 import { breakFor, MAX_EPISODES, requestsOf, type Episode, type Significance, type Stretch } from '../episode';
 import { isExcerpt } from '../judgement';
 import { topicOf, type Facts, type Topic } from '../topic';
-import { listCounts, listNames } from '../wording';
+import {} from '../wording';
 
 export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & { requests: readonly SlowRequest[] } {
   const { start, end } = spanOf(requests);

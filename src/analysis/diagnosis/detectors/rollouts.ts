@@ -2,6 +2,7 @@
 
 import type { Task } from '../../../model/task';
 import { MINUTE, type TimeSpan } from '../../../model/time';
+import { listNames } from '../../../text/numbers';
 import { statesOf, timeIn } from '../../cluster/states';
 import { groupBy } from '../../collections';
 import { isKubernetes } from '../../patterns/components';
@@ -11,7 +12,7 @@ import type { Context } from '../context';
 import { stretchAt, type Episode } from '../episode';
 import { stateOf } from '../judgement';
 import { describe, topicOf, type Topic } from '../topic';
-import { listNames, programOf } from '../wording';
+import { programOf } from '../wording';
 
 interface Rollout extends TimeSpan {
   readonly title: string;

@@ -4,7 +4,7 @@ import type { Task } from '../../../model/task';
 import { MILLISECOND, type TimeSpan } from '../../../model/time';
 import type { EventStore } from '../../../store/event-store';
 import { formatDuration } from '../../../text/duration';
-import { formatCount, plural } from '../../../text/numbers';
+import { formatCount, listNames, plural } from '../../../text/numbers';
 import { sortedBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
 import { overlapOf, spanOf, splitAtGaps, type SpanIndex } from '../../spans';
@@ -13,7 +13,7 @@ import { requestsOf, type Episode } from '../episode';
 import {} from '../evidence';
 import { hasWrite, isExcerpt, stateByRhythm } from '../judgement';
 import { topicOf, type Topic } from '../topic';
-import { listNames } from '../wording';
+import {} from '../wording';
 import { fewer, stretchOfRequests, whoWaited, worstOf } from './requests';
 
 /** By default a leader gives up after failing to renew for 10 s, and each attempt times out after half of that. */

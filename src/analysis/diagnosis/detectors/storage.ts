@@ -4,7 +4,7 @@ import type { Row, Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
 import { SECOND } from '../../../model/time';
 import { formatDuration, parseDuration } from '../../../text/duration';
-import { formatBytes, plural } from '../../../text/numbers';
+import { formatBytes, listCounts, listNames, plural } from '../../../text/numbers';
 import { tallyOf } from '../../collections';
 import { RULES } from '../../knowledge';
 import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
@@ -14,7 +14,7 @@ import { isExcerpt } from '../judgement';
 import { clientOf } from '../line';
 import type { Signal } from '../signals';
 import { topicOf, type Topic } from '../topic';
-import { listCounts, listNames, programOf } from '../wording';
+import { programOf } from '../wording';
 
 /** etcd complains from 100 ms, which a busy but healthy one passes now and then. */
 const SLOW_MS = 1000;

@@ -2,7 +2,7 @@
 
 import type { Task } from '../../../model/task';
 import { SECOND } from '../../../model/time';
-import { formatCount, plural } from '../../../text/numbers';
+import { formatCount, listCounts, listNames, plural } from '../../../text/numbers';
 import { groupBy } from '../../collections';
 import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
@@ -11,7 +11,7 @@ import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
 import type { Signal } from '../signals';
 import { topicOf, type Facts } from '../topic';
-import { listCounts, listNames, programsOf, quoteRow } from '../wording';
+import { programsOf, quoteRow } from '../wording';
 import { linesBy, namesAt } from './message-wording';
 import { selectorOf, signalsDuring, type SignalEpisode } from './messages';
 
