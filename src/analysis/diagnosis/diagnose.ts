@@ -61,19 +61,8 @@ export function* diagnose(
 ): Task<Diagnosis> {
   const context = yield* gatherContext(store, patterns, rows, extraRules);
   const scopes = new Scopes(context);
-  const found = yield* findEpisodes(context);
-  // Among logs with times, one without them cannot say what came first. Only a dead program is known to stay dead.
-  const isUndated = (it: Episode): boolean =>
-    !Number.isNaN(it.start) && !it.downtime && Number.isNaN(context.places.at(it.rows[0]!).start);
-  const undated = found.filter(isUndated).map((it): Episode => {
-    const significance = it.significance === 'routine' ? 'minor' : it.significance;
-    return { ...it, significance, start: NaN, end: NaN, state: 'unknown' };
-  });
-  const logged = yield* cutBetweenCauses(
-    store,
-    scopes,
-    found.filter((it) => !isUndated(it)),
-  );
+  const [timed, undated] = byDating(context, yield* findEpisodes(context));
+  const logged = yield* cutBetweenCauses(store, scopes, timed);
   const dated = yield* withState(context, yield* foldRollouts(context, logged));
   const episodes = [...dated, ...undated];
   const selectors = new Selectors(context, [...logged, ...episodes]);
@@ -122,4 +111,15 @@ function* findEpisodes(context: Context): Task<Episode[]> {
   ];
   episodes.push(...(yield* findClients(context, episodes)));
   return [...blameApiserver(context, blameCutOffMember(context, episodes)), ...findPauses(context, episodes)];
+}
+
+/** Among logs with times, one without them cannot say what came first. Only a dead program is known to stay dead. */
+function byDating({ places }: Context, episodes: readonly Episode[]): [dated: Episode[], undated: Episode[]] {
+  const isUndated = ({ start, downtime, rows }: Episode): boolean =>
+    !Number.isNaN(start) && !downtime && Number.isNaN(places.at(rows[0]!).start);
+  const undated = episodes.filter(isUndated).map((it): Episode => {
+    const significance = it.significance === 'routine' ? 'minor' : it.significance;
+    return { ...it, significance, start: NaN, end: NaN, state: 'unknown' };
+  });
+  return [episodes.filter((it) => !isUndated(it)), undated];
 }

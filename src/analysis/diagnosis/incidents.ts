@@ -14,7 +14,7 @@ import type { Context } from './context';
 import type { Episode, State } from './episode';
 import type { Selectors } from './evidence';
 import { findingOf, type Finding } from './finding';
-import { LONG_OVER, stateOf } from './judgement';
+import { hasSuccessAfter, LONG_OVER, stateOf } from './judgement';
 import { byTopic, storyOf } from './story';
 import { describe } from './topic';
 import { ROUTINE, type Member, type Tree } from './trees';
@@ -127,6 +127,9 @@ function stateOfAll(context: Context, trees: readonly Tree[]): State {
     );
     const own = causes.map(({ episode }) => stateOf(context, episode));
     if (root.significance === 'routine' && alarms.length === 0) return own[0] === 'recovered' ? 'recovered' : 'unknown';
+    // A success outweighs the rhythm of earlier lines, but not after a death: each new run has successes of its own.
+    const hasDied = alarms.some(({ downtime }) => downtime);
+    if (!hasDied && hasSuccessAfter(context, root, spanOf([root, ...alarms]).end)) return 'recovered';
     if (own.includes('ongoing')) return 'ongoing';
     if (!alarms.some((alarm) => stateOf(context, alarm) === 'ongoing'))
       return own.includes('unknown') ? 'unknown' : 'recovered';

@@ -9,6 +9,7 @@ import { spanOf } from '../spans';
 import type { Context } from './context';
 import { SAME_MOMENT, type Episode, type Significance, type State, type Stretch } from './episode';
 import { extentOf } from './graph';
+import type { Place } from './places';
 
 export const LONG_OVER = 10 * MINUTE;
 /** After a single line, nothing says when the next would be due. */
@@ -23,38 +24,39 @@ export function stateByRhythm({ places }: Context, { end, usualGap }: Stretch): 
 }
 
 /** The times at which a line says that such trouble has ended, in order. */
-export function successesOf(
-  { store, successes }: Context,
-  { name, condition }: Rule,
-  subjects: readonly string[],
-): Micros[] {
+export function successesOf({ store, successes }: Context, rule: Rule, witness: Place, subject?: string): Micros[] {
+  const { name, condition } = rule;
   // Trouble that names nobody may be that of any node or member, but pods come and go all the time.
   const anyone = extentOf(condition) === 'workload' ? [] : [...successes.keys()];
-  const named = subjects.length === 0 ? anyone : subjects.every((it) => it === subjects[0]) ? subjects : [];
-  return [...new Set(['', ...named])]
-    .flatMap((subject) => successes.get(subject) ?? [])
-    .flatMap(
-      ({ row, landmark }) =>
-        (landmark.ends!.some((it) => it === condition || it === name) &&
-          store.time(row) + (landmark.early ?? 0) * SECOND) ||
-        [],
+  return [...new Set(['', ...(subject === undefined ? anyone : [subject])])]
+    .flatMap((key) => successes.get(key) ?? [])
+    .filter(
+      ({ landmark: { ends, own }, place }) =>
+        ends!.some((it) => it === condition || it === name) && (!own || place === witness),
     )
+    .flatMap(({ row, landmark: { early = 0 } }) => store.time(row) + early * SECOND || [])
     .sort((a, b) => a - b);
+}
+
+export function hasSuccessAfter(
+  context: Context,
+  { topic, rows, subjects, alias = '' }: Episode,
+  time: Micros,
+): boolean {
+  const witness = context.places.at(rows[0]!);
+  return [subjects?.[0], alias].some((name) => successesOf(context, topic, witness, name).at(-1)! >= time);
 }
 
 export function stateOf(context: Context, episode: Episode): State {
   const state = episode.state ?? (episode.topic.stays ? 'unknown' : stateByRhythm(context, episode));
   if (state === 'recovered' || episode.state) return state;
-  const { subjects = [], alias, end, usualGap } = episode;
+  const { end, usualGap } = episode;
   const { condition = '' } = episode.topic;
-  const hasSuccess = [subjects, [alias ?? '']].some(
-    (names) => successesOf(context, episode.topic, names).at(-1)! >= end,
-  );
   // Trouble that comes and goes has successes in between, so a write must come after the next failure was due.
   const isServed =
     /^(storage-slow|apiserver-(slow|impaired|unreachable)|etcd-(no-quorum|full))$/.test(condition) &&
     hasWrite(context.store, { start: end + usualGap + 1, end: Infinity }, context.store.endRow);
-  return hasSuccess || isServed ? 'recovered' : state;
+  return hasSuccessAfter(context, episode, end) || isServed ? 'recovered' : state;
 }
 
 /** An update that began and succeeded within a span shows that storage was working. It is looked for before a row. */

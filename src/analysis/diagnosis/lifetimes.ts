@@ -36,7 +36,7 @@ export interface End {
   status?: string;
   /** The supervisor asked for it. */
   isOrdered?: boolean;
-  /** It vanished, and its host booted before it started again. */
+  /** It vanished or was ordered to stop, and its host booted before it started again. */
   isReboot?: boolean;
 }
 
@@ -148,7 +148,9 @@ class Tracker {
   }
 
   finish(): Lifetime[] {
-    this.seeWhetherBack(Infinity);
+    const { end } = this.current;
+    // Its later lines may stand anywhere in the file.
+    if (end && this.isBackBy(this.place.end, end)) this.begin();
     return this.lifetimes;
   }
 
@@ -175,6 +177,7 @@ class Tracker {
     if (!end && (isAgain || (start === undefined && !isInner && this.wasServingBefore(row)))) {
       this.current.end = { how: 'vanished', rows: [row], isReboot: this.hasBootBefore(row) };
     }
+    if (end?.isOrdered) end.isReboot = this.hasBootBefore(row);
     if (this.current.end) this.begin();
     this.announced.add(site);
     this.current.start ??= row;
@@ -219,14 +222,18 @@ class Tracker {
   }
 
   /** A program that logs long after it stopped has started again, though the log has lost that line. */
+  private isBackBy(time: Micros, { how, rows }: End): boolean {
+    const longest = how === 'failed' ? DYING : LONGEST_SHUTDOWN_LULL;
+    return this.log.places.all.includes(this.place) && time - this.timeOf(rows.at(-1)!) > longest;
+  }
+
   private seeWhetherBack(next: Row): void {
     const { end } = this.current;
-    if (!end || !this.log.places.all.includes(this.place)) return;
-    const last = end.rows.at(-1)!;
-    for (const row of this.log.places.walk(this.place, last, 1)) {
-      if (row >= next || (next < Infinity && this.timeOf(next) - this.timeOf(row) < LONGEST_PREAMBLE)) return;
-      if (this.timeOf(row) - this.timeOf(last) > (end.how === 'failed' ? DYING : LONGEST_SHUTDOWN_LULL))
-        return void this.begin();
+    for (const row of end && this.isBackBy(this.timeOf(next), end)
+      ? this.log.places.walk(this.place, end.rows.at(-1)!, 1)
+      : []) {
+      if (row >= next || this.timeOf(next) - this.timeOf(row) < LONGEST_PREAMBLE) return;
+      if (this.isBackBy(this.timeOf(row), end!)) return void this.begin();
     }
   }
 

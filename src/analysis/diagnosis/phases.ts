@@ -77,7 +77,8 @@ function phasesOf(store: EventStore, lifetime: Lifetime, previous?: Lifetime, ne
     const endsInStart = back !== undefined && store.time(back) - last <= LONGEST_RESTART;
     phases.push({
       place,
-      start: from - LEAD,
+      // A host that shuts down stops its units one by one, and those that stop last miss the others.
+      start: from - (end.isReboot ? LONGEST_SHUTDOWN_LULL : LEAD),
       end: endsInStart ? store.time(back) : last + LONGEST_SHUTDOWN_LULL,
       endsInStart,
     });

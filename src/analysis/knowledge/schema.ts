@@ -82,6 +82,8 @@ export interface Landmark extends Matcher {
   readonly ends?: readonly string[];
   /** In seconds: how long before the last line of what it ends it can come. */
   readonly early?: number;
+  /** It speaks only for the program that logs it. */
+  readonly own?: boolean;
 }
 
 export interface Component {

@@ -164,7 +164,7 @@ test.each([
   [
     'a heavy client does not explain timeouts by a stall that was over before it began',
     loop(1300, 60, 100),
-    TIMED_OUT + lines(115, 1, 'http: Handler timeout').repeat(10),
+    TIMED_OUT + lines(115, 10, 'http: Handler timeout'),
     [],
   ],
 ])('%s', (_, requests, other, expected) => {

@@ -58,6 +58,7 @@ const LIMITS = {
   frequent: [every(1, 10), every(1, 9)],
   bursts: [every(5, 14), every(5, 12)],
   blips: [every(10, 8), every(10, 6)],
+  'hang-ups': [every(5, 14), every(5, 12)],
   renewals: [every(10, 32), every(10, 30)],
   verdict: [every(1, 1), []],
   outage: [every(3, 3), every(2, 3)],

@@ -1,9 +1,10 @@
 // Whether trouble is over, and which lines are more of the same.
 
 import { describe, expect, test } from 'vitest';
+import { logOf } from '../support';
 import { during, etcdLine, klog } from './example-lines';
 import { chains, error, exited, facts, fatal, idle, journal, kinds, kubernetesEvent, logs } from './scenes';
-import { ready, refused, start, webhook } from './scenes';
+import { dial, docker, kubelet, ready, refused, start, timeout, webhook } from './scenes';
 
 describe('a controller that backs off', () => {
   const denied = error(
@@ -104,6 +105,14 @@ describe('exits', () => {
     });
 
     expect(kinds(log)).toEqual([]);
+  });
+
+  test('in a loop keep their cause going on, though each run begins with a success', () => {
+    const noLeader = (second) => klog('E', second, 'etcdserver: no leader') + dial(second + 1);
+    const begin = (at) => klog('I', at, 'Starting k3s v1.31.8') + klog('I', at + 1, 'raft.node: 8e elected leader 8e');
+    const run = (at) => begin(at) + during(at + 2, at + 86, noLeader, 12) + fatal(at + 89, 'timed out');
+
+    expect(logs({ k3s: during(0, 400, run, 100) + begin(500) }).alarms()[0].state).toBe('ongoing');
   });
 
   test('count once if a journal shows the last words twice', () => {
@@ -208,4 +217,69 @@ test.each([
   const log = logs({ [input]: klog('I', 0, 'idle') + during(100, 900, (second) => klog('I', second, message), 10) });
 
   expect(log.incidents()).toMatchObject([{ kind }]);
+});
+
+test.each([
+  [5, []],
+  [10, ['handler-timeout']],
+])('%i clients that hang up, with four lines each, give %j', (count, expected) => {
+  const hangUp = (second) => [0, 1, 2, 3].map((at) => timeout(second + at / 1000)).join('');
+
+  expect(kinds(logs({ apiserver: idle(0, 90) + during(100, 95 + count * 5, hangUp, 5) }))).toEqual(expected);
+});
+
+test.each([
+  ['kube-proxy', 'recovered'],
+  ['other', 'ongoing'],
+])("kube-proxy's trouble, once %s has filled its caches, is %s", (input, state) => {
+  const texts = { 'kube-proxy': idle(0, 90) + during(100, 200, refused), other: '' };
+  texts[input] += klog('I', 201, 'Caches are synced for service config');
+
+  expect(logs(texts).alarms()).toMatchObject([{ state }]);
+});
+
+test.each([
+  ['Stop pulling image r.example.com/a:1: Status: Downloaded newer image', 'recovered'],
+  ['PullImage "r.example.com/a:1" returns image reference "sha256:0a"', 'recovered'],
+  ['Stop pulling image other.example.com/a:1: Status: Downloaded newer image', 'ongoing'],
+])("a registry's trouble after %s is %s", (line, state) => {
+  const failed = error('"Error syncing pod" err="Head https://r.example.com/v2/a: connection refused" pod="shop/web"');
+  const backOff = error('"Error syncing pod" err="failed with ImagePullBackOff" pod="shop/web"');
+
+  expect(
+    logs({
+      kubelet: idle(0, 90) + during(100, 200, (at) => failed(at) + backOff(at + 1), 10) + klog('I', 205, line),
+    }).alarms(),
+  ).toMatchObject([{ state }]);
+});
+
+test('a node that is removed as it turns NotReady was scaled down', () => {
+  const lines =
+    klog('I', 100, 'Node w1 status is now: NodeNotReady') +
+    klog('I', 110, 'Node w1 event: Removing Node w1 from Controller');
+
+  expect(facts(logs({ 'kube-controller-manager': idle() + lines }))).toEqual(['info node-not-ready recovered']);
+});
+
+test.each([
+  ['-- Boot 0c5e1f0a7d2b4c6e8f9a1b3c5d7e9f01 --\n', []],
+  ['', ['runtime-down']],
+])('a runtime that goes half a minute before its kubelet is stopped, with %j next, gives %j', (banner, expected) => {
+  const text =
+    during(0, 570, (second) => kubelet(second, 'I', 'idle'), 30) +
+    during(600, 629, (second) => journal('kubelet[7]', second, docker(second))) +
+    journal('systemd[1]', 630, 'Stopping kubelet.service...') +
+    banner +
+    kubelet(700, 'I', 'Kubelet version') +
+    kubelet(1800, 'I', 'idle');
+
+  expect(kinds(logOf(text))).toEqual(expected);
+});
+
+test('a unit whose start timed out is not said to have exited', () => {
+  const text =
+    kubelet(99, 'E', 'still waiting') +
+    journal('systemd[1]', 100, 'kubelet.service: start operation timed out. Terminating.');
+
+  expect(logOf(text).alarms()[0].title).toBe('kubelet did not start in time, last logging: still waiting');
 });

@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { logOf } from '../support';
 import { during, etcdLine, klog } from './example-lines';
-import { chains, facts, idle, journal, kinds, kubelet, stall, timeout } from './scenes';
+import { chains, facts, fatal, idle, journal, kinds, kubelet, stall, start, timeout } from './scenes';
 
 const sections = (...parts) => logOf(parts.map(([name, text]) => `==> ${name} <==\n${text}`).join(''));
 const kubeletIdle = (from, to) => during(from, to, (second) => kubelet(second, 'I', 'idle'), 30);
@@ -43,6 +43,14 @@ describe('a later container that is printed first', () => {
     const first = begin(0, false) + etcdLine(500, 'received signal; shutting down');
 
     expect(kinds(sections(['etcd [b]', begin(510, true)], ['etcd [a]', first]))).toEqual([]);
+  });
+
+  test('shows that a client which gave up at its start came back', () => {
+    const first = start(0) + fatal(20, 'forbidden: User "system:kube-controller-manager" cannot get path "/healthz"');
+
+    expect(kinds(sections(['kube-controller-manager [b]', idle(600)], ['kube-controller-manager [a]', first]))).toEqual(
+      [],
+    );
   });
 
   test('does not make a quiet apiserver look busy, and then frozen', () => {

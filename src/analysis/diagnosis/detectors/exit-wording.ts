@@ -90,7 +90,7 @@ function ofFailure(context: Context, exits: readonly Exit[], who: Who, inARow: n
       ? ['crashed at its start', 'failed to start']
       : ['crashed', 'exited with an error'];
   const ofWords = {
-    how: isFatal ? ifFatal : otherwise,
+    how: end.status === 'start operation timed out' ? 'did not start in time' : isFatal ? ifFatal : otherwise,
     isUnannounced: end.isUnannounced,
     message: signal ? `${signal}, with a goroutine dump` : short,
     whole: whole !== short && whole,

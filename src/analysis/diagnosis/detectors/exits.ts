@@ -209,7 +209,8 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
     return judged !== 'minor' ? judged : next && next.end?.how !== 'failed' ? 'routine' : 'alarm';
   }
   // A client that starts before the apiserver, or before that has its roles, gives up, and is started again.
-  const isRace = exits.length < LOOP && next && context.phases.during(stretch, place, MINUTE) === 'start';
+  const isEarly = lifetime.start !== undefined && stretch.end - context.store.time(lifetime.start) < 30 * SECOND;
+  const isRace = exits.length < LOOP && next && (isEarly || context.phases.during(stretch, place, MINUTE) === 'start');
   return isRace &&
     context.signals.some(
       (it) => (it.rule.target === 'apiserver' || it.rule.kind === 'forbidden') && it.rows.includes(end.lastWords!),

@@ -45,7 +45,7 @@ export function* findMessages(context: Context, signals: readonly Signal[]): Tas
     ).values()) {
       const topic = quotesMessage(rule) ? topicOf(context, rule, `errors ${alike[0]!.subject}`) : shared;
       const rows = yield* inTimeOrder(context.store, concatRows(alike));
-      const stretches = cutAtSuccesses(context, rule, alike[0]!.subject, rows).flatMap((run) =>
+      const stretches = cutAtSuccesses(context, alike[0]!, rows).flatMap((run) =>
         stretchesOf(context.store, run, shortestBreak),
       );
       const recurs = stretches.length >= (rule.recurs ?? Infinity);
@@ -67,8 +67,8 @@ function isDueAgain({ places }: Context, stretches: readonly Stretch[]): boolean
 }
 
 /** A fault that has ended is not the same one when it comes back, however soon. */
-function cutAtSuccesses(context: Context, rule: Rule, subject: string, rows: Rows): Rows[] {
-  const cuts = successesOf(context, rule, [subject]).map((time) => indexAtTime(context.store, rows, time));
+function cutAtSuccesses(context: Context, { rule, place, subject }: Signal, rows: Rows): Rows[] {
+  const cuts = successesOf(context, rule, place, subject).map((time) => indexAtTime(context.store, rows, time));
   return [0, ...cuts].map((from, at) => rows.subarray(from, cuts[at])).filter(({ length }) => length > 0);
 }
 
@@ -95,7 +95,7 @@ function episodeOf(
   const lasts = place.isWorkload && !rule.isOwn ? (rule.witnesses ? ofWitness : WORKLOAD_LASTS) : 0;
   const limits = { ...rule, minimum: recurs ? 1 : rule.minimum, lasts: Math.max(lasts, rule.lasts ?? 0) };
   const judged = judge(context, stretch, limits, rule.component);
-  const over = rule.stays ? successesOf(context, rule, [subject]).find((it) => it >= stretch.end) : undefined;
+  const over = rule.stays ? successesOf(context, rule, place, subject).find((it) => it >= stretch.end) : undefined;
   // A node that is back, or has been deleted, within a minute was restarted or scaled down.
   const isSoonOver = over !== undefined && over - stretch.start < MINUTE;
   const significance = judged === 'alarm' && isSoonOver ? 'brief' : judged;
