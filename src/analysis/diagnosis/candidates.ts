@@ -1,6 +1,6 @@
 // Narrows the knowledge to the few entries that a line could fit, by the text that their expressions require.
 
-import { AhoCorasick } from '@monyone/aho-corasick';
+import { AhoCorasick } from '@monyone/aho-corasick/fast';
 import { requiredText, type RequiredText } from '../../query/match/regex';
 import { groupBy } from '../collections';
 import { ERRORS, LANDMARKS, RULES, TARGETS } from '../knowledge';

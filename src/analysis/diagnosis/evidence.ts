@@ -47,7 +47,11 @@ export class Selectors {
   }
 
   rowsOf(selector: string): Rows {
-    return unionOf([...(this.lists.get(selector) ?? [])].map((rows) => ({ rows })));
+    return unionOf(this.listsOf(selector));
+  }
+
+  private listsOf(selector: string): { rows: Rows }[] {
+    return [...(this.lists.get(selector) ?? [])].map((rows) => ({ rows }));
   }
 
   /** Other lines that the query cannot tell from those of the episodes become part of the evidence. */
@@ -77,7 +81,7 @@ export class Selectors {
   /** As `since:` and `until:` do, it also takes a request that began in the span and ended later. */
   private during(key: string, span: TimeSpan): { rows: Rows }[] {
     const { store, ordered } = this;
-    if (!ordered.has(key)) ordered.set(key, runToEnd(inTimeOrder(store, this.rowsOf(key))));
+    if (!ordered.has(key)) ordered.set(key, runToEnd(inTimeOrder(store, concatRows(this.listsOf(key)))));
     const later = rowsDuring(store, ordered.get(key)!, { start: span.end + 1, end: span.end + LONGEST_REQUEST });
     const begun = later.filter((row) => store.startTime(row) <= span.end);
     return [{ rows: rowsDuring(store, ordered.get(key)!, span) }, { rows: begun }];
