@@ -67,6 +67,20 @@ test('only the harmless form of a message is noise', () => {
   expect([...log.select('is:noise')]).toEqual([0]);
 });
 
+test.each([
+  "Unable to get configmap/extension-apiserver-authentication in kube-system.  Usually fixed by 'kubectl create'",
+  'Continuing without authentication configuration. This may treat all requests as anonymous.',
+  'Missing timestamp for Node cp-1. Assuming now as a timestamp.',
+  'Unknown proxy mode "", assuming iptables proxy',
+  '[WARNING] plugin/kubernetes: starting server with unsynced Kubernetes API',
+  'Nodes topology is not available, providing CPU topology',
+  'WARNING: No blkio throttle.read_bps_device support',
+  'Error response from daemon: network minikube not found',
+  'addon dashboard should already be in state true',
+])('a healthy start logs %s', (message) => {
+  expect(logOf(klog('W', 1, message)).select('is:noise')).toHaveLength(1);
+});
+
 test('the index keeps up with a growing log', () => {
   const { parser, store } = openParser();
   const log = analyse(store);
