@@ -229,11 +229,10 @@ class Tracker {
 
   private seeWhetherBack(next: Row): void {
     const { end } = this.current;
-    for (const row of end && this.isBackBy(this.timeOf(next), end)
-      ? this.log.places.walk(this.place, end.rows.at(-1)!, 1)
-      : []) {
+    if (!end || !this.isBackBy(this.timeOf(next), end)) return;
+    for (const row of this.log.places.walk(this.place, end.rows.at(-1)!, 1)) {
       if (row >= next || this.timeOf(next) - this.timeOf(row) < LONGEST_PREAMBLE) return;
-      if (this.isBackBy(this.timeOf(row), end!)) return void this.begin();
+      if (this.isBackBy(this.timeOf(row), end)) return void this.begin();
     }
   }
 
