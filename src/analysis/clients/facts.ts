@@ -3,7 +3,7 @@
 import { SECOND } from '../../model/time';
 import { quoteForShell } from '../../text/escape';
 import { formatCount, listFirst, listNames, plural } from '../../text/numbers';
-import type { Facts } from '../diagnosis/topic';
+import type { Facts } from '../diagnosis/episode';
 import { formatRate } from '../requests/requests';
 import { totalLength } from '../spans';
 import { joined, type Misbehaviour } from './misbehaviour';

@@ -3,7 +3,7 @@ import type { Severity } from '../../model/severity';
 import { toRfc3339 } from '../../model/time';
 import { quoteForShell } from '../../text/escape';
 import { listNames } from '../../text/numbers';
-import type { Description } from '../diagnosis/topic';
+import type { Description } from '../diagnosis/episode';
 import { shorten } from '../diagnosis/wording';
 import { timeIn } from './states';
 

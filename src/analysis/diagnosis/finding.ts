@@ -2,9 +2,9 @@ import type { Severity } from '../../model/severity';
 import type { TimeSpan } from '../../model/time';
 import { inputsOf } from '../row-lists';
 import { spanOf } from '../spans';
-import type { Episode } from './episode';
+import type { Description, Episode } from './episode';
 import type { Evidence, Selectors } from './evidence';
-import { describe, type Description } from './topic';
+import { describe } from './topic';
 
 /** One episode of one kind of evidence. */
 export interface Finding extends Omit<Description, 'effect'>, Evidence {

@@ -7,9 +7,10 @@ import type { EventStore } from '../../store/event-store';
 import type { Rule, Thresholds } from '../knowledge/schema';
 import { spanOf } from '../spans';
 import type { Context } from './context';
-import { SAME_MOMENT, type Episode, type Significance, type State, type Stretch } from './episode';
+import { type Episode, type Significance, type State } from './episode';
 import { extentOf } from './graph';
 import type { Place } from './places';
+import { SAME_MOMENT, type Stretch } from './stretches';
 
 export const LONG_OVER = 10 * MINUTE;
 /** After a single line, nothing says when the next would be due. */

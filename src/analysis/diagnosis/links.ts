@@ -9,9 +9,10 @@ import { groupBy } from '../collections';
 import { GRAPH } from '../knowledge';
 import { indexAtTime, rowsDuring, spreadOf, startTimesOf } from '../row-lists';
 import { SpanIndex } from '../spans';
-import { SHORTEST_BREAK, SIGNIFICANCES, type Episode } from './episode';
+import { SIGNIFICANCES, type Episode } from './episode';
 import { depthOf, pathsTo, shownBy, type Path } from './graph';
 import type { Scopes } from './scopes';
+import { SHORTEST_BREAK } from './stretches';
 
 export interface Link {
   readonly parent: Episode;

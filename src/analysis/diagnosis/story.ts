@@ -5,11 +5,10 @@ import { MINUTE, SECOND } from '../../model/time';
 import { groupBy } from '../collections';
 import { overlapOf } from '../spans';
 import type { Context } from './context';
-import type { Episode } from './episode';
-import {} from './finding';
+import type { Description, Episode, Topic } from './episode';
 import { depthOf } from './graph';
 import { isInPhase } from './judgement';
-import { describe, type Description, type Topic } from './topic';
+import { describe } from './topic';
 import type { Member, Tree } from './trees';
 
 export interface Story extends Omit<Description, 'effect' | 'count'> {

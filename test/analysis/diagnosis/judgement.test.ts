@@ -1,7 +1,7 @@
 // Whether trouble is worth an alarm, and whether it is over.
 
 import { describe, expect, test } from 'vitest';
-import { breakFor } from '../../../src/analysis/diagnosis/episode';
+import { breakFor } from '../../../src/analysis/diagnosis/stretches';
 import { SECOND } from '../../../src/model/time';
 import { whatWasFound } from '../../../src/reports/findings';
 import { accessLine, during, etcdLine, klog } from './example-lines';

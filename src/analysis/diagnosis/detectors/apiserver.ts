@@ -9,10 +9,10 @@ import { listNames } from '../../../text/numbers';
 import { concatRows, timesOf } from '../../row-lists';
 import { SpanIndex, spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
-import type { Episode } from '../episode';
+import type { Episode, Topic } from '../episode';
 import { depthOf } from '../graph';
 import type { Place } from '../places';
-import { recast, topicOf, type Topic } from '../topic';
+import { recast, topicOf } from '../topic';
 import { formatTime, programOf } from '../wording';
 import { stallTopic } from './stalls';
 

@@ -8,8 +8,9 @@ import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { groupBy } from '../../collections';
 import { inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchAt, type Episode } from '../episode';
-import { topicOf, type Topic } from '../topic';
+import { type Episode, type Topic } from '../episode';
+import { stretchAt } from '../stretches';
+import { topicOf } from '../topic';
 
 interface ClientEpisode extends Episode {
   readonly fact: Misbehaviour;

@@ -5,9 +5,10 @@ import { HOUR } from '../../../model/time';
 import { formatBytes } from '../../../text/numbers';
 import { groupBy } from '../../collections';
 import type { Context } from '../context';
-import { stretchAt, type Episode } from '../episode';
+import { type Episode, type Facts } from '../episode';
 import type { LandmarkLine } from '../landmarks';
-import { topicOf, type Facts } from '../topic';
+import { stretchAt } from '../stretches';
+import { topicOf } from '../topic';
 import { formatTime, programOf } from '../wording';
 
 const DEFAULT_QUOTA = 2 ** 31;

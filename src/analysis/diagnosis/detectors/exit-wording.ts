@@ -4,10 +4,10 @@ import type { Row } from '../../../model/rows';
 import { MINUTE, SECOND } from '../../../model/time';
 import { listNames, times } from '../../../text/numbers';
 import type { Context } from '../context';
+import type { Facts } from '../episode';
 import type { End, Lifetime } from '../lifetimes';
 import type { Place } from '../places';
 import type { Reading } from '../reading';
-import type { Facts } from '../topic';
 import { fillIn, formatTime, LONGEST_TITLE_QUOTE, programOf, quoteRow, shorten } from '../wording';
 
 export interface Exit {

@@ -8,13 +8,13 @@ import { componentNamed, ruleOf } from '../../knowledge';
 import { maskMessage } from '../../patterns/template';
 import { rowsWithout } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchesOf, type Episode, type Significance, type State, type Stretch } from '../episode';
+import { type Episode, type Significance, type State, type Topic } from '../episode';
 import { judge, LONG_OVER } from '../judgement';
 import { lastLineOf, LONGEST_SHUTDOWN_LULL, VAGUE, type End } from '../lifetimes';
 import type { Place } from '../places';
 import { FOR_LAST_WORDS, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
-import type { Topic } from '../topic';
+import { stretchesOf, type Stretch } from '../stretches';
 import { factsOfExits, LOOP, type Exit } from './exit-wording';
 
 interface ExitEpisode extends Episode {

@@ -7,10 +7,10 @@ import type { Rule } from '../../knowledge/schema';
 import { messageWithCause } from '../../patterns/template';
 import { concatRows } from '../../row-lists';
 import type { Context } from '../context';
+import type { Facts } from '../episode';
 import { lineOf } from '../line';
 import { candidatesOf, quotesMessage, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
-import type { Facts } from '../topic';
 import { fillIn, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn } from '../wording';
 
 export function namesAt(context: Context, rule: Rule, row: number): Readonly<Record<string, string | undefined>> {

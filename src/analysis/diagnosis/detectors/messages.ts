@@ -9,13 +9,13 @@ import type { Rule } from '../../knowledge/schema';
 import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
 import { spanOf } from '../../spans';
 import type { Context } from '../context';
-import type { Downtime, Episode, Stretch } from '../episode';
-import { SIGNIFICANCES, stretchesOf } from '../episode';
+import type { Downtime, Episode, Topic } from '../episode';
+import { SIGNIFICANCES } from '../episode';
 import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
 import { quotesMessage } from '../reading';
 import { type Signal } from '../signals';
-import type { Topic } from '../topic';
+import { stretchesOf, type Stretch } from '../stretches';
 import { factsOfSignals, namesAt } from './message-wording';
 
 export interface SignalEpisode extends Episode {

@@ -3,9 +3,9 @@
 import { listNames } from '../../../text/numbers';
 import { rowsDuring } from '../../row-lists';
 import type { Context } from '../context';
-import type { Episode } from '../episode';
+import type { Episode, Topic } from '../episode';
 import type { Place } from '../places';
-import { recast, type Topic } from '../topic';
+import { recast } from '../topic';
 import { programOf } from '../wording';
 
 /** Any member without a leader calls elections. So one that is running, and only misses a peer, still has a leader. */

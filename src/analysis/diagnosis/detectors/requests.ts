@@ -9,10 +9,10 @@ import type { SlowRequest } from '../../requests/slow-requests';
 import { spanOf, splitAtGaps } from '../../spans';
 import { attribute } from '../../traces/attribution';
 import type { Context } from '../context';
-import { breakFor, MAX_EPISODES, requestsOf, type Episode, type Significance, type Stretch } from '../episode';
+import { requestsOf, type Episode, type Facts, type Significance, type Topic } from '../episode';
 import { isExcerpt } from '../judgement';
-import { topicOf, type Facts, type Topic } from '../topic';
-import {} from '../wording';
+import { breakFor, MAX_EPISODES, type Stretch } from '../stretches';
+import { topicOf } from '../topic';
 
 export function stretchOfRequests(requests: readonly SlowRequest[]): Stretch & { requests: readonly SlowRequest[] } {
   const { start, end } = spanOf(requests);

@@ -9,9 +9,10 @@ import { isKubernetes } from '../../patterns/components';
 import { inTimeOrder, unionOf } from '../../row-lists';
 import { spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
-import { stretchAt, type Episode } from '../episode';
+import { type Episode, type Topic } from '../episode';
 import { stateOf } from '../judgement';
-import { describe, topicOf, type Topic } from '../topic';
+import { stretchAt } from '../stretches';
+import { describe, topicOf } from '../topic';
 import { programOf } from '../wording';
 
 interface Rollout extends TimeSpan {

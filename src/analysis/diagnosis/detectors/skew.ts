@@ -1,8 +1,9 @@
 // Components whose version Kubernetes' skew policy does not allow beside the apiserver's.
 
 import type { Context } from '../context';
-import { stretchAt, type Episode } from '../episode';
+import { type Episode } from '../episode';
 import type { Lifetime } from '../lifetimes';
+import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';
 import { programOf } from '../wording';
 

@@ -9,11 +9,9 @@ import { sortedBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
 import { overlapOf, spanOf, splitAtGaps, type SpanIndex } from '../../spans';
 import type { Context } from '../context';
-import { requestsOf, type Episode } from '../episode';
-import {} from '../evidence';
+import { requestsOf, type Episode, type Topic } from '../episode';
 import { hasWrite, isExcerpt, stateByRhythm } from '../judgement';
-import { topicOf, type Topic } from '../topic';
-import {} from '../wording';
+import { topicOf } from '../topic';
 import { fewer, stretchOfRequests, whoWaited, worstOf } from './requests';
 
 /** By default a leader gives up after failing to renew for 10 s, and each attempt times out after half of that. */

@@ -9,10 +9,9 @@ import { statesOf, timeIn } from '../../cluster/states';
 import { groupBy } from '../../collections';
 import { componentNamed, ruleOf } from '../../knowledge';
 import type { Context } from '../context';
-import type { Episode } from '../episode';
+import type { Episode, Topic } from '../episode';
 import { stateOf } from '../judgement';
 import { COLLECTING } from '../places';
-import type { Topic } from '../topic';
 import type { Exit } from './exit-wording';
 
 interface FaultEpisode extends Episode {

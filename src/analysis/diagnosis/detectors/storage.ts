@@ -9,11 +9,12 @@ import { tallyOf } from '../../collections';
 import { RULES } from '../../knowledge';
 import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchesOf, type Episode, type Significance } from '../episode';
+import { type Episode, type Significance, type Topic } from '../episode';
 import { isExcerpt } from '../judgement';
 import { clientOf } from '../line';
 import type { Signal } from '../signals';
-import { topicOf, type Topic } from '../topic';
+import { stretchesOf } from '../stretches';
+import { topicOf } from '../topic';
 import { programOf } from '../wording';
 
 /** etcd complains from 100 ms, which a busy but healthy one passes now and then. */

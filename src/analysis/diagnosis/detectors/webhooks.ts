@@ -6,11 +6,12 @@ import { formatCount, listCounts, listNames, plural } from '../../../text/number
 import { groupBy } from '../../collections';
 import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
-import { stretchesOf, type Episode, type Significance, type Stretch } from '../episode';
+import { type Episode, type Facts, type Significance } from '../episode';
 import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
 import type { Signal } from '../signals';
-import { topicOf, type Facts } from '../topic';
+import { stretchesOf, type Stretch } from '../stretches';
+import { topicOf } from '../topic';
 import { programsOf, quoteRow } from '../wording';
 import { linesBy, namesAt } from './message-wording';
 import { selectorOf, signalsDuring, type SignalEpisode } from './messages';
