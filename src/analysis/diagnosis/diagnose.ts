@@ -110,7 +110,8 @@ function* findEpisodes(context: Context): Task<Episode[]> {
     ...findSkew(context),
   ];
   episodes.push(...(yield* findClients(context, episodes)));
-  return [...blameApiserver(context, blameCutOffMember(context, episodes)), ...findPauses(context, episodes)];
+  const blamed = yield* blameApiserver(context, blameCutOffMember(context, episodes));
+  return [...blamed, ...findPauses(context, episodes)];
 }
 
 /** Among logs with times, one without them cannot say what came first. Only a dead program is known to stay dead. */

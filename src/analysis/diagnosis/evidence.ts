@@ -23,13 +23,17 @@ const MOST_SUBJECTS = 4;
 /** No request that is not a watch is logged later than this after it began. */
 const LONGEST_REQUEST = 5 * MINUTE;
 
+/** What follows `finding:` in a query. */
+export function selectorFor(name: string, subject: string): string {
+  return subject ? `${name}/${subject}` : name;
+}
+
 const selectorOf = ({ selector, topic }: Episode): string => selector ?? topic.name;
 const nameIn = (selector: string): string => selector.split('/', 1)[0]!;
 const linesOf = ({ rows, evidence = rows }: Episode): { rows: Rows } => ({ rows: evidence });
 
 /** What `finding:NAME` and `finding:NAME/SUBJECT` select: the lines that were read as such, reported or not. */
 export class Selectors {
-  readonly store: EventStore;
   private readonly lists = new Map<string, Set<Rows>>();
   private readonly ordered = new Map<string, Rows>();
 
@@ -37,8 +41,7 @@ export class Selectors {
     private readonly context: Context,
     episodes: readonly Episode[],
   ) {
-    this.store = context.store;
-    for (const { pattern, rows } of context.unknown) this.add(`unknown/${pattern.id}`, rows);
+    for (const { pattern, rows } of context.unknown) this.add(selectorFor('unknown', pattern.id), rows);
     for (const episode of episodes) if (!episode.requests) this.add(selectorOf(episode), linesOf(episode).rows);
   }
 
@@ -57,7 +60,8 @@ export class Selectors {
   /** Other lines that the query cannot tell from those of the episodes become part of the evidence. */
   evidenceOf(episodes: readonly Episode[]): Evidence {
     if (episodes[0]!.requests) return evidenceOfRequests(this.context, requestsOf(episodes));
-    const { store, lists } = this;
+    const { lists } = this;
+    const { store } = this.context;
     const rows = concatRows(episodes.map(linesOf));
     const [inputs, span] = [new Set(inputsOf(store, rows)), spanOfRows(store, rows)];
     const keys = [...new Set(episodes.map(selectorOf))];
@@ -80,7 +84,8 @@ export class Selectors {
 
   /** As `since:` and `until:` do, it also takes a request that began in the span and ended later. */
   private during(key: string, span: TimeSpan): { rows: Rows }[] {
-    const { store, ordered } = this;
+    const { ordered } = this;
+    const { store } = this.context;
     if (!ordered.has(key)) ordered.set(key, runToEnd(inTimeOrder(store, concatRows(this.listsOf(key)))));
     const later = rowsDuring(store, ordered.get(key)!, { start: span.end + 1, end: span.end + LONGEST_REQUEST });
     const begun = later.filter((row) => store.startTime(row) <= span.end);

@@ -58,7 +58,7 @@ export function* incidentOf(
   const possible = isAlarm ? yield* possibleCauses(context, own) : [];
   const findings: Incident['findings'][number][] = [];
   for (const { episodes, role, because } of simultaneous([...trees.flatMap(({ members }) => members), ...possible])) {
-    findings.push({ ...findingOf(selectors, episodes), role, because });
+    findings.push({ ...findingOf(context.store, selectors, episodes), role, because });
     yield;
   }
   const timed = [...own, ...elsewhen].filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start);

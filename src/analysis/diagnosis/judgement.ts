@@ -28,8 +28,8 @@ export function stateByRhythm({ places }: Context, { end, usualGap }: Stretch): 
 export function successesOf({ store, successes }: Context, rule: Rule, witness: Place, subject?: string): Micros[] {
   const { name, condition } = rule;
   // Trouble that names nobody may be that of any node or member, but pods come and go all the time.
-  const anyone = extentOf(condition) === 'workload' ? [] : [...successes.keys()];
-  return [...new Set(['', ...(subject === undefined ? anyone : [subject])])]
+  const isOfAnyone = subject === undefined && extentOf(condition) !== 'workload';
+  return [...new Set(isOfAnyone ? successes.keys() : ['', subject ?? ''])]
     .flatMap((key) => successes.get(key) ?? [])
     .filter(
       ({ landmark: { ends, own }, place }) =>

@@ -51,11 +51,18 @@ export function storyOf(context: Context, trees: readonly Tree[]): Story {
       );
       const line = [described.title, ...effects].join('; so: ');
       const isMeanwhile = roots.every((root) => own.some((episode) => overlapOf(root, episode) > -MEANWHILE));
-      return { ...described, lines: line === title ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`] };
+      return {
+        subjects: described.subjects,
+        lines: line === title ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`],
+      };
     });
   const notes = trees.flatMap(({ root }) => root.note ?? []);
   return {
-    ...{ head, own, title, advice, component },
+    head,
+    own,
+    title,
+    advice,
+    component,
     elsewhen: others.map(({ root }) => root),
     effects: effectsOf(context, main),
     details: [...new Set([...notes, ...also, ...recurrences.flatMap(({ lines }) => lines), ...details])],

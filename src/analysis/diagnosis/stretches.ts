@@ -64,11 +64,11 @@ export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micro
   const gaps = new Float64Array(rows.length);
   for (let at = 1; at < rows.length; at++) gaps[at] = starts[at]! - ends[at - 1]!;
   const { longestGap, usualGap } = breakFor(gaps, shortestBreak);
+  const goesOn = (at: number): boolean => gaps[at]! <= longestGap || isRequeued(gaps[at]!, gaps[at - 1]!);
   const stretches: Stretch[] = [];
   for (let from = 0, to = 1; from < rows.length; from = to++) {
     let start = starts[from]!;
     const isTimed = !Number.isNaN(start);
-    const goesOn = (at: number): boolean => gaps[at]! <= longestGap || isRequeued(gaps[at]!, gaps[at - 1]!);
     for (; to < rows.length && (isTimed ? goesOn(to) : Number.isNaN(starts[to]!)); to++) {
       start = Math.min(start, starts[to]!);
     }

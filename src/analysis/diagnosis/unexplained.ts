@@ -9,6 +9,7 @@ import { componentNamed } from '../knowledge';
 import { concatRows, unionOf } from '../row-lists';
 import type { Context } from './context';
 import { type Episode, type State } from './episode';
+import { selectorFor } from './evidence';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
 import type { Place } from './places';
@@ -157,7 +158,7 @@ export function* possibleCauses(context: Context, episodes: readonly Episode[]):
       values: { message: quoteRow(context, rows[0]!, LONGEST_TITLE_QUOTE), lines: plural(rows.length, 'line') },
       component: unknown.place.component,
     }));
-    const selector = `unknown/${unknown.pattern.id}`;
+    const selector = selectorFor('unknown', unknown.pattern.id);
     for (const stretch of matching) {
       const episode: Episode = { ...stretch, topic, selector, severity: 'warning', significance: 'minor' };
       members.push({ episode, role: 'possible', because: 'it began and ended with it, in the same process' });

@@ -1,11 +1,13 @@
 // Tells an apiserver that was frozen, short of CPU or cut off from slow storage. In its own log they look alike.
 
 import { bisect } from '../../../model/bisect';
-import { NO_ROWS } from '../../../model/rows';
-import { MILLISECOND, MINUTE, SECOND, type TimeSpan } from '../../../model/time';
+import type { Task } from '../../../model/task';
+import { MILLISECOND, MINUTE, SECOND, type Micros, type TimeSpan } from '../../../model/time';
 import { SLOW_MS } from '../../../model/trace';
+import { rowsWith } from '../../../query/grouping';
 import type { EventStore } from '../../../store/event-store';
 import { listNames } from '../../../text/numbers';
+import { serverOf } from '../../patterns/components';
 import { concatRows, timesOf } from '../../row-lists';
 import { SpanIndex, spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
@@ -16,8 +18,8 @@ import { recast, topicOf } from '../topic';
 import { formatTime, programOf } from '../wording';
 import { stallTopic } from './stalls';
 
-export function blameApiserver(context: Context, episodes: readonly Episode[]): Episode[] {
-  return [...weighEtcdSilence(context, findCutOff(context, episodes)), ...findFreezes(context, episodes)];
+export function* blameApiserver(context: Context, episodes: readonly Episode[]): Task<Episode[]> {
+  return [...(yield* weighEtcdSilence(context, findCutOff(context, episodes))), ...findFreezes(context, episodes)];
 }
 
 const isOfStorage = ({ topic }: Episode): boolean => /^(storage-slow|etcd-unreachable)$/.test(topic.condition ?? '');
@@ -78,20 +80,15 @@ const SHORT_WAIT_MS = 5000;
  * A stall that etcd's own log knows nothing of is kept apart from those that it explains. Many short ones point to the
  * apiserver: an etcd that was slow so often would have caught itself at it.
  */
-function weighEtcdSilence(context: Context, episodes: readonly Episode[]): readonly Episode[] {
-  const { store, patterns, places } = context;
+function* weighEtcdSilence(context: Context, episodes: readonly Episode[]): Task<readonly Episode[]> {
+  const { store, patterns } = context;
+  const ofStorage = episodes.filter(({ topic }) => topic.incident === 'storage');
+  if (ofStorage.length === 0) return episodes;
+  const wasLoggingAt = yield* whenEtcdLogged(context);
   const isFromEtcd = ({ rows }: Episode): boolean => patterns.componentAt(rows[0]!) === 'etcd';
   const complaints = new SpanIndex(episodes.filter(isFromEtcd).sort((a, b) => a.start - b.start));
-  const ofStorage = episodes.filter(({ topic }) => topic.incident === 'storage');
-  const hasEtcd = ofStorage.length > 0 && places.all.some(({ component }) => component === 'etcd');
-  // A tool keeps only the end of each container's log, so etcd's can have gaps.
-  const ofEtcd = hasEtcd
-    ? store.rows.filter((row) => places.at(row).component === 'etcd' && store.traits(row).format !== 'banner')
-    : NO_ROWS;
-  const times = timesOf(store, ofEtcd).sort();
   const isUnconfirmed = ({ start, end }: TimeSpan): boolean =>
-    start - times[bisect(times.length, (at) => times[at]! <= start) - 1]! <= LONGEST_ETCD_SILENCE &&
-    complaints.touching({ start: start - NEAR / 2, end: end + NEAR / 2 }).length === 0;
+    wasLoggingAt(start) && complaints.touching({ start: start - NEAR / 2, end: end + NEAR / 2 }).length === 0;
   const unconfirmed = new Set(ofStorage.filter(isUnconfirmed));
   // etcd's slow requests confirm a stall, but only something deeper says why it was slow.
   const isAnyExplained = ofStorage.some(({ topic }) => depthOf(topic.condition) > depthOf('storage-slow'));
@@ -112,6 +109,18 @@ function weighEtcdSilence(context: Context, episodes: readonly Episode[]): reado
       ? { ...episode, note, incident: isAnyExplained ? 'unconfirmed storage' : undefined }
       : episode;
   });
+}
+
+/** A tool keeps only the end of each container's log, so etcd's can have gaps. */
+function* whenEtcdLogged({ store, places }: Context): Task<(time: Micros) => boolean> {
+  const names = new Set(places.all.flatMap(({ component, name }) => (component === 'etcd' ? name : [])));
+  const rows = yield* rowsWith(
+    store,
+    store.rows,
+    ({ input, format }) => format !== 'banner' && names.has(serverOf(input)),
+  );
+  const times = timesOf(store, rows).sort();
+  return (time) => time - times[bisect(times.length, (at) => times[at]! <= time) - 1]! <= LONGEST_ETCD_SILENCE;
 }
 
 /** How often waiting requests were let go. Stalls that follow each other closely look like one. */

@@ -9,6 +9,7 @@ import { groupBy } from '../../collections';
 import { inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
 import { type Episode, type Topic } from '../episode';
+import { selectorFor } from '../evidence';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';
 
@@ -40,7 +41,7 @@ export function* findClients(context: Context, others: readonly Episode[]): Task
       const episode: ClientEpisode = {
         fact,
         topic,
-        selector: `${kind}/${subject}`,
+        selector: selectorFor(kind, subject),
         start,
         end,
         rows: yield* inTimeOrder(store, fact.rows),

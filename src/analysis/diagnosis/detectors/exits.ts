@@ -208,15 +208,19 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
     // A rule may excuse a few failed starts, but only if the program then came up.
     return judged !== 'minor' ? judged : next && next.end?.how !== 'failed' ? 'routine' : 'alarm';
   }
-  // A client that starts before the apiserver, or before that has its roles, gives up, and is started again.
-  const isEarly = lifetime.start !== undefined && stretch.end - context.store.time(lifetime.start) < 30 * SECOND;
-  const isRace = exits.length < LOOP && next && (isEarly || context.phases.during(stretch, place, MINUTE) === 'start');
-  return isRace &&
-    context.signals.some(
-      (it) => (it.rule.target === 'apiserver' || it.rule.kind === 'forbidden') && it.rows.includes(end.lastWords!),
-    )
-    ? 'routine'
-    : 'alarm';
+  return exits.length < LOOP && next && lostRaceToStart(context, stretch, exits.at(-1)!) ? 'routine' : 'alarm';
+}
+
+const EARLY_EXIT = 30 * SECOND;
+
+/** A client gives up if it starts before the apiserver does, or before the apiserver has loaded its roles. */
+function lostRaceToStart({ store, phases, signals }: Context, stretch: Stretch, { lifetime, end }: Exit): boolean {
+  const { start, place } = lifetime;
+  const isEarly = start !== undefined && stretch.end - store.time(start) < EARLY_EXIT;
+  if (!isEarly && phases.during(stretch, place, MINUTE) !== 'start') return false;
+  return signals.some(
+    ({ rule, rows }) => (rule.target === 'apiserver' || rule.kind === 'forbidden') && rows.includes(end.lastWords!),
+  );
 }
 
 /** A host that goes on without its kubelet is no longer a node. An unused runtime may well stay stopped. */

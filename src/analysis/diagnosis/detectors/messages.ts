@@ -11,6 +11,7 @@ import { spanOf } from '../../spans';
 import type { Context } from '../context';
 import type { Downtime, Episode, Topic } from '../episode';
 import { SIGNIFICANCES } from '../episode';
+import { selectorFor } from '../evidence';
 import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
 import { quotesMessage } from '../reading';
@@ -72,10 +73,6 @@ function cutAtSuccesses(context: Context, { rule, place, subject }: Signal, rows
   return [0, ...cuts].map((from, at) => rows.subarray(from, cuts[at])).filter(({ length }) => length > 0);
 }
 
-export function selectorOf({ rule, subject }: Signal): string {
-  return subject ? `${rule.name}/${subject}` : rule.name;
-}
-
 /** The signals, each cut to a stretch. */
 export function signalsDuring({ store }: Context, signals: readonly Signal[], { rows, end }: Stretch): Signal[] {
   const span = { start: store.time(rows[0]!), end };
@@ -109,7 +106,7 @@ function episodeOf(
     end: (rule.background && over) || stretch.end,
     topic,
     signals,
-    selector: selectorOf(all[0]!),
+    selector: selectorFor(rule.name, subject),
     severity: isOutage(context, rule, stretch) ? 'error' : rule.severity,
     significance: isUntold ? 'minor' : significance,
     subjects: [...(subject ? [subject] : []), ...podsNamed(context, rule, stretch)],
@@ -167,7 +164,9 @@ function withUnnamedAdopted(episodes: readonly SignalEpisode[]): SignalEpisode[]
 
 function topicOf(context: Context, rule: Rule, incident: string): Topic<SignalEpisode> {
   const topic: Topic<SignalEpisode> = {
-    ...{ ...rule, incident, order: RULES.indexOf(rule) + 1 },
+    ...rule,
+    incident,
+    order: RULES.indexOf(rule) + 1,
     factsOf: (episodes, _, others) => factsOfSignals(context, episodes, others),
     partOf(whole, rows) {
       const stretch = {

@@ -10,6 +10,7 @@ import { groupBy } from '../../collections';
 import { componentNamed, ruleOf } from '../../knowledge';
 import type { Context } from '../context';
 import type { Episode, Topic } from '../episode';
+import { selectorFor } from '../evidence';
 import { stateOf } from '../judgement';
 import { COLLECTING } from '../places';
 import type { Exit } from './exit-wording';
@@ -95,7 +96,7 @@ function episodeOf(context: Context, fault: Fault, events: readonly LogEvent[]):
   return {
     fault,
     rows,
-    selector: subject ? `${kind}/${subject}` : kind,
+    selector: selectorFor(kind, subject),
     start,
     end: isOver ? start : end,
     usualGap: 0,

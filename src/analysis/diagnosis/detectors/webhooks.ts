@@ -7,6 +7,7 @@ import { groupBy } from '../../collections';
 import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
 import { type Episode, type Facts, type Significance } from '../episode';
+import { selectorFor } from '../evidence';
 import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
 import type { Signal } from '../signals';
@@ -14,7 +15,7 @@ import { stretchesOf, type Stretch } from '../stretches';
 import { topicOf } from '../topic';
 import { programsOf, quoteRow } from '../wording';
 import { linesBy, namesAt } from './message-wording';
-import { selectorOf, signalsDuring, type SignalEpisode } from './messages';
+import { signalsDuring, type SignalEpisode } from './messages';
 
 /** Callers that wait out a webhook's timeout, of up to 30 s, fail in waves with nothing logged in between. */
 const LONGEST_CALL = 31 * SECOND;
@@ -52,7 +53,7 @@ export function* findFailingWebhooks(context: Context, all: readonly Signal[]): 
         ...stretch,
         topic,
         signals,
-        selector: selectorOf(own[0]!),
+        selector: selectorFor(own[0]!.rule.name, name),
         isInstall,
         delay: timesOut ? LONGEST_CALL : 0,
         subjects: service ? [name, `${service}.svc`] : [name],
