@@ -2,8 +2,9 @@
 
 import { describe, expect, test } from 'vitest';
 import { during, etcdLine, klog, trace } from './example-lines';
-import { chains, crashLoop, dial, docker, error, etcdTimeout, exited, fatal, handshake, idle, kinds } from './scenes';
-import { journal, leaseLost, logs, noSpace, quota, refused, start, stop, timeout, told, webhook } from './scenes';
+import { chains, crashLoop, dial, docker, error, etcdTimeout, exited, fatal, handshake, idle, journal } from './scenes';
+import { kinds, kubernetesEvent, leaseLost, logs, noSpace, quota, refused, start, stop, timeout } from './scenes';
+import { told, webhook } from './scenes';
 
 const heartbeat = (second) => etcdLine(second, 'leader failed to send out heartbeat on time; took too long');
 
@@ -280,4 +281,51 @@ describe("the network plugin's crash loop", () => {
     expect(chains(logs({ kubelet: loop + during(401, 1800, probe, 10) }))).toEqual(['pod-crash-loop > probe-failing']);
     expect(chains(logs({ kubelet: during(390, 1800, docker, 10) + loop }))).toEqual(['runtime-down > pod-crash-loop']);
   });
+});
+
+test.each([
+  ['10.3ms', 'etcd-errors'],
+  ['12.5s', 'etcd-slow > etcd-errors'],
+])('a defragmentation of %s beside timeouts gives %s', (took, chain) => {
+  const etcd = etcdLine(100, 'finished defragmenting directory', { level: 'info', took });
+
+  expect(chains(logs({ etcd, apiserver: idle() + during(100, 105, error('etcdserver: request timed out')) }))).toEqual([
+    chain,
+  ]);
+});
+
+test('a node that runs out of memory explains its own NotReady, and no other', () => {
+  const oom = kubernetesEvent(100, 'SystemOOM', 'System OOM encountered, victim process: java, pid: 9').replace(
+    '{"kind":"Pod","namespace":"shop","name":"web"}',
+    '{"kind":"Node","name":"w1"}',
+  );
+  const chainsFor = (node) =>
+    chains(
+      logs({
+        events: oom,
+        'kube-controller-manager': idle() + klog('I', 150, `Node ${node} status is now: NodeNotReady`),
+      }),
+    );
+
+  expect([chainsFor('w1'), chainsFor('w2').sort()]).toEqual([
+    ['out-of-memory > node-not-ready'],
+    ['node-not-ready', 'out-of-memory'],
+  ]);
+});
+
+test('two lines of an unknown error are too few for a possible cause, though it has more', () => {
+  const odd = error('the widget index is odd');
+  const possiblyWith = (...seconds) =>
+    logs({ kubelet: idle() + seconds.map(odd).join('') + during(305, 330, refused) + odd(1500) }).alarms()[0].possibly;
+
+  expect([possiblyWith(300, 328).length, possiblyWith(300, 315, 328).length]).toEqual([0, 1]);
+});
+
+test('sandboxes that are created again follow from a pod network that fails', () => {
+  const again = (second) => klog('I', second, '"No ready sandbox for pod can be found" pod="shop/web"');
+  const failed = error('RunPodSandbox from runtime service failed: no IP addresses available');
+
+  expect(chains(logs({ kubelet: idle() + during(100, 900, (at) => failed(at) + again(at + 1), 20) }))).toEqual([
+    'pod-sandbox > pod-sandbox',
+  ]);
 });

@@ -38,6 +38,16 @@ describe("a user's own rule", () => {
     ]);
   });
 
+  test('for last words explains what it lists in causes too', () => {
+    const timeouts = during(20, 22, (second) => klog('E', second, 'http: Handler timeout'), 0.1);
+    const text = timeouts + klog('F', 23, 'quota operator gave up on shop code=7');
+
+    expect(incidentsOf(text, { exit: true })).toHaveLength(2);
+    expect(incidentsOf(text, { exit: true, causes: ['handler-timeout'] })).toMatchObject([
+      { title: 'Gave up on shop', effects: [expect.stringContaining('timed out')] },
+    ]);
+  });
+
   test('explains the kinds that it lists in causes', () => {
     const timeouts = during(2, 20, (second) => klog('E', second, 'http: Handler timeout'));
     const text = during(1, 20, (second) => klog('I', second, 'quota operator gave up on shop code=7')) + timeouts;

@@ -2,9 +2,8 @@
 
 import { describe, expect, test } from 'vitest';
 import { logOf } from '../support';
-import { during, etcdLine, klog } from './example-lines';
-import { chains, error, exited, facts, fatal, idle, journal, kinds, kubernetesEvent, logs } from './scenes';
-import { dial, docker, kubelet, ready, refused, start, timeout, webhook } from './scenes';
+import { during, klog } from './example-lines';
+import { docker, error, facts, idle, journal, kinds, kubelet, logs, refused } from './scenes';
 
 describe('a controller that backs off', () => {
   const denied = error(
@@ -93,141 +92,6 @@ test.each([
   ]);
 });
 
-describe('exits', () => {
-  test('of a client that is refused before the apiserver has its roles are part of a start', () => {
-    const denied = fatal(
-      12,
-      'timed out waiting for the condition: forbidden: User "system:kube-controller-manager" cannot get path "/healthz"',
-    );
-    const log = logs({
-      apiserver: start(5) + idle(30),
-      'kube-controller-manager': start(2) + denied + start(14) + ready(15) + idle(30),
-    });
-
-    expect(kinds(log)).toEqual([]);
-  });
-
-  test('in a loop keep their cause going on, though each run begins with a success', () => {
-    const noLeader = (second) => klog('E', second, 'etcdserver: no leader') + dial(second + 1);
-    const begin = (at) => klog('I', at, 'Starting k3s v1.31.8') + klog('I', at + 1, 'raft.node: 8e elected leader 8e');
-    const run = (at) => begin(at) + during(at + 2, at + 86, noLeader, 12) + fatal(at + 89, 'timed out');
-
-    expect(logs({ k3s: during(0, 400, run, 100) + begin(500) }).alarms()[0].state).toBe('ongoing');
-  });
-
-  test('count once if a journal shows the last words twice', () => {
-    const words = journal('kubelet[7]', 100, 'Error: no luck');
-
-    expect(logs({ journal: words + words + exited(100) }).alarms()).toMatchObject([
-      { title: 'kubelet exited with an error: no luck' },
-    ]);
-  });
-
-  test("are not read into the two starts of k3s's etcd, whose version is not k3s's", () => {
-    const etcd = (second) => etcdLine(second, 'starting an etcd server', { level: 'info', 'etcd-version': '3.5.21' });
-    const timeouts = during(40, 100, error('etcdserver: request timed out'));
-    const log = logs({ k3s: klog('I', 0, 'Starting k3s v1.31.8+k3s1') + etcd(1) + etcd(3) + timeouts + idle(120) });
-
-    expect(facts(log)).toEqual(['error etcd-errors recovered']);
-  });
-});
-
-test.each([
-  ['10.3ms', 'etcd-errors'],
-  ['12.5s', 'etcd-slow > etcd-errors'],
-])('a defragmentation of %s beside timeouts gives %s', (took, chain) => {
-  const etcd = etcdLine(100, 'finished defragmenting directory', { level: 'info', took });
-
-  expect(chains(logs({ etcd, apiserver: idle() + during(100, 105, error('etcdserver: request timed out')) }))).toEqual([
-    chain,
-  ]);
-});
-
-test('a node that runs out of memory explains its own NotReady, and no other', () => {
-  const oom = kubernetesEvent(100, 'SystemOOM', 'System OOM encountered, victim process: java, pid: 9').replace(
-    '{"kind":"Pod","namespace":"shop","name":"web"}',
-    '{"kind":"Node","name":"w1"}',
-  );
-  const chainsFor = (node) =>
-    chains(
-      logs({
-        events: oom,
-        'kube-controller-manager': idle() + klog('I', 150, `Node ${node} status is now: NodeNotReady`),
-      }),
-    );
-
-  expect([chainsFor('w1'), chainsFor('w2').sort()]).toEqual([
-    ['out-of-memory > node-not-ready'],
-    ['node-not-ready', 'out-of-memory'],
-  ]);
-});
-
-test('two lines of an unknown error are too few for a possible cause, though it has more', () => {
-  const odd = error('the widget index is odd');
-  const possiblyWith = (...seconds) =>
-    logs({ kubelet: idle() + seconds.map(odd).join('') + during(305, 330, refused) + odd(1500) }).alarms()[0].possibly;
-
-  expect([possiblyWith(300, 328).length, possiblyWith(300, 315, 328).length]).toEqual([0, 1]);
-});
-
-test('calls that failed open are not counted as rejected', () => {
-  const apiserver =
-    idle() + during(100, 107, webhook('connection refused', 'open')) + webhook('connection refused')(108);
-  const [{ title, details }] = logs({ apiserver }).alarms();
-
-  expect(title).toContain('Failed closed: a.example.com (1 of 9 calls');
-  expect(details).toContain('Another 8 calls failed open, and those requests went ahead.');
-});
-
-test('sandboxes that are created again follow from a pod network that fails', () => {
-  const again = (second) => klog('I', second, '"No ready sandbox for pod can be found" pod="shop/web"');
-  const failed = error('RunPodSandbox from runtime service failed: no IP addresses available');
-
-  expect(chains(logs({ kubelet: idle() + during(100, 900, (at) => failed(at) + again(at + 1), 20) }))).toEqual([
-    'pod-sandbox > pod-sandbox',
-  ]);
-});
-
-test.each([
-  ['storageclasses.storage.k8s.io', 'Compare their versions'],
-  ['cronjobs.batch', 'Compare their versions'],
-  ['volumesnapshots.snapshot.storage.k8s.io', 'its CRD is gone'],
-  ['widgets.example.com', 'its CRD is gone'],
-])('for a missing %s the advice is: %s', (resource, advice) => {
-  const missing = error(`failed to list *v1.Thing: the server could not find the requested resource (get ${resource})`);
-
-  expect(logs({ scheduler: idle() + during(100, 900, missing, 10) }).alarms()[0].advice).toContain(advice);
-});
-
-test.each([
-  [
-    'dockerd',
-    'Error getting v2 registry: Get "https://localhost:5000/v2/": http: server gave HTTP response to HTTPS client',
-  ],
-  ['kubelet', '"Could not set up iptables canary" err="can\'t initialize ip6tables table nat: Table does not exist"'],
-])('what %s logs for ever on a healthy host is no alarm: %s', (input, message) => {
-  expect(kinds(logs({ [input]: idle() + during(100, 900, error(message), 10) }))).toEqual([]);
-});
-
-test.each([
-  ['systemd', 'containerd.service: systemd-oomd killed 14 process(es) in this unit.', 'out-of-memory'],
-  ['kubelet', '"kubelet nodes not sync"', 'node-unregistered'],
-  ['kernel', 'unregister_netdevice: waiting for eth0 to become free. Usage count = 1', 'error-burst'],
-])('%s is heard when it goes on saying %s', (input, message, kind) => {
-  const log = logs({ [input]: klog('I', 0, 'idle') + during(100, 900, (second) => klog('I', second, message), 10) });
-
-  expect(log.incidents()).toMatchObject([{ kind }]);
-});
-
-test.each([
-  [5, []],
-  [10, ['handler-timeout']],
-])('%i clients that hang up, with four lines each, give %j', (count, expected) => {
-  const hangUp = (second) => [0, 1, 2, 3].map((at) => timeout(second + at / 1000)).join('');
-
-  expect(kinds(logs({ apiserver: idle(0, 90) + during(100, 95 + count * 5, hangUp, 5) }))).toEqual(expected);
-});
-
 test.each([
   ['kube-proxy', 'recovered'],
   ['other', 'ongoing'],
@@ -274,12 +138,4 @@ test.each([
     kubelet(1800, 'I', 'idle');
 
   expect(kinds(logOf(text))).toEqual(expected);
-});
-
-test('a unit whose start timed out is not said to have exited', () => {
-  const text =
-    kubelet(99, 'E', 'still waiting') +
-    journal('systemd[1]', 100, 'kubelet.service: start operation timed out. Terminating.');
-
-  expect(logOf(text).alarms()[0].title).toBe('kubelet did not start in time, last logging: still waiting');
 });

@@ -99,6 +99,7 @@ describe('minikube', () => {
       .map(({ severity, state, title }) => `${severity} ${state === 'recovered' ? 'over' : 'open'}: ${title}`);
 
   test.each([
+    ['kubeadm init: error execution phase certs/ca: not signed\nTo see the stack trace', 'certs/ca: not signed'],
     ['failed to start node: too little memory', 'too little memory'],
     ['decode kubeconfig from "a": decode data: apiVersion: v1 clusters: []', 'decode kubeconfig from "a"'],
     [`wait: /bin/bash -c "sudo kubeadm init ${'--flag '.repeat(40)}": exit status 1`, 'kubeadm init'],

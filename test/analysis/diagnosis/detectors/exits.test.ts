@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { fileOf, folderOf, loaded } from '../../../support/inputs';
 import { analyse, logOf } from '../../support';
-import { during, klog } from '../example-lines';
-import { error, exited, fatal, idle, journal, kinds, kubelet, logs, ready, refused } from '../scenes';
-import { start, stop } from '../scenes';
+import { during, etcdLine, klog } from '../example-lines';
+import { dial, error, exited, facts, fatal, idle, journal, kinds, kubelet, logs, ready } from '../scenes';
+import { refused, start, stop } from '../scenes';
 import { detailsOf, effectsIn, verdicts } from './verdicts';
 
 const server = (text) => logs({ apiserver: text });
@@ -127,4 +127,51 @@ describe('a start with no shutdown before it', () => {
 
     expect(await kindsIn(folderOf(files))).toEqual(['restart']);
   });
+});
+
+describe('exits', () => {
+  test('of a client that is refused before the apiserver has its roles are part of a start', () => {
+    const denied = fatal(
+      12,
+      'timed out waiting for the condition: forbidden: User "system:kube-controller-manager" cannot get path "/healthz"',
+    );
+    const log = logs({
+      apiserver: start(5) + idle(30),
+      'kube-controller-manager': start(2) + denied + start(14) + ready(15) + idle(30),
+    });
+
+    expect(kinds(log)).toEqual([]);
+  });
+
+  test('in a loop keep their cause going on, though each run begins with a success', () => {
+    const noLeader = (second) => klog('E', second, 'etcdserver: no leader') + dial(second + 1);
+    const begin = (at) => klog('I', at, 'Starting k3s v1.31.8') + klog('I', at + 1, 'raft.node: 8e elected leader 8e');
+    const run = (at) => begin(at) + during(at + 2, at + 86, noLeader, 12) + fatal(at + 89, 'timed out');
+
+    expect(logs({ k3s: during(0, 400, run, 100) + begin(500) }).alarms()[0].state).toBe('ongoing');
+  });
+
+  test('count once if a journal shows the last words twice', () => {
+    const words = journal('kubelet[7]', 100, 'Error: no luck');
+
+    expect(logs({ journal: words + words + exited(100) }).alarms()).toMatchObject([
+      { title: 'kubelet exited with an error: no luck' },
+    ]);
+  });
+
+  test("are not read into the two starts of k3s's etcd, whose version is not k3s's", () => {
+    const etcd = (second) => etcdLine(second, 'starting an etcd server', { level: 'info', 'etcd-version': '3.5.21' });
+    const timeouts = during(40, 100, error('etcdserver: request timed out'));
+    const log = logs({ k3s: klog('I', 0, 'Starting k3s v1.31.8+k3s1') + etcd(1) + etcd(3) + timeouts + idle(120) });
+
+    expect(facts(log)).toEqual(['error etcd-errors recovered']);
+  });
+});
+
+test('a unit whose start timed out is not said to have exited', () => {
+  const text =
+    kubelet(99, 'E', 'still waiting') +
+    journal('systemd[1]', 100, 'kubelet.service: start operation timed out. Terminating.');
+
+  expect(logOf(text).alarms()[0].title).toBe('kubelet did not start in time, last logging: still waiting');
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { auditLine, logOf } from '../../support';
 import { accessLine, during, klog } from '../example-lines';
-import { dial, error, idle, kinds, logs, start } from '../scenes';
+import { dial, error, idle, kinds, logs, start, timeout } from '../scenes';
 import { detailsOf, verdicts } from './verdicts';
 
 const mount = (volume, why = '') => error(`MountVolume.SetUp failed for volume "${volume}" : ${why}`);
@@ -118,4 +118,44 @@ test.each([
   ['loading OpenAPI spec for "v1beta1.metrics.k8s.io" failed with: OpenAPI spec does not exist', /^$/],
 ])('%s', (message, title) => {
   expect(logs({ kubelet: idle() + during(100, 700, error(message), 20) }).alarms()[0]?.title ?? '').toMatch(title);
+});
+
+test.each([
+  ['storageclasses.storage.k8s.io', 'Compare their versions'],
+  ['cronjobs.batch', 'Compare their versions'],
+  ['volumesnapshots.snapshot.storage.k8s.io', 'its CRD is gone'],
+  ['widgets.example.com', 'its CRD is gone'],
+])('for a missing %s the advice is: %s', (resource, advice) => {
+  const missing = error(`failed to list *v1.Thing: the server could not find the requested resource (get ${resource})`);
+
+  expect(logs({ scheduler: idle() + during(100, 900, missing, 10) }).alarms()[0].advice).toContain(advice);
+});
+
+test.each([
+  [
+    'dockerd',
+    'Error getting v2 registry: Get "https://localhost:5000/v2/": http: server gave HTTP response to HTTPS client',
+  ],
+  ['kubelet', '"Could not set up iptables canary" err="can\'t initialize ip6tables table nat: Table does not exist"'],
+])('what %s logs for ever on a healthy host is no alarm: %s', (input, message) => {
+  expect(kinds(logs({ [input]: idle() + during(100, 900, error(message), 10) }))).toEqual([]);
+});
+
+test.each([
+  ['systemd', 'containerd.service: systemd-oomd killed 14 process(es) in this unit.', 'out-of-memory'],
+  ['kubelet', '"kubelet nodes not sync"', 'node-unregistered'],
+  ['kernel', 'unregister_netdevice: waiting for eth0 to become free. Usage count = 1', 'error-burst'],
+])('%s is heard when it goes on saying %s', (input, message, kind) => {
+  const log = logs({ [input]: klog('I', 0, 'idle') + during(100, 900, (second) => klog('I', second, message), 10) });
+
+  expect(log.incidents()).toMatchObject([{ kind }]);
+});
+
+test.each([
+  [5, []],
+  [10, ['handler-timeout']],
+])('%i clients that hang up, with four lines each, give %j', (count, expected) => {
+  const hangUp = (second) => [0, 1, 2, 3].map((at) => timeout(second + at / 1000)).join('');
+
+  expect(kinds(logs({ apiserver: idle(0, 90) + during(100, 95 + count * 5, hangUp, 5) }))).toEqual(expected);
 });

@@ -32,3 +32,12 @@ test('the advice for a webhook that is being installed is to look at its pod', (
 
   expect(logs({ apiserver: created + twoCalls }).incidents()[0].advice).toContain('pod is ready');
 });
+
+test('calls that failed open are not counted as rejected', () => {
+  const apiserver =
+    idle() + during(100, 107, webhook('connection refused', 'open')) + webhook('connection refused')(108);
+  const [{ title, details }] = logs({ apiserver }).alarms();
+
+  expect(title).toContain('Failed closed: a.example.com (1 of 9 calls');
+  expect(details).toContain('Another 8 calls failed open, and those requests went ahead.');
+});
