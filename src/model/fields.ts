@@ -188,6 +188,8 @@ const TABLE = {
   isLongRunning: { storage: 'trait', initial: false },
   /** Its time was printed without a zone, so it moves when the zone is found. */
   isLocalTime: { storage: 'trait', initial: false },
+  /** Neither its text nor its envelope states a time, so it has that of the event before it. */
+  isUndated: { storage: 'trait', initial: false },
   /** Its last line was too long for one event, and goes on in the next. */
   isCut: { storage: 'trait', initial: false },
   /** The name of the format that can decode the event's text. */

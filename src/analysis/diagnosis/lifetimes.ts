@@ -8,7 +8,7 @@ import { groupBy } from '../collections';
 import { componentNamed } from '../knowledge';
 import type { LandmarkLine, Landmarks } from './landmarks';
 import { lineOf } from './line';
-import { isStamped, type Place } from './places';
+import { type Place } from './places';
 import type { Log } from './signals';
 import { readUnits } from './units';
 
@@ -249,7 +249,7 @@ class Tracker {
     // A panic is logged and then dumped, and klog repeats a fatal line. Only a line with no time of its own is a new attempt.
     const since = this.timeOf(fatal) - this.timeOf(rows.at(-1)!);
     const isRepeat = rows.some((row) => patterns.patternIdAt(row) === patterns.patternIdAt(fatal));
-    return isRepeat ? since === 0 && (store.traits(fatal).source !== '' || isStamped(store, fatal)) : !(since > DYING);
+    return isRepeat ? since === 0 && !store.traits(fatal).isUndated : !(since > DYING);
   }
 
   private exit({ row, after, names: { status } }: Step): void {

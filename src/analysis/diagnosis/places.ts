@@ -52,17 +52,6 @@ function isRecord(format: string): boolean {
   return !['plain', 'banner', 'manifest', 'state'].includes(format);
 }
 
-/** A timestamp takes at least this many characters in an envelope, and a bullet or an indent fewer. */
-const SHORTEST_STAMP = 12;
-
-/** Whether its envelope gives an event a time. */
-export function isStamped(store: EventStore, row: Row): boolean {
-  return store.raw(row).length - store.text(row).length >= SHORTEST_STAMP;
-}
-
-/** These formats state no time. Unless they are stamped, their lines have that of whatever came before them. */
-const UNTIMED_FORMAT = /^(plain|banner|manifest|crash|command-error)$/;
-
 export class Places {
   constructor(
     private readonly store: EventStore,
@@ -119,7 +108,7 @@ export class Places {
 
 export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Places> {
   const ids = groupBy([...store.allTraits.keys()], (id) => serverOf(store.allTraits[id]!.input));
-  const keys: Key[] = [({ input }) => serverOf(input), ({ format }) => format];
+  const keys: Key[] = [({ input }) => serverOf(input), ({ format }) => format, ({ isUndated }) => String(isUndated)];
   const parts = yield* aggregate(store, store.rows, keys, { extremes: true });
   const hasSections = store.allTraits.some(({ format }) => format === 'banner');
   const writerOf = writersOf(store);
@@ -127,7 +116,7 @@ export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Pla
     const countOf = (test: (format: string) => boolean): number =>
       formats.reduce((sum, { values: [, format], count }) => sum + (test(format!) ? count : 0), 0);
     const timed = formats
-      .filter(({ values: [, format], firstRow }) => !UNTIMED_FORMAT.test(format!) || isStamped(store, firstRow))
+      .filter(({ firstRow }) => !store.traits(firstRow).isUndated)
       .map(({ first = NaN, last = NaN }) => ({ start: first, end: last }));
     const own = ids.get(name)!;
     const components = new Set(own.map((id) => patterns.components[id]!));

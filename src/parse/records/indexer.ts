@@ -91,6 +91,7 @@ export class Indexer implements ParseContext {
     format.index(event, context);
     // An event without a time takes its envelope's, or else its neighbour's.
     const hasOwnTime = isPlausible(event.time);
+    event.isUndated = !hasOwnTime && !first.stamp;
     event.isLocalTime = hasOwnTime
       ? this.clock.isLocal
       : first.stamp

@@ -21,6 +21,15 @@ describe('a section without times', () => {
     expect(log.alarms().find(({ kind }) => kind === 'out-of-memory')).toMatchObject({ episodes: [], state: 'unknown' });
   });
 
+  test("has none behind kubectl's prefix either, however long that is", () => {
+    const prefixed = (name, text) => text.replace(/^(?=.)/gm, `[pod/${name}-cp-1/${name}] `);
+    const log = logOf(
+      prefixed('kube-apiserver', idle(0, 600)) + prefixed('etcd', 'write /a: no space left on device\n'),
+    );
+
+    expect(log.alarms()).toMatchObject([{ kind: 'disk-full', episodes: [] }]);
+  });
+
   test('differs from plain text that a journal has dated', () => {
     expect(chains(withKernel('kernel', journal('kernel', 550, killed)))).toEqual(['out-of-memory > node-not-ready']);
   });
