@@ -128,7 +128,7 @@ export function shortQuery({ id, query, effects }: Incident): string {
 const STATES: Readonly<Record<Incident['state'], string>> = {
   ongoing: 'still going on where the log ends',
   recovered: 'over before the log ends',
-  unknown: 'the log ends too soon to tell whether it is over',
+  unknown: 'the log does not show whether it is over',
 };
 
 /** A label, which may be empty, and the text that follows it. */

@@ -48,7 +48,10 @@ export function coverageOf(context: Context): Coverage {
     ? places.timed
     : [rows[0]!, rows.at(-1)!].map((row) => ({ start: store.time(row), end: store.time(row) }));
   const { start, end } = spans.length > 0 ? spanOf(spans) : { start: NaN, end: NaN };
-  const spots = blindSpots(context);
+  const spots = [
+    ...blindSpots(context),
+    ...(store.allTraits.some(({ format }) => format === 'klog-json') ? [NO_WARNINGS] : []),
+  ];
   return {
     hasRecords: true,
     unseen: spots.flatMap(([unseen]) => unseen),
@@ -83,6 +86,11 @@ function apiserverFacts(context: Context): string {
 }
 
 type BlindSpot = readonly [unseen: readonly string[], sentence: string];
+
+const NO_WARNINGS: BlindSpot = [
+  ['unknown warnings'],
+  "klog's JSON marks no line as a warning, so unknown ones go unseen.",
+];
 
 function blindSpots(context: Context): BlindSpot[] {
   const components = [...context.patterns.components, ...context.places.all.map(({ component }) => component)];

@@ -19,7 +19,7 @@ export const SIGNIFICANCES = ['alarm', 'brief', 'routine', 'background', 'minor'
 
 export type Significance = (typeof SIGNIFICANCES)[number];
 
-/** `unknown` means that the log ends too soon to tell. */
+/** `unknown` means that the log ends too soon to tell, or would not show a recovery. */
 export type State = 'ongoing' | 'recovered' | 'unknown';
 
 export interface Episode extends Stretch {

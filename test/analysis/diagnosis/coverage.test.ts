@@ -33,6 +33,11 @@ test.each([
 test.each([
   ['a kubelet', { kubelet: minute }, 'slow requests, failing webhooks'],
   ['an audit log', { audit: auditLine(1) }, 'crashes, the reasons of errors'],
+  [
+    "klog's JSON",
+    { k3s: '{"ts":1772359200000.1,"caller":"app/server.go:148","msg":"idle","v":0}\n' },
+    'slow requests, 429s, 403s, unknown warnings',
+  ],
   ['k3s', { k3s: minute }, 'slow requests, 429s, 403s'],
   ['an apiserver of no known version', { apiserver: minute }, 'slow requests, 429s, 403s, a slow disk'],
   ['an apiserver before 1.31', { apiserver: start(0) }, '429s, 403s, a slow disk'],

@@ -69,14 +69,17 @@ export function* findSlowEtcd(context: Context, signals: readonly Signal[]): Tas
   return episodes;
 }
 
-/** etcd logs a warning and a trace for one slow request. */
-function requestLines({ patterns }: Context, rows: Rows): Rows {
-  const warnings = rows.filter((row) => /request.* took too long/.test(patterns.patternAt(row).template));
-  return warnings.length > 0 ? warnings : rows;
+/** etcd logs up to three lines for one slow request. The kind that shows most slow ones is counted. */
+function requestLines(context: Context, rows: Rows): Rows {
+  const kinds = [/request.* took too long/, /^request stats/]
+    .map((words) => rows.filter((row) => words.test(context.patterns.patternAt(row).template)))
+    .filter(({ length }) => length > 0);
+  const slowIn = (some: Rows): number => some.filter((row) => msAt(context, row) >= SLOW_MS).length;
+  return kinds.sort((a, b) => slowIn(b) - slowIn(a))[0] ?? rows;
 }
 
 function bytesAt({ store }: Context, row: Row): number {
-  return Number(/range_response_count:\d+ size:(\d+)/.exec(store.textBytes(row))?.[1] ?? 0);
+  return Number(/(?:range_response_count:\d+ size:|"response size": ?)(\d+)/.exec(store.textBytes(row))?.[1] ?? 0);
 }
 
 function areLargeReads(context: Context, rows: Rows): boolean {

@@ -115,7 +115,7 @@ function legendSection({ glyphs }: Scene): Section {
       ],
       ['So: Next:', "An incident's effects, and what to check"],
       ['Possibly:', 'An unknown error that began and ended with the incident'],
-      ['ongoing', 'The log ends before the incident does; with a ?, too soon to tell'],
+      ['ongoing', 'The log ends before the incident does; with a ?, it cannot tell'],
       ['unexplained', 'Warnings and errors that are neither routine nor evidence of an incident'],
     ],
   ];
