@@ -105,10 +105,10 @@ function* findEpisodes(context: Context): Task<Episode[]> {
     ...(yield* findFailingWebhooks(context, signalsFor('webhooks'))),
     ...(yield* findMessages(context, signalsFor())),
     ...(yield* findExits(context, exits)),
-    ...findEtcdSize(context),
     ...findEmptiedEtcd(context),
     ...findSkew(context),
   ];
+  episodes.push(...findEtcdSize(context, episodes));
   episodes.push(...(yield* findClients(context, episodes)));
   const blamed = yield* blameApiserver(context, blameCutOffMember(context, episodes));
   return [...blamed, ...findPauses(context, episodes)];

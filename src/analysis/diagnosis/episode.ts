@@ -30,8 +30,10 @@ export interface Episode extends Stretch {
   readonly state?: State;
   /** The pods, Services or names that it is about. */
   readonly subjects?: readonly string[];
-  /** Another name of its subject, by which a cause may know it. */
-  readonly alias?: string;
+  /** Other names by which a cause or an effect may know it, such as the UIDs of its pods. */
+  readonly aliases?: readonly string[];
+  /** Its lines name a mistake in its own spec, which no trouble of the host or the cluster explains. */
+  readonly isMistake?: boolean;
   /** The host that it is about, if that is not the one that logged it. */
   readonly host?: string;
   /** How long before its first line it may have begun. */

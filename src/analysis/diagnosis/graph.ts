@@ -4,7 +4,7 @@ import { GRAPH } from '../knowledge';
 import type { Condition, Edge } from '../knowledge/schema';
 
 /** A way from a cause to an effect: one edge, or a chain of edges of one scope. */
-export interface Path extends Pick<Edge, 'scope' | 'because'> {
+export interface Path extends Omit<Edge, 'effect'> {
   readonly cause: string;
 }
 
@@ -15,17 +15,13 @@ export function pathsTo(effect: string): readonly Path[] {
   if (pathsByEffect.has(effect)) return pathsByEffect.get(effect)!;
   const edgesTo = (end: string): Path[] =>
     Object.entries(GRAPH).flatMap(([cause, { causes = [] }]) =>
-      causes.filter((edge) => edge.effect === end).map(({ scope, because }) => ({ cause, scope, because })),
+      causes.filter((edge) => edge.effect === end).map((edge) => ({ ...edge, cause })),
     );
   const paths = edgesTo(effect);
   // The list grows as it is read, by one edge at a time.
   for (const path of paths) {
-    for (const { cause, scope, because } of edgesTo(path.cause)) {
-      if (
-        scope !== path.scope ||
-        scope === 'same-process' ||
-        paths.some((known) => known.cause === cause && known.scope === scope)
-      )
+    for (const { cause, scope, because, seldom } of path.scope === 'same-process' ? [] : edgesTo(path.cause)) {
+      if (scope !== path.scope || seldom || paths.some((known) => known.cause === cause && known.scope === scope))
         continue;
       paths.push({ cause, scope, because: `${because}, and ${path.because}` });
     }
@@ -39,7 +35,8 @@ const depths = new Map<string, number>();
 /** The length of the longest chain of effects that can follow from a condition. */
 export function depthOf(condition = ''): number {
   if (!depths.has(condition)) {
-    depths.set(condition, Math.max(0, ...(GRAPH[condition]?.causes ?? []).map(({ effect }) => 1 + depthOf(effect))));
+    const chains = (GRAPH[condition]?.causes ?? []).map(({ effect, seldom }) => (seldom ? 1 : 1 + depthOf(effect)));
+    depths.set(condition, Math.max(0, ...chains));
   }
   return depths.get(condition)!;
 }

@@ -41,11 +41,11 @@ export function successesOf({ store, successes }: Context, rule: Rule, witness: 
 
 export function hasSuccessAfter(
   context: Context,
-  { topic, rows, subjects, alias = '' }: Episode,
+  { topic, rows, subjects, aliases = [] }: Episode,
   time: Micros,
 ): boolean {
   const witness = context.places.at(rows[0]!);
-  return [subjects?.[0], alias].some((name) => successesOf(context, topic, witness, name).at(-1)! >= time);
+  return [subjects?.[0], aliases[0] ?? ''].some((name) => successesOf(context, topic, witness, name).at(-1)! >= time);
 }
 
 export function stateOf(context: Context, episode: Episode): State {

@@ -96,6 +96,8 @@ class Windows {
     if (!this.indexes.has(key)) {
       const named = this.byKey
         .get(cause)!
+        // One pod's trouble shows only at each retry, and lasts in between.
+        .map((it) => (scope === 'same-subject' ? { ...it, end: Math.max(it.end, it.episode.end) } : it))
         .sort((a, b) => a.start - b.start)
         .flatMap((window) => this.scopes.reachOf(scope, window.episode).map((name) => ({ name, window })));
       const byName = [...groupBy(named, ({ name }) => name)];
@@ -232,7 +234,8 @@ function signOf(windows: Windows, scopes: Scopes, sign: Episode, isFree: IsFree)
 }
 
 function causeOf(windows: Windows, scopes: Scopes, effect: Episode, isFree: IsFree): Link[] {
-  return pathsOf(effect).flatMap((path) => {
+  const paths = pathsOf(effect).filter(({ scope }) => !effect.isMistake || scope === 'same-subject');
+  return paths.flatMap((path) => {
     const fits = ({ episode }: Window): boolean =>
       isFree(episode) && isEnough(episode, effect) && !scopes.isImmune(effect, episode);
     // A process that vanished shows it only by its next start, and died at some time before that.

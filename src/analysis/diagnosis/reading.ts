@@ -56,7 +56,7 @@ function podIn(line: string): string | undefined {
 const BEFORE_ANSWER = [
   /\bprobe .* output=|.probe (failed|error):|" failed \(failure\):/i,
   /in Pod failed:|denied the request:/,
-  /failed for volume .* : rpc error:|failed to provision volume with StorageClass \S+/,
+  /failed for volume .* : rpc error:(?!.*dial unix)|failed to provision volume with StorageClass \S+/,
 ];
 
 /** A pod's "no space left" or "no leader" says nothing of its node or of etcd, unless it is the control plane's. */

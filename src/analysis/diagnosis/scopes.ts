@@ -29,21 +29,27 @@ export class Scopes {
   /** The names of what a cause reaches. An effect is in its scope if it is `within` one of them. */
   reachOf(scope: Scope, cause: Episode): string[] {
     if (scope !== 'same-subject') return this.namesOf(scope, cause);
+    const { subjects = [], aliases = [] } = cause;
+    const writers = this.placesOf(cause).flatMap((place) =>
+      place.isWorkload ? (place.pod ?? `*/${stemOf(place)}`) : [],
+    );
     // A pod is taken to serve the API, or the Service of its namespace, whose name begins with the same word.
-    return (cause.subjects ?? []).flatMap((subject) => {
+    return [...subjects, ...aliases, ...writers].flatMap((subject) => {
       const [, namespace, word] = /^([^/]+)\/([a-z\d]+)/.exec(subject) ?? [];
       return word === undefined ? subject : [subject, `API ${word}`, `Service ${word} ${namespace}`];
     });
   }
 
   within(scope: Scope, effect: Episode): string[] {
+    if (scope === 'seen-from-pod' && !this.isFromWorkload(effect)) return [];
     // A worker sees the control plane's trouble too, but cannot be where it lies.
     if (scope === 'same-host' && isOfCluster(effect))
       return this.namesOf(scope, effect).filter((machine) => this.controlPlane.has(machine));
     if (scope !== 'same-subject') return this.namesOf(scope, effect);
     // A pod is `namespace/name`, a Service `name.namespace.svc` and an API its group.
-    return (effect.subjects ?? []).concat(effect.alias ?? []).flatMap((subject) => {
-      if (subject.includes('/')) return subject;
+    return (effect.subjects ?? []).concat(effect.aliases ?? []).flatMap((subject) => {
+      const words = subject.split('/')[1]?.split('-');
+      if (words) return [subject, ...words.map((_, at) => `*/${words.slice(0, at + 1).join('-')}`)];
       const [word] = subject.split(/[.-]/, 1);
       const namespace = /([^.]+)\.svc$/.exec(subject)?.[1];
       return [subject, namespace ? `Service ${word} ${namespace}` : `API ${word}`];
@@ -76,6 +82,11 @@ export class Scopes {
     if (scope === 'same-process') return this.placesOf(episode).map(({ name }) => name);
     return episode.host ? [episode.host] : [...new Set(this.placesOf(episode).map(({ machine }) => machine))];
   }
+}
+
+/** A pod's log is named after the pod, or after the start of its name: `coredns.log`. */
+function stemOf({ name, host }: Place): string {
+  return name.replace(`${host}/`, '').split(/[/.]/, 1)[0]!;
 }
 
 function isOfCluster({ topic }: Episode): boolean {

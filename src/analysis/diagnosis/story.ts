@@ -51,9 +51,13 @@ export function storyOf(context: Context, trees: readonly Tree[]): Story {
       );
       const line = [described.title, ...effects].join('; so: ');
       const isMeanwhile = roots.every((root) => own.some((episode) => overlapOf(root, episode) > -MEANWHILE));
+      // The kernel and the kubelet have two wordings for one kill or one crash loop.
+      const isNamed = described.subjects.length > 0 && described.subjects.every((name) => title.includes(name));
+      const isSaid =
+        line === title || (isMeanwhile && isNamed && effects.length === 0 && roots[0]!.topic.kind === head.kind);
       return {
         subjects: described.subjects,
-        lines: line === title ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`],
+        lines: isSaid ? [] : [`${isMeanwhile ? 'Also' : 'At other times'}: ${line}.`],
       };
     });
   const notes = trees.flatMap(({ root }) => root.note ?? []);

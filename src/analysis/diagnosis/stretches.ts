@@ -55,7 +55,7 @@ const LINES_PER_RETRY = 3;
 const LONGEST_REQUEUE = 1000 * SECOND;
 
 function isRequeued(gap: Micros, previousGap: Micros): boolean {
-  return gap > LONGEST_LULL && [2 * previousGap, LONGEST_REQUEUE].some((wait) => Math.abs(gap - wait) < SECOND);
+  return [2 * previousGap, LONGEST_REQUEUE].some((wait) => Math.abs(gap - wait) < SECOND);
 }
 
 /** Cuts rows, which are in order of time, at the breaks. */

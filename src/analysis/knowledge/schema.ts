@@ -97,12 +97,20 @@ export interface Component {
   readonly pod?: string;
 }
 
-export const SCOPES = ['same-process', 'same-host', 'seen-from-host', 'same-subject', 'cluster'] as const;
+export const SCOPES = [
+  'same-process',
+  'same-host',
+  'seen-from-host',
+  'seen-from-pod',
+  'same-subject',
+  'cluster',
+] as const;
 
 export interface Edge {
   readonly effect: string;
   readonly scope: (typeof SCOPES)[number];
   readonly because: string;
+  readonly seldom?: boolean;
 }
 
 export interface Condition {

@@ -232,8 +232,15 @@ describe('a container that is killed at its memory limit', () => {
 
   test("explains its pod's crash loop, through the minutes between two kills", () => {
     expect(told(logWith(400, 402))).toEqual([
-      ["Out of memory: java reached its pod's limit, and was killed 5 times", 'Pods kept crashing: shop/web'],
+      [
+        "Out of memory: the process java reached its pod's limit, and was killed 5 times",
+        'Pods kept crashing: shop/web',
+      ],
     ]);
+  });
+
+  test('is told once, though the kernel has two lines for it', () => {
+    expect(logWith(400, 402).alarms()[0].details).toEqual([expect.stringMatching(/^Logged/)]);
   });
 
   test('explains a loop that began before the log did', () => {

@@ -16,6 +16,14 @@ describe('a controller that backs off', () => {
     expect(logWith([1309, 2309, 3309]).alarms()).toMatchObject([{ state: 'ongoing', episodes: { length: 1 } }]);
   });
 
+  test('is still failing while its waits double, from milliseconds on', () => {
+    const retries = Array.from({ length: 17 }, (_, at) => denied(10 + 0.005 * 2 ** at)).join('');
+
+    expect(logs({ 'kube-controller-manager': retries + idle(340, 600) }).alarms()).toMatchObject([
+      { state: 'ongoing', episodes: { length: 1 } },
+    ]);
+  });
+
   test('is not, if the lines keep no such rhythm, but they still belong to the incident', () => {
     const log = logWith([1500, 2300]);
 

@@ -18,14 +18,17 @@ const HORIZON = 4 * HOUR;
 const FEWEST_SIZES = 4;
 const FRAGMENTED = { share: 0.5, usedBytes: 100 * 2 ** 20 };
 
-export function findEtcdSize(context: Context): Episode[] {
+/** If one of the `others` shows that it has since reached its quota, that says more. */
+export function findEtcdSize(context: Context, others: readonly Episode[]): Episode[] {
   const { store } = context;
   return [...groupBy(context.landmarks('etcd-size'), ({ place }) => place)].flatMap(([place, lines]) => {
     const sizes = lines.filter(({ names, row }) => names.size && context.isSelected(row));
     const recent = sizes.filter(({ row }) => store.time(sizes.at(-1)!.row) - store.time(row) <= HORIZON);
     const stated = Number(lines.findLast(({ names }) => names.quota)?.names.quota);
     const facts = recent.length > 0 && verdictOn(context, recent, stated);
-    if (!facts) return [];
+    const isFull = ({ topic, start }: Episode): boolean =>
+      topic.condition === 'etcd-full' && start >= store.time(recent.at(-1)!.row);
+    if (!facts || others.some(isFull)) return [];
     const topic = topicOf('etcd-size', () => facts, place.name);
     const severity = facts.variant === 'etcd-fragmented' ? 'info' : 'warning';
     const rows = Uint32Array.from(recent, ({ row }) => row);

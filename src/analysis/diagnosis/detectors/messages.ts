@@ -14,7 +14,7 @@ import { SIGNIFICANCES } from '../episode';
 import { selectorFor } from '../evidence';
 import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
-import { quotesMessage } from '../reading';
+import { quotesMessage, type Reading } from '../reading';
 import { type Signal } from '../signals';
 import { stretchesOf, type Stretch } from '../stretches';
 import { factsOfSignals, namesAt } from './message-wording';
@@ -98,7 +98,7 @@ function episodeOf(
   const significance = judged === 'alarm' && isSoonOver ? 'brief' : judged;
   // What no rule knows cannot be called harmless or usual, so it stays unexplained.
   const isUntold = quotesMessage(rule) ? judged !== 'alarm' : judged === 'brief' && lasts === WORKLOAD_LASTS;
-  const { host, alias } = rule.captures.length > 0 ? namesAt(context, rule, stretch.rows[0]!) : {};
+  const names = namesIn(context, rule, stretch);
   const downtime = rule.pod ? staticPodDown(subject, stretch) : undefined;
   return {
     ...stretch,
@@ -109,9 +109,10 @@ function episodeOf(
     selector: selectorFor(rule.name, subject),
     severity: isOutage(context, rule, stretch) ? 'error' : rule.severity,
     significance: isUntold ? 'minor' : significance,
-    subjects: [...(subject ? [subject] : []), ...podsNamed(context, rule, stretch)],
-    host,
-    alias,
+    subjects: [...new Set([subject, ...names.map(({ pod }) => pod ?? '')])].filter(Boolean),
+    aliases: [...new Set(names.flatMap(({ alias }) => alias ?? []))],
+    host: names[0]?.host,
+    isMistake: names.length > 0 && names.every(({ mistake }) => mistake),
     delay: Math.max(rule.delay ?? 0, ...signals.map(({ error }) => error?.delay ?? 0)) * SECOND,
     lingers: rule.lingers && rule.lingers * SECOND,
     downtime: rule.condition === 'pod-unready' ? undefined : downtime,
@@ -135,10 +136,13 @@ function isOutage({ store }: Context, { condition = '' }: Rule, { rows, start, e
 
 const POD_PROBES = 50;
 
-/** What keeps pods from starting, such as a registry, is linked to the pods that its lines name. */
-function podsNamed(context: Context, rule: Rule, { rows }: Stretch): Set<string> {
-  const probes = rule.condition === 'pod-failing' && !rule.pod ? spreadOf(rows, POD_PROBES) : [];
-  return new Set(probes.flatMap((row) => namesAt(context, { ...rule, pod: true }, row).subject ?? []));
+/** What keeps pods from starting, such as a registry or a volume, is linked to all the pods that its lines name. */
+function namesIn(context: Context, rule: Rule, { rows }: Stretch): Reading['names'][] {
+  const isOfPods = !rule.pod && /^(pod-failing|volume-unreachable)$/.test(rule.condition ?? '');
+  return spreadOf(rows, isOfPods ? POD_PROBES : Math.min(rule.captures.length, 1)).map((row) => {
+    const { subject, ...names } = namesAt(context, isOfPods ? { ...rule, pod: true } : rule, row);
+    return isOfPods ? { ...names, pod: subject } : { ...names, pod: undefined };
+  });
 }
 
 /** The kubelet backs off only after a second crash, which can come this long after the first. */
@@ -158,7 +162,7 @@ function withUnnamedAdopted(episodes: readonly SignalEpisode[]): SignalEpisode[]
     if (episode.subjects!.length > 0) return episode;
     const near = named.filter(({ start, end }) => start <= episode.end + NEAR && end >= episode.start - NEAR);
     const significance = SIGNIFICANCES.find((it) => [episode, ...near].some((one) => one.significance === it))!;
-    return { ...episode, significance };
+    return { ...episode, significance, aliases: near.flatMap(({ subjects }) => subjects!) };
   });
 }
 

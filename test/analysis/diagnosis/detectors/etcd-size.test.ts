@@ -16,6 +16,11 @@ const sizes = (...gigabytes) =>
 test.each([
   ['grows towards its stated quota', quota + sizes(1, 1.5, 2, 2.5), [/grows fast/]],
   ['has passed its stated quota', quota + sizes(4.1), [/at its quota/]],
+  [
+    'has since been refused a write',
+    quota + sizes(3.9) + etcdLine(400, 'mvcc: database space exceeded'),
+    [/out of space/],
+  ],
   ['grows a little after a defragmentation', sizes(1.5, 0.5, 0.5, 0.6), []],
   ['has outgrown the default quota, and so has another', sizes(5, 3, 3, 3.5), []],
 ])('a database that %s', (_, text, titles) => {
