@@ -4,6 +4,7 @@
 import type { Row, Rows } from '../../model/rows';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
+import { GRAPH } from '../knowledge';
 import type { Rule, Thresholds } from '../knowledge/schema';
 import { spanOf } from '../spans';
 import type { Context } from './context';
@@ -52,11 +53,10 @@ export function stateOf(context: Context, episode: Episode): State {
   const state = episode.state ?? (episode.topic.stays ? 'unknown' : stateByRhythm(context, episode));
   if (state === 'recovered' || episode.state) return state;
   const { end, usualGap } = episode;
-  const { condition = '' } = episode.topic;
   // Trouble that comes and goes has successes in between, so a write must come after the next failure was due.
+  const later = { start: end + usualGap + 1, end: Infinity };
   const isServed =
-    /^(storage-slow|apiserver-(slow|impaired|unreachable)|etcd-(no-quorum|full))$/.test(condition) &&
-    hasWrite(context.store, { start: end + usualGap + 1, end: Infinity }, context.store.endRow);
+    GRAPH[episode.topic.condition ?? '']?.blocksWrites && hasWrite(context.store, later, context.store.endRow);
   return hasSuccessAfter(context, episode, end) || isServed ? 'recovered' : state;
 }
 

@@ -72,6 +72,7 @@ export interface InnermostError extends Matcher {
   readonly group?: string;
   readonly words: string;
   readonly check: string;
+  readonly starting?: boolean;
   readonly delay?: number;
 }
 
@@ -93,6 +94,7 @@ export interface Component {
   readonly sources?: string;
   readonly hosts?: boolean;
   readonly announcesStop?: boolean;
+  readonly mostBehind?: number;
   readonly absence?: string;
   readonly pod?: string;
 }
@@ -116,6 +118,7 @@ export interface Edge {
 export interface Condition {
   readonly extent: 'cluster' | 'host' | 'workload';
   readonly causes?: readonly Edge[];
+  readonly blocksWrites?: boolean;
   readonly signs?: readonly string[];
   readonly incident?: string;
 }

@@ -138,7 +138,7 @@ const POD_PROBES = 50;
 
 /** What keeps pods from starting, such as a registry or a volume, is linked to all the pods that its lines name. */
 function namesIn(context: Context, rule: Rule, { rows }: Stretch): Reading['names'][] {
-  const isOfPods = !rule.pod && /^(pod-failing|volume-unreachable)$/.test(rule.condition ?? '');
+  const isOfPods = !rule.pod && extentOf(rule.condition) === 'workload';
   return spreadOf(rows, isOfPods ? POD_PROBES : Math.min(rule.captures.length, 1)).map((row) => {
     const { subject, ...names } = namesAt(context, isOfPods ? { ...rule, pod: true } : rule, row);
     return isOfPods ? { ...names, pod: subject } : { ...names, pod: undefined };

@@ -1,19 +1,12 @@
 // Components whose version Kubernetes' skew policy does not allow beside the apiserver's.
 
+import { componentNamed } from '../../knowledge';
 import type { Context } from '../context';
 import { type Episode } from '../episode';
 import type { Lifetime } from '../lifetimes';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';
 import { programOf } from '../wording';
-
-/** How many minor versions each may be behind the apiserver. None may be ahead. */
-const MOST_BEHIND: Readonly<Record<string, number>> = {
-  'controller-manager': 1,
-  scheduler: 1,
-  kubelet: 3,
-  'kube-proxy': 3,
-};
 
 const minorOf = ({ version = '' }: Lifetime): number => Number(/^v1\.(\d+)/.exec(version)?.[1]);
 
@@ -22,7 +15,7 @@ export function findSkew(context: Context): Episode[] {
   const running = [...context.lifetimes.values()].map((own) => own.at(-1)!).filter((it) => !it.end && minorOf(it) > 0);
   const servers = running.filter(({ place }) => place.component === 'apiserver');
   return running.flatMap((client) => {
-    const most = MOST_BEHIND[client.place.component];
+    const most = componentNamed(client.place.component)?.mostBehind;
     const near = servers.filter(({ place }) => place.start <= client.place.end && client.place.start <= place.end);
     const isAllowed = (server: Lifetime): boolean =>
       minorOf(client) <= minorOf(server) && minorOf(server) - minorOf(client) <= most!;

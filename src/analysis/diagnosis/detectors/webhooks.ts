@@ -21,17 +21,6 @@ import { signalsDuring, type SignalEpisode } from './messages';
 const LONGEST_CALL = 31 * SECOND;
 /** Fewer calls than this that fail open need nobody, once they are over or if an install explains them. */
 const FEW_CALLS = 5;
-/** How calls fail while a webhook has no pod yet, or its CA has not been injected. */
-const NO_POD = [
-  'untrusted',
-  'no-service',
-  'no-endpoints',
-  'refused',
-  'no-route',
-  'no-network',
-  'dial-timeout',
-  'timeout',
-];
 
 interface WebhookEpisode extends SignalEpisode {
   readonly isInstall: boolean;
@@ -47,7 +36,7 @@ export function* findFailingWebhooks(context: Context, all: readonly Signal[]): 
     const rows = yield* inTimeOrder(store, concatRows(own));
     for (const stretch of stretchesOf(store, rows, timesOut ? LONGEST_CALL : undefined)) {
       const signals = signalsDuring(context, own, stretch);
-      const isPodAbsent = service !== undefined && signals.every(({ error }) => NO_POD.includes(error?.name ?? ''));
+      const isPodAbsent = service !== undefined && signals.every(({ error }) => error?.starting);
       const isInstall = isPodAbsent && isBeingInstalled(context, service, stretch);
       episodes.push({
         ...stretch,
