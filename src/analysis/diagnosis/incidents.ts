@@ -63,7 +63,8 @@ export function* incidentOf(
   }
   const timed = [...own, ...elsewhen].filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start);
   const episodes = splitAtGaps(timed, SECOND).map(spanOf);
-  const state = stateOfAll(context, trees);
+  const latest = stateOfAll(context, trees);
+  const state = isAlarm && latest === 'recovered' && mayComeBack(context, own.at(-1)!, episodes) ? 'unknown' : latest;
   const ofHead = findings.filter(({ role, kind }) => role === 'cause' && kind === head.kind);
   const hosts = own.flatMap(({ host, rows }) => host ?? context.places.of(rows).flatMap((place) => place.host ?? []));
   const incident: Incident = {
@@ -138,6 +139,13 @@ function stateOfAll(context: Context, trees: readonly Tree[]): State {
     return own.includes('unknown') || isDead ? 'ongoing' : 'unknown';
   });
   return (['ongoing', 'unknown'] as const).find((state) => states.includes(state)) ?? 'recovered';
+}
+
+/** The log may end between two episodes. A request or a process shows for itself that it got through. */
+function mayComeBack(context: Context, last: Episode, spans: readonly TimeSpan[]): boolean {
+  if (spans.length < 3 || last.requests || last.downtime || hasSuccessAfter(context, last, last.end)) return false;
+  const { start, end } = spanOf(spans);
+  return context.places.watchedUntil(end) - end <= (end - start - totalLength(spans)) / (spans.length - 1);
 }
 
 function firstRowOf({ store }: Context, episodes: readonly Episode[]): Row {

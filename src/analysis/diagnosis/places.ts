@@ -30,6 +30,7 @@ export interface Place extends TimeSpan {
   readonly host?: string;
   /** `namespace/name`, if it runs in a pod that the log names. */
   readonly pod?: string;
+  readonly container?: string;
   /** Its pod's name without what the controller added, and its container's if that differs. Only in a bundle. */
   readonly workload?: string;
   /** What a bundle's state says of its container. */
@@ -46,6 +47,17 @@ export interface Place extends TimeSpan {
 
 /** A collector fetches logs one by one, and takes up to this long over them. */
 export const COLLECTING = 5 * MINUTE;
+
+/** The pod of a workload's log. One that is known only by a name such as `coredns.log` has a star for its namespace. */
+export function podOf({ isWorkload, pod, name, host }: Place): string | undefined {
+  return isWorkload ? (pod ?? `*/${name.replace(`${host}/`, '').split(/[/.]/, 1)[0]}`) : undefined;
+}
+
+/** What `podOf` can give for a pod's log, which may be named after the start of the pod's name. */
+export function namesOfPod(pod: string): string[] {
+  const words = pod.split('/')[1]?.split('-') ?? [];
+  return [pod, ...words.map((_, at) => `*/${words.slice(0, at + 1).join('-')}`)];
+}
 
 /** Whether a format is that of a log's records, and not of what lies between them. */
 function isRecord(format: string): boolean {
@@ -166,7 +178,9 @@ export function* readPlaces(store: EventStore, patterns: PatternIndex): Task<Pla
     const status = own.find(({ fields }) =>
       writer.container ? fields.get('container') === writer.container : own.length === 1,
     );
-    return { ...draft, host, workload: workloadOf(writer), status, machine, isWorkload };
+    const container =
+      writer.container ?? (name.includes('/') && !name.startsWith(`${host}/`) ? name.split('/').at(-1) : undefined);
+    return { ...draft, host, container, workload: workloadOf(writer), status, machine, isWorkload };
   });
   const byName = new Map(all.map((place) => [place.name, place]));
   return new Places(

@@ -5,7 +5,7 @@ import type { Edge } from '../knowledge/schema';
 import type { Context } from './context';
 import type { Episode } from './episode';
 import { extentOf } from './graph';
-import type { Place } from './places';
+import { namesOfPod, podOf, type Place } from './places';
 
 type Scope = Edge['scope'];
 
@@ -30,9 +30,7 @@ export class Scopes {
   reachOf(scope: Scope, cause: Episode): string[] {
     if (scope !== 'same-subject') return this.namesOf(scope, cause);
     const { subjects = [], aliases = [] } = cause;
-    const writers = this.placesOf(cause).flatMap((place) =>
-      place.isWorkload ? (place.pod ?? `*/${stemOf(place)}`) : [],
-    );
+    const writers = this.placesOf(cause).flatMap((place) => podOf(place) ?? []);
     // A pod is taken to serve the API, or the Service of its namespace, whose name begins with the same word.
     return [...subjects, ...aliases, ...writers].flatMap((subject) => {
       const [, namespace, word] = /^([^/]+)\/([a-z\d]+)/.exec(subject) ?? [];
@@ -48,8 +46,7 @@ export class Scopes {
     if (scope !== 'same-subject') return this.namesOf(scope, effect);
     // A pod is `namespace/name`, a Service `name.namespace.svc` and an API its group.
     return (effect.subjects ?? []).concat(effect.aliases ?? []).flatMap((subject) => {
-      const words = subject.split('/')[1]?.split('-');
-      if (words) return [subject, ...words.map((_, at) => `*/${words.slice(0, at + 1).join('-')}`)];
+      if (subject.includes('/')) return namesOfPod(subject);
       const [word] = subject.split(/[.-]/, 1);
       const namespace = /([^.]+)\.svc$/.exec(subject)?.[1];
       return [subject, namespace ? `Service ${word} ${namespace}` : `API ${word}`];
@@ -82,11 +79,6 @@ export class Scopes {
     if (scope === 'same-process') return this.placesOf(episode).map(({ name }) => name);
     return episode.host ? [episode.host] : [...new Set(this.placesOf(episode).map(({ machine }) => machine))];
   }
-}
-
-/** A pod's log is named after the pod, or after the start of its name: `coredns.log`. */
-function stemOf({ name, host }: Place): string {
-  return name.replace(`${host}/`, '').split(/[/.]/, 1)[0]!;
 }
 
 function isOfCluster({ topic }: Episode): boolean {

@@ -54,7 +54,8 @@ const LINES_PER_RETRY = 3;
 /** A controller's queue doubles its wait after each failure, up to this. */
 const LONGEST_REQUEUE = 1000 * SECOND;
 
-function isRequeued(gap: Micros, previousGap: Micros): boolean {
+function isRequeued(gaps: Float64Array, at: number): boolean {
+  const [gap, previousGap] = [gaps[at]!, Math.max(...gaps.subarray(Math.max(0, at - LINES_PER_RETRY), at))];
   return [2 * previousGap, LONGEST_REQUEUE].some((wait) => Math.abs(gap - wait) < SECOND);
 }
 
@@ -64,7 +65,7 @@ export function stretchesOf(store: EventStore, rows: Rows, shortestBreak?: Micro
   const gaps = new Float64Array(rows.length);
   for (let at = 1; at < rows.length; at++) gaps[at] = starts[at]! - ends[at - 1]!;
   const { longestGap, usualGap } = breakFor(gaps, shortestBreak);
-  const goesOn = (at: number): boolean => gaps[at]! <= longestGap || isRequeued(gaps[at]!, gaps[at - 1]!);
+  const goesOn = (at: number): boolean => gaps[at]! <= longestGap || isRequeued(gaps, at);
   const stretches: Stretch[] = [];
   for (let from = 0, to = 1; from < rows.length; from = to++) {
     let start = starts[from]!;

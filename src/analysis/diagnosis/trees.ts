@@ -1,5 +1,6 @@
 // Sorts linked episodes into the groups that make one incident each.
 
+import { MINUTE } from '../../model/time';
 import { groupBy } from '../collections';
 import type { Context } from './context';
 import type { Episode } from './episode';
@@ -34,8 +35,9 @@ export function groupTrees(
     let [root, because] = [episode, undefined as string | undefined];
     for (let link = links.get(root); link; link = links.get(root))
       [root, because] = [link.parent, because ?? link.because];
-    // A process that was away is no effect of what others saw of its absence.
-    if (episode.downtime?.isExplained === false && links.get(episode)?.because === undefined) because = undefined;
+    // A sign is no effect if it was there before the cause, nor is a process that was away one of what others saw.
+    const isApart = root.start - episode.start > MINUTE + (root.delay ?? 0) || episode.downtime?.isExplained === false;
+    if (isApart && links.get(episode)?.because === undefined) because = undefined;
     const member: Member = { episode, role: because === undefined ? 'cause' : 'effect', because };
     if (!byRoot.get(root)?.push(member)) byRoot.set(root, [member]);
   }

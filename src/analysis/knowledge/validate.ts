@@ -50,7 +50,18 @@ const CHOICES: Readonly<Record<string, readonly string[]>> = {
   in: [...COMPONENTS.map(({ name }) => name).filter(Boolean), 'audit', 'event', 'state'],
 };
 
-const BUILT_IN_NAMES = ['program', 'host', 'count', 'requests', 'cause', 'check', 'others', 'message', 'innermost'];
+const BUILT_IN_NAMES = [
+  'program',
+  'host',
+  'count',
+  'requests',
+  'cause',
+  'check',
+  'others',
+  'own',
+  'message',
+  'innermost',
+];
 
 /** A rule from the configuration. */
 export function validateRule(entry: unknown): Rule {

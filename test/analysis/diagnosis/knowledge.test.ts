@@ -61,6 +61,8 @@ const LIMITS = {
   'hang-ups': [every(5, 14), every(5, 12)],
   renewals: [every(10, 32), every(10, 30)],
   verdict: [every(1, 1), []],
+  denials: [every(40, 10), every(40, 9)],
+  'backing-off': [every(10, 16), every(10, 15)],
   outage: [every(3, 3), every(2, 3)],
   lasting: [every(5, 6), every(5, 5)],
   steady: [every(5, 19), every(5, 18)],

@@ -313,7 +313,7 @@ describe('a state', () => {
     const stateOf = (step, end) =>
       logOf(during(0, 5 * step, timedOut, step) + klog('I', 5 * step + end, 'idle')).alarms()[0].state;
 
-    expect([stateOf(900, 800), stateOf(900, 1000), stateOf(500, 400)]).toEqual(['ongoing', 'recovered', 'recovered']);
+    expect([stateOf(900, 800), stateOf(900, 1000), stateOf(500, 400)]).toEqual(['ongoing', 'recovered', 'unknown']);
   });
 
   test('that goes on from the first line to the last is an alarm, unless the program had just started', () => {

@@ -336,3 +336,31 @@ test('sandboxes that are created again follow from a pod network that fails', ()
     'pod-sandbox > pod-sandbox',
   ]);
 });
+
+test('a member that was missing before the cause of a lost quorum is no effect of it', () => {
+  const missing = (second) =>
+    etcdLine(second, 'prober detected unhealthy status', { 'remote-peer-id': 'b9ab28a00e3ab42b' });
+  const noLeader = (second) => etcdLine(second, 'serving /health false; no leader');
+  const rolesFrom = (second) =>
+    logs({
+      'cp-1/etcd': during(second, 1200, missing, 5) + during(405, 1200, noLeader, 5),
+      'cp-2/etcd': etcdLine(0, 'idle') + etcdLine(400, 'out of luck', { level: 'fatal' }),
+      'cp-2/kubelet': during(390, 1200, noSpace, 10),
+    })
+      .alarms()
+      .flatMap(({ findings }) => findings.filter(({ kind }) => kind === 'etcd-peer').map(({ role }) => role));
+
+  expect([rolesFrom(402), rolesFrom(0)]).toEqual([['effect'], ['cause']]);
+});
+
+test('a load balancer that cannot start explains the refusals that follow, until it is back', () => {
+  const failed =
+    journal('haproxy[8]', 100, '[ALERT] (8) : config : unknown keyword', 'lb') +
+    exited(100, 'haproxy').replace('cp-1', 'lb');
+  const back = journal('haproxy[9]', 400, '[NOTICE] (9) : Loading success.', 'lb');
+  const chainsFrom = (second) =>
+    chains(logs({ journal: failed + back, 'w1/kubelet': idle() + during(second, second + 290, refused, 5) })).sort();
+
+  expect(chainsFrom(101)).toEqual(['crash > apiserver-unreachable']);
+  expect(chainsFrom(600)).toEqual(['apiserver-unreachable', 'crash']);
+});

@@ -162,3 +162,41 @@ describe("a pod's own log, known by its name alone,", () => {
     expect(from('prometheus.log')).toEqual(['aggregated-api', 'certificate']);
   });
 });
+
+test("kills by a liveness probe explain the pod's crash loop, however long the kubelet waits between them", () => {
+  const kill = (second) =>
+    klog(
+      'I',
+      second,
+      '"Message" pod="shop/web" containerMessage="Container web failed liveness probe, will be restarted"',
+    );
+  const kills = [100, 160, 220, 280, 420, 640, 1000, 1360].map(kill).join('');
+
+  expect(chains(logs({ kubelet: kills + during(282, 1500, crashLoop('shop/web'), 12) }))).toEqual([
+    'probe-failing > pod-crash-loop',
+  ]);
+});
+
+describe("a crash loop beside the pod's own log", () => {
+  const stamped = (second, ...lines) => lines.map((text) => `2026-03-01T${clockAt(second)}Z ${text}\n`).join('');
+  const titleWith = (others) =>
+    logs({ kubelet: during(100, 600, backOff('db', 'db-0'), 12), ...others }).alarms()[0].title;
+  const failing = stamped(500, 'starting', 'FATAL: could not write to file', 'shut down');
+
+  test('quotes its last error', () => {
+    expect(titleWith({ 'db.log': failing })).toBe(
+      'CrashLoopBackOff: a/db-0, last logging: FATAL: could not write to file',
+    );
+    expect(titleWith({ 'db-0/db': failing, 'db-0/sidecar': stamped(550, 'error: no server') })).toMatch(
+      /could not write/,
+    );
+  });
+
+  test.each([
+    ['of another container', { 'db-0/sidecar': failing }],
+    ['that it got over', { 'db.log': failing + stamped(510, ...Array(10).fill('serving')) }],
+    ['from after the loop', { 'db.log': stamped(900, 'ERROR: no such table') }],
+  ])('quotes no error %s', (_, others) => {
+    expect(titleWith(others)).toBe('CrashLoopBackOff: a/db-0');
+  });
+});

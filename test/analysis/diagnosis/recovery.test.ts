@@ -16,8 +16,8 @@ describe('a controller that backs off', () => {
     expect(logWith([1309, 2309, 3309]).alarms()).toMatchObject([{ state: 'ongoing', episodes: { length: 1 } }]);
   });
 
-  test('is still failing while its waits double, from milliseconds on', () => {
-    const retries = Array.from({ length: 17 }, (_, at) => denied(10 + 0.005 * 2 ** at)).join('');
+  test('is still failing while its waits double, from milliseconds on, with two lines for each', () => {
+    const retries = Array.from({ length: 17 }, (_, at) => denied(10 + 0.005 * 2 ** at).repeat(2)).join('');
 
     expect(logs({ 'kube-controller-manager': retries + idle(340, 600) }).alarms()).toMatchObject([
       { state: 'ongoing', episodes: { length: 1 } },
@@ -146,4 +146,30 @@ test.each([
     kubelet(1800, 'I', 'idle');
 
   expect(kinds(logOf(text))).toEqual(expected);
+});
+
+test.each([
+  ['w1', []],
+  ['w2', ['node-not-ready']],
+])('w1 turns NotReady a minute after the autoscaler removes %s', (node, expected) => {
+  const log = logs({
+    'cluster-autoscaler': klog('I', 100, `Scale-down: removing empty node "${node}"`),
+    'controller-manager': idle() + klog('I', 160, 'Node w1 status is now: NodeNotReady'),
+  });
+
+  expect(kinds(log)).toEqual(expected);
+});
+
+test.each([
+  ['unknown', 'w2'],
+  ['recovered', 'w1'],
+])("a kernel's panic on w1 is %s once %s has booted", (state, host) => {
+  const log = logs({
+    journal:
+      journal('kernel', 100, 'Kernel panic - not syncing: Fatal machine check', 'w1') +
+      journal('kernel', 400, 'Linux version 6.8.0', host),
+    'controller-manager': idle() + klog('I', 150, 'Node w1 status is now: NodeNotReady'),
+  });
+
+  expect(log.alarms()).toMatchObject([{ kind: 'kernel-crash', state, effects: ['Node w1 became NotReady'] }]);
 });

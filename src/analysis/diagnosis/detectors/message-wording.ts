@@ -1,6 +1,7 @@
 // What to say of the lines that a rule has read.
 
 import type { Row, Rows } from '../../../model/rows';
+import { isAtLeast } from '../../../model/severity';
 import { formatCount, listCounts, listNames, plural, times } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { Rule } from '../../knowledge/schema';
@@ -9,6 +10,7 @@ import { concatRows } from '../../row-lists';
 import type { Context } from '../context';
 import type { Facts } from '../episode';
 import { lineOf } from '../line';
+import { namesOfPod, podOf } from '../places';
 import { candidatesOf, quotesMessage, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
 import { fillIn, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn } from '../wording';
@@ -42,8 +44,10 @@ export function factsOfSignals(
   const signals = rule.title.includes('{requests}') ? requestsIn(all) : all;
   const rows = concatRows(signals);
   // Subjects that fail for different reasons get different sentences.
-  const causeOf = ({ error, why }: Signal): string =>
-    [rule.title.includes('{cause}') && error?.words, why].filter(Boolean).join();
+  const causeOf = (signal: Signal): string =>
+    [rule.title.includes('{cause}') && signal.error?.words, signal.why, ownErrorOf(context, signal)]
+      .filter(Boolean)
+      .join();
   const named = [...groupBy(signals, ({ subject }) => subject)].filter(([subject]) => subject !== '');
   const [main = [], ...rest] = [...groupBy(named, ([, own]) => linesBy(own, causeOf)[0]?.[0] ?? '').values()]
     .map((group) => group.flatMap(([, own]) => own))
@@ -73,6 +77,26 @@ export function factsOfSignals(
     subjects: names.length > 0 ? names : others,
     count: rows.length,
   };
+}
+
+const LAST_LINES = 10;
+
+/** The kubelet does not say why a pod crashes. The pod's own log, if it is there, does so in its last lines. */
+function ownErrorOf(context: Context, { rule, subject, rows }: Signal): string | undefined {
+  const { store, places } = context;
+  const names = rule.title.includes('{own}') ? namesOfPod(subject) : [];
+  const own = places.all.filter((place) => names.includes(podOf(place)!));
+  const { container } = own.length > 0 ? namesAt(context, rule, rows.at(-1)!) : {};
+  const place = own.length === 1 && !own[0]!.container ? own[0] : own.find((it) => it.container === container);
+  let count = 0;
+  for (const row of place ? places.walk(place, store.endRow, -1) : []) {
+    if (store.time(row) > store.time(rows.at(-1)!)) continue;
+    if (++count > LAST_LINES) break;
+    const { severity, message } = store.event(row);
+    if (isAtLeast(severity, 'error') || /\b(error|fatal|panic)\b|\wException\b|\wError:/i.test(message))
+      return quoteRow(context, row, LONGEST_TITLE_QUOTE);
+  }
+  return undefined;
 }
 
 /** A title names one subject, and not two, if they are longer than this together. */
@@ -127,6 +151,7 @@ function factsFor(context: Context, signals: readonly Signal[], others: readonly
     check: error?.check,
     message: quoteRow(context, own[0]!, LONGEST_TITLE_QUOTE),
     innermost: reasonIn(messageWithCause(context.store.event(own[0]!))),
+    own: ownErrorOf(context, typical[0]!),
     ...capturesOf(context, typical),
     subject: signals.some(({ hasLostNames }) => hasLostNames)
       ? listNames([...subjects.slice(0, 1), 'many others'])

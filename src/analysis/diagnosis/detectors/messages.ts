@@ -38,7 +38,7 @@ export function* findMessages(context: Context, signals: readonly Signal[]): Tas
     const own = signals.filter((signal) => signal.rule === rule);
     const isLocal = extentOf(rule.condition) === 'host';
     const shared = topicOf(context, rule, rule.incident ?? GRAPH[rule.condition ?? '']?.incident ?? rule.name);
-    const shortestBreak = Math.max(8, Math.min((rule.lasts ?? 0) / 5, LONGEST_BACK_OFF)) * SECOND;
+    const shortestBreak = Math.max(8, Math.min((rule.lasts ?? 0) / 5, LONGEST_BACK_OFF), rule.lingers ?? 0) * SECOND;
     const episodes: SignalEpisode[] = [];
     // Each subject must pass the thresholds by itself, and so must each host for what is a host's own.
     for (const alike of groupBy(own, ({ subject, place }) =>

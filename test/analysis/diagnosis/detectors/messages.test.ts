@@ -7,10 +7,14 @@ import { detailsOf, verdicts } from './verdicts';
 const mount = (volume, why = '') => error(`MountVolume.SetUp failed for volume "${volume}" : ${why}`);
 const lasting = (lineAt, from = 100) => during(from, from + 200, lineAt, 10);
 
-test('only trouble that counts by recurring is ongoing between two episodes', () => {
-  const apiserver = during(0, 7200, error('too many open files'), 1800) + klog('I', 8000, 'idle');
+test.each([
+  ['unknown', 3600, 4400],
+  ['recovered', 3600, 5500],
+  ['recovered', 1800, 2600],
+])('trouble that comes every half hour is %s if it came until %i s and the log ends at %i s', (state, last, end) => {
+  const apiserver = during(0, last, error('too many open files'), 1800) + klog('I', end, 'idle');
 
-  expect(logs({ apiserver }).alarms()).toMatchObject([{ state: 'recovered' }]);
+  expect(logs({ apiserver }).alarms()).toMatchObject([{ state }]);
 });
 
 describe('a node that becomes NotReady', () => {
