@@ -48,10 +48,7 @@ export function coverageOf(context: Context): Coverage {
     ? places.timed
     : [rows[0]!, rows.at(-1)!].map((row) => ({ start: store.time(row), end: store.time(row) }));
   const { start, end } = spans.length > 0 ? spanOf(spans) : { start: NaN, end: NaN };
-  const spots = [
-    ...blindSpots(context),
-    ...(store.allTraits.some(({ format }) => format === 'klog-json') ? [NO_WARNINGS] : []),
-  ];
+  const spots = blindSpots(context);
   return {
     hasRecords: true,
     unseen: spots.flatMap(([unseen]) => unseen),
@@ -87,39 +84,40 @@ function apiserverFacts(context: Context): string {
 
 type BlindSpot = readonly [unseen: readonly string[], sentence: string];
 
-const NO_WARNINGS: BlindSpot = [
-  ['unknown warnings'],
-  "klog's JSON marks no line as a warning, so unknown ones go unseen.",
-];
-
 function blindSpots(context: Context): BlindSpot[] {
   const components = [...context.patterns.components, ...context.places.all.map(({ component }) => component)];
   const has = (component: string): boolean => components.includes(component);
-  const hasAllInOne = components.some(isAllInOne);
+  const hasServer = has('apiserver') || components.some(isAllInOne);
   const { hasTraces, hasAccessLines } = showsRequests(context);
-  if (!has('apiserver') && !hasAllInOne) {
-    return [
-      has('audit')
-        ? [
-            ['crashes', 'the reasons of errors'],
-            "An audit log shows requests only: add the apiserver's for crashes and the reasons of errors.",
-          ]
-        : [
-            ['slow requests', 'failing webhooks'],
-            "Without the apiserver's log, slow requests and failing webhooks can go unseen.",
-          ],
-    ];
-  }
-  const spots: BlindSpot[] = [];
-  if (!hasAccessLines && !has('audit')) {
-    // Before 1.31 a slow request is traced at any verbosity, so a log without traces had none.
-    const slow = !hasTraces && !(minorVersion(context)! < 31) ? ['slow requests'] : [];
-    const hidden = [...slow, '429s'].join(', ');
-    spots.push([
-      [...slow, '429s', '403s'],
-      `At this verbosity the apiserver logs no ${hidden} or 403s: use -v=3, or add its audit log.`,
-    ]);
-  }
-  if (!has('etcd') && !hasAllInOne) spots.push([['a slow disk'], "Only etcd's own log can show a slow disk."]);
-  return spots;
+  // Before 1.31 a slow request is traced at any verbosity, so a log without traces had none.
+  const slow = !hasTraces && !(minorVersion(context)! < 31) ? ['slow requests'] : [];
+  const spots: (BlindSpot | false)[] = [
+    !hasServer &&
+      has('audit') && [
+        ['crashes', 'the reasons of errors'],
+        "An audit log shows requests only: add the apiserver's for crashes and the reasons of errors.",
+      ],
+    !hasServer &&
+      !has('audit') && [
+        ['slow requests', 'failing webhooks'],
+        "Without the apiserver's log, slow requests and failing webhooks can go unseen.",
+      ],
+    hasServer &&
+      !hasAccessLines &&
+      !has('audit') && [
+        [...slow, '429s', '403s'],
+        `At this verbosity the apiserver logs no ${[...slow, '429s'].join(', ')} or 403s: use -v=3, or add its audit log.`,
+      ],
+    has('apiserver') &&
+      !has('etcd') &&
+      !components.some(isAllInOne) && [['a slow disk'], "Only etcd's own log can show a slow disk."],
+    has('controller-manager') &&
+      !has('kubelet') &&
+      !has('state') && [['lost nodes'], 'Below -v=2, the controller manager may not log that a node turned NotReady.'],
+    context.store.allTraits.some(({ format }) => format === 'klog-json') && [
+      ['unknown warnings'],
+      "klog's JSON marks no line as a warning, so unknown ones go unseen.",
+    ],
+  ];
+  return spots.filter((spot) => spot !== false);
 }

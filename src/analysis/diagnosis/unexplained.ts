@@ -106,7 +106,7 @@ export function* account(context: Context, incidents: readonly Reported[], routi
 
 /** A workload's errors, and those of a tool that tries until it succeeds, say little of the cluster. */
 function isAside({ isWorkload, component }: Place): boolean {
-  return isWorkload || componentNamed(component)?.role === 'tool';
+  return (isWorkload && !component) || componentNamed(component)?.role === 'tool';
 }
 
 /** The last few lines give the rhythm. */

@@ -32,6 +32,7 @@ test.each([
 
 test.each([
   ['a kubelet', { kubelet: minute }, 'slow requests, failing webhooks'],
+  ['a controller manager', { 'controller-manager': minute }, 'slow requests, failing webhooks, lost nodes'],
   ['an audit log', { audit: auditLine(1) }, 'crashes, the reasons of errors'],
   [
     "klog's JSON",

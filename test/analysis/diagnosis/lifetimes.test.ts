@@ -371,3 +371,14 @@ test.each(['kubelet', 'containerd', 'etcd', 'k3s'])('that systemd gave up on %s 
 
   expect(chains(logs({ journal: lines.join('') }))).toEqual(['crash > unit-failed']);
 });
+
+test.each([
+  ['unexpected EOF', 'etcd-corrupt'],
+  ['file too large', 'host-limit'],
+  ['no space left on device', 'disk-full'],
+  ['permission denied', 'crash'],
+])('an etcd that cannot read its log for %s has %s', (error, kind) => {
+  const etcd = etcdLine(1, 'failed to read WAL, cannot be repaired', { level: 'fatal', error });
+
+  expect(kinds(logs({ etcd }))).toEqual([kind]);
+});

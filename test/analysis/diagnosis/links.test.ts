@@ -364,3 +364,28 @@ test('a load balancer that cannot start explains the refusals that follow, until
   expect(chainsFrom(101)).toEqual(['crash > apiserver-unreachable']);
   expect(chainsFrom(600)).toEqual(['apiserver-unreachable', 'crash']);
 });
+
+test('all nodes that stay silent are one incident', () => {
+  const silent = (second) =>
+    ['w1', 'w2'].map((node) => klog('I', second, `"Node is unresponsive" node="${node}"`)).join('');
+  const disruption = klog(
+    'I',
+    100,
+    'Controller detected that all Nodes are not-Ready. Entering master disruption mode',
+  );
+
+  expect(chains(logs({ 'controller-manager': idle(0, 90) + disruption + during(100, 160, silent, 5) }))).toEqual([
+    'node-not-ready > node-not-ready',
+  ]);
+});
+
+test.each([
+  ['127.0.0.1:9771', ['authentication']],
+  ['127.0.0.1:8200', ['authentication', 'error-burst']],
+])('an unknown wording is no second alarm if it ends like a known one: %s', (address, expected) => {
+  const failure = (at) => `Post "https://${at}/check": dial tcp ${at}: connect: connection refused`;
+  const known = error(`Failed to make webhook authorizer request: ${failure('127.0.0.1:9771')}`);
+  const apiserver = during(100, 900, (second) => known(second) + error(failure(address))(second), 5);
+
+  expect(kinds(logs({ apiserver }))).toEqual(expected);
+});

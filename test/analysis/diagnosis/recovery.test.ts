@@ -173,3 +173,25 @@ test.each([
 
   expect(log.alarms()).toMatchObject([{ kind: 'kernel-crash', state, effects: ['Node w1 became NotReady'] }]);
 });
+
+test.each([
+  ['recovered', 'no run that failed', ''],
+  ['ongoing', 'the runs that failed too', 'Serving securely on [::]:10259'],
+])('a crash loop is %s if the last run serves, as %s did', (state, _, before) => {
+  const run = (second, ...lines) =>
+    ['Generated self-signed cert', ...lines].map((text) => klog('I', second, text)).join('');
+  const failed = (second) => run(second, before) + klog('E', second + 0.5, '"command failed" err="no such plugin"');
+
+  expect(
+    logs({ scheduler: during(0, 40, failed, 20) + run(60, 'Serving securely on [::]:10259') }).alarms(),
+  ).toMatchObject([{ state }]);
+});
+
+test.each([
+  ['coredns', true],
+  ['web', false],
+])('unknown errors of %s that still come leave a problem open: %s', (input, isOpen) => {
+  const log = logs({ apiserver: idle(0, 200), [input]: during(100, 200, error('the widget index is odd'), 5) });
+
+  expect(log.diagnosis().hasOpenProblems).toBe(isOpen);
+});

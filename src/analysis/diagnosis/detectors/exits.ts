@@ -174,7 +174,8 @@ function downSince({ store, places }: Context, { lifetime, end }: Exit): Micros 
 function stateOfExits({ places }: Context, { end, usualGap }: Stretch, exits: readonly Exit[]): State {
   const { next } = exits.at(-1)!;
   if (!next) return exits.length > 1 ? 'ongoing' : 'unknown';
-  if (next.end) return 'recovered';
+  // A run that says more of its start than any that failed has got past their trouble.
+  if (next.end || exits.every(({ lifetime }) => next.ready.length > lifetime.ready.length)) return 'recovered';
   const lived = places.watchedUntil(end) - end;
   // A loop is over only once the program has outlived its usual run.
   if (lived < 2 * usualGap) return exits.length >= LOOP ? 'ongoing' : 'unknown';

@@ -6,8 +6,9 @@ import { HOUR, MINUTE, SECOND } from '../../../model/time';
 import { groupBy } from '../../collections';
 import { componentOfPod, GRAPH, RULES } from '../../knowledge';
 import type { Rule } from '../../knowledge/schema';
+import { messageWithCause } from '../../patterns/template';
 import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
-import { spanOf } from '../../spans';
+import { overlapOf, spanOf } from '../../spans';
 import type { Context } from '../context';
 import type { Downtime, Episode, Topic } from '../episode';
 import { SIGNIFICANCES } from '../episode';
@@ -58,7 +59,22 @@ export function* findMessages(context: Context, signals: readonly Signal[]): Tas
     }
     for (const episode of withUnnamedAdopted(episodes)) found.push(episode);
   }
-  return found;
+  return withoutEchoes(context, found);
+}
+
+/** So much of a message's end tells one error from another. */
+const ENDING = 60;
+
+/** A program often logs one error twice. If a rule knows one wording, the other is no second alarm. */
+function withoutEchoes({ store }: Context, episodes: readonly Episode[]): Episode[] {
+  const endingOf = ({ rows }: Episode): string => messageWithCause(store.event(rows[0]!)).slice(-ENDING);
+  const known = episodes.filter(({ topic, significance }) => significance === 'alarm' && !quotesMessage(topic));
+  return episodes.filter(
+    (it) =>
+      it.significance !== 'alarm' ||
+      !quotesMessage(it.topic) ||
+      !known.some((other) => overlapOf(it, other) > 0 && endingOf(it) === endingOf(other)),
+  );
 }
 
 /** Trouble that has come back for hours is not over because the log ends between two episodes. */
