@@ -35,7 +35,7 @@ export function readKnowledge(folder) {
     profiles: read('profiles.toml'),
     detected: read('detected.toml'),
     ...Object.assign(
-      ...['components', 'landmarks', 'errors', 'targets', 'routine'].map((name) => read(`${name}.toml`)),
+      ...['components', 'landmarks', 'errors', 'targets', 'routine', 'blind-spots'].map((name) => read(`${name}.toml`)),
     ),
     causes: rulesIn('rules/causes'),
     symptoms: rulesIn('rules/symptoms'),

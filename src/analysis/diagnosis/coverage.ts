@@ -3,7 +3,7 @@
 import { plural } from '../../text/numbers';
 import { statesOf } from '../cluster/states';
 import { tallyOf } from '../collections';
-import { componentNamed, isAllInOne } from '../knowledge';
+import { BLIND_SPOTS, componentNamed, isAllInOne } from '../knowledge';
 import { isPlatform } from '../patterns/components';
 import { spanOf } from '../spans';
 import type { Context } from './context';
@@ -31,11 +31,12 @@ export function coverageOf(context: Context): Coverage {
     return nothing('Read: text in no known log format, of which little can be judged.');
 
   const platform = known.filter(({ component }) => isPlatform(component));
+  const [contents, minor] = [contentsOf(context), minorVersion(context)];
   const names = tallyOf(platform, ({ component }) => component).map(([component, count]) =>
     [
       count > 1 && componentNamed(component)?.role !== 'host' && `${count} x`,
       component === 'event' ? 'Events' : component,
-      component === 'apiserver' && apiserverFacts(context),
+      ...(component === 'apiserver' ? [minor && `1.${minor}`, contents.has('access-lines') && '(-v=3 or more)'] : []),
     ]
       .filter(Boolean)
       .join(' '),
@@ -48,13 +49,14 @@ export function coverageOf(context: Context): Coverage {
     ? places.timed
     : [rows[0]!, rows.at(-1)!].map((row) => ({ start: store.time(row), end: store.time(row) }));
   const { start, end } = spans.length > 0 ? spanOf(spans) : { start: NaN, end: NaN };
-  const spots = blindSpots(context);
+  const has = (name: string): boolean => contents.has(name);
+  const spots = BLIND_SPOTS.filter((spot) => (spot.with ?? []).every(has) && !spot.without?.some(has));
   return {
     hasRecords: true,
-    unseen: spots.flatMap(([unseen]) => unseen),
+    unseen: spots.flatMap(({ unseen }) => unseen),
     sentences: [
       `Read${isWhole ? '' : ', within the filter'}: ${names.join(', ')}, ${Number.isNaN(start) ? 'no times' : formatTime(end - start)}.`,
-      ...spots.map(([, sentence]) => sentence),
+      ...spots.map(({ sentence }) => sentence),
       ...(context.signals.some(({ hasLostNames }) => hasLostNames) ? [UNNAMED] : []),
     ],
   };
@@ -67,57 +69,19 @@ function minorVersion({ lifetimes }: Context): number | undefined {
   return Number(/^v1\.(\d+)/.exec(own?.version ?? '')?.[1]) || undefined;
 }
 
-function showsRequests({ store, patterns, places }: Context): { hasTraces: boolean; hasAccessLines: boolean } {
+/** In the words of blind-spots.toml. */
+function contentsOf(context: Context): Set<string | false> {
+  const { store, patterns, places } = context;
+  const components = [...patterns.components, ...places.all.map(({ component }) => component)];
   const own = store.allTraits.filter(
     (_, id) => (patterns.components[id] || places.byTraits[id]!.component) === 'apiserver',
   );
-  return {
-    hasTraces: own.some(({ isTrace }) => isTrace),
-    hasAccessLines: own.some(({ isRequest, isTrace }) => isRequest && !isTrace),
-  };
-}
-
-function apiserverFacts(context: Context): string {
-  const minor = minorVersion(context);
-  return [minor && `1.${minor}`, showsRequests(context).hasAccessLines && '(-v=3 or more)'].filter(Boolean).join(' ');
-}
-
-type BlindSpot = readonly [unseen: readonly string[], sentence: string];
-
-function blindSpots(context: Context): BlindSpot[] {
-  const components = [...context.patterns.components, ...context.places.all.map(({ component }) => component)];
-  const has = (component: string): boolean => components.includes(component);
-  const hasServer = has('apiserver') || components.some(isAllInOne);
-  const { hasTraces, hasAccessLines } = showsRequests(context);
-  // Before 1.31 a slow request is traced at any verbosity, so a log without traces had none.
-  const slow = !hasTraces && !(minorVersion(context)! < 31) ? ['slow requests'] : [];
-  const spots: (BlindSpot | false)[] = [
-    !hasServer &&
-      has('audit') && [
-        ['crashes', 'the reasons of errors'],
-        "An audit log shows requests only: add the apiserver's for crashes and the reasons of errors.",
-      ],
-    !hasServer &&
-      !has('audit') && [
-        ['slow requests', 'failing webhooks'],
-        "Without the apiserver's log, slow requests and failing webhooks can go unseen.",
-      ],
-    hasServer &&
-      !hasAccessLines &&
-      !has('audit') && [
-        [...slow, '429s', '403s'],
-        `At this verbosity the apiserver logs no ${[...slow, '429s'].join(', ')} or 403s: use -v=3, or add its audit log.`,
-      ],
-    has('apiserver') &&
-      !has('etcd') &&
-      !components.some(isAllInOne) && [['a slow disk'], "Only etcd's own log can show a slow disk."],
-    has('controller-manager') &&
-      !has('kubelet') &&
-      !has('state') && [['lost nodes'], 'Below -v=2, the controller manager may not log that a node turned NotReady.'],
-    context.store.allTraits.some(({ format }) => format === 'klog-json') && [
-      ['unknown warnings'],
-      "klog's JSON marks no line as a warning, so unknown ones go unseen.",
-    ],
-  ];
-  return spots.filter((spot) => spot !== false);
+  return new Set([
+    ...components,
+    ...store.allTraits.map(({ format }) => format),
+    components.some(isAllInOne) && 'all-in-one',
+    components.some((it) => it === 'apiserver' || isAllInOne(it)) && 'server',
+    own.some(({ isRequest, isTrace }) => isRequest && !isTrace) && 'access-lines',
+    (own.some(({ isTrace }) => isTrace) || minorVersion(context)! < 31) && 'traces',
+  ]);
 }

@@ -3,7 +3,7 @@
 import type { Row, Rows } from '../../model/rows';
 import { SEVERITY_RANK, type Severity } from '../../model/severity';
 import type { Task } from '../../model/task';
-import { DAY, SECOND, type TimeSpan } from '../../model/time';
+import { DAY, HOUR, SECOND, type TimeSpan } from '../../model/time';
 import { SLOW_MS } from '../../model/trace';
 import { plural } from '../../text/numbers';
 import { groupBy } from '../collections';
@@ -64,7 +64,7 @@ export function* incidentOf(
   const timed = [...own, ...elsewhen].filter(({ start }) => !Number.isNaN(start)).sort((a, b) => a.start - b.start);
   const episodes = splitAtGaps(timed, SECOND).map(spanOf);
   const latest = stateOfAll(context, trees);
-  const state = isAlarm && latest === 'recovered' && mayComeBack(context, own.at(-1)!, episodes) ? 'unknown' : latest;
+  const state = (isAlarm && latest !== 'ongoing' && stateBetweenEpisodes(context, own.at(-1)!, episodes)) || latest;
   const ofHead = findings.filter(({ role, kind }) => role === 'cause' && kind === head.kind);
   const hosts = own.flatMap(({ host, rows }) => host ?? context.places.of(rows).flatMap((place) => place.host ?? []));
   const incident: Incident = {
@@ -141,11 +141,13 @@ function stateOfAll(context: Context, trees: readonly Tree[]): State {
   return (['ongoing', 'unknown'] as const).find((state) => states.includes(state)) ?? 'recovered';
 }
 
-/** The log may end between two episodes. A request or a process shows for itself that it got through. */
-function mayComeBack(context: Context, last: Episode, spans: readonly TimeSpan[]): boolean {
-  if (spans.length < 3 || last.requests || last.downtime || hasSuccessAfter(context, last, last.end)) return false;
+/** For a log that ends before the next episode is due. A request or a process shows for itself that it got through. */
+function stateBetweenEpisodes(context: Context, last: Episode, spans: readonly TimeSpan[]): State | undefined {
+  if (spans.length < 3 || last.requests || last.downtime || hasSuccessAfter(context, last, last.end)) return undefined;
   const { start, end } = spanOf(spans);
-  return context.places.watchedUntil(end) - end <= (end - start - totalLength(spans)) / (spans.length - 1);
+  if (context.places.watchedUntil(end) - end > (end - start - totalLength(spans)) / (spans.length - 1))
+    return undefined;
+  return last.topic.recurs && end - start >= HOUR ? 'ongoing' : 'unknown';
 }
 
 function firstRowOf({ store }: Context, episodes: readonly Episode[]): Row {

@@ -30,6 +30,7 @@ export function ruleOf(entry: RuleEntry): Rule {
 
 export const GRAPH = data.graph;
 export const COMPONENTS = data.components;
+export const BLIND_SPOTS = data.blindSpots;
 export const LANDMARKS: readonly Landmark[] = data.landmarks.map(compile);
 export const ERRORS: readonly InnermostError[] = data.errors.map(compile);
 export const TARGETS: readonly Rule[] = data.targets.map(ruleOf);

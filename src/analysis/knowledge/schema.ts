@@ -123,6 +123,13 @@ export interface Condition {
   readonly incident?: string;
 }
 
+export interface BlindSpot {
+  readonly with?: readonly string[];
+  readonly without?: readonly string[];
+  readonly unseen: readonly string[];
+  readonly sentence: string;
+}
+
 export interface KnowledgeData {
   readonly graph: Readonly<Record<string, Condition>>;
   readonly profiles: Readonly<Record<string, Thresholds>>;
@@ -134,4 +141,5 @@ export interface KnowledgeData {
   readonly causes: readonly RuleEntry[];
   readonly symptoms: readonly RuleEntry[];
   readonly routine: readonly string[];
+  readonly blindSpots: readonly BlindSpot[];
 }

@@ -2,13 +2,13 @@
 
 import type { Rows } from '../../../model/rows';
 import type { Task } from '../../../model/task';
-import { HOUR, MINUTE, SECOND } from '../../../model/time';
+import { MINUTE, SECOND } from '../../../model/time';
 import { groupBy } from '../../collections';
 import { componentOfPod, GRAPH, RULES } from '../../knowledge';
 import type { Rule } from '../../knowledge/schema';
 import { messageWithCause } from '../../patterns/template';
 import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
-import { overlapOf, spanOf } from '../../spans';
+import { overlapOf } from '../../spans';
 import type { Context } from '../context';
 import type { Downtime, Episode, Topic } from '../episode';
 import { SIGNIFICANCES } from '../episode';
@@ -51,10 +51,7 @@ export function* findMessages(context: Context, signals: readonly Signal[]): Tas
         stretchesOf(context.store, run, shortestBreak),
       );
       const recurs = stretches.length >= (rule.recurs ?? Infinity);
-      for (const stretch of stretches) {
-        episodes.push(episodeOf(context, topic, alike, stretch, recurs));
-      }
-      if (recurs && isDueAgain(context, stretches)) episodes.push({ ...episodes.pop()!, state: 'ongoing' });
+      for (const stretch of stretches) episodes.push(episodeOf(context, topic, alike, stretch, recurs));
       yield;
     }
     for (const episode of withUnnamedAdopted(episodes)) found.push(episode);
@@ -75,12 +72,6 @@ function withoutEchoes({ store }: Context, episodes: readonly Episode[]): Episod
       !quotesMessage(it.topic) ||
       !known.some((other) => overlapOf(it, other) > 0 && endingOf(it) === endingOf(other)),
   );
-}
-
-/** Trouble that has come back for hours is not over because the log ends between two episodes. */
-function isDueAgain({ places }: Context, stretches: readonly Stretch[]): boolean {
-  const { start, end } = spanOf(stretches);
-  return end - start >= HOUR && places.watchedUntil(end) - end <= (end - start) / (stretches.length - 1);
 }
 
 /** A fault that has ended is not the same one when it comes back, however soon. */
