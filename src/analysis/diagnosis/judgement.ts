@@ -6,7 +6,7 @@ import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { GRAPH } from '../knowledge';
 import type { Rule, Thresholds } from '../knowledge/schema';
-import { spanOf } from '../spans';
+import { spanOf, totalLength } from '../spans';
 import type { Context } from './context';
 import { type Episode, type Significance, type State } from './episode';
 import { extentOf } from './graph';
@@ -70,10 +70,13 @@ export function hasWrite(store: EventStore, { start, end }: TimeSpan, before: Ro
   return false;
 }
 
+/** In a log without times, what matters is one line in this many. */
+const LINES_PER_CHOSEN = 20;
+
 /** Someone who pastes less than a minute of a log has already chosen what matters, if it fills half of that time. */
-export function isExcerpt({ places, phases }: Context, { start, end }: Stretch): boolean {
-  const whole = places.timed.length > 0 ? spanOf(places.timed) : { start: 0, end: 0 };
-  const length = whole.end - whole.start;
+export function isExcerpt({ store, places, phases }: Context, { start, end, rows }: Stretch): boolean {
+  if (places.timed.length === 0) return rows.length * LINES_PER_CHOSEN >= store.count;
+  const length = totalLength([spanOf(places.timed)]);
   return phases.isEmpty && length < MINUTE && !(end - start < length / 2);
 }
 
@@ -107,8 +110,8 @@ export function judge(context: Context, stretch: Stretch, thresholds: Thresholds
   const isLeftBehind = phase === 'stop' && end - start >= SHUTDOWN_FELT && !context.lifetimes.get(witness)?.at(-1)!.end;
   if (phase && !(isOngoing && (isStuck || isLeftBehind))) return isOngoing && phase === 'start' ? 'brief' : 'routine';
   if (end - start < fades * SECOND && places.watchedUntil(end) - end > LONG_OVER) return 'brief';
+  if (lasts > 0 && !reaches(store, rows, 3, Infinity, SAME_MOMENT)) return 'minor';
   if (lasts === 0 || Number.isNaN(start)) return 'alarm';
-  if (!reaches(store, rows, 3, Infinity, SAME_MOMENT)) return 'minor';
   // What fills a log from end to end began before it, unless the program had only just started.
   const hasStart = context.lifetimes.get(witness)?.some((it) => it.start !== undefined || it.ready.length > 0);
   const fillsLog = isOngoing && !hasStart && !witness.isWorkload && start - witness.start <= stretch.usualGap + SECOND;

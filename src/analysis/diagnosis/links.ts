@@ -136,13 +136,13 @@ function windowsOf(store: EventStore, episode: Episode): Window[] {
   return spans.map((span) => windowOf(episode, span, Math.max(LEAD, delay, unseen)));
 }
 
-function pathsOf({ topic: { condition, kind } }: Episode): Path[] {
+function pathsOf({ topic: { condition, kind }, isMistake }: Episode): Path[] {
   const ofOwnRules = [kind, condition].map((name): Path => ({
     cause: `causes ${name}`,
     scope: 'cluster',
     because: 'your rule says so',
   }));
-  return [...ofOwnRules, ...(condition === undefined ? [] : pathsTo(condition))];
+  return [...ofOwnRules, ...pathsTo(condition ?? '').filter(({ scope }) => !isMistake || scope === 'same-subject')];
 }
 
 /** Faults that follow each other can have the same effect, whose lines then look like one episode. */
@@ -234,8 +234,7 @@ function signOf(windows: Windows, scopes: Scopes, sign: Episode, isFree: IsFree)
 }
 
 function causeOf(windows: Windows, scopes: Scopes, effect: Episode, isFree: IsFree): Link[] {
-  const paths = pathsOf(effect).filter(({ scope }) => !effect.isMistake || scope === 'same-subject');
-  return paths.flatMap((path) => {
+  return pathsOf(effect).flatMap((path) => {
     const fits = ({ episode }: Window): boolean =>
       isFree(episode) && isEnough(episode, effect) && !scopes.isImmune(effect, episode);
     // A process that vanished shows it only by its next start, and died at some time before that.

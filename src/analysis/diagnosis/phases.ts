@@ -5,7 +5,7 @@ import type { EventStore } from '../../store/event-store';
 import { componentNamed } from '../knowledge';
 import { SpanIndex } from '../spans';
 import { LONGEST_SHUTDOWN_LULL, type Lifetime } from './lifetimes';
-import type { Place } from './places';
+import { isElsewhere, type Place } from './places';
 
 /** From an orderly stop to the next start, or a start by itself. */
 interface Phase extends TimeSpan {
@@ -54,9 +54,8 @@ export class Phases {
 function isFelt(place: Place, witness: Place, blamed: string | undefined): boolean {
   const { role, absence } = componentNamed(place.component) ?? {};
   if (place === witness || absence === 'apiserver-stopped') return true;
-  const isElsewhere = place.host !== undefined && witness.host !== undefined && place.host !== witness.host;
   const isLocal = role === 'host' || place.component === 'kubelet';
-  return isLocal ? !isElsewhere : place.component === blamed;
+  return isLocal ? !isElsewhere(place, witness) : place.component === blamed;
 }
 
 function phasesOf(store: EventStore, lifetime: Lifetime, previous?: Lifetime, next?: Lifetime): Phase[] {

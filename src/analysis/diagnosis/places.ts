@@ -59,6 +59,11 @@ export function namesOfPod(pod: string): string[] {
   return [pod, ...words.map((_, at) => `*/${words.slice(0, at + 1).join('-')}`)];
 }
 
+/** Whether two places are known to be on different hosts. */
+export function isElsewhere(a: Place, b: Place): boolean {
+  return a.host !== undefined && b.host !== undefined && a.host !== b.host;
+}
+
 /** Whether a format is that of a log's records, and not of what lies between them. */
 function isRecord(format: string): boolean {
   return !['plain', 'banner', 'manifest', 'state'].includes(format);
@@ -224,6 +229,11 @@ interface Draft {
   readonly pod?: string;
 }
 
+/** The kubelet's own folders, for a pod and its container, say nothing of the host. */
+function folderOf(path: string): string {
+  return dirname(resolve(path)).replace(/\/pods\/[^/]+_[^/]+\/[^/]+$/, '');
+}
+
 /** From a static pod's name, from a name such as `cp-1/kubelet`, from the rest of its file, or from its folder. */
 function hostsOf(drafts: readonly Draft[], isBundle: boolean): (string | undefined)[] {
   const named = drafts.map(({ name, component }) => {
@@ -234,14 +244,14 @@ function hostsOf(drafts: readonly Draft[], isBundle: boolean): (string | undefin
   });
   const known = new Set(named);
   const byFile = groupBy([...drafts.keys()], (at) => drafts[at]!.path ?? '');
-  const folders = new Set(drafts.flatMap(({ path }) => (path ? dirname(resolve(path)) : [])));
+  const folders = new Set(drafts.flatMap(({ path }) => (path ? folderOf(path) : [])));
   return drafts.map(({ name, path }, at) => {
     const [prefix, program] = name.split('/');
     if (program !== undefined) return named[at] ?? (known.has(prefix) ? prefix : undefined);
     if (path === undefined) return undefined;
     const inFile = new Set(byFile.get(path)!.flatMap((other) => named[other] ?? []));
     if (inFile.size > 0) return inFile.size === 1 ? [...inFile][0] : undefined;
-    const folder = basename(dirname(resolve(path)));
+    const folder = basename(folderOf(path));
     if (known.has(folder)) return folder;
     // A bundle's folders are named by its collector, and often after kinds of object.
     return folders.size > 1 && !isBundle && !componentOfName(folder) && !/^(var|logs?|tmp)$/.test(folder)

@@ -410,6 +410,12 @@ describe('a host', () => {
     expect(await hostsIn({ 'w1/kubelet.log': full })).toEqual([]);
   });
 
+  test("of a pod's log is the folder of its node, and not that of its container", async () => {
+    const pod = 'w1/pods/shop_db-0_23eac9cf-d22e-47bc-914f-1f9a89d5678c/db/0.log';
+
+    expect(await hostsIn({ [pod]: during(0, 700, noSpace, 10), 'cp-1/apiserver.log': idle() })).toEqual(['w1']);
+  });
+
   test('is named by its static pod', () => {
     const section = (path, container, text) =>
       ['START', 'END'].map((edge) => `==== ${edge} logs for container ${container} of pod ${path} ====\n`).join(text);
@@ -466,4 +472,23 @@ test("an apiserver that is known only by its start is not asked for, and a lone 
 
   expect(coverage.sentences.join()).not.toContain("Without the apiserver's log");
   expect(server(write).alarms()).toMatchObject([{ kind: 'slow-requests', advice: expect.stringContaining('etcd') }]);
+});
+
+test.each([
+  [1, 10, ['dns-failing']],
+  [1, 100, []],
+  [3, 100, ['dns-failing']],
+])('in a log without times, %i timeouts among %i lines raise %j', (timeouts, others, expected) => {
+  const timeout = '[ERROR] plugin/errors: 2 a.example.com. A: read udp 10.0.0.5:4000->10.0.0.2:53: i/o timeout\n';
+
+  expect(kinds(logs({ coredns: '[INFO] answered\n'.repeat(others) + timeout.repeat(timeouts) }))).toEqual(expected);
+});
+
+test.each([
+  [5, ['list-storm']],
+  [60, []],
+])('a client that lists slowly every %i s raises %j', (step, expected) => {
+  const lists = during(10, 10 + 12 * step, (second) => accessLine(second, 'LIST', 'pods', 800), step);
+
+  expect(kinds(logs({ apiserver: idle() + lists }))).toEqual(expected);
 });

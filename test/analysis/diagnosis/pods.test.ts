@@ -199,4 +199,46 @@ describe("a crash loop beside the pod's own log", () => {
   ])('quotes no error %s', (_, others) => {
     expect(titleWith(others)).toBe('CrashLoopBackOff: a/db-0');
   });
+
+  test("quotes that of the container's log on the same host", () => {
+    const titleOn = (host) =>
+      logs({
+        'w1/kubelet': during(100, 600, backOff('agent', 'cilium-a'), 12),
+        'w2/kubelet': idle(),
+        [`${host}/agent.log`]: failing,
+      }).alarms()[0].title;
+
+    expect([titleOn('w1'), titleOn('w2')]).toEqual([
+      expect.stringContaining('could not write'),
+      'CrashLoopBackOff: a/cilium-a',
+    ]);
+  });
+});
+
+test.each([
+  ['', ['start-failed']],
+  ['CoreDNS-1.11.3', []],
+])('an add-on that has died once, and then logged "%s", raises %j', (next, expected) => {
+  const own = `2026-03-01T10:01:00Z [FATAL] plugin/loop: Loop (a -> :53) detected for zone "."\n${next && `2026-03-01T10:01:10Z ${next}\n`}`;
+
+  expect(kinds(logs({ apiserver: idle(), coredns: own }))).toEqual(expected);
+});
+
+test("an aggregated API's pod that refuses a client certificate explains its 401", () => {
+  const own = error('"Unable to authenticate the request" err="x509: certificate signed by unknown authority"');
+  const apiserver = during(101, 500, error('v1beta1.metrics.k8s.io failed with: bad status from https://a: 401'), 10);
+
+  expect(chains(logs({ apiserver, 'metrics-server.log': during(100, 500, own, 5) }))).toEqual([
+    'certificate > aggregated-api',
+  ]);
+});
+
+test('a full pod range explains the network plugin of a new node, through the long waits between retries', () => {
+  const full = error('CIDR allocation failed; there are no remaining CIDRs left to allocate');
+  const log = logs({
+    'controller-manager': [100, 141, 223, 387, 715, 1370].map(full).join(''),
+    kubelet: during(130, 1800, backOff('kube-flannel', 'kube-flannel-ds-a'), 12),
+  });
+
+  expect(chains(log)).toEqual(['addresses-exhausted > pod-crash-loop']);
 });

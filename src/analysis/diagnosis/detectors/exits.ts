@@ -189,8 +189,9 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
     if (place.isWorkload) return 'minor';
     return isLeftStopped || (exits.length > LOOP && !end.isOrdered) ? 'alarm' : 'routine';
   }
-  // A workload that exits once is back in seconds.
-  if (place.isWorkload) return exits.length >= LOOP ? 'alarm' : end.how === 'failed' ? 'brief' : 'minor';
+  // A workload that exits once is back in seconds. The kubelet keeps only two runs of an add-on that never is.
+  if (place.isWorkload && (next || !place.component))
+    return exits.length >= LOOP ? 'alarm' : end.how === 'failed' ? 'brief' : 'minor';
   if (end.isReboot) {
     // Only systemd's lines would show an orderly shutdown.
     const hasSystemd = context.places.all.some((it) => it.component === 'systemd' && it.machine === place.machine);

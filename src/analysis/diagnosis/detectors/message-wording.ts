@@ -10,7 +10,7 @@ import { concatRows } from '../../row-lists';
 import type { Context } from '../context';
 import type { Facts } from '../episode';
 import { lineOf } from '../line';
-import { namesOfPod, podOf } from '../places';
+import { isElsewhere, namesOfPod, podOf } from '../places';
 import { candidatesOf, quotesMessage, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
 import { fillIn, LONGEST_TITLE_QUOTE, programsOf, quoteRow, reasonIn } from '../wording';
@@ -82,12 +82,14 @@ export function factsOfSignals(
 const LAST_LINES = 10;
 
 /** The kubelet does not say why a pod crashes. The pod's own log, if it is there, does so in its last lines. */
-function ownErrorOf(context: Context, { rule, subject, rows }: Signal): string | undefined {
+function ownErrorOf(context: Context, { rule, subject, rows, place: kubelet }: Signal): string | undefined {
   const { store, places } = context;
-  const names = rule.title.includes('{own}') ? namesOfPod(subject) : [];
-  const own = places.all.filter((place) => names.includes(podOf(place)!));
-  const { container } = own.length > 0 ? namesAt(context, rule, rows.at(-1)!) : {};
-  const place = own.length === 1 && !own[0]!.container ? own[0] : own.find((it) => it.container === container);
+  if (!rule.title.includes('{own}') || !places.all.some(podOf)) return undefined;
+  const { container } = namesAt(context, rule, rows.at(-1)!);
+  const names = [...namesOfPod(subject), `*/${container}`];
+  const place = places.all.find(
+    (it) => names.includes(podOf(it)!) && (it.container ?? container) === container && !isElsewhere(it, kubelet),
+  );
   let count = 0;
   for (const row of place ? places.walk(place, store.endRow, -1) : []) {
     if (store.time(row) > store.time(rows.at(-1)!)) continue;

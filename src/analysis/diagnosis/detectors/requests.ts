@@ -6,7 +6,7 @@ import { formatDuration } from '../../../text/duration';
 import { listCounts, listNames, plural } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
-import { spanOf, splitAtGaps } from '../../spans';
+import { spanOf, splitAtGaps, totalLength } from '../../spans';
 import { attribute } from '../../traces/attribution';
 import type { Context } from '../context';
 import { requestsOf, type Episode, type Facts, type Significance, type Topic } from '../episode';
@@ -167,8 +167,14 @@ const STORM_SHARE = 0.6;
 
 const FEWEST_LISTS = 5;
 
+/** A client that waits for its lists less than this share of the time only polls. */
+const BUSY_SHARE = 0.05;
+
 function isHeavy(lists: readonly SlowRequest[]): boolean {
-  return lists.length >= MANY || (lists.length >= FEWEST_LISTS && worstOf(lists).durationMs >= VERY_SLOW_MS);
+  const isBusy = totalLength(lists) >= BUSY_SHARE * totalLength([spanOf(lists)]);
+  return (
+    (lists.length >= MANY && isBusy) || (lists.length >= FEWEST_LISTS && worstOf(lists).durationMs >= VERY_SLOW_MS)
+  );
 }
 
 function listStorms(context: Context, served: readonly SlowRequest[]): Episode[] {
