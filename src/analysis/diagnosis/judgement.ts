@@ -50,7 +50,8 @@ export function hasSuccessAfter(
 }
 
 export function stateOf(context: Context, episode: Episode): State {
-  const state = episode.state ?? (episode.topic.stays ? 'unknown' : stateByRhythm(context, episode));
+  const byRhythm = stateByRhythm(context, episode);
+  const state = episode.state ?? (episode.topic.stays && byRhythm === 'recovered' ? 'unknown' : byRhythm);
   if (state === 'recovered' || episode.state) return state;
   const { end, usualGap } = episode;
   // Trouble that comes and goes has successes in between, so a write must come after the next failure was due.

@@ -378,6 +378,7 @@ describe('a change of version', () => {
 
   test('excuses nothing long before it, nor anything if it was rolled back', () => {
     expect(kinds(around(to('v1.31.0', 700)))).toEqual(['crash']);
+    expect(kinds(around(to('v1.9.0', 520)))).toEqual(['crash']);
     expect(kinds(around(to('v1.31.0', 520) + fatal(521) + start(540)))).toEqual(['crash', 'crash']);
   });
 });
@@ -491,4 +492,13 @@ test.each([
   const lists = during(10, 10 + 12 * step, (second) => accessLine(second, 'LIST', 'pods', 800), step);
 
   expect(kinds(logs({ apiserver: idle() + lists }))).toEqual(expected);
+});
+
+test.each([
+  [(second) => `web-${second}`, []],
+  [() => 'web-0', ['eviction-blocked']],
+])('a drain is blocked only if one pod is refused again and again (%#)', (podAt, expected) => {
+  const refusal = (second) => accessLine(second, 'POST', `pods/${podAt(second)}/eviction`, 3, 429);
+
+  expect(kinds(logs({ apiserver: idle() + during(100, 700, refusal, 5) }))).toEqual(expected);
 });

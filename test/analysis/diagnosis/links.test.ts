@@ -389,3 +389,21 @@ test.each([
 
   expect(kinds(logs({ apiserver }))).toEqual(expected);
 });
+
+test('a restore of etcd explains nodes that seem to fall silent after it', () => {
+  const log = logs({
+    etcd: etcdLine(100, 'recovered v2 store from snapshot', { 'snapshot-index': 1 }),
+    'controller-manager': idle() + klog('I', 140, 'all Nodes are not-Ready. Entering master disruption mode'),
+  });
+
+  expect(chains(log)).toEqual(['etcd-restored > node-not-ready']);
+});
+
+test.each([
+  ['unexpected EOF', /cannot be decoded/],
+  ['rpc error: code = Unavailable desc = error reading from server: unexpected EOF', /keeps failing to read/],
+])('a list that fails with %s', (why, title) => {
+  const line = error(`cacher (configmaps): unexpected ListAndWatch error: failed to list *core.ConfigMap: ${why}`);
+
+  expect(logs({ apiserver: during(100, 200, line) }).alarms()[0].title).toMatch(title);
+});

@@ -195,3 +195,16 @@ test.each([
 
   expect(log.diagnosis().hasOpenProblems).toBe(isOpen);
 });
+
+test.each([
+  ['unknown', 100],
+  ['ongoing', 1720],
+])('a Service outside its range is %s if it was last said at %i s', (state, last) => {
+  const outside = error(
+    'the cluster IP [IPv4]:10.96.0.9 for service web/shop is not within the service CIDR 10.112.0.0/16; please recreate',
+  );
+
+  expect(logs({ apiserver: idle() + during(100, last, outside, 180) }).alarms()).toMatchObject([
+    { state, title: expect.stringMatching(/CIDR 10.112.0.0\/16$/) },
+  ]);
+});

@@ -55,13 +55,13 @@ function statedRollouts({ store }: Context): Rollout[] {
     }));
 }
 
-/** A version that failed on either side of the change is no finished upgrade: it was a fault, or was rolled back. */
+/** A step back, or a version that failed on either side of the change, is no finished upgrade. */
 function changesOfVersion(context: Context): Rollout[] {
   const changes = [...context.lifetimes.values()].flatMap((own) =>
     own.flatMap(({ place, version, start, end }, at) => {
       const previous = own[at - 1];
-      const isChange = version && previous?.version && previous.version !== version && isKubernetes(place.component);
-      if (!isChange || [previous.end, end].some((it) => it?.how === 'failed')) return [];
+      const isChange = isKubernetes(place.component) && isNewer(version, previous?.version);
+      if (!isChange || [previous!.end, end].some((it) => it?.how === 'failed')) return [];
       const time = context.store.time(start!);
       return { start: time - REPLACING, end: time + REPLACING, what: `${programOf(context, place)} to ${version}` };
     }),
@@ -71,6 +71,10 @@ function changesOfVersion(context: Context): Rollout[] {
     ...spanOf(near),
     title: `Change of version: ${listNames([...new Set(near.map(({ what }) => what))], 2)}`,
   }));
+}
+
+function isNewer(version?: string, than?: string): boolean {
+  return version !== undefined && than !== undefined && version.localeCompare(than, 'en', { numeric: true }) > 0;
 }
 
 function rolloutTopic(what: string, folded: readonly Episode[]): Topic {

@@ -106,8 +106,14 @@ describe('the words of a rule', () => {
   test('name a client as the subject if it is to blame, and only once', () => {
     const by = (subresource) =>
       logOf(during(0, 600, (second) => accessLine(second, 'POST', `pods${subresource}`, 3, 429), 5));
+    const tooLarge = auditLine(1, {
+      code: 500,
+      message: 'etcdserver: request is too large',
+      user: { username: 'app' },
+    });
 
-    expect(by('/web/eviction').alarms()).toMatchObject([{ kind: 'eviction-blocked', subjects: ['app'] }]);
+    expect(logOf(tooLarge).alarms()).toMatchObject([{ kind: 'etcd-errors', subjects: ['app'] }]);
+    expect(by('/web/eviction').alarms()).toMatchObject([{ kind: 'eviction-blocked', subjects: ['web'] }]);
     expect(detailsOf(by(''))).not.toContain('Clients');
   });
 });
