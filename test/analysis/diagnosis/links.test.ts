@@ -243,6 +243,12 @@ describe('a container that is killed at its memory limit', () => {
     expect(logWith(400, 402).alarms()[0].details).toEqual([expect.stringMatching(/^Logged/)]);
   });
 
+  test("has the kernel's stack for no trouble of its own", () => {
+    const dump = (second) => journal('kernel', second, 'Call Trace:') + kill(second);
+
+    expect(logs({ journal: during(0, 1800, dump, 200) }).incidents()).toMatchObject([{ kind: 'out-of-memory' }]);
+  });
+
   test('explains a loop that began before the log did', () => {
     expect(chains(logWith(250, 0))).toEqual(['out-of-memory > pod-crash-loop']);
   });
@@ -406,4 +412,18 @@ test.each([
   const line = error(`cacher (configmaps): unexpected ListAndWatch error: failed to list *core.ConfigMap: ${why}`);
 
   expect(logs({ apiserver: during(100, 200, line) }).alarms()[0].title).toMatch(title);
+});
+
+test("a certificate that clients reject is one incident with the server's side of it", () => {
+  const log = logs({
+    scheduler: during(100, 400, error('Get "https://10.0.0.1:6443/api/v1/pods": x509: certificate has expired'), 5),
+    apiserver: during(
+      100,
+      400,
+      error('http: TLS handshake error from 10.0.0.9:4000: remote error: tls: bad certificate'),
+      5,
+    ),
+  });
+
+  expect(told(log)).toEqual([[expect.stringContaining('certificate expired')]]);
 });
