@@ -11,6 +11,10 @@ export function spanOf(spans: readonly TimeSpan[]): TimeSpan {
   return { start, end };
 }
 
+export function lengthOf({ start, end }: TimeSpan): Micros {
+  return end - start;
+}
+
 export function totalLength(spans: readonly TimeSpan[]): Micros {
   return spans.reduce((sum, { start, end }) => sum + end - start, 0);
 }

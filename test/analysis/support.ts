@@ -89,7 +89,6 @@ export function merged(...stores) {
       durationMs: from.durationMs(row),
       inputLine: row + 1,
       text: encodeUtf8(from.text(row)),
-      raw: encodeUtf8(from.raw(row)),
     })),
   );
   return analyse(

@@ -31,7 +31,8 @@ export function coverageOf(context: Context): Coverage {
     return nothing('Read: text in no known log format, of which little can be judged.');
 
   const platform = known.filter(({ component }) => isPlatform(component));
-  const [contents, minor] = [contentsOf(context), minorVersion(context)];
+  const minor = minorVersion(context);
+  const contents = contentsOf(context, minor);
   const names = tallyOf(platform, ({ component }) => component).map(([component, count]) =>
     [
       count > 1 && componentNamed(component)?.role !== 'host' && `${count} x`,
@@ -70,8 +71,7 @@ function minorVersion({ lifetimes }: Context): number | undefined {
 }
 
 /** In the words of blind-spots.toml. */
-function contentsOf(context: Context): Set<string | false> {
-  const { store, patterns, places } = context;
+function contentsOf({ store, patterns, places }: Context, minor = Infinity): Set<string | false> {
   const components = [...patterns.components, ...places.all.map(({ component }) => component)];
   const own = store.allTraits.filter(
     (_, id) => (patterns.components[id] || places.byTraits[id]!.component) === 'apiserver',
@@ -82,6 +82,6 @@ function contentsOf(context: Context): Set<string | false> {
     components.some(isAllInOne) && 'all-in-one',
     components.some((it) => it === 'apiserver' || isAllInOne(it)) && 'server',
     own.some(({ isRequest, isTrace }) => isRequest && !isTrace) && 'access-lines',
-    (own.some(({ isTrace }) => isTrace) || minorVersion(context)! < 31) && 'traces',
+    (own.some(({ isTrace }) => isTrace) || minor < 31) && 'traces',
   ]);
 }

@@ -1,14 +1,14 @@
-// Whether an episode is worth an alarm, and whether it is over. Only its own lines and their times count, so the
-// number of routine lines around it changes nothing.
+// Whether an episode is worth an alarm, and whether it is over. Its own lines and their times count. The number of
+// routine lines around it counts only in a log without times, to tell whether that is an excerpt.
 
 import type { Row, Rows } from '../../model/rows';
 import { MINUTE, SECOND, type Micros, type TimeSpan } from '../../model/time';
 import type { EventStore } from '../../store/event-store';
 import { GRAPH } from '../knowledge';
 import type { Rule, Thresholds } from '../knowledge/schema';
-import { spanOf, totalLength } from '../spans';
+import { lengthOf, spanOf } from '../spans';
 import type { Context } from './context';
-import { type Episode, type Significance, type State } from './episode';
+import type { Episode, Significance, State } from './episode';
 import { extentOf } from './graph';
 import type { Place } from './places';
 import { SAME_MOMENT, type Stretch } from './stretches';
@@ -50,15 +50,16 @@ export function hasSuccessAfter(
 }
 
 export function stateOf(context: Context, episode: Episode): State {
+  if (episode.state) return episode.state;
   const byRhythm = stateByRhythm(context, episode);
-  const state = episode.state ?? (episode.topic.stays && byRhythm === 'recovered' ? 'unknown' : byRhythm);
-  if (state === 'recovered' || episode.state) return state;
+  if (byRhythm === 'recovered' && !episode.topic.stays) return 'recovered';
   const { end, usualGap } = episode;
   // Trouble that comes and goes has successes in between, so a write must come after the next failure was due.
   const later = { start: end + usualGap + 1, end: Infinity };
   const isServed =
     GRAPH[episode.topic.condition ?? '']?.blocksWrites && hasWrite(context.store, later, context.store.endRow);
-  return hasSuccessAfter(context, episode, end) || isServed ? 'recovered' : state;
+  if (hasSuccessAfter(context, episode, end) || isServed) return 'recovered';
+  return byRhythm === 'ongoing' ? 'ongoing' : 'unknown';
 }
 
 /** An update that began and succeeded within a span shows that storage was working. It is looked for before a row. */
@@ -71,13 +72,13 @@ export function hasWrite(store: EventStore, { start, end }: TimeSpan, before: Ro
   return false;
 }
 
-/** In a log without times, what matters is one line in this many. */
+/** A log without times is an excerpt if at least one line in this many shows the trouble. */
 const LINES_PER_CHOSEN = 20;
 
 /** Someone who pastes less than a minute of a log has already chosen what matters, if it fills half of that time. */
 export function isExcerpt({ store, places, phases }: Context, { start, end, rows }: Stretch): boolean {
   if (places.timed.length === 0) return rows.length * LINES_PER_CHOSEN >= store.count;
-  const length = totalLength([spanOf(places.timed)]);
+  const length = lengthOf(spanOf(places.timed));
   return phases.isEmpty && length < MINUTE && !(end - start < length / 2);
 }
 

@@ -8,7 +8,7 @@ import { groupBy } from '../collections';
 import { componentNamed } from '../knowledge';
 import type { LandmarkLine, Landmarks } from './landmarks';
 import { lineOf } from './line';
-import { type Place } from './places';
+import { isApplication, type Place } from './places';
 import type { Log } from './signals';
 import { readUnits } from './units';
 
@@ -103,9 +103,8 @@ function withoutIdleErrors({ store, places }: Log, steps: readonly Step[]): Step
     step?.landmark.type === 'error' || (step?.landmark.type === 'fatal' && store.traits(step.row).format === 'logfmt');
   const kept: Step[] = [];
   for (const [at, step] of [...steps.entries()].reverse()) {
-    const { isWorkload, component, pod } = step.place;
     // sshd and databases log such lines all day. A unit's exit is systemd's to tell, and a container's log holds one run.
-    if (isDoubtful(step) && isWorkload && !component && (!pod || isDoubtful(steps[at + 1]))) continue;
+    if (isDoubtful(step) && isApplication(step.place) && (!step.place.pod || isDoubtful(steps[at + 1]))) continue;
     const next = kept.at(-1);
     let [isLast, trailing] = [true, 0];
     for (const row of isDoubtful(step) ? places.walk(step.place, step.row, 1) : []) {

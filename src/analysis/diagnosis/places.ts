@@ -48,6 +48,11 @@ export interface Place extends TimeSpan {
 /** A collector fetches logs one by one, and takes up to this long over them. */
 export const COLLECTING = 5 * MINUTE;
 
+/** A workload that is not one of the add-ons that the knowledge names. */
+export function isApplication({ isWorkload, component }: Place): boolean {
+  return isWorkload && component === '';
+}
+
 /** The pod of a workload's log. One that is known only by a name such as `coredns.log` has a star for its namespace. */
 export function podOf({ isWorkload, pod, name, host }: Place): string | undefined {
   return isWorkload ? (pod ?? `*/${name.replace(`${host}/`, '').split(/[/.]/, 1)[0]}`) : undefined;

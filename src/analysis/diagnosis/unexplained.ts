@@ -8,11 +8,11 @@ import { plural } from '../../text/numbers';
 import { componentNamed } from '../knowledge';
 import { concatRows, unionOf } from '../row-lists';
 import type { Context } from './context';
-import { type Episode, type State } from './episode';
+import type { Episode, State } from './episode';
 import { selectorFor } from './evidence';
 import { pathsTo } from './graph';
 import { stateByRhythm } from './judgement';
-import type { Place } from './places';
+import { isApplication, type Place } from './places';
 import { witnessAt } from './signals';
 import { stretchesOf } from './stretches';
 import { topicOf } from './topic';
@@ -104,9 +104,9 @@ export function* account(context: Context, incidents: readonly Reported[], routi
   return { problems, unexplained, unexplainedRows: Uint32Array.from(left), hasOpenProblems };
 }
 
-/** A workload's errors, and those of a tool that tries until it succeeds, say little of the cluster. */
-function isAside({ isWorkload, component }: Place): boolean {
-  return (isWorkload && !component) || componentNamed(component)?.role === 'tool';
+/** An application's errors, and those of a tool that tries until it succeeds, say little of the cluster. */
+function isAside(place: Place): boolean {
+  return isApplication(place) || componentNamed(place.component)?.role === 'tool';
 }
 
 /** The last few lines give the rhythm. */

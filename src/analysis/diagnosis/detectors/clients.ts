@@ -8,7 +8,7 @@ import { keyOf, type Misbehaviour } from '../../clients/misbehaviour';
 import { groupBy } from '../../collections';
 import { inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
-import { type Episode, type Topic } from '../episode';
+import type { Episode, Topic } from '../episode';
 import { selectorFor } from '../evidence';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';

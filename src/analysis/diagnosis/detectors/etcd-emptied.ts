@@ -2,7 +2,7 @@
 
 import { listNames } from '../../../text/numbers';
 import type { Context } from '../context';
-import { type Episode } from '../episode';
+import type { Episode } from '../episode';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';
 import { programsOf } from '../wording';

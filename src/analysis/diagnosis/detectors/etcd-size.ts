@@ -5,7 +5,7 @@ import { HOUR } from '../../../model/time';
 import { formatBytes } from '../../../text/numbers';
 import { groupBy } from '../../collections';
 import type { Context } from '../context';
-import { type Episode, type Facts } from '../episode';
+import type { Episode, Facts } from '../episode';
 import type { LandmarkLine } from '../landmarks';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';

@@ -8,10 +8,10 @@ import { componentNamed, ruleOf } from '../../knowledge';
 import { maskMessage } from '../../patterns/template';
 import { rowsWithout } from '../../row-lists';
 import type { Context } from '../context';
-import { type Episode, type Significance, type State, type Topic } from '../episode';
+import type { Episode, Significance, State, Topic } from '../episode';
 import { judge, LONG_OVER } from '../judgement';
 import { lastLineOf, LONGEST_SHUTDOWN_LULL, VAGUE, type End } from '../lifetimes';
-import type { Place } from '../places';
+import { isApplication, type Place } from '../places';
 import { FOR_LAST_WORDS, readLine } from '../reading';
 import { witnessAt, type Signal } from '../signals';
 import { stretchesOf, type Stretch } from '../stretches';
@@ -190,7 +190,7 @@ function significanceOf(context: Context, stretch: Stretch, exits: readonly Exit
     return isLeftStopped || (exits.length > LOOP && !end.isOrdered) ? 'alarm' : 'routine';
   }
   // A workload that exits once is back in seconds. The kubelet keeps only two runs of an add-on that never is.
-  if (place.isWorkload && (next || !place.component))
+  if (isApplication(place) || (place.isWorkload && next))
     return exits.length >= LOOP ? 'alarm' : end.how === 'failed' ? 'brief' : 'minor';
   if (end.isReboot) {
     // Only systemd's lines would show an orderly shutdown.

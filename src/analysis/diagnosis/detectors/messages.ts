@@ -10,13 +10,12 @@ import { messageWithCause } from '../../patterns/template';
 import { concatRows, indexAtTime, inTimeOrder, rowsDuring, spreadOf, startTimesOf } from '../../row-lists';
 import { overlapOf } from '../../spans';
 import type { Context } from '../context';
-import type { Downtime, Episode, Topic } from '../episode';
-import { SIGNIFICANCES } from '../episode';
+import { SIGNIFICANCES, type Downtime, type Episode, type Topic } from '../episode';
 import { selectorFor } from '../evidence';
 import { extentOf } from '../graph';
 import { judge, successesOf } from '../judgement';
 import { quotesMessage, type Reading } from '../reading';
-import { type Signal } from '../signals';
+import type { Signal } from '../signals';
 import { stretchesOf, type Stretch } from '../stretches';
 import { factsOfSignals, namesAt } from './message-wording';
 
@@ -66,12 +65,11 @@ const ENDING = 60;
 function withoutEchoes({ store }: Context, episodes: readonly Episode[]): Episode[] {
   const endingOf = ({ rows }: Episode): string => messageWithCause(store.event(rows[0]!)).slice(-ENDING);
   const known = episodes.filter(({ topic, significance }) => significance === 'alarm' && !quotesMessage(topic));
-  return episodes.filter(
-    (it) =>
-      it.significance !== 'alarm' ||
-      !quotesMessage(it.topic) ||
-      !known.some((other) => overlapOf(it, other) > 0 && endingOf(it) === endingOf(other)),
-  );
+  const isEcho = (unknown: Episode): boolean => {
+    const ending = endingOf(unknown);
+    return known.some((it) => overlapOf(unknown, it) > 0 && endingOf(it) === ending);
+  };
+  return episodes.filter((it) => !(it.significance === 'alarm' && quotesMessage(it.topic) && isEcho(it)));
 }
 
 /** A fault that has ended is not the same one when it comes back, however soon. */

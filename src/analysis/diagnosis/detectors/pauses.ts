@@ -4,7 +4,7 @@ import type { Row } from '../../../model/rows';
 import { MINUTE, SECOND, type Micros } from '../../../model/time';
 import { times } from '../../../text/numbers';
 import type { Context } from '../context';
-import { type Episode } from '../episode';
+import type { Episode } from '../episode';
 import { pathsTo } from '../graph';
 import type { Place } from '../places';
 import { stretchAt } from '../stretches';

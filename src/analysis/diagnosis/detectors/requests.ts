@@ -6,7 +6,7 @@ import { formatDuration } from '../../../text/duration';
 import { listCounts, listNames, plural } from '../../../text/numbers';
 import { groupBy, tallyOf } from '../../collections';
 import type { SlowRequest } from '../../requests/slow-requests';
-import { spanOf, splitAtGaps, totalLength } from '../../spans';
+import { lengthOf, spanOf, splitAtGaps, totalLength } from '../../spans';
 import { attribute } from '../../traces/attribution';
 import type { Context } from '../context';
 import { requestsOf, type Episode, type Facts, type Significance, type Topic } from '../episode';
@@ -171,7 +171,7 @@ const FEWEST_LISTS = 5;
 const BUSY_SHARE = 0.05;
 
 function isHeavy(lists: readonly SlowRequest[]): boolean {
-  const isBusy = totalLength(lists) >= BUSY_SHARE * totalLength([spanOf(lists)]);
+  const isBusy = totalLength(lists) >= BUSY_SHARE * lengthOf(spanOf(lists));
   return (
     (lists.length >= MANY && isBusy) || (lists.length >= FEWEST_LISTS && worstOf(lists).durationMs >= VERY_SLOW_MS)
   );

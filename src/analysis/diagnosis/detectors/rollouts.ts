@@ -9,7 +9,7 @@ import { isKubernetes } from '../../patterns/components';
 import { inTimeOrder, unionOf } from '../../row-lists';
 import { spanOf, splitAtGaps } from '../../spans';
 import type { Context } from '../context';
-import { type Episode, type Topic } from '../episode';
+import type { Episode, Topic } from '../episode';
 import { stateOf } from '../judgement';
 import { stretchAt } from '../stretches';
 import { describe, topicOf } from '../topic';

@@ -2,7 +2,7 @@
 
 import { componentNamed } from '../../knowledge';
 import type { Context } from '../context';
-import { type Episode } from '../episode';
+import type { Episode } from '../episode';
 import type { Lifetime } from '../lifetimes';
 import { stretchAt } from '../stretches';
 import { topicOf } from '../topic';

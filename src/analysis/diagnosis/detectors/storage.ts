@@ -9,7 +9,7 @@ import { tallyOf } from '../../collections';
 import { RULES } from '../../knowledge';
 import { concatRows, inTimeOrder, spreadOf } from '../../row-lists';
 import type { Context } from '../context';
-import { type Episode, type Significance, type Topic } from '../episode';
+import type { Episode, Significance, Topic } from '../episode';
 import { isExcerpt } from '../judgement';
 import { clientOf } from '../line';
 import type { Signal } from '../signals';

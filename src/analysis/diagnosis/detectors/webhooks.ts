@@ -6,7 +6,7 @@ import { formatCount, listCounts, listNames, plural } from '../../../text/number
 import { groupBy } from '../../collections';
 import { concatRows, inTimeOrder } from '../../row-lists';
 import type { Context } from '../context';
-import { type Episode, type Facts, type Significance } from '../episode';
+import type { Episode, Facts, Significance } from '../episode';
 import { selectorFor } from '../evidence';
 import { stateByRhythm } from '../judgement';
 import { PODS_START } from '../phases';
